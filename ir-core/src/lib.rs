@@ -1,0 +1,5 @@
+//! The IR.
+
+mod affine;
+mod intern;
+mod number;

@@ -30,7 +30,12 @@ impl<T: Sync> Interner<T> {
     /// The stored value that `matches`, or else the one that `create` makes.
     /// `create` runs under a lock, so it must not intern a value of the same kind.
     #[inline]
-    pub(crate) fn intern(&self, key: &impl Hash, matches: impl Fn(&T) -> bool, create: impl FnOnce() -> T) -> &'static T {
+    pub(crate) fn intern(
+        &self,
+        key: &impl Hash,
+        matches: impl Fn(&T) -> bool,
+        create: impl FnOnce() -> T,
+    ) -> &'static T {
         let hash = FxBuildHasher.hash_one(key);
         let slot = hash as usize % RECENT_SLOTS;
         if let Some(value) = self.recent.with(|recent| recent[slot].get())

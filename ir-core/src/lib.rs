@@ -3,3 +3,5 @@
 mod affine;
 mod intern;
 mod number;
+
+pub use number::{ApFloat, ApInt, FloatFormat, Rounding};

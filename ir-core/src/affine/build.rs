@@ -65,11 +65,15 @@ fn sum(lhs: AffineExpr, rhs: AffineExpr) -> Option<AffineExpr> {
         // A sum of two constants is an overflow that was left alone; moving its parts would never end.
         return base.as_constant().is_none().then(|| base + rhs + constant);
     }
-    let (dividend, divisor) = as_negated_multiple(rhs)?;
-    if dividend == lhs {
+    if let Some((dividend, divisor)) = as_negated_multiple(rhs)
+        && dividend == lhs
+    {
         return Some(lhs % divisor);
     }
-    None
+    // A multiple of a quotient may combine with the last term alone, as in `a + x - (x floordiv 4) * 4`.
+    rhs.as_binary(Mul)?.0.as_binary(FloorDiv)?;
+    let (head, last) = lhs.as_binary(Add)?;
+    Some(head + sum(last, rhs)?)
 }
 
 /// `x` and `q`, if `expr` is `-(x floordiv q) * q`: adding `x` to that leaves `x mod q`.

@@ -59,6 +59,7 @@ struct ExprData {
     kind: AffineKind,
     divisor: i64,
     depth: u32,
+    size: u32,
     has_dims: bool,
     pure_affine: bool,
 }
@@ -80,7 +81,7 @@ pub(super) fn divides(factor: i64, value: i64) -> bool {
 
 impl ExprData {
     fn new(kind: AffineKind) -> Self {
-        let leaf = Self { kind, divisor: 1, depth: 1, has_dims: false, pure_affine: true };
+        let leaf = Self { kind, divisor: 1, depth: 1, size: 1, has_dims: false, pure_affine: true };
         let (op, lhs, rhs) = match kind {
             AffineKind::Dim(_) => return Self { has_dims: true, ..leaf },
             AffineKind::Symbol(_) => return leaf,
@@ -103,6 +104,7 @@ impl ExprData {
             kind,
             divisor,
             depth: lhs.0.depth.max(rhs.0.depth).saturating_add(1),
+            size: lhs.0.size.saturating_add(rhs.0.size).saturating_add(1),
             has_dims: lhs.0.has_dims || rhs.0.has_dims,
             pure_affine: linear && lhs.0.pure_affine && rhs.0.pure_affine,
         }
@@ -140,6 +142,12 @@ impl AffineExpr {
     #[inline]
     pub fn depth(self) -> u32 {
         self.0.depth
+    }
+
+    /// The number of nodes, counting a shared one each time it occurs. It saturates.
+    #[inline]
+    pub fn size(self) -> u32 {
+        self.0.size
     }
 
     /// Whether no dimension occurs.

@@ -9,6 +9,9 @@ use super::expr::gcd;
 use super::symbolic::cancel_symbolic_divisors;
 use super::{AffineExpr, AffineKind, AffineOp};
 
+/// Flattening a `mod` repeats its dividend, so nested ones grow exponentially. Larger results are dropped.
+const MAX_GROWN_SIZE: u32 = 1 << 16;
+
 impl AffineExpr {
     /// Collects like terms and reduces divisions, for an expression of a map with these input counts.
     ///
@@ -21,15 +24,23 @@ impl AffineExpr {
         if self.depth() == 1 {
             return self;
         }
-        let expr = cancel_symbolic_divisors(self, num_dims, num_symbols);
+        let expr = cancel_symbolic_divisors(self);
         let mut flattener = Flattener::default();
         let Some(sum) = flattener.flatten(expr) else { return expr };
         let rebuilt = flattener.rebuild(&sum);
+        if rebuilt.size() > MAX_GROWN_SIZE.max(expr.size()) {
+            return expr;
+        }
         if expr.is_pure_affine() || rebuilt == expr {
             return rebuilt;
         }
         flattener.rebuild_by_position(&sum, num_dims.max(num_symbols))
     }
+}
+
+/// Whether all the terms of `expr` cancel.
+pub(super) fn flattens_to_zero(expr: AffineExpr) -> bool {
+    Flattener::default().flatten(expr).is_some_and(|sum| sum.0.is_empty())
 }
 
 /// What a coefficient multiplies. The derived order is the order of a rebuilt sum.

@@ -1,17 +1,21 @@
 //! Divisions and remainders by a symbolic value that come out even.
 
 use super::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
+use super::flatten::flattens_to_zero;
 use super::{AffineExpr, AffineKind, AffineOp};
 
 /// Rewrites `(x * s) floordiv s` to `x`, and `(x * s) mod s` and `(x - x mod q) mod q` to 0, at any depth.
-pub(super) fn cancel_symbolic_divisors(expr: AffineExpr, num_dims: u32, num_symbols: u32) -> AffineExpr {
-    let (AffineKind::Binary(op, lhs, rhs), false) = (expr.kind(), expr.is_pure_affine()) else { return expr };
-    let [lhs, rhs] = [lhs, rhs].map(|operand| cancel_symbolic_divisors(operand, num_dims, num_symbols));
+pub(super) fn cancel_symbolic_divisors(expr: AffineExpr) -> AffineExpr {
+    let (AffineKind::Binary(op, written, rhs), false) = (expr.kind(), expr.is_pure_affine()) else { return expr };
+    let [lhs, rhs] = [written, rhs].map(cancel_symbolic_divisors);
     let by_symbol = rhs.as_symbol().is_some();
+    // Like `mlir-opt`, this cancels a symbol only if the dividend was a multiple of it as written.
     let cancelled = match op {
-        Mod if by_symbol && divide_exactly(lhs, rhs).is_some() => Some(0.into()),
-        Mod if subtracts_own_remainder(lhs, rhs, num_dims, num_symbols) => Some(0.into()),
-        FloorDiv | CeilDiv if by_symbol => divide_rounding(op, lhs, rhs),
+        Mod if by_symbol && divide_exactly(written, rhs).is_some() => Some(0.into()),
+        Mod if subtracts_own_remainder(lhs, rhs) => Some(0.into()),
+        FloorDiv | CeilDiv if by_symbol => {
+            divide_rounding(op, written, rhs).and_then(|_| divide_rounding(op, lhs, rhs))
+        }
         _ => None,
     };
     cancelled.unwrap_or_else(|| AffineExpr::binary(op, lhs, rhs))
@@ -32,7 +36,7 @@ fn divide_exactly(expr: AffineExpr, symbol: AffineExpr) -> Option<AffineExpr> {
 /// divided by parts as long as only one part is rounded.
 fn divide_rounding(op: AffineOp, expr: AffineExpr, symbol: AffineExpr) -> Option<AffineExpr> {
     match expr.kind() {
-        AffineKind::Binary(inner, a, b) if inner == op && b.as_constant().is_none_or(|b| b > 0) => {
+        AffineKind::Binary(inner, a, b) if inner == op => {
             Some(AffineExpr::binary(op, divide_rounding(op, a, symbol)?, b))
         }
         AffineKind::Binary(Add, a, b) => match divide_exactly(b, symbol) {
@@ -44,7 +48,7 @@ fn divide_rounding(op: AffineOp, expr: AffineExpr, symbol: AffineExpr) -> Option
 }
 
 /// Whether `expr` is `x - x mod modulus`, with its terms in any order.
-fn subtracts_own_remainder(expr: AffineExpr, modulus: AffineExpr, num_dims: u32, num_symbols: u32) -> bool {
+fn subtracts_own_remainder(expr: AffineExpr, modulus: AffineExpr) -> bool {
     let mut pending = vec![expr];
     while let Some(term) = pending.pop() {
         if let Some((a, b)) = term.as_binary(Add) {
@@ -52,7 +56,7 @@ fn subtracts_own_remainder(expr: AffineExpr, modulus: AffineExpr, num_dims: u32,
         } else if let Some((remainder, -1)) = term.as_binary_with_constant(Mul)
             && let Some((dividend, divisor)) = remainder.as_binary(Mod)
             && divisor == modulus
-            && (expr + remainder - dividend).simplify(num_dims, num_symbols).as_constant() == Some(0)
+            && flattens_to_zero(expr + remainder - dividend)
         {
             return true;
         }

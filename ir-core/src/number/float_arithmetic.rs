@@ -111,11 +111,12 @@ impl ApFloat {
     }
 
     fn extreme_number(self, other: Self, wanted: Ordering) -> Self {
-        match [self, other].into_iter().find(Self::is_signaling) {
-            Some(nan) => nan.quieted(),
-            None if self.is_nan() => other,
-            None if other.is_nan() => self,
-            None => self.extreme(other, wanted),
+        if other.is_nan() {
+            self
+        } else if self.is_nan() && !self.is_signaling() {
+            other
+        } else {
+            self.extreme(other, wanted)
         }
     }
 
@@ -129,12 +130,12 @@ impl ApFloat {
         self.extreme(other, Ordering::Greater)
     }
 
-    /// The lesser value, ignoring a quiet NaN.
+    /// The lesser value, ignoring a NaN unless `self` is a signaling one.
     pub fn minnum(self, other: Self) -> Self {
         self.extreme_number(other, Ordering::Less)
     }
 
-    /// The greater value, ignoring a quiet NaN.
+    /// The greater value, ignoring a NaN unless `self` is a signaling one.
     pub fn maxnum(self, other: Self) -> Self {
         self.extreme_number(other, Ordering::Greater)
     }

@@ -1,8 +1,77 @@
-//! The IR.
+//! The heart of ir-opt: MLIR's types, attributes and graph of ops, op definitions, the verifier and
+//! the rewriter. It knows no syntax of files and no op outside `builtin`.
+//!
+//! ```
+//! use ir_core::{Context, InsertPoint, Ir, Location, OpState, Type};
+//!
+//! let context = Context::new().with_unregistered_dialects(true);
+//! let mut ir = Ir::new(&context);
+//! let end = InsertPoint::End(ir.root().region(&ir, 0).entry(&ir).unwrap());
+//!
+//! let source = ir.insert(end, OpState::new(context.op_name("demo.source"), Location::UNKNOWN).result(Type::I32));
+//! let value = source.result(&ir, 0);
+//! let sink = ir.insert(end, OpState::new(context.op_name("demo.sink"), Location::UNKNOWN).operand(value));
+//!
+//! assert_eq!(value.users(&ir).collect::<Vec<_>>(), [sink]);
+//! ir.verify()?;
+//! # Ok::<(), ir_core::Error>(())
+//! ```
 
 mod affine;
+mod attr;
+pub mod builtin;
+mod context;
+mod def;
+mod diagnostic;
+mod dominance;
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod format;
+mod graph;
+pub mod interfaces;
 mod intern;
+mod item;
 mod number;
+mod resources;
+mod rewrite;
+mod symbol;
+mod syntax;
+mod text;
+mod threads;
+mod types;
+mod verify;
 
 pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub use attr::{Attr, AttrKind, Dense, DenseArray, DistinctId, Location, LocationKind, Name};
+pub use context::Context;
+pub use def::{
+    Arity, Dialect, EnumDef, GroupSpec, OpDef, OpDefBuilder, OpName, OpView, ParametricDef, PropertySpec, SetName,
+    Traits, ValueSpec, Verdict, constraints,
+};
+pub use diagnostic::{Diagnostic, Error, Severity, counted};
+pub use dominance::{Dominance, DominatorTree};
+pub use graph::{Block, Definition, InsertPoint, Ir, Mapping, Op, OpState, Region, Use, Value, Values, Walk};
+pub use item::{Item, Mention, Opaque};
 pub use number::{ApFloat, ApInt, FloatFormat, Rounding};
+pub use resources::{Resource, ResourceGroup, ResourceSection, Resources};
+pub use rewrite::{FoldResult, Folded, Folder, Listener, Pattern, PatternSet, Rewriter};
+pub use symbol::{SymbolTables, Visibility};
+pub use syntax::{
+    AffineOperands, Argument, Directive, Failed, Next, OpParser, OpPrinter, Operand, Operands, ParseResult, Position,
+    RegionStyle, Slot,
+};
+pub use text::Writer;
+pub use threads::MAX_NESTING;
+pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
+
+/// What the other crates of ir-opt and the macros need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::def::{Derivation, OpKind, Part};
+    pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
+    pub use crate::graph::{Handle, SideTable};
+    pub use crate::syntax::{ParserBackend, PrinterBackend};
+    pub use crate::text::{
+        ElementLimits, FileContext, TypeSuffix, is_bare_identifier, write_hex, write_name, write_string,
+    };
+    pub use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
+}

@@ -1,0 +1,80 @@
+//! Interned names.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+
+use crate::{Attr, AttrKind};
+
+/// An interned string: a dictionary key, a symbol's name or a file name. It sorts by its bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Name(Attr);
+
+impl Name {
+    /// The name with these bytes, which need not be UTF-8.
+    pub fn new(text: impl AsRef<[u8]>) -> Name {
+        Name(Attr::string(text))
+    }
+
+    /// The name that a string attribute holds.
+    pub fn from_attr(attr: Attr) -> Option<Name> {
+        match attr.kind() {
+            AttrKind::String { ty: None, .. } => Some(Name(attr)),
+            AttrKind::String { bytes, .. } => Some(Name::new(bytes)),
+            _ => None,
+        }
+    }
+
+    /// The exact bytes.
+    #[inline]
+    pub fn as_bytes(self) -> &'static [u8] {
+        self.0.as_bytes().unwrap_or_default()
+    }
+
+    /// The text, with U+FFFD for bytes that are not UTF-8.
+    pub fn text(self) -> Cow<'static, str> {
+        String::from_utf8_lossy(self.as_bytes())
+    }
+}
+
+impl From<Name> for Attr {
+    fn from(name: Name) -> Attr {
+        name.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name::new(text)
+    }
+}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, text: &&str) -> bool {
+        self.as_bytes() == text.as_bytes()
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_bytes().cmp(other.as_bytes())
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text().fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text().fmt(formatter)
+    }
+}

@@ -1,0 +1,77 @@
+//! The dialects and settings that a program is read and worked on with.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+
+use crate::{Dialect, OpName, builtin};
+
+/// Which dialects are known, and how to treat the others. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Context {
+    dialects: Arc<Vec<&'static Dialect>>,
+    allows_unregistered: bool,
+    threads: Option<NonZeroUsize>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Context {
+    /// A context that knows only the `builtin` dialect.
+    pub fn new() -> Self {
+        Self { dialects: Arc::new(vec![&builtin::DIALECT]), allows_unregistered: false, threads: None }
+    }
+
+    /// Adds a dialect, in place of any of the same name.
+    pub fn with_dialect(mut self, dialect: &'static Dialect) -> Self {
+        let dialects = Arc::make_mut(&mut self.dialects);
+        dialects.retain(|known| known.name() != dialect.name());
+        dialects.push(dialect);
+        self
+    }
+
+    /// Whether ops, types and attributes of unknown dialects are carried along instead of refused.
+    pub fn with_unregistered_dialects(self, allowed: bool) -> Self {
+        Self { allows_unregistered: allowed, ..self }
+    }
+
+    /// Uses at most this many threads; 0, the default, means one per core. Results never depend on it.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: NonZeroUsize::new(threads), ..self }
+    }
+
+    /// Whether unknown dialects are carried along.
+    pub fn allows_unregistered_dialects(&self) -> bool {
+        self.allows_unregistered
+    }
+
+    /// How many threads may be used.
+    pub fn threads(&self) -> usize {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        self.threads.map_or_else(cores, NonZeroUsize::get)
+    }
+
+    /// The known dialects.
+    pub fn dialects(&self) -> impl Iterator<Item = &'static Dialect> {
+        self.dialects.iter().copied()
+    }
+
+    /// The known dialect called `name`.
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialects().find(|dialect| dialect.name() == name)
+    }
+
+    /// The op called `name`: its definition if a known dialect has one, and else an unregistered name.
+    pub fn op_name(&self, name: &str) -> OpName {
+        self.registered_op(name).unwrap_or_else(|| OpName::unregistered(name))
+    }
+
+    /// The op called `name`, if a known dialect defines it.
+    pub fn registered_op(&self, name: &str) -> Option<OpName> {
+        self.dialect(name.split_once('.')?.0)?.op(name)
+    }
+}

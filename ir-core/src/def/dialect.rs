@@ -1,0 +1,115 @@
+//! Dialects: named sets of ops, types and attributes.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attr, EnumDef, Location, OpName, OpState, ParametricDef, PatternSet, Type};
+
+type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
+
+/// A dialect. Declare one as a `static`, and add it to a [`Context`](crate::Context).
+pub struct Dialect {
+    name: &'static str,
+    op_tables: &'static [&'static [OpName]],
+    types: &'static [&'static ParametricDef],
+    attrs: &'static [&'static ParametricDef],
+    enums: &'static [&'static EnumDef],
+    materialize: Materialize,
+    add_patterns: fn(&mut PatternSet),
+    ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
+}
+
+impl Dialect {
+    /// A dialect with the ops of these [`ops!`](crate::ops) tables.
+    pub const fn new(name: &'static str, op_tables: &'static [&'static [OpName]]) -> Self {
+        Self {
+            name,
+            op_tables,
+            types: &[],
+            attrs: &[],
+            enums: &[],
+            materialize: |_, _, _| None,
+            add_patterns: |_| {},
+            ops_by_name: OnceLock::new(),
+        }
+    }
+
+    /// Sets its types.
+    pub const fn with_types(mut self, types: &'static [&'static ParametricDef]) -> Self {
+        self.types = types;
+        self
+    }
+
+    /// Sets its attributes, apart from enums.
+    pub const fn with_attrs(mut self, attrs: &'static [&'static ParametricDef]) -> Self {
+        self.attrs = attrs;
+        self
+    }
+
+    /// Sets its enum attributes.
+    pub const fn with_enums(mut self, enums: &'static [&'static EnumDef]) -> Self {
+        self.enums = enums;
+        self
+    }
+
+    /// Says which constant op holds an attribute that one of its ops folded to.
+    pub const fn with_constants(mut self, materialize: Materialize) -> Self {
+        self.materialize = materialize;
+        self
+    }
+
+    /// Sets the canonicalization patterns that it adds to the ops of other dialects.
+    pub const fn with_patterns(mut self, add_patterns: fn(&mut PatternSet)) -> Self {
+        self.add_patterns = add_patterns;
+        self
+    }
+
+    /// Its name.
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// All its ops.
+    pub fn ops(&self) -> impl Iterator<Item = OpName> + use<> {
+        self.op_tables.iter().copied().flatten().copied()
+    }
+
+    /// The op with this whole name.
+    pub fn op(&self, name: &str) -> Option<OpName> {
+        self.ops_by_name.get_or_init(|| self.ops().map(|op| (op.as_str(), op)).collect()).get(name).copied()
+    }
+
+    /// Its types.
+    pub fn types(&self) -> &'static [&'static ParametricDef] {
+        self.types
+    }
+
+    /// Its attributes, apart from enums.
+    pub fn attrs(&self) -> &'static [&'static ParametricDef] {
+        self.attrs
+    }
+
+    /// Its enum attributes.
+    pub fn enums(&self) -> &'static [&'static EnumDef] {
+        self.enums
+    }
+
+    /// The constant op for `value` as a `ty`, if the dialect has one.
+    pub fn materialize(&self, value: Attr, ty: Type, location: Location) -> Option<OpState> {
+        (self.materialize)(value, ty, location)
+    }
+
+    /// Adds the canonicalization patterns that it has for the ops of other dialects.
+    pub fn add_patterns(&self, patterns: &mut PatternSet) {
+        (self.add_patterns)(patterns);
+    }
+}
+
+impl fmt::Debug for Dialect {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name)
+    }
+}

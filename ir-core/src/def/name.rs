@@ -1,0 +1,113 @@
+//! Op names, which lead to definitions, and typed views of ops.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::{OpDef, OpDefBuilder};
+use crate::Op;
+use crate::intern::{compare_by_address, interner};
+
+/// The static home of a definition, which is built on first use so that start-up costs nothing.
+/// [`ops!`](crate::ops) declares these.
+#[doc(hidden)]
+pub struct OpKind {
+    name: &'static str,
+    describe: Option<fn(OpDefBuilder) -> OpDefBuilder>,
+    def: OnceLock<OpDef>,
+}
+
+impl OpKind {
+    pub const fn new(name: &'static str, describe: fn(OpDefBuilder) -> OpDefBuilder) -> Self {
+        Self { name, describe: Some(describe), def: OnceLock::new() }
+    }
+
+    pub const fn name(&'static self) -> OpName {
+        OpName(self)
+    }
+
+    #[cold]
+    fn build(&self) -> OpDef {
+        let Some(describe) = self.describe else { return OpDef::default() };
+        let def = describe(OpDefBuilder::new()).finish();
+        def.unwrap_or_else(|problem| panic!("the definition of `{}` is malformed: {problem}", self.name))
+    }
+}
+
+/// The name of a kind of op, such as `arith.addi`. Look one up with
+/// [`Context::op_name`](crate::Context::op_name).
+#[derive(Clone, Copy)]
+pub struct OpName(&'static OpKind);
+compare_by_address!(OpName);
+
+interner!(static UNREGISTERED: OpKind);
+
+impl OpName {
+    /// The name of an op of which nothing is known.
+    pub fn unregistered(name: &str) -> OpName {
+        let create = || OpKind { name: Box::leak(name.into()), describe: None, def: OnceLock::new() };
+        OpName(UNREGISTERED.intern(&name, |kind| kind.name == name, create))
+    }
+
+    /// Defines an op at run time. The definition lives until the process ends.
+    ///
+    /// # Errors
+    /// Says what is wrong with the definition.
+    pub fn define(name: &str, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<OpName, String> {
+        let def = describe(OpDefBuilder::new()).finish()?.into();
+        Ok(OpName(Box::leak(Box::new(OpKind { name: Box::leak(name.into()), describe: None, def }))))
+    }
+
+    /// The whole name.
+    #[inline]
+    pub fn as_str(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The part before the first dot.
+    pub fn dialect(self) -> &'static str {
+        self.as_str().split_once('.').map_or(self.as_str(), |parts| parts.0)
+    }
+
+    /// The definition.
+    #[inline]
+    pub fn def(self) -> &'static OpDef {
+        self.0.def.get_or_init(|| self.0.build())
+    }
+}
+
+impl fmt::Display for OpName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for OpName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+/// An op that is known to be of some kind. [`ops!`](crate::ops) declares one view per op, and
+/// [`Op`] itself is the view of any op.
+pub trait OpView: Copy + 'static {
+    /// Whether ops of this name have this view.
+    fn accepts(name: OpName) -> bool;
+    /// Views `op` without checking. [`Op::cast`] checks.
+    fn wrap(op: Op) -> Self;
+    /// The plain handle.
+    fn op(self) -> Op;
+}
+
+impl OpView for Op {
+    fn accepts(_: OpName) -> bool {
+        true
+    }
+
+    fn wrap(op: Op) -> Self {
+        op
+    }
+
+    fn op(self) -> Op {
+        self
+    }
+}

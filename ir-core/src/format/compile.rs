@@ -1,0 +1,263 @@
+//! From the text of a format to its elements, with the checks that keep it readable both ways.
+
+use super::spacing::Spacing;
+use super::tokens::{Token, tokenize};
+use super::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
+use crate::constraints::AttrSyntax;
+use crate::def::Part;
+use crate::{Directive, OpDef};
+
+type Compiled<T> = Result<T, String>;
+
+struct Compiler<'a> {
+    tokens: std::iter::Peekable<std::vec::IntoIter<Token<'a>>>,
+    def: &'a OpDef,
+    directives: &'a [Directive],
+    /// Every element that the text spells, nested ones included.
+    spelled: Vec<Element>,
+}
+
+impl Format {
+    pub(crate) fn compile(text: &str, def: &OpDef, directives: &[Directive]) -> Compiled<Format> {
+        let mut compiler =
+            Compiler { tokens: tokenize(text)?.into_iter().peekable(), def, directives, spelled: Vec::new() };
+        let mut elements = compiler.unanchored()?;
+        if let Some(token) = compiler.tokens.next() {
+            return Err(format!("the format has a stray {token:?}"));
+        }
+        Spacing::new().apply(&mut elements);
+        compiler.finish(elements)
+    }
+}
+
+impl Compiler<'_> {
+    fn eat(&mut self, mark: char) -> bool {
+        self.tokens.next_if_eq(&Token::Mark(mark)).is_some()
+    }
+
+    fn expect(&mut self, mark: char) -> Compiled<()> {
+        if self.eat(mark) {
+            Ok(())
+        } else {
+            Err(format!("the format lacks a `{mark}` before {:?}", self.tokens.peek()))
+        }
+    }
+
+    fn enclosed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
+        self.expect('(')?;
+        let value = inner(self)?;
+        self.expect(')').map(|()| value)
+    }
+
+    /// sequence = (element "^"?)*, with the position of the element that has the "^"
+    fn sequence(&mut self) -> Compiled<(Vec<Element>, Option<usize>)> {
+        let (mut elements, mut anchor) = (Vec::new(), None);
+        while !matches!(self.tokens.peek(), None | Some(Token::Mark(')' | '|'))) {
+            let element = self.element()?;
+            self.spelled.push(element.clone());
+            if self.eat('^') && anchor.replace(elements.len()).is_some() {
+                return Err("an optional group has two anchors".into());
+            }
+            elements.push(element);
+        }
+        Ok((elements, anchor))
+    }
+
+    fn unanchored(&mut self) -> Compiled<Vec<Element>> {
+        match self.sequence()? {
+            (elements, None) => Ok(elements),
+            _ => Err("`^` stands outside an optional group".into()),
+        }
+    }
+
+    fn element(&mut self) -> Compiled<Element> {
+        if self.tokens.peek() == Some(&Token::Mark('(')) {
+            return self.optional_group();
+        }
+        Ok(match self.tokens.next().ok_or("the format ends too early")? {
+            Token::Literal("") => Element::Glue,
+            Token::Literal(" ") => Element::ForcedSpace,
+            Token::Literal("\\n" | "\n") => Element::Newline,
+            Token::Literal(text) => Element::Literal(text.into()),
+            Token::Variable(name) => self.variable(name)?,
+            Token::Word("attr-dict") => Element::AttrDict { keyword: false },
+            Token::Word("attr-dict-with-keyword") => Element::AttrDict { keyword: true },
+            Token::Word("prop-dict") => Element::PropDict,
+            Token::Word("operands") => Element::AllOperands,
+            Token::Word("regions") => Element::AllRegions,
+            Token::Word("successors") => Element::AllSuccessors,
+            Token::Word("type") => Element::Types(self.enclosed(Self::type_list)?),
+            Token::Word("functional-type") => self.enclosed(|this| {
+                let inputs = this.type_list()?;
+                this.expect(',')?;
+                Ok(Element::FunctionalType(inputs, this.type_list()?))
+            })?,
+            Token::Word("qualified") => match self.enclosed(Self::element)? {
+                Element::Property { index, .. } => Element::Property { index, qualified: true },
+                other => other,
+            },
+            Token::Word("oilist") => self.enclosed(Self::oilist)?,
+            Token::Word("custom") => self.custom()?,
+            other => return Err(format!("the format has a stray {other:?}")),
+        })
+    }
+
+    fn variable(&self, name: &str) -> Compiled<Element> {
+        let position = |specs: &[crate::GroupSpec]| specs.iter().position(|spec| spec.name() == name);
+        match self.def.part(name) {
+            Some(Part::Operand(group)) => Some(Element::Operand(group)),
+            Some(Part::Property(index)) => Some(Element::Property { index, qualified: false }),
+            _ => position(self.def.regions())
+                .map(Element::Region)
+                .or(position(self.def.successors()).map(Element::Successor)),
+        }
+        .ok_or_else(|| format!("`${name}` is not an operand, property, region or successor"))
+    }
+
+    /// type-list = "$" name | "operands" | "results"
+    fn type_list(&mut self) -> Compiled<TypeList> {
+        match self.tokens.next() {
+            Some(Token::Word("operands")) => Ok(TypeList::AllOperands),
+            Some(Token::Word("results")) => Ok(TypeList::AllResults),
+            Some(Token::Variable(name)) => match self.def.part(name) {
+                Some(Part::Operand(group)) => Ok(TypeList::Operand(group)),
+                Some(Part::Result(group)) => Ok(TypeList::Result(group)),
+                _ => Err(format!("`${name}` is not an operand or a result")),
+            },
+            other => Err(format!("{other:?} has no types")),
+        }
+    }
+
+    /// A unit property that follows a keyword says nothing more than the keyword does.
+    fn as_flag(&self, element: &mut Element) {
+        if let Element::Property { index, .. } = *element
+            && matches!(self.def.properties()[index].constraint().syntax(), AttrSyntax::Unit)
+        {
+            *element = Element::Flag(index);
+        }
+    }
+
+    /// group = "(" sequence ")" (":" "(" sequence ")")? "?"
+    fn optional_group(&mut self) -> Compiled<Element> {
+        let (mut present, first_anchor) = self.enclosed(Self::sequence)?;
+        let (mut absent, second_anchor) =
+            if self.eat(':') { self.enclosed(Self::sequence)? } else { (Vec::new(), None) };
+        self.expect('?')?;
+        let (half, position) = match (first_anchor, second_anchor) {
+            (Some(position), None) => (&mut present, position),
+            (None, Some(position)) => (&mut absent, position),
+            _ => return Err("an optional group needs exactly one anchor, marked `^`".into()),
+        };
+        let anchor = half[position].clone();
+        if position > 0 || second_anchor.is_some() {
+            self.as_flag(&mut half[position]);
+        }
+        Ok(Element::Optional(Box::new(OptionalGroup { anchor, present, absent, is_inverted: second_anchor.is_some() })))
+    }
+
+    /// oilist = literal sequence ("|" literal sequence)*
+    fn oilist(&mut self) -> Compiled<Element> {
+        let mut clauses = Vec::new();
+        while clauses.is_empty() || self.eat('|') {
+            let mut elements = self.unanchored()?;
+            let Some(Element::Literal(keyword)) = elements.first().cloned() else {
+                return Err("each clause of an `oilist` starts with a literal".into());
+            };
+            if let [_, only] = elements.as_mut_slice() {
+                self.as_flag(only);
+            }
+            clauses.push(Clause { keyword, elements });
+        }
+        Ok(Element::Oilist(clauses))
+    }
+
+    /// custom = "<" name ">" "(" (element | "ref" "(" element ")") % "," ")"
+    fn custom(&mut self) -> Compiled<Element> {
+        self.expect('<')?;
+        let Some(Token::Word(name)) = self.tokens.next() else { return Err("`custom<` lacks a name".into()) };
+        let directive = *self
+            .directives
+            .iter()
+            .find(|known| known.name() == name)
+            .ok_or_else(|| format!("no directive `{name}` is bound"))?;
+        self.expect('>')?;
+        let arguments = self.enclosed(|this| {
+            let mut arguments = Vec::new();
+            while this.tokens.peek() != Some(&Token::Mark(')')) && (arguments.is_empty() || this.eat(',')) {
+                let is_reference = this.tokens.next_if_eq(&Token::Word("ref")).is_some();
+                let element = if is_reference { this.enclosed(Self::element)? } else { this.element()? };
+                this.spelled.extend((!is_reference).then(|| element.clone()));
+                arguments.push(Argument { element, is_reference });
+            }
+            Ok(arguments)
+        })?;
+        Ok(Element::Custom { directive, arguments })
+    }
+
+    fn finish(self, elements: Vec<Element>) -> Compiled<Format> {
+        let def = self.def;
+        let has = |test: &dyn Fn(&Element) -> bool| self.spelled.iter().any(test);
+        let has_types = |list| {
+            has(&|element| match *element {
+                Element::Types(given) => given == list,
+                Element::FunctionalType(inputs, results) => inputs == list || results == list,
+                _ => false,
+            })
+        };
+        if !has(&|element| matches!(element, Element::AttrDict { .. })) {
+            return Err("the format lacks `attr-dict`".into());
+        }
+        let has_all_operands = has(&|element| matches!(element, Element::AllOperands));
+        let mut spelled_properties = vec![false; def.properties().len()];
+        def.operand_segments()
+            .into_iter()
+            .filter(|_| !has_all_operands)
+            .for_each(|index| spelled_properties[index] = true);
+        def.result_segments()
+            .into_iter()
+            .filter(|_| !has_types(TypeList::AllResults))
+            .for_each(|index| spelled_properties[index] = true);
+        for (group, spec) in def.operands().iter().enumerate() {
+            if !has_all_operands && !has(&|element| matches!(element, Element::Operand(given) if *given == group)) {
+                return Err(format!("the format lacks the operand `{}`", spec.name()));
+            }
+            spec.inner_sizes().into_iter().for_each(|index| spelled_properties[index] = true);
+        }
+        for (group, spec) in def.regions().iter().enumerate() {
+            if !has(&|element| {
+                matches!(element, Element::AllRegions) || matches!(element, Element::Region(given) if *given == group)
+            }) {
+                return Err(format!("the format lacks the region `{}`", spec.name()));
+            }
+        }
+        for element in &self.spelled {
+            if let Element::Property { index, .. } = *element {
+                spelled_properties[index] = true;
+            }
+        }
+        let is_typed = |part: &Part| match *part {
+            Part::Operand(group) => has_types(TypeList::AllOperands) || has_types(TypeList::Operand(group)),
+            Part::Result(group) => has_types(TypeList::AllResults) || has_types(TypeList::Result(group)),
+            Part::Property(_) => true,
+        };
+        let mut known: Vec<Part> = def.value_parts().filter(is_typed).collect();
+        let type_plan = def.plan_types(&mut known);
+        let mut infers_results = false;
+        for part in def.value_parts().filter(|part| !known.contains(part)) {
+            infers_results = matches!(part, Part::Result(_)) && def.hooks().infer.is_some();
+            if !infers_results {
+                return Err(format!("the format neither gives nor implies the type of `{}`", def.part_name(part)));
+            }
+        }
+        Ok(Format {
+            elements,
+            type_plan,
+            infers_results,
+            spelled_properties,
+            has_prop_dict: has(&|element| matches!(element, Element::PropDict)),
+            has_all_operands,
+            has_all_operand_types: has_types(TypeList::AllOperands),
+            has_all_result_types: has_types(TypeList::AllResults),
+        })
+    }
+}

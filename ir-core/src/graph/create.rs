@@ -1,0 +1,205 @@
+//! Making ops, blocks, regions and values, each in the zone of what will hold it.
+
+use smallvec::SmallVec;
+
+use super::storage::{BlockData, OpData, OpExtra, Owner, ROOT_ZONE, RegionData, ValueData, ZoneId};
+use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
+use crate::def::Arity;
+use crate::{Attr, Location, OpName, Type};
+
+/// A zone takes function bodies until it has this many pages of ops: enough to make lending it
+/// worthwhile, few enough to balance the threads.
+const BODY_ZONE_PAGES: usize = 16;
+
+/// What [`Ir::begin_op`] replaced.
+#[doc(hidden)]
+pub struct OuterZone(ZoneId);
+
+impl Ir {
+    /// Makes an op and puts it at `point`.
+    ///
+    /// # Panics
+    /// If result types were left out, and the operands do not allow inferring them.
+    pub fn insert(&mut self, point: InsertPoint, mut state: OpState) -> Op {
+        self.complete(&mut state);
+        self.insert_exact(point, &mut state)
+    }
+
+    /// Makes an op that is in no block yet.
+    pub fn create_op(&mut self, mut state: OpState) -> Op {
+        self.complete(&mut state);
+        self.allocate_op(self.zone, &mut state)
+    }
+
+    /// Like [`insert`](Self::insert), but infers no results and adds no regions.
+    #[doc(hidden)]
+    #[inline]
+    pub fn insert_exact(&mut self, point: InsertPoint, state: &mut OpState) -> Op {
+        let op = self.allocate_op(point.block(self).zone(self), state);
+        self.attach_op(op, point);
+        op
+    }
+
+    fn complete(&mut self, state: &mut OpState) {
+        let def = state.name.def();
+        if state.result_types.is_empty() && !def.results().is_empty() {
+            state.fill_in_properties();
+            match def.infer_result_types(self, state) {
+                Some(Ok(types)) => state.result_types = types,
+                Some(Err(error)) => panic!("cannot infer the results of a new `{}`: {}", state.name, error.message()),
+                None => {}
+            }
+        }
+        let fixed_regions = def.regions().iter().filter(|spec| spec.arity() == Arity::One).count();
+        state.missing_regions = fixed_regions.saturating_sub(state.regions.len()) as u8;
+    }
+
+    pub(super) fn allocate_op(&mut self, zone: ZoneId, state: &mut OpState) -> Op {
+        state.fill_in_properties();
+        for _ in 0..state.missing_regions {
+            let home = self.region_zone(zone, state.name);
+            state.regions.push(self.region_in(home));
+        }
+        let op = Op(self.storage.push(
+            zone,
+            OpData {
+                name: state.name,
+                location: state.location,
+                values: SmallVec::new(),
+                result_count: state.result_types.len() as u32,
+                operand_links: None,
+                property: state.property_at(0),
+                extra: None,
+                parent: None,
+                previous: None,
+                next: None,
+                rank: 0,
+            },
+        ));
+        let mut values = SmallVec::with_capacity(state.result_types.len() + state.operands.len());
+        for (index, &ty) in state.result_types.iter().enumerate() {
+            values.push(self.allocate_value(zone, ty, Owner::Op(op), index));
+        }
+        state.operands.iter().for_each(|&operand| values.push(operand));
+        let operand_links = self.link_all(op, &state.operands);
+        let later_properties = state.properties.get(1..).unwrap_or_default();
+        let is_plain = state.regions.is_empty()
+            && state.successors.is_empty()
+            && state.attributes.is_empty()
+            && later_properties.iter().all(Option::is_none);
+        let extra = (!is_plain).then(|| self.make_extra(op, state));
+        let data = self.op_data_mut(op);
+        (data.values, data.operand_links, data.extra) = (values, operand_links, extra);
+        op
+    }
+
+    fn make_extra(&mut self, op: Op, state: &OpState) -> Box<OpExtra> {
+        let zone = op.zone(self);
+        for (index, &region) in state.regions.iter().enumerate() {
+            let data = self.region_data_mut(region);
+            assert!(data.parent.replace(op).is_none(), "a region was given to a second op");
+            data.index = index as u32;
+            // A lent zone may read the root zone, so a body's link to its function pins nothing.
+            if zone != ROOT_ZONE {
+                self.storage.join(zone, region.zone(self));
+            }
+        }
+        Box::new(OpExtra {
+            regions: state.regions.clone(),
+            successors: state.successors.clone(),
+            successor_links: self.link_all(op, &state.successors),
+            properties: SmallVec::from_slice(state.properties.get(1..).unwrap_or_default()),
+            attributes: (!state.attributes.is_empty()).then(|| Attr::dictionary(&state.attributes)),
+        })
+    }
+
+    #[inline]
+    fn allocate_value(&mut self, zone: ZoneId, ty: Type, owner: Owner, index: usize) -> Value {
+        Value(self.storage.push(zone, ValueData { ty, owner, index: index as u32, first_use: None }))
+    }
+
+    /// The zone for the regions of a `name` op that lives in `zone`.
+    pub(super) fn region_zone(&mut self, zone: ZoneId, name: OpName) -> ZoneId {
+        if zone != ROOT_ZONE || !name.def().is_function_like() {
+            return zone;
+        }
+        let open = self.open_body_zone.filter(|&open| self.storage.op_pages(open) < BODY_ZONE_PAGES);
+        let body = open.unwrap_or(self.storage.zones.len() as ZoneId);
+        self.storage.make_zone(body);
+        *self.open_body_zone.insert(body)
+    }
+
+    /// Says that what is made until [`end_op`](Self::end_op) will lie inside a new `name` op.
+    #[doc(hidden)]
+    #[inline]
+    pub fn begin_op(&mut self, name: OpName) -> OuterZone {
+        let outer = self.zone;
+        self.zone = self.region_zone(outer, name);
+        OuterZone(outer)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn end_op(&mut self, outer: OuterZone) {
+        self.zone = outer.0;
+    }
+
+    /// Makes an empty region, to be given to a new op.
+    pub fn create_region(&mut self) -> Region {
+        self.region_in(self.zone)
+    }
+
+    pub(super) fn region_in(&mut self, zone: ZoneId) -> Region {
+        Region(self.storage.push(zone, RegionData::default()))
+    }
+
+    /// Makes an empty block that is in no region yet.
+    pub fn create_block(&mut self) -> Block {
+        Block(self.storage.push(self.zone, BlockData::default()))
+    }
+
+    /// Adds an empty block to `region`, before the block `next` or else at the end.
+    pub fn insert_block(&mut self, region: Region, next: Option<Block>) -> Block {
+        let block = Block(self.storage.push(region.zone(self), BlockData::default()));
+        self.move_block(block, region, next);
+        block
+    }
+
+    /// Adds an empty block at the end of `region`.
+    pub fn append_block(&mut self, region: Region) -> Block {
+        self.insert_block(region, None)
+    }
+
+    /// Adds an argument after the others.
+    pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        let value = self.allocate_value(block.zone(self), ty, Owner::Block(block), block.arguments(self).len());
+        let data = self.block_data_mut(block);
+        data.arguments.push(value);
+        data.argument_locations.push(location);
+        value
+    }
+
+    /// A value that nothing defines, to stand in for one that is not made yet.
+    #[doc(hidden)]
+    pub fn create_placeholder(&mut self, ty: Type) -> Value {
+        self.allocate_value(self.zone, ty, Owner::Nobody, 0)
+    }
+}
+
+impl OpState {
+    /// Sets default values, and the segment sizes from the groups that were added.
+    #[inline]
+    fn fill_in_properties(&mut self) {
+        let def = self.name.def();
+        for &(index, default) in def.defaults() {
+            if self.property_at(index).is_none() {
+                self.set_property_at(index, Some(default));
+            }
+        }
+        if let Some(index) = def.operand_segments().filter(|&index| self.property_at(index).is_none()) {
+            let mut sizes: SmallVec<[i64; 8]> = self.group_sizes.iter().map(|&size| size.into()).collect();
+            sizes.resize(def.operands().len(), 0);
+            self.set_property_at(index, Some(Attr::int_array(Type::I32, &sizes)));
+        }
+    }
+}

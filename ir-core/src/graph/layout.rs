@@ -1,0 +1,137 @@
+//! The order of ops in a block, and of blocks in a region. Ranks rise along a block after every
+//! edit, so comparing two ops needs only `&Ir`.
+
+use super::{Block, Ir, Op, Region};
+
+const MIDDLE_RANK: u64 = 1 << 63;
+const RANK_STEP: u64 = 1 << 28;
+
+/// A place between two ops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertPoint {
+    /// Just before this op.
+    Before(Op),
+    /// After the last op of this block.
+    End(Block),
+}
+
+impl InsertPoint {
+    /// Before the op that is now first in `block`.
+    pub fn start(ir: &Ir, block: Block) -> Self {
+        block.first_op(ir).map_or(Self::End(block), Self::Before)
+    }
+
+    /// Just after `op`, which must be in a block.
+    pub fn after(ir: &Ir, op: Op) -> Self {
+        op.next(ir).map_or_else(|| Self::End(Self::Before(op).block(ir)), Self::Before)
+    }
+
+    /// The block that it is in.
+    #[inline]
+    pub fn block(self, ir: &Ir) -> Block {
+        match self {
+            Self::Before(op) => op.block(ir).expect("an op that is in no block has nothing before or after it"),
+            Self::End(block) => block,
+        }
+    }
+}
+
+impl Ir {
+    /// Puts `op` at `point`, taking it from wherever it is.
+    pub fn move_op(&mut self, op: Op, point: InsertPoint) {
+        if point != InsertPoint::Before(op) {
+            self.detach_op(op);
+            self.attach_op(op, point);
+        }
+    }
+
+    pub(super) fn attach_op(&mut self, op: Op, point: InsertPoint) {
+        let block = point.block(self);
+        let (previous, next) = match point {
+            InsertPoint::Before(next) => (self.op_data_mut(next).previous.replace(op), Some(next)),
+            InsertPoint::End(_) => (self.block_data_mut(block).last.replace(op), None),
+        };
+        match previous {
+            Some(previous) => self.op_data_mut(previous).next = Some(op),
+            None => self.block_data_mut(block).first = Some(op),
+        }
+        self.storage.join(op.zone(self), block.zone(self));
+        let rank_of = |op: Option<Op>| op.map(|op| self.op_data(op).rank);
+        let (rank, is_crowded) = match (rank_of(previous), rank_of(next)) {
+            (None, None) => (MIDDLE_RANK, false),
+            (Some(low), None) => (low + RANK_STEP, false),
+            (None, Some(high)) => (high - RANK_STEP, false),
+            (Some(low), Some(high)) => (low.midpoint(high), high - low < 2),
+        };
+        let data = self.op_data_mut(op);
+        (data.parent, data.previous, data.next, data.rank) = (Some(block), previous, next, rank);
+        if is_crowded {
+            self.spread_ranks(op, rank);
+        }
+    }
+
+    /// Renumbers from `first`, whose predecessor has rank `low`. Stopping at the first stretch whose
+    /// room exceeds the square of its length keeps insertion logarithmic on average.
+    #[cold]
+    fn spread_ranks(&mut self, first: Op, low: u64) {
+        let (mut count, mut end) = (1u64, first.next(self));
+        while let Some(op) = end.filter(|&op| self.op_data(op).rank - low <= (count + 1).saturating_pow(2)) {
+            (count, end) = (count + 1, op.next(self));
+        }
+        let step = end.map_or(RANK_STEP, |end| (self.op_data(end).rank - low) / (count + 1));
+        let mut next = Some(first);
+        for position in 1..=count {
+            let data = self.op_data_mut(next.expect("these ops were just counted"));
+            data.rank = low + position * step;
+            next = data.next;
+        }
+    }
+
+    /// Takes `op` out of its block. It keeps its operands and uses.
+    pub fn detach_op(&mut self, op: Op) {
+        let data = self.op_data_mut(op);
+        let Some(block) = data.parent.take() else { return };
+        let (previous, next) = (data.previous.take(), data.next.take());
+        match previous {
+            Some(previous) => self.op_data_mut(previous).next = next,
+            None => self.block_data_mut(block).first = next,
+        }
+        match next {
+            Some(next) => self.op_data_mut(next).previous = previous,
+            None => self.block_data_mut(block).last = previous,
+        }
+    }
+
+    /// Puts `block` into `region`, before the block `next` or else at the end.
+    pub fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+        if next == Some(block) {
+            return;
+        }
+        self.detach_block(block);
+        let previous = match next {
+            Some(next) => self.block_data_mut(next).previous.replace(block),
+            None => self.region_data_mut(region).last.replace(block),
+        };
+        match previous {
+            Some(previous) => self.block_data_mut(previous).next = Some(block),
+            None => self.region_data_mut(region).first = Some(block),
+        }
+        self.storage.join(block.zone(self), region.zone(self));
+        let data = self.block_data_mut(block);
+        (data.parent, data.previous, data.next) = (Some(region), previous, next);
+    }
+
+    pub(super) fn detach_block(&mut self, block: Block) {
+        let data = self.block_data_mut(block);
+        let Some(region) = data.parent.take() else { return };
+        let (previous, next) = (data.previous.take(), data.next.take());
+        match previous {
+            Some(previous) => self.block_data_mut(previous).next = next,
+            None => self.region_data_mut(region).first = next,
+        }
+        match next {
+            Some(next) => self.block_data_mut(next).previous = previous,
+            None => self.region_data_mut(region).last = previous,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The graph of ops, blocks, regions and values.
+//!
+//! Handles are small and `Copy`. They read through `&Ir` (`op.operands(ir)`), and edits go through
+//! `&mut Ir` (`ir.erase_op(op)`), or through a [`Rewriter`](crate::Rewriter) inside a rewrite.
+//! Using a handle after its erasure panics. Nothing here knows any dialect.
+
+mod block;
+mod clone;
+mod create;
+mod edit;
+mod layout;
+mod op;
+mod side_table;
+mod state;
+mod storage;
+mod threads;
+mod uses;
+mod value;
+mod walk;
+
+use std::fmt;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+pub use clone::Mapping;
+pub use layout::InsertPoint;
+pub use side_table::{Handle, SideTable};
+pub use state::OpState;
+use storage::{BlockData, OpData, ROOT_ZONE, RegionData, Slot, Storage, Tables, ValueData, ZoneId};
+pub use uses::Use;
+pub use value::Definition;
+pub use walk::Walk;
+
+use crate::builtin::Module;
+use crate::{Context, Location, Resources};
+
+/// A short list of values.
+pub type Values = SmallVec<[Value; 4]>;
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident: $record:ty, $get:ident, $get_mut:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $name(Slot);
+        const _: () = assert!(size_of::<Option<$name>>() == 4);
+
+        impl $name {
+            /// Whether it has not been erased.
+            pub fn is_live(self, ir: &Ir) -> bool {
+                ir.storage.find::<$record>(self.0).is_some()
+            }
+
+            #[inline]
+            fn zone(self, ir: &Ir) -> ZoneId {
+                ir.storage.zone_of::<$record>(self.0)
+            }
+        }
+
+        impl Handle for $name {
+            #[inline]
+            fn number(self) -> u32 {
+                self.0.number()
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}({})", stringify!($name), self.0.number())
+            }
+        }
+
+        impl Ir {
+            #[inline]
+            fn $get(&self, handle: $name) -> &$record {
+                self.storage.get(handle.0)
+            }
+
+            #[inline]
+            fn $get_mut(&mut self, handle: $name) -> &mut $record {
+                self.storage.get_mut(handle.0)
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// An operation: a name with operands, results, properties, attributes, regions and successors.
+    Op: OpData, op_data, op_data_mut;
+    /// An op's result or a block's argument.
+    Value: ValueData, value_data, value_data_mut;
+    /// A list of ops, with arguments.
+    Block: BlockData, block_data, block_data_mut;
+    /// A list of blocks inside an op.
+    Region: RegionData, region_data, region_data_mut;
+}
+
+/// A program: one top-level op, usually a module, with everything in it.
+pub struct Ir {
+    context: Context,
+    storage: Storage,
+    /// The zone for records that are made before they have a parent.
+    zone: ZoneId,
+    /// The zone that takes the next function body.
+    open_body_zone: Option<ZoneId>,
+    root: Option<Op>,
+    resources: Arc<Resources>,
+}
+
+impl Ir {
+    /// A program that holds an empty module.
+    pub fn new(context: &Context) -> Ir {
+        let mut ir = Ir::with_storage(context.clone(), Storage::new(Tables::default(), None));
+        let module = ir.create_op(Module::at(Location::UNKNOWN));
+        ir.append_block(module.region(&ir, 0));
+        ir.root = Some(module);
+        ir
+    }
+
+    fn with_storage(context: Context, storage: Storage) -> Ir {
+        Ir { context, storage, zone: ROOT_ZONE, open_body_zone: None, root: None, resources: Arc::default() }
+    }
+
+    /// The dialects and settings that this program was made with.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The top-level op.
+    pub fn root(&self) -> Op {
+        self.root.expect("every constructor sets the root")
+    }
+
+    /// Makes `op` the top-level op, taking it out of its block, and erases the former one.
+    pub fn set_root(&mut self, op: Op) {
+        self.detach_op(op);
+        if let Some(former) = self.root.replace(op).filter(|&former| former != op && former.block(self).is_none()) {
+            self.erase_op(former);
+        }
+    }
+
+    /// The data of the `{-# #-}` section.
+    pub fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    /// The data of the `{-# #-}` section, to change.
+    ///
+    /// # Panics
+    /// In a pass that runs on several functions at once.
+    pub fn resources_mut(&mut self) -> &mut Resources {
+        Arc::get_mut(&mut self.resources).expect("resources cannot change while functions are edited in parallel")
+    }
+}
+
+impl fmt::Debug for Ir {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Ir").field("root", &self.root().name(self)).finish_non_exhaustive()
+    }
+}

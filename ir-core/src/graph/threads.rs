@@ -1,0 +1,76 @@
+//! Editing several functions at once, with no lock and no `unsafe`: each thread gets an `Ir` of its
+//! own that owns the zones lent to it and can read the root zone. A handle into a zone that
+//! another thread holds finds no page, and panics.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::storage::{ROOT_ZONE, Storage, ZoneId};
+use super::{Ir, Op};
+use crate::threads::map_in_parallel;
+
+impl Ir {
+    /// The zone that holds all regions of `op`, if it can be lent.
+    fn lendable_zone(&self, op: Op) -> Option<ZoneId> {
+        let zone = op.regions(self).first()?.zone(self);
+        let is_whole = op.regions(self).iter().all(|region| region.zone(self) == zone);
+        (zone != ROOT_ZONE && is_whole && !self.storage.zones[zone as usize].pinned).then_some(zone)
+    }
+
+    /// Calls `edit` for each of `functions`, on several threads if the context allows, and gives the
+    /// answers in order. Each thread has one scratch value from `new_scratch`.
+    ///
+    /// `edit` may change what lies inside its op's regions. It may read, but not change, the op itself
+    /// and the ops around it, and must leave the bodies of other functions alone.
+    pub fn edit_bodies<S, R: Send>(
+        &mut self,
+        functions: &[Op],
+        new_scratch: impl Fn() -> S + Sync,
+        edit: impl Fn(&mut Ir, &mut S, Op) -> R + Sync,
+    ) -> Vec<R> {
+        let mut groups: Vec<(ZoneId, Vec<usize>)> = Vec::new();
+        let mut group_of_zone = FxHashMap::default();
+        if self.context.threads() > 1 && self.storage.outer.is_none() {
+            for (position, zone) in
+                functions.iter().enumerate().filter_map(|(at, &op)| Some((at, self.lendable_zone(op)?)))
+            {
+                let group = *group_of_zone.entry(zone).or_insert_with(|| {
+                    groups.push((zone, Vec::new()));
+                    groups.len() - 1
+                });
+                groups[group].1.push(position);
+            }
+        }
+        let mut answers: Vec<Option<R>> = functions.iter().map(|_| None).collect();
+        if groups.len() > 1 {
+            let jobs = groups.into_iter().map(|(zone, positions)| (self.storage.take_zone(zone), positions)).collect();
+            let outer = Arc::new(std::mem::take(&mut self.storage.tables));
+            let new_worker = || {
+                let mut ir = Ir::with_storage(self.context.clone(), Storage::new(outer.sibling(), Some(outer.clone())));
+                (ir.root, ir.resources) = (self.root, self.resources.clone());
+                (ir, new_scratch())
+            };
+            let done =
+                map_in_parallel(self.context.threads(), jobs, new_worker, |(ir, scratch), (parcel, positions)| {
+                    let zone = parcel.id;
+                    ir.storage.put_zone(parcel);
+                    ir.zone = zone;
+                    let answers: Vec<_> =
+                        positions.into_iter().map(|at| (at, edit(ir, scratch, functions[at]))).collect();
+                    (ir.storage.take_zone(zone), answers)
+                });
+            self.storage.tables = Arc::into_inner(outer).expect("the workers have ended");
+            for (parcel, group_answers) in done {
+                self.storage.put_zone(parcel);
+                group_answers.into_iter().for_each(|(position, answer)| answers[position] = Some(answer));
+            }
+        }
+        let mut scratch = new_scratch();
+        answers
+            .into_iter()
+            .zip(functions)
+            .map(|(answer, &op)| answer.unwrap_or_else(|| edit(self, &mut scratch, op)))
+            .collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! What ops do besides computing results, and what follows from it.
+
+use smallvec::SmallVec;
+
+use crate::def::Part;
+use crate::{Ir, Op, Traits, Value, Walk};
+
+/// What an op does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// It makes new memory.
+    Allocate,
+    /// It gives memory back.
+    Free,
+    /// It looks at memory.
+    Read,
+    /// It changes memory, or anything else that can be observed.
+    Write,
+}
+
+/// One effect, and the value whose memory it concerns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Effect {
+    /// What happens.
+    pub kind: EffectKind,
+    /// To which value's memory; `None` means any.
+    pub value: Option<Value>,
+}
+
+impl EffectKind {
+    /// This effect on the memory of `value`.
+    pub fn on(self, value: Value) -> Effect {
+        Effect { kind: self, value: Some(value) }
+    }
+
+    /// This effect on any memory.
+    pub fn anywhere(self) -> Effect {
+        Effect { kind: self, value: None }
+    }
+}
+
+/// A short list of effects.
+pub type Effects = SmallVec<[Effect; 2]>;
+
+impl Op {
+    /// Its effects, without those of the ops in its regions; `None` if they are unknown.
+    pub fn own_effects(self, ir: &Ir) -> Option<Effects> {
+        let def = self.def(ir);
+        let mut effects = Effects::new();
+        for &(kind, part) in def.declared_effects() {
+            match part {
+                Some(Part::Operand(group)) => {
+                    effects.extend(self.operand_group(ir, group).iter().map(|&value| kind.on(value)))
+                }
+                Some(Part::Result(group)) => {
+                    effects.extend(self.result_group(ir, group).iter().map(|&value| kind.on(value)))
+                }
+                _ => effects.push(kind.anywhere()),
+            }
+        }
+        def.hooks().effects.iter().for_each(|list| list(ir, self, &mut effects));
+        let is_known = def.has(Traits::NO_EFFECTS)
+            || def.has(Traits::RECURSIVE_EFFECTS)
+            || def.hooks().effects.is_some()
+            || !def.declared_effects().is_empty();
+        is_known.then_some(effects)
+    }
+
+    /// Whether the effects of this op, and of the ops that it runs, are all known and pass `test`.
+    /// `test` gets each op with its own effects.
+    pub fn all_effects(self, ir: &Ir, mut test: impl FnMut(Op, &[Effect]) -> bool) -> bool {
+        self.walk(ir, &mut |op| {
+            let def = op.def(ir);
+            if !def.has(Traits::NO_EFFECTS) && !op.own_effects(ir).is_some_and(|effects| test(op, &effects)) {
+                return Walk::Stop;
+            }
+            if def.has(Traits::RECURSIVE_EFFECTS) { Walk::Enter } else { Walk::Skip }
+        })
+    }
+
+    /// Whether it is known not to touch memory.
+    #[inline]
+    pub fn has_no_effects(self, ir: &Ir) -> bool {
+        self.all_effects(ir, |_, effects| effects.is_empty())
+    }
+
+    /// Whether it may run where the program would not have run it.
+    pub fn is_speculatable(self, ir: &Ir) -> bool {
+        self.walk(ir, &mut |op| {
+            let def = op.def(ir);
+            let recursive = def.has(Traits::RECURSIVELY_SPECULATABLE);
+            match def
+                .hooks()
+                .speculatable
+                .as_ref()
+                .map_or(recursive || def.has(Traits::SPECULATABLE), |test| test(ir, op))
+            {
+                true if recursive => Walk::Enter,
+                true => Walk::Skip,
+                false => Walk::Stop,
+            }
+        })
+    }
+
+    /// Whether it could be erased if its results were unused: it only reads, or touches memory that
+    /// it allocates itself.
+    #[inline]
+    pub fn is_removable(self, ir: &Ir) -> bool {
+        let def = self.def(ir);
+        !def.has(Traits::TERMINATOR)
+            && !def.has(Traits::SYMBOL)
+            && self.all_effects(ir, |op, effects| {
+                let is_own =
+                    |value: Value| value.op(ir) == Some(op) && effects.contains(&EffectKind::Allocate.on(value));
+                effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
+            })
+    }
+
+    /// Whether it is unused and [removable](Self::is_removable).
+    #[inline]
+    pub fn is_dead(self, ir: &Ir) -> bool {
+        self.is_unused(ir) && self.is_removable(ir)
+    }
+}

@@ -1,0 +1,12 @@
+//! What passes ask of ops, so that they serve any dialect.
+//!
+//! An op implements an interface with [`OpDefBuilder::interface`](crate::OpDefBuilder::interface), and
+//! a pass finds it with [`Op::interface`](crate::Op::interface). Any `Sync` trait can be one.
+
+mod calls;
+mod control_flow;
+mod effects;
+
+pub use calls::{Call, Callable, Callee};
+pub use control_flow::{Branch, FlowTarget, FlowTargets, Loop, RegionExit, RegionFlow, flow_operands};
+pub use effects::{Effect, EffectKind, Effects};

@@ -1,0 +1,104 @@
+//! Symbols: ops that are referred to by name.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attr, AttrKind, Ir, Item, Name, Op, Traits};
+
+/// Who may refer to a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Visibility {
+    /// Anyone, outside the program too.
+    Public,
+    /// Only ops in its symbol table.
+    Private,
+    /// Ops anywhere in the program.
+    Nested,
+}
+
+impl Visibility {
+    /// The visibility with this keyword.
+    pub fn from_keyword(keyword: &str) -> Option<Self> {
+        [Self::Public, Self::Private, Self::Nested].into_iter().find(|visibility| visibility.keyword() == keyword)
+    }
+
+    /// Its keyword, which is also the value of `sym_visibility`.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Public => "public",
+            Self::Private => "private",
+            Self::Nested => "nested",
+        }
+    }
+}
+
+impl Op {
+    /// The name by which it can be referred to. Any op with a string `sym_name` has one.
+    pub fn symbol_name(self, ir: &Ir) -> Option<Name> {
+        Name::from_attr(self.attribute(ir, "sym_name")?)
+    }
+
+    /// Who may refer to it.
+    pub fn visibility(self, ir: &Ir) -> Visibility {
+        self.attribute(ir, "sym_visibility")
+            .and_then(Attr::as_str)
+            .and_then(Visibility::from_keyword)
+            .unwrap_or(Visibility::Public)
+    }
+
+    /// Whether it is unregistered and shaped like a symbol table.
+    pub fn might_be_unknown_symbol_table(self, ir: &Ir) -> bool {
+        !self.def(ir).is_registered() && self.regions(ir).len() == 1
+    }
+
+    /// The nearest symbol table around it.
+    pub fn symbol_table(self, ir: &Ir) -> Option<Op> {
+        self.ancestors(ir).find(|ancestor| ancestor.has(ir, Traits::SYMBOL_TABLE))
+    }
+
+    /// Visits each symbol reference in its own properties and attributes.
+    pub fn for_each_symbol_ref(self, ir: &Ir, visit: &mut dyn FnMut(Attr)) {
+        fn search(item: Item, visit: &mut dyn FnMut(Attr)) {
+            match item {
+                Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => visit(attr),
+                _ => item.for_each_child(&mut |child| search(child, visit)),
+            }
+        }
+        let properties = (0..self.def(ir).properties().len().max(1)).filter_map(|index| self.property_at(ir, index));
+        properties.chain(self.attributes(ir).iter().map(|entry| entry.1)).for_each(|attr| search(attr.into(), visit));
+    }
+}
+
+/// Looks symbols up, reading each table once. It does not notice later changes to a table.
+#[derive(Debug, Default)]
+pub struct SymbolTables {
+    tables: FxHashMap<Op, FxHashMap<Name, Op>>,
+}
+
+impl SymbolTables {
+    /// The op called `name` directly in `table`.
+    pub fn lookup_in(&mut self, ir: &Ir, table: Op, name: Name) -> Option<Op> {
+        let symbols = self.tables.entry(table).or_insert_with(|| {
+            let ops = table.regions(ir).iter().flat_map(|region| region.ops(ir));
+            ops.filter_map(|op| Some((op.symbol_name(ir)?, op))).collect()
+        });
+        symbols.get(&name).copied()
+    }
+
+    /// The op that `reference` names when `user` holds it. An unregistered op around `user` that might
+    /// be a symbol table is searched too.
+    pub fn resolve(&mut self, ir: &Ir, user: Op, reference: Attr) -> Option<Op> {
+        let AttrKind::SymbolRef { root, nested } = *reference.kind() else { return None };
+        for scope in user.ancestors(ir) {
+            let is_table = scope.has(ir, Traits::SYMBOL_TABLE);
+            if is_table || scope.might_be_unknown_symbol_table(ir) {
+                let first = self.lookup_in(ir, scope, root);
+                if first.is_some() || is_table {
+                    return nested.iter().try_fold(first?, |table, &name| {
+                        table.might_have(ir, Traits::SYMBOL_TABLE).then(|| self.lookup_in(ir, table, name))?
+                    });
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,13 @@
+//! What hand-written syntax hooks see. The parser and the printer themselves live in other crates,
+//! behind the two backend traits, so no dialect depends on them.
+
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod backend;
+mod directive;
+mod parser;
+mod printer;
+
+pub use backend::{ParserBackend, PrinterBackend};
+pub use directive::{Directive, Slot};
+pub use parser::{AffineOperands, Argument, Failed, Next, OpParser, Operand, Operands, ParseResult, Position};
+pub use printer::{OpPrinter, RegionStyle};

@@ -1,0 +1,162 @@
+//! Spelling types, attributes and locations. This lives here because messages quote them; what
+//! depends on a whole file, such as aliases, comes in through [`FileContext`].
+
+mod attr;
+mod elements;
+mod strings;
+mod types;
+
+use std::fmt;
+
+pub use attr::TypeSuffix;
+pub use elements::write_hex;
+pub use strings::{is_bare_identifier, write_name, write_string};
+
+use crate::{Attr, Item, Location, Name, Opaque, Type};
+
+/// How large constants are shown.
+#[derive(Clone, Copy, Debug)]
+pub struct ElementLimits {
+    /// Dense data with more elements is written in hex.
+    pub hex_above: Option<u64>,
+    /// Dense data with more elements is left out.
+    pub elide_above: Option<u64>,
+}
+
+impl Default for ElementLimits {
+    fn default() -> Self {
+        Self { hex_above: Some(100), elide_above: None }
+    }
+}
+
+/// What a printer knows about the file that it writes.
+pub trait FileContext {
+    /// The alias of `item`, with its `#` or `!`.
+    fn alias(&self, item: Item) -> Option<&str>;
+    /// What to write where an opaque body names `target` by the alias `written`; `None` spells it out.
+    fn mention<'a>(&'a self, written: &'a str, target: Item) -> Option<&'a str>;
+    /// The number of a `distinct` attribute.
+    fn distinct_number(&mut self, attr: Attr) -> usize;
+    /// Learns that the text refers to a resource.
+    fn use_resource(&mut self, key: Name);
+}
+
+/// The context of a type or attribute that is shown alone.
+#[derive(Default)]
+struct Standalone {
+    distinct: Vec<Attr>,
+}
+
+impl FileContext for Standalone {
+    fn alias(&self, _: Item) -> Option<&str> {
+        None
+    }
+
+    fn mention<'a>(&'a self, written: &'a str, _: Item) -> Option<&'a str> {
+        Some(written)
+    }
+
+    fn distinct_number(&mut self, attr: Attr) -> usize {
+        self.distinct.iter().position(|&known| known == attr).unwrap_or_else(|| {
+            self.distinct.push(attr);
+            self.distinct.len() - 1
+        })
+    }
+
+    fn use_resource(&mut self, _: Name) {}
+}
+
+/// Writes types and attributes as text. Dialects get one to print their own.
+pub struct Writer<'a> {
+    out: &'a mut String,
+    file: &'a mut dyn FileContext,
+    limits: ElementLimits,
+}
+
+impl<'a> Writer<'a> {
+    #[doc(hidden)]
+    pub fn new(out: &'a mut String, file: &'a mut dyn FileContext, limits: ElementLimits) -> Self {
+        Self { out, file, limits }
+    }
+
+    /// Runs `write` with a writer that uses no aliases.
+    #[doc(hidden)]
+    #[inline]
+    pub fn standalone(out: &mut String, limits: ElementLimits, write: impl FnOnce(&mut Writer<'_>)) {
+        write(&mut Writer::new(out, &mut Standalone::default(), limits));
+    }
+
+    /// Writes text as it is.
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    /// Writes a decimal integer.
+    pub fn int(&mut self, value: i64) -> &mut Self {
+        self.text(itoa::Buffer::new().format(value))
+    }
+
+    /// Writes each item, with `, ` between them.
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            write(self, item);
+        }
+        self
+    }
+
+    /// Writes the alias of `item`, if it has one.
+    fn alias(&mut self, item: Item) -> bool {
+        item.summary().notable && self.file.alias(item).map(|alias| self.out.push_str(alias)).is_some()
+    }
+
+    /// `dialect.body` where that reads back, and `dialect<body>` otherwise.
+    fn opaque(&mut self, opaque: Opaque<'_>) {
+        let body = opaque.body();
+        let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
+        let is_pretty = body.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (rest.is_empty() || rest.starts_with('<') && rest.ends_with('>') && strings::is_one_group(rest));
+        self.text(&opaque.dialect().text()).text(if is_pretty { "." } else { "<" });
+        let mut written = 0;
+        for mention in opaque.mentions() {
+            let range = mention.range();
+            self.text(&body[written..range.start]);
+            written = range.end;
+            let text = &body[range];
+            let alias = text.starts_with(['#', '!']).then(|| self.file.mention(text, mention.target())).flatten();
+            match (alias, mention.target()) {
+                (Some(alias), _) => self.out.push_str(alias),
+                (None, Item::Type(ty)) => self.type_structure(ty),
+                (None, Item::Attr(attr)) => self.attr_structure(attr, TypeSuffix::Always),
+            }
+        }
+        self.text(&body[written..]).text(if is_pretty { "" } else { ">" });
+    }
+}
+
+macro_rules! display_with_writer {
+    ($($subject:ty => |$writer:ident, $value:ident| $write:expr;)*) => {$(
+        impl fmt::Display for $subject {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let (mut text, $value) = (String::new(), *self);
+                Writer::standalone(&mut text, ElementLimits::default(), |$writer| _ = $write);
+                formatter.pad(&text)
+            }
+        }
+        impl fmt::Debug for $subject {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, formatter)
+            }
+        }
+    )*};
+}
+
+display_with_writer! {
+    Type => |writer, ty| writer.ty(ty);
+    Attr => |writer, attr| writer.attr(attr);
+    Location => |writer, location| writer.attr(location.into());
+}

@@ -1,0 +1,81 @@
+//! Threads, and the stack that deeply nested input needs.
+
+use std::cell::Cell;
+use std::panic::resume_unwind;
+use std::sync::{Mutex, PoisonError};
+use std::thread::{Builder, Scope, ScopedJoinHandle, scope};
+
+/// How deeply regions, types, attributes or expressions may nest in text.
+pub const MAX_NESTING: usize = 2048;
+
+/// Room for [`MAX_NESTING`] levels in a debug build. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+thread_local! {
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
+}
+
+fn spawn<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    let run = || {
+        HAS_LARGE_STACK.set(true);
+        work()
+    };
+    Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).ok()
+}
+
+fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// Runs `work` on a stack that holds [`MAX_NESTING`] levels, whatever the caller's is. Where no
+/// thread can be started, it runs on the caller's.
+pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    if HAS_LARGE_STACK.get() {
+        return work();
+    }
+    let mut work = Some(work);
+    let answer = scope(|scope| spawn(scope, || work.take().map(|work| work())).and_then(join));
+    answer.unwrap_or_else(|| work.expect("no thread took the work")())
+}
+
+/// Maps `items` on up to `threads` threads, the caller's among them, and keeps their order. Each
+/// thread has one scratch value from `new_scratch`.
+pub fn map_in_parallel<T: Send, S, R: Send>(
+    threads: usize,
+    items: Vec<T>,
+    new_scratch: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, T) -> R + Sync,
+) -> Vec<R> {
+    let helpers = threads.min(items.len()).saturating_sub(1);
+    let queue = Mutex::new(items.into_iter().enumerate());
+    let work = || {
+        let mut scratch = new_scratch();
+        let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        std::iter::from_fn(take).map(|(position, item)| (position, map(&mut scratch, item))).collect::<Vec<_>>()
+    };
+    let mut answers = scope(|scope| {
+        let helpers: Vec<_> = (0..helpers).filter_map(|_| spawn(scope, work)).collect();
+        let mut answers = work();
+        answers.extend(helpers.into_iter().flat_map(join));
+        answers
+    });
+    answers.sort_unstable_by_key(|answer| answer.0);
+    answers.into_iter().map(|answer| answer.1).collect()
+}
+
+/// Like [`map_in_parallel`] for many small items: they are handed out in runs, and a few are not
+/// worth a thread.
+pub fn map_runs_in_parallel<T: Sync, S, R: Send>(
+    threads: usize,
+    items: &[T],
+    new_scratch: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, &[T]) -> R + Sync,
+) -> Vec<R> {
+    const SHORTEST_RUN: usize = 4;
+    const RUNS_PER_THREAD: usize = 32;
+    let run = (items.len() / (threads * RUNS_PER_THREAD)).max(SHORTEST_RUN);
+    map_in_parallel(threads, items.chunks(run).collect(), new_scratch, map)
+}

@@ -1,0 +1,6 @@
+//! The `func` dialect.
+
+use ir_core::Dialect;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect::new("func", &[]);

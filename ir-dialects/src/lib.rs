@@ -1,0 +1,76 @@
+//! The dialects that ir-opt has built in, each behind a Cargo feature of its name.
+//!
+//! ```
+//! let context = ir_dialects::context();
+//! assert!(context.dialect("arith").is_some());
+//! ```
+
+use ir_core::{Context, Dialect};
+
+#[cfg(feature = "affine")]
+pub mod affine;
+#[cfg(feature = "arith")]
+pub mod arith;
+#[cfg(feature = "bufferization")]
+pub mod bufferization;
+#[cfg(feature = "cf")]
+pub mod cf;
+#[cfg(feature = "complex")]
+pub mod complex;
+#[cfg(feature = "func")]
+pub mod func;
+#[cfg(feature = "index")]
+pub mod index;
+#[cfg(feature = "linalg")]
+pub mod linalg;
+#[cfg(feature = "math")]
+pub mod math;
+#[cfg(feature = "memref")]
+pub mod memref;
+#[cfg(feature = "scf")]
+pub mod scf;
+#[cfg_attr(not(feature = "all"), allow(dead_code, unused_imports, reason = "each dialect needs only a part"))]
+mod shared;
+#[cfg(feature = "tensor")]
+pub mod tensor;
+#[cfg(feature = "ub")]
+pub mod ub;
+#[cfg(feature = "vector")]
+pub mod vector;
+
+/// The dialects that the enabled features provide.
+pub static DIALECTS: &[&Dialect] = &[
+    #[cfg(feature = "affine")]
+    &affine::DIALECT,
+    #[cfg(feature = "arith")]
+    &arith::DIALECT,
+    #[cfg(feature = "bufferization")]
+    &bufferization::DIALECT,
+    #[cfg(feature = "cf")]
+    &cf::DIALECT,
+    #[cfg(feature = "complex")]
+    &complex::DIALECT,
+    #[cfg(feature = "func")]
+    &func::DIALECT,
+    #[cfg(feature = "index")]
+    &index::DIALECT,
+    #[cfg(feature = "linalg")]
+    &linalg::DIALECT,
+    #[cfg(feature = "math")]
+    &math::DIALECT,
+    #[cfg(feature = "memref")]
+    &memref::DIALECT,
+    #[cfg(feature = "scf")]
+    &scf::DIALECT,
+    #[cfg(feature = "tensor")]
+    &tensor::DIALECT,
+    #[cfg(feature = "ub")]
+    &ub::DIALECT,
+    #[cfg(feature = "vector")]
+    &vector::DIALECT,
+];
+
+/// A context that knows all of [`DIALECTS`].
+pub fn context() -> Context {
+    DIALECTS.iter().fold(Context::new(), |context, dialect| context.with_dialect(dialect))
+}

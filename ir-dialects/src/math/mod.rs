@@ -1,0 +1,6 @@
+//! The `math` dialect.
+
+use ir_core::Dialect;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect::new("math", &[]);

@@ -1,0 +1,6 @@
+//! The `vector` dialect.
+
+use ir_core::Dialect;
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect::new("vector", &[]);

@@ -1,0 +1,149 @@
+//! Lists in which each index is a number or a value, such as `[0, %i, 4]`.
+//!
+//! An op stores one as an `array<i64>`, with [`DYNAMIC`] in the place of each value, and an operand
+//! group that holds those values in order.
+
+use ir_core::{
+    Attr, DYNAMIC, Directive, Ir, Next, OpParser, OpPrinter, OpState, Operand, Operands, ParseResult, Slot, Value,
+    Values, Verdict, counted, ensure,
+};
+use smallvec::SmallVec;
+
+/// A short list of extents, strides or positions.
+pub(crate) type Ints = SmallVec<[i64; 6]>;
+
+/// One entry of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mixed {
+    Static(i64),
+    Dynamic(Value),
+}
+
+/// A whole list.
+pub(crate) type MixedList = SmallVec<[Mixed; 4]>;
+
+impl Mixed {
+    /// The number that the entry is, or that a constant op gives it.
+    pub(crate) fn constant(self, ir: &Ir) -> Option<i64> {
+        match self {
+            Self::Static(number) => Some(number),
+            Self::Dynamic(value) => value.constant_int(ir),
+        }
+    }
+
+    /// The entry as a number if it is a constant that can be stored as one.
+    pub(crate) fn folded(self, ir: &Ir) -> Mixed {
+        self.constant(ir).filter(|&number| number != DYNAMIC).map_or(self, Self::Static)
+    }
+
+    /// The entry's place in the array.
+    pub(crate) fn stored(self) -> i64 {
+        if let Self::Static(number) = self { number } else { DYNAMIC }
+    }
+
+    /// The value, unless the entry is a number.
+    pub(crate) fn value(self) -> Option<Value> {
+        if let Self::Dynamic(value) = self { Some(value) } else { None }
+    }
+
+    /// Whether both are one value or equal constants.
+    pub(crate) fn equals(self, ir: &Ir, other: Mixed) -> bool {
+        self.folded(ir) == other.folded(ir)
+    }
+}
+
+/// The numbers of an `array<i64>` property.
+pub(crate) fn ints(array: Attr) -> &'static [i64] {
+    array.as_int_array().unwrap_or_default()
+}
+
+/// How many entries are [`DYNAMIC`].
+pub(crate) fn count_dynamic(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
+}
+
+/// Puts the two stored halves of a list together.
+pub(crate) fn join_mixed(numbers: &[i64], values: &[Value]) -> MixedList {
+    let mut values = values.iter();
+    let mut entry = |number| if number == DYNAMIC { values.next().copied() } else { None };
+    numbers.iter().map(|&number| entry(number).map_or(Mixed::Static(number), Mixed::Dynamic)).collect()
+}
+
+/// The half of a list that is stored as an array.
+pub(crate) fn static_half(list: &[Mixed]) -> Ints {
+    list.iter().map(|entry| entry.stored()).collect()
+}
+
+/// The half of a list that is stored as operands.
+pub(crate) fn dynamic_half(list: &[Mixed]) -> Values {
+    list.iter().filter_map(|entry| entry.value()).collect()
+}
+
+/// Adds a list to a new op, as its next operand group and the property `name`.
+pub(crate) fn with_mixed(state: OpState, name: &str, list: &[Mixed]) -> OpState {
+    state.operands(&dynamic_half(list)).with(name, Attr::i64_array(&static_half(list)))
+}
+
+/// Turns the constants that `accept` takes into numbers, and tells whether there were any.
+pub(crate) fn fold_mixed(ir: &Ir, list: &mut [Mixed], accept: impl Fn(i64) -> bool) -> bool {
+    let mut changed = false;
+    for entry in list {
+        if let (Mixed::Dynamic(_), Mixed::Static(number)) = (*entry, entry.folded(ir))
+            && accept(number)
+        {
+            *entry = Mixed::Static(number);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Checks that a list has `length` entries, and a value for each that is dynamic. `noun` names one.
+pub(crate) fn verify_mixed(noun: &str, length: usize, numbers: &[i64], values: &[Value]) -> Verdict {
+    ensure!(numbers.len() == length, "needs {}, but has {}", counted(length, noun), numbers.len());
+    let (wanted, found) = (count_dynamic(numbers), values.len());
+    ensure!(
+        wanted == found,
+        "has {}, but {} for them",
+        counted(wanted, &format!("dynamic {noun}")),
+        counted(found, "operand")
+    );
+    Ok(())
+}
+
+/// list = open ((integer | value) ("," (integer | value))*)? close
+pub(crate) fn parse_mixed(parser: &mut OpParser<'_>, open: &str, close: &str) -> ParseResult<(Attr, Operands)> {
+    let mut operands = Operands::new();
+    let numbers = parser.list(open, close, |parser| {
+        if parser.next() == Next::Value {
+            operands.push(parser.operand()?);
+            return Ok(DYNAMIC);
+        }
+        if parser.next() != Next::Integer && !parser.at("-") {
+            return Err(parser.expected("a value or an integer"));
+        }
+        parser.integer()
+    })?;
+    Ok((Attr::i64_array(&numbers), operands))
+}
+
+pub(crate) fn print_mixed(printer: &mut OpPrinter<'_>, open: &str, close: &str, list: &[Mixed]) {
+    printer.text(open).list(list, |printer, entry| match *entry {
+        Mixed::Static(number) => printer.int(number),
+        Mixed::Dynamic(value) => printer.value(value),
+    });
+    printer.text(close);
+}
+
+/// `custom<DynamicIndexList>($values, $numbers)`, in square brackets.
+pub(crate) const DYNAMIC_INDEX_LIST: Directive = Directive::new("DynamicIndexList", &parse_slots, &print_slots);
+
+fn parse_slots(parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
+    let (numbers, operands) = parse_mixed(parser, "[", "]")?;
+    (slots[0].values, slots[1].attr) = (operands, Some(numbers));
+    Ok(())
+}
+
+fn print_slots(printer: &mut OpPrinter<'_>, _: &Ir, slots: &[Slot<Value>]) {
+    print_mixed(printer, "[", "]", &join_mixed(slots[1].attr.map_or(&[], ints), &slots[0].values));
+}

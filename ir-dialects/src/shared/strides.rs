@@ -1,0 +1,127 @@
+//! Memref layouts as strides and an offset.
+
+use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Type, TypeKind};
+use smallvec::smallvec;
+
+use super::mixed::Ints;
+
+/// The product of two numbers that may be [`DYNAMIC`]. One that does not fit is dynamic too.
+pub(crate) fn times(left: i64, right: i64) -> i64 {
+    match (left, right) {
+        (0, _) | (_, 0) => 0,
+        (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
+        _ => left.checked_mul(right).unwrap_or(DYNAMIC),
+    }
+}
+
+/// The sum, likewise.
+pub(crate) fn plus(left: i64, right: i64) -> i64 {
+    if left == DYNAMIC || right == DYNAMIC { DYNAMIC } else { left.checked_add(right).unwrap_or(DYNAMIC) }
+}
+
+/// Where the elements of a memref lie, counted in elements. Any number may be [`DYNAMIC`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Strided {
+    pub(crate) strides: Ints,
+    pub(crate) offset: i64,
+}
+
+impl Strided {
+    /// The layout of a ranked memref, if it can be put this way.
+    pub(crate) fn of(ty: Type) -> Option<Strided> {
+        let shape = ty.shape().filter(|_| ty.is_memref())?;
+        match ty.layout().map(Attr::kind) {
+            None => Some(Self::row_major(shape)),
+            Some(&AttrKind::Strided { strides, offset }) => Some(Self { strides: strides.into(), offset }),
+            Some(&AttrKind::AffineMap(map)) if map.is_identity() => Some(Self::row_major(shape)),
+            Some(&AttrKind::AffineMap(map)) => Self::from_map(map),
+            Some(_) => None,
+        }
+    }
+
+    /// The identity layout. As in MLIR, the strides outside an empty dimension are unknown.
+    pub(crate) fn row_major(shape: &[i64]) -> Strided {
+        let mut strides: Ints = smallvec![1; shape.len()];
+        for dim in (1..shape.len()).rev() {
+            strides[dim - 1] = if shape[dim] > 0 { times(strides[dim], shape[dim]) } else { DYNAMIC };
+        }
+        Self { strides, offset: 0 }
+    }
+
+    fn from_map(map: AffineMap) -> Option<Strided> {
+        let &[sum] = map.results() else { return None };
+        let simplify = |expr: AffineExpr| expr.simplify(map.num_dims(), map.num_symbols());
+        // The last term is the offset.
+        let mut terms = vec![AffineExpr::constant(0); map.num_dims() as usize + 1];
+        collect_terms(simplify(sum), 1.into(), &mut terms)?;
+        let mut strides: Ints = terms.iter().map(|&term| simplify(term).as_constant().unwrap_or(DYNAMIC)).collect();
+        let offset = strides.pop()?;
+        Some(Self { strides, offset })
+    }
+
+    /// `strided<[...], offset: ...>`
+    pub(crate) fn attr(&self) -> Attr {
+        Attr::new(AttrKind::Strided { strides: &self.strides, offset: self.offset })
+    }
+
+    /// A memref with this layout and `shape`, and the element type and memory space of `like`.
+    pub(crate) fn memref(&self, shape: &[i64], like: Type) -> Type {
+        memref_like(like, shape, Some(self.attr()))
+    }
+}
+
+/// Adds `expr * factor` to the factor of each dimension, and the rest to the last term.
+fn collect_terms(expr: AffineExpr, factor: AffineExpr, terms: &mut [AffineExpr]) -> Option<()> {
+    let (position, term) = match expr.kind() {
+        AffineKind::Dim(position) => (position as usize, factor),
+        AffineKind::Binary(AffineOp::Add, left, right) => {
+            return collect_terms(left, factor, terms).and_then(|()| collect_terms(right, factor, terms));
+        }
+        AffineKind::Binary(AffineOp::Mul, left, right) => {
+            let (inner, scale) = if left.is_symbolic_or_constant() { (right, left) } else { (left, right) };
+            return collect_terms(inner, factor * scale, terms);
+        }
+        AffineKind::Binary(..) => return None,
+        _ => (terms.len() - 1, expr * factor),
+    };
+    *terms.get_mut(position)? = *terms.get(position)? + term;
+    Some(())
+}
+
+/// A ranked memref with the element type and memory space of `like`.
+pub(crate) fn memref_like(like: Type, shape: &[i64], layout: Option<Attr>) -> Type {
+    let (element, space) = (like.element_or_self(), like.memory_space());
+    Type::new(TypeKind::MemRef { shape: Some(shape), element, layout, space })
+}
+
+/// Whether a memref is strided, and its last stride, if it has any, is 1.
+pub(crate) fn has_unit_last_stride(ty: Type) -> bool {
+    Strided::of(ty).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
+}
+
+/// How many of a memref's last dimensions are known to lie in memory without gaps.
+pub(crate) fn contiguous_trailing_dims(ty: Type) -> usize {
+    let (Some(shape), Some(layout)) = (ty.shape(), Strided::of(ty)) else { return 0 };
+    if ty.layout().is_none() {
+        return shape.len();
+    }
+    let mut elements = 1;
+    let dims = shape.iter().zip(&layout.strides).rev();
+    dims.take_while(|&(&extent, &stride)| {
+        let is_dense = elements != DYNAMIC && (extent == 1 || stride == elements);
+        elements = times(elements, extent);
+        is_dense
+    })
+    .count()
+}
+
+/// How many symbols the layout of a memref has, which is how many operands an allocation passes to it.
+pub(crate) fn layout_symbols(ty: Type) -> usize {
+    match ty.layout().map(Attr::kind) {
+        Some(AttrKind::AffineMap(map)) => map.num_symbols() as usize,
+        Some(&AttrKind::Strided { strides, offset }) => {
+            strides.iter().chain([&offset]).filter(|&&number| number == DYNAMIC).count()
+        }
+        _ => 0,
+    }
+}

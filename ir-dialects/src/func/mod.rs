@@ -1,6 +1,17 @@
-//! The `func` dialect.
+//! The `func` dialect: functions, calls and returns.
 
-use ir_core::Dialect;
+pub mod build;
+mod interfaces;
+pub(crate) mod ops;
+mod syntax;
+mod verify;
+
+use ir_core::{Attr, Dialect, Location, OpState, Type};
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("func", &[]);
+pub static DIALECT: Dialect = Dialect::new("func", &[ops::OPS]).with_constants(materialize);
+
+fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
+    let is_function = value.as_flat_symbol_ref().is_some() && ty.as_function().is_some();
+    is_function.then(|| ops::Constant::at(location).with("value", value).result(ty))
+}

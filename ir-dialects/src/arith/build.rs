@@ -1,0 +1,96 @@
+//! Descriptions of the everyday ops, ready for [`Ir::insert`](ir_core::Ir::insert) or a rewriter.
+//!
+//! ```
+//! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
+//! use ir_dialects::arith::build::{self, BinaryOp};
+//!
+//! let mut ir = Ir::new(&ir_dialects::context());
+//! let body = ir.root().region(&ir, 0).entry(&ir).unwrap();
+//! let mut builder = Rewriter::new(&mut ir);
+//! builder.set_insert_point(InsertPoint::End(body));
+//!
+//! let six = builder.value(build::int(Type::I32, 6, Location::UNKNOWN));
+//! let square = builder.folded_value(build::binary(BinaryOp::MulI, six, six, Location::UNKNOWN));
+//! assert_eq!(square.constant_int(&ir), Some(36));
+//! ```
+
+use ir_core::{Attr, Location, OpName, OpState, Type, Value};
+
+use super::{CmpF, CmpI, Constant, FloatPredicate, IntPredicate, Select, ops};
+
+/// `arith.constant`, of the attribute's type.
+#[inline]
+pub fn constant(value: Attr, location: Location) -> OpState {
+    let mut state = Constant::at(location);
+    state.set_property_at(0, Some(value));
+    state.result_types.extend(value.ty());
+    state
+}
+
+/// An integer constant, cut to the width of `ty`.
+///
+/// # Panics
+/// If `ty` is neither an integer type nor `index`.
+pub fn int(ty: Type, value: i64, location: Location) -> OpState {
+    constant(Attr::int(ty, value), location)
+}
+
+/// A constant of type `index`.
+pub fn index(value: i64, location: Location) -> OpState {
+    constant(Attr::index(value), location)
+}
+
+macro_rules! op_choice {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "each is named after its op")]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            /// The name of the op.
+            pub fn name(self) -> OpName {
+                match self { $(Self::$variant => ops::$variant::NAME),* }
+            }
+        }
+    };
+}
+
+op_choice! {
+    /// The ops with two operands and a result of one type.
+    BinaryOp {
+        AddI SubI MulI DivUI DivSI CeilDivUI CeilDivSI FloorDivSI RemUI RemSI AndI OrI XOrI ShLI ShRUI ShRSI
+        MaxSI MaxUI MinSI MinUI AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF MinNumF
+    }
+}
+
+op_choice! {
+    /// The ops that convert a value to another type.
+    CastOp { ExtUI ExtSI TruncI ExtF TruncF UIToFP SIToFP FPToUI FPToSI IndexCast IndexCastUI Bitcast }
+}
+
+/// `lhs op rhs`, with no flags.
+pub fn binary(op: BinaryOp, lhs: Value, rhs: Value, location: Location) -> OpState {
+    OpState::new(op.name(), location).operands(&[lhs, rhs])
+}
+
+/// `arith.cmpi`
+pub fn cmpi(predicate: IntPredicate, lhs: Value, rhs: Value, location: Location) -> OpState {
+    CmpI::at(location).with("predicate", predicate).operands(&[lhs, rhs])
+}
+
+/// `arith.cmpf`
+pub fn cmpf(predicate: FloatPredicate, lhs: Value, rhs: Value, location: Location) -> OpState {
+    CmpF::at(location).with("predicate", predicate).operands(&[lhs, rhs])
+}
+
+/// `arith.select`
+pub fn select(condition: Value, if_true: Value, if_false: Value, location: Location) -> OpState {
+    Select::at(location).operands(&[condition, if_true, if_false])
+}
+
+/// Converts `input` to the type `to`.
+pub fn cast(op: CastOp, input: Value, to: Type, location: Location) -> OpState {
+    OpState::new(op.name(), location).operand(input).result(to)
+}

@@ -1,0 +1,314 @@
+//! The ops.
+
+use ir_core::constraints::{
+    ANY, BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE, INTEGER_OR_INDEX_LIKE, TYPED_ATTR, TypeConstraint, UNIT_ATTR,
+};
+use ir_core::{Arity, Op, OpDefBuilder, Traits, Type, ops};
+
+use super::attrs::{
+    FAST_MATH_ATTR, FLOAT_PREDICATE_ATTR, INT_PREDICATE_ATTR, OPTIONAL_FAST_MATH, OVERFLOW_ATTR, ROUNDING_ATTR,
+};
+use super::{syntax, verify};
+use crate::shared::constants::uniform_int;
+
+const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
+const OVERFLOW: &str = "(`overflow` `` $overflowFlags^)?";
+pub(crate) const FAST_MATH_CLAUSE: &str = "(`fastmath` `` $fastmath^)?";
+
+const INDEX_CASTABLE: TypeConstraint =
+    TypeConstraint::new("a signless integer or `index`, or a vector, tensor or ranked memref of them", &|ty| {
+        castable_element(ty).is_some_and(|element| element.is_signless_integer() || element.is_index())
+    });
+const BITCASTABLE: TypeConstraint =
+    TypeConstraint::new("a signless integer or a float, or a vector, tensor or ranked memref of them", &|ty| {
+        castable_element(ty).is_some_and(|element| element.is_signless_integer() || element.is_float())
+    });
+
+fn castable_element(ty: Type) -> Option<Type> {
+    (!ty.is_memref() || ty.rank().is_some()).then(|| ty.element_or_self())
+}
+
+/// `i1`, in the shape of `ty`.
+pub(crate) fn bool_like(ty: Type) -> Type {
+    ty.with_element(Type::I1)
+}
+
+ops! {
+    pub(super) const OPS;
+
+    /// A number, or a vector, tensor or memref of known elements.
+    pub(crate) Constant = "arith.constant" results(result: ANY) properties(value: TYPED_ATTR)
+        => |op| op
+            .traits(Traits::CONSTANT | Traits::PURE)
+            .same_type(&["value", "result"])
+            .format("attr-dict $value")
+            .name_results(syntax::name_constant)
+            .verify(verify::constant);
+
+    /// One of two values, as a whole or element by element.
+    pub(crate) Select = "arith.select"
+        operands(condition: BOOL_LIKE, true_value: ANY, false_value: ANY)
+        results(result: ANY)
+        => |op| op
+            .traits(ELEMENTWISE)
+            .same_type(&["true_value", "false_value", "result"])
+            .syntax(syntax::parse_select, syntax::print_select)
+            .verify(verify::select);
+
+    /// Compares integers.
+    pub(crate) CmpI = "arith.cmpi"
+        operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE)
+        results(result: BOOL_LIKE)
+        properties(predicate: INT_PREDICATE_ATTR)
+        => |op| comparison(op, "");
+
+    /// Compares floats.
+    pub(crate) CmpF = "arith.cmpf"
+        operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE)
+        results(result: BOOL_LIKE)
+        properties(predicate: FLOAT_PREDICATE_ATTR, fastmath: FAST_MATH_ATTR)
+        => |op| comparison(op, FAST_MATH_CLAUSE);
+
+    /// Flips the sign of a float.
+    pub(crate) NegF = "arith.negf" operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
+        => |op| op
+            .traits(ELEMENTWISE | Traits::SAME_TYPE)
+            .format(&format!("$input {FAST_MATH_CLAUSE} attr-dict `:` type($result)"));
+
+    /// The unsigned sum, and its carry.
+    pub(crate) AddUIExtended = "arith.addui_extended"
+        operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE)
+        results(sum: INTEGER_OR_INDEX_LIKE, overflow: BOOL_LIKE)
+        => |op| op
+            .traits(ELEMENTWISE | Traits::COMMUTATIVE)
+            .same_type(&["lhs", "rhs", "sum"])
+            .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
+            .name_results(syntax::name_after_groups);
+
+    /// Both halves of the signed product.
+    pub(crate) MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op);
+
+    /// Both halves of the unsigned product.
+    pub(crate) MulUIExtended = "arith.mului_extended" => |op| extended_product(op);
+
+    /// Widens floats and multiplies them by a scale.
+    pub(crate) ScalingExtF = "arith.scaling_extf"
+        operands(input: FLOAT_LIKE, scale: FLOAT_LIKE)
+        results(out: FLOAT_LIKE)
+        properties(fastmath[?]: OPTIONAL_FAST_MATH)
+        => |op| scaling(op, "").verify(verify::widens);
+
+    /// Divides floats by a scale and narrows them.
+    pub(crate) ScalingTruncF = "arith.scaling_truncf"
+        operands(input: FLOAT_LIKE, scale: FLOAT_LIKE)
+        results(out: FLOAT_LIKE)
+        properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
+        => |op| scaling(op, "($roundingmode^)?").verify(verify::narrows);
+}
+
+/// A table of ops whose `lhs`, `rhs` and `result` all meet one constraint.
+macro_rules! binary_ops {
+    ($list:ident: $constraint:expr; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
+        ops! {
+            pub(super) const $list;
+            $($(#[$doc])* pub(crate) $view = $name
+                operands(lhs: $constraint, rhs: $constraint) results(result: $constraint) => $describe;)*
+        }
+    };
+}
+
+binary_ops! {
+    INTEGER_OPS: INTEGER_OR_INDEX_LIKE;
+
+    /// The wrapping sum.
+    AddI = "arith.addi" => |op| commutative(wrapping(op));
+    /// The wrapping difference.
+    SubI = "arith.subi" => |op| wrapping(op);
+    /// The wrapping product.
+    MulI = "arith.muli" => |op| commutative(wrapping(op))
+        .name_results(syntax::name_multiple_of_vscale);
+    /// The unsigned quotient, rounded down.
+    DivUI = "arith.divui" => |op| division::<false>(exact(op));
+    /// The signed quotient, rounded toward zero.
+    DivSI = "arith.divsi" => |op| division::<true>(exact(op));
+    /// The unsigned quotient, rounded up.
+    CeilDivUI = "arith.ceildivui" => |op| division::<false>(binary(op, ""));
+    /// The signed quotient, rounded up.
+    CeilDivSI = "arith.ceildivsi" => |op| division::<true>(binary(op, ""));
+    /// The signed quotient, rounded down.
+    FloorDivSI = "arith.floordivsi" => |op| division::<true>(binary(op, ""));
+    /// The unsigned remainder.
+    RemUI = "arith.remui" => |op| division::<false>(binary(op, ""));
+    /// The signed remainder, with the sign of the dividend.
+    RemSI = "arith.remsi" => |op| division::<true>(binary(op, ""));
+    /// The bits that both have.
+    AndI = "arith.andi" => |op| bitwise(op)
+        .traits(Traits::IDEMPOTENT);
+    /// The bits that either has.
+    OrI = "arith.ori" => |op| bitwise(op)
+        .traits(Traits::IDEMPOTENT);
+    /// The bits that just one has.
+    XOrI = "arith.xori" => |op| bitwise(op);
+    /// Shifts left.
+    ShLI = "arith.shli" => |op| wrapping(op);
+    /// Shifts right, filling with zeros.
+    ShRUI = "arith.shrui" => |op| exact(op);
+    /// Shifts right, filling with the sign.
+    ShRSI = "arith.shrsi" => |op| exact(op);
+    /// The greater signed value.
+    MaxSI = "arith.maxsi" => |op| commutative(binary(op, ""));
+    /// The greater unsigned value.
+    MaxUI = "arith.maxui" => |op| commutative(binary(op, ""));
+    /// The lesser signed value.
+    MinSI = "arith.minsi" => |op| commutative(binary(op, ""));
+    /// The lesser unsigned value.
+    MinUI = "arith.minui" => |op| commutative(binary(op, ""));
+}
+
+binary_ops! {
+    FLOAT_OPS: FLOAT_LIKE;
+
+    /// The sum.
+    AddF = "arith.addf" => |op| commutative(float_binary(op));
+    /// The difference.
+    SubF = "arith.subf" => |op| float_binary(op);
+    /// The product.
+    MulF = "arith.mulf" => |op| commutative(float_binary(op));
+    /// The quotient.
+    DivF = "arith.divf" => |op| float_binary(op);
+    /// The remainder, with the sign of the dividend.
+    RemF = "arith.remf" => |op| float_binary(op);
+    /// The greater value, or a NaN if either is one.
+    MaximumF = "arith.maximumf" => |op| commutative(float_binary(op));
+    /// The lesser value, or a NaN if either is one.
+    MinimumF = "arith.minimumf" => |op| commutative(float_binary(op));
+    /// The greater value that is not a NaN.
+    MaxNumF = "arith.maxnumf" => |op| commutative(float_binary(op));
+    /// The lesser value that is not a NaN.
+    MinNumF = "arith.minnumf" => |op| commutative(float_binary(op));
+}
+
+ops! {
+    pub(super) const CASTS;
+
+    /// Widens an integer with zeros.
+    pub(crate) ExtUI = "arith.extui" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
+        => |op| conversion(op, "")
+            .verify(verify::widens);
+
+    /// Widens an integer with its sign.
+    pub(crate) ExtSI = "arith.extsi" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
+        => |op| conversion(op, "")
+            .verify(verify::widens);
+
+    /// Keeps the low bits of an integer.
+    pub(crate) TruncI = "arith.trunci"
+        operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE) properties(overflowFlags: OVERFLOW_ATTR)
+        => |op| conversion(op, OVERFLOW)
+            .verify(verify::narrows);
+
+    /// Widens a float.
+    pub(crate) ExtF = "arith.extf"
+        operands(input: FLOAT_LIKE) results(out: FLOAT_LIKE) properties(fastmath[?]: OPTIONAL_FAST_MATH)
+        => |op| conversion(op, FAST_MATH_CLAUSE)
+            .verify(verify::widens);
+
+    /// Rounds a float to a narrower format.
+    pub(crate) TruncF = "arith.truncf"
+        operands(input: FLOAT_LIKE)
+        results(out: FLOAT_LIKE)
+        properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
+        => |op| conversion(op, &format!("($roundingmode^)? {FAST_MATH_CLAUSE}"))
+            .verify(verify::narrows);
+
+    /// The float nearest to an unsigned integer.
+    pub(crate) UIToFP = "arith.uitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
+        => |op| conversion(op, "");
+
+    /// The float nearest to a signed integer.
+    pub(crate) SIToFP = "arith.sitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
+        => |op| conversion(op, "");
+
+    /// The whole part of a float, as an unsigned integer.
+    pub(crate) FPToUI = "arith.fptoui" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
+        => |op| conversion(op, "");
+
+    /// The whole part of a float, as a signed integer.
+    pub(crate) FPToSI = "arith.fptosi" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
+        => |op| conversion(op, "");
+
+    /// Converts to or from `index`, widening with the sign.
+    pub(crate) IndexCast = "arith.index_cast" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
+        => |op| conversion(op, "")
+            .verify(verify::index_cast);
+
+    /// Converts to or from `index`, widening with zeros.
+    pub(crate) IndexCastUI = "arith.index_castui" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
+        => |op| conversion(op, "")
+            .verify(verify::index_cast);
+
+    /// The same bits as another type.
+    pub(crate) Bitcast = "arith.bitcast" operands(input: BITCASTABLE) results(out: BITCASTABLE)
+        => |op| conversion(op, "")
+            .verify(verify::bitcast);
+}
+
+fn binary(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
+    op.traits(ELEMENTWISE | Traits::SAME_TYPE).format(&format!("$lhs `,` $rhs {flags} attr-dict `:` type($result)"))
+}
+
+fn commutative(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(Traits::COMMUTATIVE)
+}
+
+fn wrapping(op: OpDefBuilder) -> OpDefBuilder {
+    binary(op.property("overflowFlags", Arity::One, OVERFLOW_ATTR), OVERFLOW)
+}
+
+fn exact(op: OpDefBuilder) -> OpDefBuilder {
+    binary(op.property("isExact", Arity::Optional, UNIT_ATTR), "(`exact` $isExact^)?")
+}
+
+/// A division may run early only if its divisor is known not to trap: not zero, nor -1 if signed.
+fn division<const SIGNED: bool>(op: OpDefBuilder) -> OpDefBuilder {
+    op.speculatable_if(|ir, op: Op| {
+        let divisor = op.operand(ir, 1).constant(ir).and_then(uniform_int);
+        divisor.is_some_and(|divisor| !(divisor.is_zero() || SIGNED && divisor.is_all_ones()))
+    })
+}
+
+fn bitwise(op: OpDefBuilder) -> OpDefBuilder {
+    commutative(binary(op, ""))
+}
+
+fn float_binary(op: OpDefBuilder) -> OpDefBuilder {
+    binary(op.property("fastmath", Arity::One, FAST_MATH_ATTR), FAST_MATH_CLAUSE)
+}
+
+fn extended_product(op: OpDefBuilder) -> OpDefBuilder {
+    let op = ["lhs", "rhs"].into_iter().fold(op, |op, name| op.operand(name, Arity::One, INTEGER_OR_INDEX_LIKE));
+    let op = ["low", "high"].into_iter().fold(op, |op, name| op.result(name, Arity::One, INTEGER_OR_INDEX_LIKE));
+    op.traits(ELEMENTWISE | Traits::COMMUTATIVE)
+        .same_type(&["lhs", "rhs", "low", "high"])
+        .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
+        .name_results(syntax::name_after_groups)
+}
+
+fn comparison(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
+    op.traits(ELEMENTWISE | Traits::SAME_OPERAND_TYPES)
+        .derived_type("result", "lhs", |ty| Some(bool_like(ty)))
+        .format(&format!("$predicate `,` $lhs `,` $rhs {flags} attr-dict `:` type($lhs)"))
+}
+
+fn conversion(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
+    op.traits(ELEMENTWISE | Traits::SAME_SHAPE | Traits::CAST)
+        .format(&format!("$input {flags} attr-dict `:` type($input) `to` type($out)"))
+        .verify(verify::same_container)
+}
+
+fn scaling(op: OpDefBuilder, rounding: &str) -> OpDefBuilder {
+    let types = "type($input) `,` type($scale) `to` type($out)";
+    op.traits(ELEMENTWISE)
+        .format(&format!("$input `,` $scale {rounding} {FAST_MATH_CLAUSE} attr-dict `:` {types}"))
+        .verify(verify::same_container)
+}

@@ -1,0 +1,409 @@
+//! The ops of `memref`.
+
+use ir_core::constraints::{
+    AFFINE_MAP_ATTR, ANY, ANY_ATTR, AttrConstraint, AttrSyntax, BOOL_ATTR, FLAT_SYMBOL_REF, I32_ATTR, I64_ARRAY,
+    I64_ATTR, INDEX, MEMREF, RANKED_MEMREF, STRING_ATTR, SYMBOL_NAME, TYPE_ATTR, TypeConstraint, UNIT_ATTR,
+};
+use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
+use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
+use ir_core::{Attr, EnumDef, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
+
+use super::{layout, syntax, verify};
+use crate::shared::mixed::DYNAMIC_INDEX_LIST;
+use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
+use crate::shared::shapes::{is_dim_in_range, verify_indices};
+use crate::shared::slice::SLICE_LISTS;
+use crate::shared::strides::Strided;
+
+/// How an atomic update or a reduction combines two values.
+pub(crate) static ATOMIC_KIND: EnumDef = EnumDef::new(
+    "memref.atomic_kind",
+    &[
+        ("addf", 0),
+        ("addi", 1),
+        ("andi", 2),
+        ("assign", 3),
+        ("maximumf", 4),
+        ("maxnumf", 5),
+        ("maxs", 6),
+        ("maxu", 7),
+        ("minimumf", 8),
+        ("minnumf", 9),
+        ("mins", 10),
+        ("minu", 11),
+        ("mulf", 12),
+        ("muli", 13),
+        ("ori", 14),
+        ("xori", 15),
+    ],
+);
+
+fn is_number(ty: Type) -> bool {
+    ty.is_signless_integer() || ty.is_float()
+}
+
+fn is_row(ty: Type) -> bool {
+    ty.is_memref() && ty.rank() == Some(1)
+}
+
+fn is_power_of_two(attr: Attr) -> bool {
+    attr.as_i64().is_some_and(|number| number > 0 && number.count_ones() == 1)
+}
+
+const NUMBER: TypeConstraint = TypeConstraint::new("a signless integer or a float", &is_number);
+const NUMBERS: TypeConstraint = TypeConstraint::new("a ranked memref of signless integers or floats", &|ty| {
+    RANKED_MEMREF.accepts(ty) && is_number(ty.element_or_self())
+});
+const STRIDED: TypeConstraint = TypeConstraint::new("a memref with a strided layout", &|ty| {
+    RANKED_MEMREF.accepts(ty) && (ty.layout().is_none() || Strided::of(ty).is_some())
+});
+const STATIC: TypeConstraint =
+    TypeConstraint::new("a memref with a static shape", &|ty| ty.is_memref() && ty.has_static_shape());
+const WITH_DIMS: TypeConstraint =
+    TypeConstraint::new("a memref whose rank is not 0", &|ty| ty.is_memref() && ty.rank() != Some(0));
+const ROW: TypeConstraint = TypeConstraint::new("a memref of rank 1", &is_row);
+const BYTES: TypeConstraint =
+    TypeConstraint::new("a memref of `i8` of rank 1", &|ty| is_row(ty) && ty.element() == Some(Type::I8));
+const SHAPE: TypeConstraint = TypeConstraint::new("a memref of signless integers or `index` of rank 1", &|ty| {
+    is_row(ty) && ty.element().is_some_and(|element| element.is_signless_integer() || element.is_index())
+});
+
+pub(crate) const ALIGNMENT: AttrConstraint = I64_ATTR.such_that("an `i64` power of two", &is_power_of_two);
+const SHORT_ALIGNMENT: AttrConstraint = I32_ATTR.such_that("an `i32` power of two", &is_power_of_two);
+const OFF_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
+const LOCALITY: AttrConstraint =
+    I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
+const KIND: AttrConstraint =
+    AttrConstraint::new("a kind of atomic update", AttrSyntax::IntEnum(&ATOMIC_KIND, Type::I64));
+const STATIC_TYPE: AttrConstraint = TYPE_ATTR
+    .such_that("a memref type with a static shape", &|attr| attr.as_type().is_some_and(|ty| STATIC.accepts(ty)));
+
+ops! {
+    pub(super) const MEMORY;
+
+    /// Allocates a buffer on the heap.
+    pub(crate) Alloc = "memref.alloc"
+        operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
+        => |op| allocation(op).result_name("alloc");
+
+    /// Allocates a buffer that lives until its allocation scope ends.
+    pub(crate) Alloca = "memref.alloca"
+        operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
+        => |op| allocation(op).result_name("alloca").verify(verify::alloca);
+
+    /// Runs its body as an allocation scope.
+    pub(crate) AllocaScope = "memref.alloca_scope"
+        results(outputs[*]: ANY) regions(body)
+        => |op| op
+            .traits(Traits::ALLOCATION_SCOPE | Traits::RECURSIVE_EFFECTS | Traits::NO_REGION_ARGUMENTS)
+            .one_block_in(&["body"])
+            .implicit_terminator(AllocaScopeReturn::NAME)
+            .syntax(syntax::parse_scope, syntax::print_scope)
+            .interface::<dyn RegionFlow>(&RunsOnce);
+
+    /// Gives the results of an allocation scope.
+    pub(crate) AllocaScopeReturn = "memref.alloca_scope.return"
+        operands(values[*]: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .parent(&[AllocaScope::NAME])
+            .format("attr-dict ($values^ `:` type($values))?");
+
+    /// Moves a buffer's contents into one of another length, and frees it.
+    pub(crate) Realloc = "memref.realloc"
+        operands(source: ROW, size[?]: INDEX) results(memref: ROW) properties(alignment[?]: ALIGNMENT)
+        => |op| op
+            .effect(Free, "source")
+            .effect(Allocate, "memref")
+            .format("$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($memref)")
+            .verify(verify::realloc);
+
+    /// Frees a buffer.
+    pub(crate) Dealloc = "memref.dealloc"
+        operands(memref: MEMREF)
+        => |op| op.effect(Free, "memref").format("$memref attr-dict `:` type($memref)");
+
+    /// Declares or defines a buffer that lives as long as the program.
+    pub(crate) Global = "memref.global"
+        properties(
+            sym_name: SYMBOL_NAME, sym_visibility[?]: STRING_ATTR, r#type: STATIC_TYPE, initial_value[?]: ANY_ATTR,
+            constant[?]: UNIT_ATTR, alignment[?]: ALIGNMENT,
+        )
+        => |op| op
+            .traits(Traits::SYMBOL)
+            .directive(syntax::CONTENTS)
+            .format("($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) attr-dict")
+            .verify(verify::global);
+
+    /// The buffer of a global.
+    pub(crate) GetGlobal = "memref.get_global"
+        results(memref: STATIC) properties(name: FLAT_SYMBOL_REF)
+        => |op| op.traits(Traits::PURE).format("$name `:` type($memref) attr-dict").verify_symbols(verify::get_global);
+}
+
+ops! {
+    pub(super) const ACCESSES;
+
+    /// Reads an element.
+    pub(crate) Load = "memref.load"
+        operands(memref: RANKED_MEMREF, indices[*]: INDEX) results(value: ANY)
+        properties(nontemporal[?]: OFF_BY_DEFAULT, alignment[?]: ALIGNMENT)
+        => |op| element_access(op)
+            .effect(Read, "memref")
+            .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
+            .verify(|ir, load: Load| verify_indices(ir, load.memref(ir), load.indices(ir)));
+
+    /// Writes an element.
+    pub(crate) Store = "memref.store"
+        operands(value: ANY, memref: RANKED_MEMREF, indices[*]: INDEX)
+        properties(nontemporal[?]: OFF_BY_DEFAULT, alignment[?]: ALIGNMENT)
+        => |op| element_access(op)
+            .effect(Write, "memref")
+            .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
+            .verify(|ir, store: Store| verify_indices(ir, store.memref(ir), store.indices(ir)));
+
+    /// Combines an element with a value in one step, and gives the former element.
+    pub(crate) AtomicRmw = "memref.atomic_rmw"
+        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: KIND)
+        => |op| element_access(op)
+            .effect(Read, "memref")
+            .effect(Write, "memref")
+            .same_type(&["value", "former"])
+            .format("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($former)")
+            .verify(verify::atomic_rmw);
+
+    /// Replaces an element, in one step, by what its body makes of it.
+    pub(crate) GenericAtomicRmw = "memref.generic_atomic_rmw"
+        operands(memref: NUMBERS, indices[*]: INDEX) results(value: NUMBER) regions(body)
+        => |op| op
+            .derived_type("value", "memref", Type::element)
+            .effect(Read, "memref")
+            .effect(Write, "memref")
+            .implicit_terminator(AtomicYield::NAME)
+            .syntax(syntax::parse_generic_atomic, syntax::print_generic_atomic)
+            .verify(verify::generic_atomic)
+            .verify_regions(verify::generic_atomic_body);
+
+    /// Gives the new element of an atomic update.
+    pub(crate) AtomicYield = "memref.atomic_yield"
+        operands(value: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .parent(&[GenericAtomicRmw::NAME])
+            .format("$value attr-dict `:` type($value)")
+            .verify(verify::atomic_yield);
+
+    /// Copies all elements of one buffer to another.
+    pub(crate) CopyAll = "memref.copy"
+        operands(source: MEMREF, target: MEMREF)
+        => |op| op
+            .traits(Traits::SAME_ELEMENT_TYPE | Traits::SAME_SHAPE)
+            .effect(Read, "source")
+            .effect(Write, "target")
+            .format("$source `,` $target attr-dict `:` type($source) `to` type($target)");
+
+    /// Hints that an element will be needed.
+    pub(crate) Prefetch = "memref.prefetch"
+        operands(memref: RANKED_MEMREF, indices[*]: INDEX)
+        properties(isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
+        => |op| op
+            .effect(Write, "memref")
+            .syntax(syntax::parse_prefetch, syntax::print_prefetch)
+            .verify(|ir, prefetch: Prefetch| verify_indices(ir, prefetch.memref(ir), prefetch.indices(ir)));
+
+    /// Starts a transfer that runs in the background.
+    pub(crate) DmaStart = "memref.dma_start"
+        operands(parts[*]: ANY)
+        => |op| op.effects(DmaStart::list_effects).syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma_start);
+
+    /// Waits for a transfer to end.
+    pub(crate) DmaWait = "memref.dma_wait"
+        operands(tag: RANKED_MEMREF, indices[*]: INDEX, count: INDEX)
+        => |op| op
+            .format("$tag `[` $indices `]` `,` $count attr-dict `:` type($tag)")
+            .verify(|ir, wait: DmaWait| verify_indices(ir, wait.tag(ir), wait.indices(ir)));
+}
+
+ops! {
+    pub(super) const VIEWS;
+
+    /// The same buffer, with a type that tells more or less about it.
+    pub(crate) Cast = "memref.cast"
+        operands(source: MEMREF) results(dest: MEMREF)
+        => |op| conversion(op).result_name("cast").verify(verify::cast);
+
+    /// The same buffer, as seen from another memory space.
+    pub(crate) MemorySpaceCast = "memref.memory_space_cast"
+        operands(source: MEMREF) results(dest: MEMREF)
+        => |op| conversion(op).result_name("memspacecast").verify(verify::memory_space_cast);
+
+    /// The same buffer, with a promise about its address.
+    pub(crate) AssumeAlignment = "memref.assume_alignment"
+        operands(memref: RANKED_MEMREF) results(aligned: RANKED_MEMREF) properties(alignment: SHORT_ALIGNMENT)
+        => |op| op
+            .traits(Traits::PURE)
+            .same_type(&["memref", "aligned"])
+            .result_name("assume_align")
+            .format("$memref `,` $alignment attr-dict `:` type($memref)");
+
+    /// The same buffers, with a promise that they do not overlap.
+    pub(crate) DistinctObjects = "memref.distinct_objects"
+        operands(inputs[*]: RANKED_MEMREF) results(outputs[*]: RANKED_MEMREF)
+        => |op| op
+            .traits(Traits::PURE)
+            .infer_results(|ir, state| Ok(ir.types_of(&state.operands)))
+            .format("$inputs attr-dict `:` type($inputs)")
+            .verify(verify::distinct_objects);
+
+    /// A part of a buffer.
+    pub(crate) SubView = "memref.subview"
+        operands(source: STRIDED, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX) results(result: STRIDED)
+        properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
+        => |op| view(op, "subview")
+            .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
+            .verify(verify::subview);
+
+    /// A buffer's allocation, with a new offset, sizes and strides.
+    pub(crate) ReinterpretCast = "memref.reinterpret_cast"
+        operands(source: MEMREF, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX) results(result: STRIDED)
+        properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
+        => |op| view(op, "reinterpret_cast")
+            .format(
+                "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) \
+                 `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) \
+                 `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) \
+                 attr-dict `:` type($source) `to` type($result)",
+            )
+            .verify(verify::reinterpret_cast);
+
+    /// A buffer with groups of dimensions merged.
+    pub(crate) CollapseShape = "memref.collapse_shape"
+        operands(src: STRIDED) results(result: STRIDED) properties(reassociation: REASSOCIATION)
+        => |op| view(op, "collapse_shape").format(COLLAPSE_FORMAT).verify(verify::collapse_shape);
+
+    /// A buffer with dimensions split into groups.
+    pub(crate) ExpandShape = "memref.expand_shape"
+        operands(src: STRIDED, output_shape[*]: INDEX) results(result: STRIDED)
+        properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
+        => |op| view(op, "expand_shape").format(EXPAND_FORMAT).verify(verify::expand_shape);
+
+    /// A buffer with the shape that another holds.
+    pub(crate) Reshape = "memref.reshape"
+        operands(source: MEMREF, shape: SHAPE) results(result: MEMREF)
+        => |op| op
+            .traits(Traits::SPECULATABLE)
+            .effect(Read, "shape")
+            .result_name("reshape")
+            .format("$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")
+            .verify(verify::reshape);
+
+    /// A buffer with its dimensions in another order.
+    pub(crate) Transpose = "memref.transpose"
+        operands(source: STRIDED) results(result: STRIDED) properties(permutation: AFFINE_MAP_ATTR)
+        => |op| view(op, "transpose").syntax(syntax::parse_transpose, syntax::print_transpose).verify(verify::transpose);
+
+    /// Bytes, seen as elements of another type.
+    pub(crate) View = "memref.view"
+        operands(source: BYTES, byte_shift: INDEX, sizes[*]: INDEX) results(result: RANKED_MEMREF)
+        => |op| view(op, "view")
+            .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
+            .verify(verify::view);
+}
+
+ops! {
+    pub(super) const QUERIES;
+
+    /// One extent of a buffer.
+    pub(crate) Dim = "memref.dim"
+        operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
+        => |op| op
+            .traits(Traits::NO_EFFECTS)
+            .speculatable_if(is_dim_in_range)
+            .result_name("dim")
+            .format("attr-dict $source `,` $index `:` type($source)");
+
+    /// The number of dimensions of a buffer.
+    pub(crate) Rank = "memref.rank"
+        operands(memref: MEMREF) results(rank: INDEX)
+        => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)");
+
+    /// The address of a buffer's allocation.
+    pub(crate) ExtractPointer = "memref.extract_aligned_pointer_as_index"
+        operands(source: MEMREF) results(address: INDEX)
+        => |op| op.traits(Traits::PURE).result_name("intptr").format(QUERY_FORMAT);
+
+    /// A buffer's allocation, offset, sizes and strides.
+    pub(crate) ExtractMetadata = "memref.extract_strided_metadata"
+        operands(source: STRIDED) results(base_buffer: STRIDED, offset: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
+        => |op| op
+            .traits(Traits::PURE | Traits::SAME_RESULT_GROUP_SIZE)
+            .infer_results(|ir, state| Ok(ir.types_of(&state.operands).into_iter().flat_map(layout::metadata_types).collect()))
+            .name_results(syntax::name_metadata)
+            .format(QUERY_FORMAT)
+            .verify(verify::extract_metadata);
+}
+
+const QUERY_FORMAT: &str = "$source `:` type($source) `->` type(results) attr-dict";
+
+fn allocation(op: OpDefBuilder) -> OpDefBuilder {
+    op.effect(Allocate, "memref")
+        .format("`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)")
+        .verify(verify::allocation)
+}
+
+fn element_access(op: OpDefBuilder) -> OpDefBuilder {
+    op.derived_type("value", "memref", Type::element)
+}
+
+fn conversion(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
+}
+
+fn view(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
+    op.traits(Traits::PURE).result_name(name).directive(DYNAMIC_INDEX_LIST)
+}
+
+struct RunsOnce;
+
+impl RegionFlow for RunsOnce {
+    fn targets(&self, ir: &Ir, op: Op, from: Option<Region>) -> FlowTargets {
+        FlowTargets::from_elem(
+            if from.is_some() { FlowTarget::Parent } else { FlowTarget::Region(op.region(ir, 0)) },
+            1,
+        )
+    }
+}
+
+/// A buffer, and the indices of one of its elements.
+pub(super) type Place<'a> = (Value, &'a [Value]);
+
+/// The operands of `memref.dma_start`, which only the ranks of its buffers tell apart.
+pub(super) struct Transfer<'a> {
+    pub(super) source: Place<'a>,
+    pub(super) target: Place<'a>,
+    pub(super) count: Value,
+    pub(super) tag: Place<'a>,
+    /// Nothing, or a stride and the number of elements to take at each.
+    pub(super) striding: &'a [Value],
+}
+
+impl DmaStart {
+    pub(super) fn transfer(self, ir: &Ir) -> Option<Transfer<'_>> {
+        let place = |operands| {
+            let (&memref, rest) = <[Value]>::split_first(operands)?;
+            let (indices, rest) = rest.split_at_checked(memref.ty(ir).rank().filter(|_| memref.ty(ir).is_memref())?)?;
+            Some(((memref, indices), rest))
+        };
+        let (source, rest) = place(self.parts(ir))?;
+        let (target, rest) = place(rest)?;
+        let (&count, rest) = rest.split_first()?;
+        let (tag, striding) = place(rest)?;
+        Some(Transfer { source, target, count, tag, striding })
+    }
+
+    fn list_effects(ir: &Ir, start: Self, effects: &mut Effects) {
+        if let Some(Transfer { source, target, tag, .. }) = start.transfer(ir) {
+            effects.extend([Read.on(source.0), Write.on(target.0), Read.on(tag.0)]);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The ops of `tensor`.
+
+use ir_core::constraints::{ANY, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, TENSOR, TypeConstraint, UNIT_ATTR};
+use ir_core::{Ir, OpDefBuilder, OpParser, OpPrinter, OpState, ParseResult, Traits, Type, ops};
+
+use super::verify;
+use crate::shared::mixed::{DYNAMIC_INDEX_LIST, MixedList, ints, join_mixed};
+use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
+use crate::shared::shapes::{is_dim_in_range, verify_dynamic_sizes, verify_indices};
+use crate::shared::slice::{SLICE_LISTS, verify_slice};
+
+const STATIC: TypeConstraint =
+    TypeConstraint::new("a tensor with a static shape", &|ty| ty.is_tensor() && ty.has_static_shape());
+const WITH_DIMS: TypeConstraint =
+    TypeConstraint::new("a tensor whose rank is not 0", &|ty| ty.is_tensor() && ty.rank() != Some(0));
+const NUMBERS: TypeConstraint = TypeConstraint::new("a tensor of integers or floats", &|ty| {
+    ty.is_tensor() && ty.element_or_self().width().is_some()
+});
+const INDICES: TypeConstraint = TypeConstraint::new("a ranked tensor of signless integers or `index`", &|ty| {
+    RANKED_TENSOR.accepts(ty) && ty.element().is_some_and(|element| element.is_signless_integer() || element.is_index())
+});
+const SHAPE: TypeConstraint = TypeConstraint::new("a tensor of signless integers or `index` of rank 1", &|ty| {
+    INDICES.accepts(ty) && ty.rank() == Some(1)
+});
+
+ops! {
+    pub(super) const SOURCES;
+
+    /// A tensor with a shape but no particular contents.
+    pub(crate) Empty = "tensor.empty"
+        operands(sizes[*]: INDEX) results(result: RANKED_TENSOR)
+        => |op| op
+            .traits(Traits::PURE)
+            .format("`(` $sizes `)` attr-dict `:` type($result)")
+            .verify(|ir, empty: Empty| verify_dynamic_sizes(empty.result_type(ir, 0), empty.sizes(ir)));
+
+    /// A tensor of the given elements, in row-major order.
+    pub(crate) FromElements = "tensor.from_elements"
+        operands(elements[*]: ANY) results(result: STATIC)
+        => |op| pure(op, "from_elements").syntax(parse_elements, print_elements).verify(verify::from_elements);
+
+    /// A tensor with one value everywhere.
+    pub(crate) Splat = "tensor.splat"
+        operands(input: ANY, sizes[*]: INDEX) results(result: RANKED_TENSOR)
+        => |op| pure(op, "splat")
+            .derived_type("input", "result", Type::element)
+            .format("$input (`[` $sizes^ `]`)? attr-dict `:` type($result)")
+            .verify(|ir, splat: Splat| verify_dynamic_sizes(splat.result_type(ir, 0), splat.sizes(ir)));
+
+    /// A tensor whose body computes each element from its indices.
+    pub(crate) Generate = "tensor.generate"
+        operands(sizes[*]: INDEX) results(result: RANKED_TENSOR) regions(body)
+        => |op| element_body(op)
+            .traits(Traits::RECURSIVE_EFFECTS)
+            .result_name("generated")
+            .format("$sizes $body attr-dict `:` type($result)")
+            .verify(|ir, generate: Generate| verify_dynamic_sizes(generate.result_type(ir, 0), generate.sizes(ir)));
+
+    /// Gives the element that a body has computed.
+    pub(crate) Yield = "tensor.yield"
+        operands(value: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .parent(&[Generate::NAME, Pad::NAME])
+            .format("$value attr-dict `:` type($value)");
+}
+
+ops! {
+    pub(super) const ELEMENTS;
+
+    /// One element.
+    pub(crate) Extract = "tensor.extract"
+        operands(tensor: RANKED_TENSOR, indices[*]: INDEX) results(element: ANY)
+        => |op| pure(op, "extracted")
+            .derived_type("element", "tensor", Type::element)
+            .format("$tensor `[` $indices `]` attr-dict `:` type($tensor)")
+            .verify(|ir, extract: Extract| verify_indices(ir, extract.tensor(ir), extract.indices(ir)));
+
+    /// A tensor with one element replaced.
+    pub(crate) Insert = "tensor.insert"
+        operands(scalar: ANY, dest: RANKED_TENSOR, indices[*]: INDEX) results(result: RANKED_TENSOR)
+        => |op| pure(op, "inserted")
+            .same_type(&["dest", "result"])
+            .derived_type("scalar", "dest", Type::element)
+            .format("$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)")
+            .verify(|ir, insert: Insert| verify_indices(ir, insert.dest(ir), insert.indices(ir)));
+
+    /// The slices at a tensor of coordinates.
+    pub(crate) Gather = "tensor.gather"
+        operands(source: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
+        properties(gather_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
+        => |op| pure(op, "gather")
+            .format(
+                "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? \
+                 attr-dict `:` functional-type(operands, results)",
+            )
+            .verify(verify::gather);
+
+    /// A tensor with the slices at a tensor of coordinates replaced.
+    pub(crate) Scatter = "tensor.scatter"
+        operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
+        properties(scatter_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
+        => |op| pure(op, "scatter")
+            .format(
+                "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? \
+                 attr-dict `:` functional-type(operands, results)",
+            )
+            .verify(verify::scatter);
+}
+
+ops! {
+    pub(super) const SLICES;
+
+    /// A part of a tensor.
+    pub(crate) ExtractSlice = "tensor.extract_slice"
+        operands(source: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
+        results(result: RANKED_TENSOR)
+        properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
+        => |op| pure(op, "extracted_slice")
+            .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
+            .verify(|ir, slice: ExtractSlice| verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0)));
+
+    /// A tensor with a part replaced.
+    pub(crate) InsertSlice = "tensor.insert_slice"
+        operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
+        results(result: RANKED_TENSOR)
+        properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
+        => |op| slice_insertion(pure(op, "inserted_slice")).same_type(&["dest", "result"]);
+
+    /// Says which part of a shared tensor one thread of a parallel loop fills in.
+    pub(crate) ParallelInsertSlice = "tensor.parallel_insert_slice"
+        operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
+        properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
+        => |op| slice_insertion(op.directive(DYNAMIC_INDEX_LIST).verify(verify::parallel_parent));
+
+    /// Tensors, one after another along a dimension.
+    pub(crate) Concat = "tensor.concat"
+        operands(inputs[*]: RANKED_TENSOR) results(result: RANKED_TENSOR) properties(dim: I64_ATTR)
+        => |op| pure(op, "concat")
+            .format("`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)")
+            .verify(verify::concat);
+
+    /// A tensor with a margin, whose elements its body computes.
+    pub(crate) Pad = "tensor.pad"
+        operands(source: RANKED_TENSOR, low[*]: INDEX, high[*]: INDEX) results(result: RANKED_TENSOR)
+        properties(static_low: I64_ARRAY, static_high: I64_ARRAY, nofold[?]: UNIT_ATTR) regions(body)
+        => |op| element_body(pure(op, "padded"))
+            .format(
+                "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) \
+                 `high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)",
+            )
+            .verify(verify::pad);
+}
+
+ops! {
+    pub(super) const SHAPES;
+
+    /// The same tensor, with a type that tells more or less about it.
+    pub(crate) Cast = "tensor.cast"
+        operands(source: TENSOR) results(dest: TENSOR)
+        => |op| conversion(op).result_name("cast").verify(verify::cast);
+
+    /// The same bits, as elements of another type.
+    pub(crate) Bitcast = "tensor.bitcast"
+        operands(source: NUMBERS) results(dest: NUMBERS)
+        => |op| conversion(op).verify(verify::bitcast);
+
+    /// A tensor with groups of dimensions merged.
+    pub(crate) CollapseShape = "tensor.collapse_shape"
+        operands(src: TENSOR) results(result: TENSOR) properties(reassociation: REASSOCIATION)
+        => |op| pure(op, "collapsed").format(COLLAPSE_FORMAT).verify(verify::collapse_shape);
+
+    /// A tensor with dimensions split into groups.
+    pub(crate) ExpandShape = "tensor.expand_shape"
+        operands(src: TENSOR, output_shape[*]: INDEX) results(result: TENSOR)
+        properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
+        => |op| pure(op, "expanded").format(EXPAND_FORMAT).verify(verify::expand_shape);
+
+    /// A tensor with the shape that another holds.
+    pub(crate) Reshape = "tensor.reshape"
+        operands(source: TENSOR, shape: SHAPE) results(result: TENSOR)
+        => |op| pure(op, "reshape")
+            .format("$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")
+            .verify(verify::reshape);
+
+    /// One extent of a tensor.
+    pub(crate) Dim = "tensor.dim"
+        operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
+        => |op| op
+            .traits(Traits::NO_EFFECTS)
+            .speculatable_if(is_dim_in_range)
+            .result_name("dim")
+            .format("attr-dict $source `,` $index `:` type($source)");
+
+    /// The number of dimensions of a tensor.
+    pub(crate) Rank = "tensor.rank"
+        operands(tensor: TENSOR) results(rank: INDEX)
+        => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)");
+}
+
+fn pure(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
+    op.traits(Traits::PURE).result_name(name).directive(DYNAMIC_INDEX_LIST)
+}
+
+fn conversion(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
+}
+
+fn element_body(op: OpDefBuilder) -> OpDefBuilder {
+    op.one_block_in(&["body"]).implicit_terminator(Yield::NAME).verify_regions(verify::element_body)
+}
+
+fn slice_insertion(op: OpDefBuilder) -> OpDefBuilder {
+    op.format(&format!("$source `into` $dest {SLICE_LISTS} attr-dict `:` type($source) `into` type($dest)"))
+        .verify(|ir, op: ir_core::Op| verify_slice(ir, op, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir)))
+}
+
+/// elements = values attr-dict ":" type
+///
+/// A format would list a type for each element that the type claims, however many that is.
+fn parse_elements(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let elements = parser.operands()?;
+    parser.attr_dict(state)?;
+    let ty = parser.colon_type()?;
+    state.add_operands(&parser.resolve_each(&elements, ty.element_or_self())?);
+    state.result_types.push(ty);
+    Ok(())
+}
+
+fn print_elements(printer: &mut OpPrinter<'_>, ir: &Ir, op: FromElements) {
+    printer.text(" ").values(op.elements(ir)).attr_dict(*op, &[]).text(" : ").ty(op.result_type(ir, 0));
+}
+
+impl Pad {
+    /// The margins before and after the source, by dimension.
+    pub(crate) fn margins(self, ir: &Ir) -> (MixedList, MixedList) {
+        (join_mixed(ints(self.static_low(ir)), self.low(ir)), join_mixed(ints(self.static_high(ir)), self.high(ir)))
+    }
+}

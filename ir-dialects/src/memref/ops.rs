@@ -73,7 +73,7 @@ const SHORT_ALIGNMENT: AttrConstraint = I32_ATTR.such_that("an `i32` power of tw
 const OFF_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
 const LOCALITY: AttrConstraint =
     I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
-const KIND: AttrConstraint =
+const UPDATE_KIND: AttrConstraint =
     AttrConstraint::new("a kind of atomic update", AttrSyntax::IntEnum(&ATOMIC_KIND, Type::I64));
 const STATIC_TYPE: AttrConstraint = TYPE_ATTR
     .such_that("a memref type with a static shape", &|attr| attr.as_type().is_some_and(|ty| STATIC.accepts(ty)));
@@ -164,7 +164,7 @@ ops! {
 
     /// Combines an element with a value in one step, and gives the former element.
     pub(crate) AtomicRmw = "memref.atomic_rmw"
-        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: KIND)
+        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: UPDATE_KIND)
         => |op| element_access(op)
             .effect(Read, "memref")
             .effect(Write, "memref")

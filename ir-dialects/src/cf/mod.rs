@@ -1,6 +1,13 @@
-//! The `cf` dialect.
+//! The `cf` dialect: branches between blocks.
+
+pub mod build;
+mod interfaces;
+pub(crate) mod ops;
+pub(crate) mod switch;
+mod syntax;
+mod verify;
 
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("cf", &[]);
+pub static DIALECT: Dialect = Dialect::new("cf", &[ops::OPS]);

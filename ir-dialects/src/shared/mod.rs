@@ -1,6 +1,8 @@
 //! What several dialects have in common.
 #[cfg(feature = "arith")]
 pub(crate) mod constants;
+#[cfg(any(feature = "affine", feature = "scf"))]
+pub(crate) mod loops;
 pub(crate) mod mixed;
 pub(crate) mod reassociation;
 pub(crate) mod shapes;

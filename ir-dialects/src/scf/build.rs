@@ -1,0 +1,87 @@
+//! Makes `scf` ops at a rewriter's insertion point.
+//!
+//! Each closure fills one region, with the insertion point at its end, and returns what it yields.
+
+use std::ops::Range;
+
+use ir_core::{InsertPoint, Location, Op, OpState, Rewriter, Type, Types, Value, Values};
+
+use super::ops::{Condition, For, If, While, Yield};
+
+/// Gives region number `region` of `op` its block. `build` gets the arguments, and describes the terminator.
+fn fill(
+    rw: &mut Rewriter<'_>,
+    op: Op,
+    region: usize,
+    types: &[Type],
+    build: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> OpState,
+) -> Op {
+    let block = rw.create_block(op.region(rw, region), None, types, op.location(rw));
+    let arguments: Values = block.arguments(rw).into();
+    let terminator = rw.at(InsertPoint::End(block), |rw| build(rw, &arguments));
+    rw.at(InsertPoint::End(block), |rw| rw.insert(terminator))
+}
+
+/// An `scf.for` over `bounds`. `body` gets the induction variable and the carried values, which start
+/// as `initial`.
+pub fn for_loop(
+    rw: &mut Rewriter<'_>,
+    location: Location,
+    bounds: Range<Value>,
+    step: Value,
+    initial: &[Value],
+    body: impl FnOnce(&mut Rewriter<'_>, Value, &[Value]) -> Values,
+) -> Op {
+    let results = rw.types_of(initial);
+    let op =
+        rw.insert(For::at(location).operands(&[bounds.start, bounds.end, step]).operands(initial).results(&results));
+    let types: Types = [step.ty(rw)].into_iter().chain(results).collect();
+    fill(rw, op, 0, &types, |rw, arguments| Yield::at(location).operands(&body(rw, arguments[0], &arguments[1..])));
+    op
+}
+
+/// An `scf.if` with no results and no `else`.
+pub fn if_then(
+    rw: &mut Rewriter<'_>,
+    location: Location,
+    condition: Value,
+    then: impl FnOnce(&mut Rewriter<'_>),
+) -> Op {
+    let op = rw.insert(If::at(location).operand(condition));
+    fill(rw, op, 0, &[], |rw, _| {
+        then(rw);
+        Yield::at(location)
+    });
+    op
+}
+
+/// An `scf.if` with both regions, and results of these types.
+pub fn if_else(
+    rw: &mut Rewriter<'_>,
+    location: Location,
+    condition: Value,
+    results: &[Type],
+    then: impl FnOnce(&mut Rewriter<'_>) -> Values,
+    otherwise: impl FnOnce(&mut Rewriter<'_>) -> Values,
+) -> Op {
+    let op = rw.insert(If::at(location).operand(condition).results(results));
+    fill(rw, op, 0, &[], |rw, _| Yield::at(location).operands(&then(rw)));
+    fill(rw, op, 1, &[], |rw, _| Yield::at(location).operands(&otherwise(rw)));
+    op
+}
+
+/// An `scf.while` that carries values which start as `initial`, and are its results in the end.
+/// `condition` and `body` both get them.
+pub fn while_loop(
+    rw: &mut Rewriter<'_>,
+    location: Location,
+    initial: &[Value],
+    condition: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> Value,
+    body: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> Values,
+) -> Op {
+    let types = rw.types_of(initial);
+    let op = rw.insert(While::at(location).operands(initial).results(&types));
+    fill(rw, op, 0, &types, |rw, carried| Condition::at(location).operand(condition(rw, carried)).operands(carried));
+    fill(rw, op, 1, &types, |rw, carried| Yield::at(location).operands(&body(rw, carried)));
+    op
+}

@@ -1,0 +1,198 @@
+//! The ops of `scf`.
+
+use ir_core::constraints::{
+    ANY, ARRAY_ATTR, AttrConstraint, I1, I64_ARRAY, INDEX, RANKED_TENSOR, SIGNLESS_INTEGER_OR_INDEX, UNIT_ATTR,
+};
+use ir_core::interfaces::{Loop, RegionExit, RegionFlow};
+use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, RegionStyle, Traits, Value, ops};
+
+use super::{interfaces as flow, syntax, verify};
+use crate::shared::loops::Repeats;
+use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed};
+
+/// No built-in attribute names a processor, so the entries must come from other dialects.
+const DEVICE_MAPPING: AttrConstraint = ARRAY_ATTR.such_that("an array of device mapping attributes", &|attr| {
+    let is_mapping = |item: &Attr| matches!(item.kind(), AttrKind::Opaque { .. } | AttrKind::Dialect { .. });
+    attr.as_array().is_some_and(|items| items.iter().all(is_mapping))
+});
+
+fn structured(op: OpDefBuilder, flow: &'static dyn RegionFlow) -> OpDefBuilder {
+    op.traits(Traits::RECURSIVE_EFFECTS).interface::<dyn RegionFlow>(flow)
+}
+
+fn counted_loop(op: OpDefBuilder, flow: &'static dyn RegionFlow, terminator: OpName) -> OpDefBuilder {
+    let op = structured(op, flow).traits(Traits::ALLOCATION_SCOPE).interface::<dyn Loop>(&Repeats);
+    op.one_block_in(&["body"]).implicit_terminator(terminator)
+}
+
+ops! {
+    pub(super) const OPS;
+
+    /// Runs a region once. The region may have many blocks.
+    pub(crate) ExecuteRegion = "scf.execute_region"
+        results(outputs[*]: ANY)
+        properties(no_inline[?]: UNIT_ATTR)
+        regions(body)
+        => |op| structured(op, &flow::Once)
+            .traits(Traits::NO_REGION_ARGUMENTS)
+            .syntax(syntax::parse_execute_region, syntax::print_execute_region)
+            .verify(verify::execute_region);
+
+    /// Runs one region or the other.
+    pub(crate) If = "scf.if"
+        operands(condition: I1)
+        results(outputs[*]: ANY)
+        regions(then_region, else_region)
+        => |op| structured(op, &flow::Conditional)
+            .traits(Traits::RECURSIVELY_SPECULATABLE | Traits::NO_REGION_ARGUMENTS)
+            .one_block_in(&["then_region"])
+            .implicit_terminator(Yield::NAME)
+            .syntax(syntax::parse_if, syntax::print_if)
+            .verify(verify::conditional);
+
+    /// Runs the region that is listed for an index.
+    pub(crate) IndexSwitch = "scf.index_switch"
+        operands(selector: INDEX)
+        results(outputs[*]: ANY)
+        properties(cases: I64_ARRAY)
+        regions(default_region, case_regions[*])
+        => |op| structured(op, &flow::Cases)
+            .one_block_in(&["default_region", "case_regions"])
+            .implicit_terminator(Yield::NAME)
+            .syntax(syntax::parse_index_switch, syntax::print_index_switch)
+            .verify(verify::index_switch);
+
+    /// Counts from a lower bound up to an upper bound, carrying values from one round to the next.
+    pub(crate) For = "scf.for"
+        operands(
+            lower: SIGNLESS_INTEGER_OR_INDEX, upper: SIGNLESS_INTEGER_OR_INDEX, step: SIGNLESS_INTEGER_OR_INDEX,
+            initial[*]: ANY,
+        )
+        results(outputs[*]: ANY)
+        properties(unsignedCmp[?]: UNIT_ATTR)
+        regions(body)
+        => |op| counted_loop(op, &flow::Counting, Yield::NAME)
+            .same_type(&["lower", "upper", "step"])
+            .traits(Traits::RECURSIVELY_SPECULATABLE)
+            // With any other step the counter might wrap around, and the loop never end.
+            .speculatable_if(|ir, op: For| op.step(ir).constant_int(ir) == Some(1))
+            .syntax(syntax::parse_for, syntax::print_for)
+            .verify(verify::counting_loop);
+
+    /// Alternates between two regions, until the first decides to stop.
+    pub(crate) While = "scf.while"
+        operands(initial[*]: ANY)
+        results(outputs[*]: ANY)
+        regions(before, after)
+        => |op| structured(op, &flow::Alternating)
+            .traits(Traits::SINGLE_BLOCK)
+            .one_block_in(&["before", "after"])
+            .interface::<dyn Loop>(&Repeats)
+            .syntax(syntax::parse_while, syntax::print_while)
+            .verify(verify::while_loop);
+
+    /// Decides whether an `scf.while` goes on, and passes values either way.
+    pub(crate) Condition = "scf.condition"
+        operands(condition: I1, values[*]: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::TERMINATOR)
+            .parent(&[While::NAME])
+            .interface::<dyn RegionExit>(&flow::Decision)
+            .format("`(` $condition `)` attr-dict ($values^ `:` type($values))?");
+
+    /// Ends a region with values.
+    pub(crate) Yield = "scf.yield"
+        operands(values[*]: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .parent(&[ExecuteRegion::NAME, For::NAME, If::NAME, IndexSwitch::NAME, While::NAME])
+            .format("attr-dict ($values^ `:` type($values))?");
+
+    /// Runs its body for each point of a box, in any order, and reduces what each run gives.
+    pub(crate) Parallel = "scf.parallel"
+        operands(lower[*]: INDEX, upper[*]: INDEX, steps[*]: INDEX, initial[*]: ANY)
+        results(outputs[*]: ANY)
+        regions(body)
+        => |op| counted_loop(op, &flow::Unordered, Reduce::NAME)
+            .syntax(syntax::parse_parallel, syntax::print_parallel)
+            .verify(verify::parallel);
+
+    /// Ends the body of an `scf.parallel`, with one region to combine each value with the others.
+    pub(crate) Reduce = "scf.reduce"
+        operands(values[*]: ANY)
+        regions(reductions[*])
+        => |op| op
+            .traits(Traits::TERMINATOR | Traits::RECURSIVE_EFFECTS)
+            .parent(&[Parallel::NAME])
+            .one_block_in(&["reductions"])
+            .interface::<dyn RegionExit>(&flow::PassesNothing)
+            .syntax(syntax::parse_reduce, |p, ir, op: Reduce| {
+                if !op.values(ir).is_empty() {
+                    p.text("(").typed_values(op.values(ir)).text(")");
+                }
+                p.text(" ").list(op.regions(ir), |p, &region| p.region(region, RegionStyle::FULL)).attr_dict(*op, &[]);
+            })
+            .verify_regions(verify::reduce);
+
+    /// Gives the combination of two values.
+    pub(crate) ReduceReturn = "scf.reduce.return"
+        operands(value: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::TERMINATOR)
+            .parent(&[Reduce::NAME])
+            .format("$value attr-dict `:` type($value)")
+            .verify(verify::reduce_return);
+
+    /// Runs its body on one thread per point of a box. The threads write parts of shared tensors.
+    pub(crate) Forall = "scf.forall"
+        operands(lower[*]: INDEX, upper[*]: INDEX, steps[*]: INDEX, shared[*]: RANKED_TENSOR)
+        results(outputs[*]: ANY)
+        properties(
+            staticLowerBound: I64_ARRAY, staticUpperBound: I64_ARRAY, staticStep: I64_ARRAY,
+            mapping[?]: DEVICE_MAPPING,
+        )
+        regions(body)
+        => |op| counted_loop(op, &flow::Unordered, InParallel::NAME)
+            .syntax(syntax::parse_forall, syntax::print_forall)
+            .verify(verify::forall);
+
+    /// Ends the body of an `scf.forall` with the thread's writes to the shared tensors.
+    pub(crate) InParallel = "scf.forall.in_parallel"
+        regions(writes)
+        => |op| op
+            .traits(Traits::PURE | Traits::TERMINATOR)
+            .traits(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS)
+            .parent(&[Forall::NAME])
+            .one_block_in(&["writes"])
+            .syntax(syntax::parse_in_parallel, |p, ir, op: InParallel| {
+                p.text(" ").region(op.writes(ir), RegionStyle::FULL).attr_dict(*op, &[]);
+            })
+            .verify(verify::in_parallel);
+}
+
+impl Forall {
+    /// The properties that hold the static halves of [`bounds`](Self::bounds).
+    pub(super) const BOUND_NAMES: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+
+    /// The number of induction variables.
+    pub(super) fn rank(self, ir: &Ir) -> usize {
+        ints(self.staticLowerBound(ir)).len()
+    }
+
+    /// The lower bounds, upper bounds and steps.
+    pub(super) fn bounds(self, ir: &Ir) -> [MixedList; 3] {
+        [0, 1, 2].map(|list| join_mixed(self.property_at(ir, list).map_or(&[], ints), self.operand_group(ir, list)))
+    }
+
+    /// The arguments of the body: the induction variables, and those that stand for the shared tensors.
+    pub(super) fn arguments(self, ir: &Ir) -> (&[Value], &[Value]) {
+        self.body(ir).arguments(ir).split_at(self.rank(ir))
+    }
+
+    /// Whether every dimension starts at 0 and has the step 1.
+    pub(super) fn is_normalized(self, ir: &Ir) -> bool {
+        let [lower, _, steps] = self.bounds(ir);
+        let all = |list: &[Mixed], number| list.iter().all(|entry| entry.constant(ir) == Some(number));
+        all(&lower, 0) && all(&steps, 1)
+    }
+}

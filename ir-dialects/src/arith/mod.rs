@@ -2,7 +2,9 @@
 
 pub(crate) mod attrs;
 pub mod build;
+mod fold;
 mod ops;
+mod patterns;
 mod syntax;
 mod verify;
 

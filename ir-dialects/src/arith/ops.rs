@@ -8,7 +8,8 @@ use ir_core::{Arity, Op, OpDefBuilder, Traits, Type, ops};
 use super::attrs::{
     FAST_MATH_ATTR, FLOAT_PREDICATE_ATTR, INT_PREDICATE_ATTR, OPTIONAL_FAST_MATH, OVERFLOW_ATTR, ROUNDING_ATTR,
 };
-use super::{syntax, verify};
+use super::fold::{cast, compare, float, integer};
+use super::{patterns, syntax, verify};
 use crate::shared::constants::uniform_int;
 
 const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
@@ -53,27 +54,36 @@ ops! {
             .traits(ELEMENTWISE)
             .same_type(&["true_value", "false_value", "result"])
             .syntax(syntax::parse_select, syntax::print_select)
-            .verify(verify::select);
+            .verify(verify::select)
+            .fold(compare::select)
+            .pattern("select-on-same-condition", patterns::select_on_same_condition)
+            .pattern("select-on-negation", patterns::select_on_negation)
+            .pattern("select-of-zero-and-one", patterns::select_of_zero_and_one);
 
     /// Compares integers.
     pub(crate) CmpI = "arith.cmpi"
         operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE)
         results(result: BOOL_LIKE)
         properties(predicate: INT_PREDICATE_ATTR)
-        => |op| comparison(op, "");
+        => |op| comparison(op, "")
+            .fold(compare::integers)
+            .pattern("equality-of-extensions", patterns::equality_of_extensions);
 
     /// Compares floats.
     pub(crate) CmpF = "arith.cmpf"
         operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE)
         results(result: BOOL_LIKE)
         properties(predicate: FLOAT_PREDICATE_ATTR, fastmath: FAST_MATH_ATTR)
-        => |op| comparison(op, FAST_MATH_CLAUSE);
+        => |op| comparison(op, FAST_MATH_CLAUSE)
+            .fold(compare::floats)
+            .pattern("compare-before-conversion", patterns::compare_before_conversion);
 
     /// Flips the sign of a float.
     pub(crate) NegF = "arith.negf" operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
-            .format(&format!("$input {FAST_MATH_CLAUSE} attr-dict `:` type($result)"));
+            .format(&format!("$input {FAST_MATH_CLAUSE} attr-dict `:` type($result)"))
+            .fold(float::negate);
 
     /// The unsigned sum, and its carry.
     pub(crate) AddUIExtended = "arith.addui_extended"
@@ -83,13 +93,20 @@ ops! {
             .traits(ELEMENTWISE | Traits::COMMUTATIVE)
             .same_type(&["lhs", "rhs", "sum"])
             .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
-            .name_results(syntax::name_after_groups);
+            .name_results(syntax::name_after_groups)
+            .fold(integer::add_extended)
+            .pattern("unused-carry", |rewriter, op| patterns::drop_upper_part(rewriter, op, AddI::NAME));
 
     /// Both halves of the signed product.
-    pub(crate) MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op);
+    pub(crate) MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op)
+        .fold(integer::mul_extended::<true>)
+        .pattern("unused-high-half", |rewriter, op| patterns::drop_upper_part(rewriter, op, MulI::NAME))
+        .pattern("signed-product-with-one", patterns::signed_product_with_one);
 
     /// Both halves of the unsigned product.
-    pub(crate) MulUIExtended = "arith.mului_extended" => |op| extended_product(op);
+    pub(crate) MulUIExtended = "arith.mului_extended" => |op| extended_product(op)
+        .fold(integer::mul_extended::<false>)
+        .pattern("unused-high-half", |rewriter, op| patterns::drop_upper_part(rewriter, op, MulI::NAME));
 
     /// Widens floats and multiplies them by a scale.
     pub(crate) ScalingExtF = "arith.scaling_extf"
@@ -121,71 +138,108 @@ binary_ops! {
     INTEGER_OPS: INTEGER_OR_INDEX_LIKE;
 
     /// The wrapping sum.
-    AddI = "arith.addi" => |op| commutative(wrapping(op));
+    AddI = "arith.addi" => |op| commutative(wrapping(op))
+        .fold(integer::add)
+        .pattern("merge-constant-terms", patterns::merge_constant_terms)
+        .pattern("add-negated", patterns::add_negated);
     /// The wrapping difference.
-    SubI = "arith.subi" => |op| wrapping(op);
+    SubI = "arith.subi" => |op| wrapping(op)
+        .fold(integer::sub)
+        .pattern("merge-constant-terms", patterns::merge_constant_terms)
+        .pattern("cancel-minuend", patterns::cancel_minuend);
     /// The wrapping product.
     MulI = "arith.muli" => |op| commutative(wrapping(op))
-        .name_results(syntax::name_multiple_of_vscale);
+        .name_results(syntax::name_multiple_of_vscale)
+        .fold(integer::mul)
+        .pattern("merge-constant-factors", patterns::merge_constant_factors);
     /// The unsigned quotient, rounded down.
-    DivUI = "arith.divui" => |op| division::<false>(exact(op));
+    DivUI = "arith.divui" => |op| division::<false>(exact(op))
+        .fold(integer::div::<false>);
     /// The signed quotient, rounded toward zero.
-    DivSI = "arith.divsi" => |op| division::<true>(exact(op));
+    DivSI = "arith.divsi" => |op| division::<true>(exact(op))
+        .fold(integer::div::<true>);
     /// The unsigned quotient, rounded up.
-    CeilDivUI = "arith.ceildivui" => |op| division::<false>(binary(op, ""));
+    CeilDivUI = "arith.ceildivui" => |op| division::<false>(binary(op, ""))
+        .fold(integer::ceil_div_unsigned);
     /// The signed quotient, rounded up.
-    CeilDivSI = "arith.ceildivsi" => |op| division::<true>(binary(op, ""));
+    CeilDivSI = "arith.ceildivsi" => |op| division::<true>(binary(op, ""))
+        .fold(integer::ceil_div_signed);
     /// The signed quotient, rounded down.
-    FloorDivSI = "arith.floordivsi" => |op| division::<true>(binary(op, ""));
+    FloorDivSI = "arith.floordivsi" => |op| division::<true>(binary(op, ""))
+        .fold(integer::floor_div);
     /// The unsigned remainder.
-    RemUI = "arith.remui" => |op| division::<false>(binary(op, ""));
+    RemUI = "arith.remui" => |op| division::<false>(binary(op, ""))
+        .fold(integer::rem::<false>);
     /// The signed remainder, with the sign of the dividend.
-    RemSI = "arith.remsi" => |op| division::<true>(binary(op, ""));
+    RemSI = "arith.remsi" => |op| division::<true>(binary(op, ""))
+        .fold(integer::rem::<true>);
     /// The bits that both have.
     AndI = "arith.andi" => |op| bitwise(op)
-        .traits(Traits::IDEMPOTENT);
+        .traits(Traits::IDEMPOTENT)
+        .fold(integer::and);
     /// The bits that either has.
     OrI = "arith.ori" => |op| bitwise(op)
-        .traits(Traits::IDEMPOTENT);
+        .traits(Traits::IDEMPOTENT)
+        .fold(integer::or);
     /// The bits that just one has.
-    XOrI = "arith.xori" => |op| bitwise(op);
+    XOrI = "arith.xori" => |op| bitwise(op)
+        .pattern("negated-comparison", patterns::negated_comparison)
+        .fold(integer::xor);
     /// Shifts left.
-    ShLI = "arith.shli" => |op| wrapping(op);
+    ShLI = "arith.shli" => |op| wrapping(op)
+        .fold(integer::shift_left);
     /// Shifts right, filling with zeros.
-    ShRUI = "arith.shrui" => |op| exact(op);
+    ShRUI = "arith.shrui" => |op| exact(op)
+        .fold(integer::shift_right::<false>);
     /// Shifts right, filling with the sign.
-    ShRSI = "arith.shrsi" => |op| exact(op);
+    ShRSI = "arith.shrsi" => |op| exact(op)
+        .fold(integer::shift_right::<true>);
     /// The greater signed value.
-    MaxSI = "arith.maxsi" => |op| commutative(binary(op, ""));
+    MaxSI = "arith.maxsi" => |op| commutative(binary(op, ""))
+        .fold(integer::extreme::<true, true>);
     /// The greater unsigned value.
-    MaxUI = "arith.maxui" => |op| commutative(binary(op, ""));
+    MaxUI = "arith.maxui" => |op| commutative(binary(op, ""))
+        .fold(integer::extreme::<false, true>);
     /// The lesser signed value.
-    MinSI = "arith.minsi" => |op| commutative(binary(op, ""));
+    MinSI = "arith.minsi" => |op| commutative(binary(op, ""))
+        .fold(integer::extreme::<true, false>);
     /// The lesser unsigned value.
-    MinUI = "arith.minui" => |op| commutative(binary(op, ""));
+    MinUI = "arith.minui" => |op| commutative(binary(op, ""))
+        .fold(integer::extreme::<false, false>);
 }
 
 binary_ops! {
     FLOAT_OPS: FLOAT_LIKE;
 
     /// The sum.
-    AddF = "arith.addf" => |op| commutative(float_binary(op));
+    AddF = "arith.addf" => |op| commutative(float_binary(op))
+        .fold(float::add);
     /// The difference.
-    SubF = "arith.subf" => |op| float_binary(op);
+    SubF = "arith.subf" => |op| float_binary(op)
+        .fold(float::sub);
     /// The product.
-    MulF = "arith.mulf" => |op| commutative(float_binary(op));
+    MulF = "arith.mulf" => |op| commutative(float_binary(op))
+        .fold(float::mul)
+        .pattern("cancel-negations", patterns::cancel_negations);
     /// The quotient.
-    DivF = "arith.divf" => |op| float_binary(op);
+    DivF = "arith.divf" => |op| float_binary(op)
+        .fold(float::div)
+        .pattern("cancel-negations", patterns::cancel_negations);
     /// The remainder, with the sign of the dividend.
-    RemF = "arith.remf" => |op| float_binary(op);
+    RemF = "arith.remf" => |op| float_binary(op)
+        .fold(float::rem);
     /// The greater value, or a NaN if either is one.
-    MaximumF = "arith.maximumf" => |op| commutative(float_binary(op));
+    MaximumF = "arith.maximumf" => |op| commutative(float_binary(op))
+        .fold(float::maximum);
     /// The lesser value, or a NaN if either is one.
-    MinimumF = "arith.minimumf" => |op| commutative(float_binary(op));
+    MinimumF = "arith.minimumf" => |op| commutative(float_binary(op))
+        .fold(float::minimum);
     /// The greater value that is not a NaN.
-    MaxNumF = "arith.maxnumf" => |op| commutative(float_binary(op));
+    MaxNumF = "arith.maxnumf" => |op| commutative(float_binary(op))
+        .fold(float::maxnum);
     /// The lesser value that is not a NaN.
-    MinNumF = "arith.minnumf" => |op| commutative(float_binary(op));
+    MinNumF = "arith.minnumf" => |op| commutative(float_binary(op))
+        .fold(float::minnum);
 }
 
 ops! {
@@ -194,24 +248,31 @@ ops! {
     /// Widens an integer with zeros.
     pub(crate) ExtUI = "arith.extui" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
-            .verify(verify::widens);
+            .verify(verify::widens)
+            .fold(cast::extend::<false>);
 
     /// Widens an integer with its sign.
     pub(crate) ExtSI = "arith.extsi" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
-            .verify(verify::widens);
+            .verify(verify::widens)
+            .fold(cast::extend::<true>)
+            .pattern("sign-of-zero-extension", patterns::sign_of_zero_extension);
 
     /// Keeps the low bits of an integer.
     pub(crate) TruncI = "arith.trunci"
         operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE) properties(overflowFlags: OVERFLOW_ATTR)
         => |op| conversion(op, OVERFLOW)
-            .verify(verify::narrows);
+            .verify(verify::narrows)
+            .fold(cast::truncate)
+            .pattern("truncated-extension", patterns::truncated_extension)
+            .pattern("truncated-sign-shift", patterns::truncated_sign_shift);
 
     /// Widens a float.
     pub(crate) ExtF = "arith.extf"
         operands(input: FLOAT_LIKE) results(out: FLOAT_LIKE) properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| conversion(op, FAST_MATH_CLAUSE)
-            .verify(verify::widens);
+            .verify(verify::widens)
+            .fold(cast::extend_float);
 
     /// Rounds a float to a narrower format.
     pub(crate) TruncF = "arith.truncf"
@@ -219,38 +280,52 @@ ops! {
         results(out: FLOAT_LIKE)
         properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| conversion(op, &format!("($roundingmode^)? {FAST_MATH_CLAUSE}"))
-            .verify(verify::narrows);
+            .verify(verify::narrows)
+            .fold(cast::truncate_float)
+            .pattern("truncated-conversion", patterns::truncated_conversion);
 
     /// The float nearest to an unsigned integer.
     pub(crate) UIToFP = "arith.uitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
-        => |op| conversion(op, "");
+        => |op| conversion(op, "")
+            .fold(cast::to_float::<false>);
 
     /// The float nearest to a signed integer.
     pub(crate) SIToFP = "arith.sitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
-        => |op| conversion(op, "");
+        => |op| conversion(op, "")
+            .fold(cast::to_float::<true>);
 
     /// The whole part of a float, as an unsigned integer.
     pub(crate) FPToUI = "arith.fptoui" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
-        => |op| conversion(op, "");
+        => |op| conversion(op, "")
+            .fold(cast::to_integer::<false>);
 
     /// The whole part of a float, as a signed integer.
     pub(crate) FPToSI = "arith.fptosi" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
-        => |op| conversion(op, "");
+        => |op| conversion(op, "")
+            .fold(cast::to_integer::<true>);
 
     /// Converts to or from `index`, widening with the sign.
     pub(crate) IndexCast = "arith.index_cast" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
-            .verify(verify::index_cast);
+            .verify(verify::index_cast)
+            .fold(cast::resize::<true>)
+            .pattern("index-round-trip", patterns::index_round_trip)
+            .pattern("index-of-extension", patterns::cast_of_extension::<ExtSI>);
 
     /// Converts to or from `index`, widening with zeros.
     pub(crate) IndexCastUI = "arith.index_castui" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
-            .verify(verify::index_cast);
+            .verify(verify::index_cast)
+            .fold(cast::resize::<false>)
+            .pattern("index-round-trip", patterns::index_round_trip)
+            .pattern("index-of-extension", patterns::cast_of_extension::<ExtUI>);
 
     /// The same bits as another type.
     pub(crate) Bitcast = "arith.bitcast" operands(input: BITCASTABLE) results(out: BITCASTABLE)
         => |op| conversion(op, "")
-            .verify(verify::bitcast);
+            .verify(verify::bitcast)
+            .fold(cast::bitcast)
+            .pattern("bitcast-of-bitcast", patterns::bitcast_of_bitcast);
 }
 
 fn binary(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
@@ -278,7 +353,7 @@ fn division<const SIGNED: bool>(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn bitwise(op: OpDefBuilder) -> OpDefBuilder {
-    commutative(binary(op, ""))
+    commutative(binary(op, "")).pattern("bitwise-of-extensions", patterns::bitwise_of_extensions)
 }
 
 fn float_binary(op: OpDefBuilder) -> OpDefBuilder {

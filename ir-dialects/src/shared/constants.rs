@@ -93,7 +93,7 @@ fn pack(ty: Type, numbers: &mut dyn Iterator<Item = Option<ApInt>>) -> Option<At
 #[inline]
 pub(crate) fn map<N: Number, R: Number>(input: Attr, ty: Type, compute: impl Fn(N) -> Option<R>) -> Option<Attr> {
     if let Some(scalar) = N::of_scalar(input) {
-        return Some(compute(scalar)?.into_scalar(ty));
+        return filled(ty, compute(scalar)?);
     }
     if is_poison(input) {
         return Some(input);
@@ -110,7 +110,7 @@ pub(crate) fn zip<N: Number, R: Number>(
     compute: impl Fn(&N, &N) -> Option<R>,
 ) -> Option<Attr> {
     if let (Some(lhs), Some(rhs)) = (N::of_scalar(lhs), N::of_scalar(rhs)) {
-        return Some(compute(&lhs, &rhs)?.into_scalar(ty));
+        return filled(ty, compute(&lhs, &rhs)?);
     }
     zip_elements(lhs, rhs, ty, &|lhs, rhs| Some(compute(lhs, rhs)?.into_bits()))
 }
@@ -135,14 +135,23 @@ pub(crate) fn fold_unary<N: Number, R: Number>(
     map(folder.constant(0)?, op.result_type(folder, 0), compute).map(Folded::from)
 }
 
-/// Folds an elementwise op whose two operands are constant, or of which one is poison.
+/// The constant of type `ty` that `compute` makes of two constant operands, or poison if one is poison.
+#[inline]
+pub(crate) fn combine_operands<N: Number, R: Number>(
+    folder: &Folder<'_>,
+    ty: Type,
+    compute: impl Fn(&N, &N) -> Option<R>,
+) -> Option<Attr> {
+    let (lhs, rhs) = (folder.constant(0), folder.constant(1));
+    lhs.into_iter().chain(rhs).find(|&attr| is_poison(attr)).or_else(|| zip(lhs?, rhs?, ty, compute))
+}
+
+/// Folds an elementwise op with [`combine_operands`].
 #[inline]
 pub(crate) fn fold_binary<N: Number, R: Number>(
     folder: &Folder<'_>,
     op: Op,
     compute: impl Fn(&N, &N) -> Option<R>,
 ) -> Option<Folded> {
-    let (lhs, rhs) = (folder.constant(0), folder.constant(1));
-    let poison = lhs.into_iter().chain(rhs).find(|&attr| is_poison(attr));
-    poison.or_else(|| zip(lhs?, rhs?, op.result_type(folder, 0), compute)).map(Folded::from)
+    combine_operands(folder, op.result_type(folder, 0), compute).map(Folded::from)
 }

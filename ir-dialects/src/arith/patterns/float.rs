@@ -1,0 +1,116 @@
+//! Patterns on floats.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+use ir_core::{ApFloat, ApInt, Attr, FloatFormat, Ir, Op, OpState, Rewriter, Value};
+
+use super::cast::merge_casts;
+use super::{merged_location, replace};
+use crate::arith::fold::{input_behind, pair};
+use crate::arith::{CmpF, FloatPredicate, IntPredicate, NegF, SIToFP, TruncF, UIToFP, build};
+
+/// `-a * -b` becomes `a * b`, and likewise for a quotient.
+pub(in crate::arith) fn cancel_negations(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let (lhs, rhs) = pair(rewriter, op);
+    let sources = [input_behind::<NegF>(rewriter, lhs)?, input_behind::<NegF>(rewriter, rhs)?];
+    (sources[0].ty(rewriter) == sources[1].ty(rewriter) && sources != [lhs, rhs]).then_some(())?;
+    let state = OpState::new(op.name(rewriter), merged_location(rewriter, op, &[lhs, rhs]));
+    let state = state.operands(&sources).result(op.result_type(rewriter, 0));
+    replace(rewriter, op, state.with_optional("fastmath", op.property_at(rewriter, 0)))
+}
+
+/// An integer that was converted to a float.
+struct Converted {
+    integer: Value,
+    width: u32,
+    is_signed: bool,
+    format: FloatFormat,
+}
+
+impl Converted {
+    fn behind(ir: &Ir, float: Value) -> Option<Self> {
+        let signed = input_behind::<SIToFP>(ir, float);
+        let integer = signed.or_else(|| input_behind::<UIToFP>(ir, float))?;
+        let width = integer.ty(ir).element_or_self().width().filter(|&width| width > 0)?;
+        Some(Self {
+            integer,
+            width,
+            is_signed: signed.is_some(),
+            format: float.ty(ir).element_or_self().float_format()?,
+        })
+    }
+
+    fn magnitude_bits(&self) -> u32 {
+        self.width - u32::from(self.is_signed)
+    }
+
+    /// Whether rounding the integer could change how it compares with `bound`.
+    fn rounding_matters_near(&self, bound: ApFloat) -> bool {
+        if self.width <= self.format.precision() {
+            return false;
+        }
+        if bound.is_infinite() || !self.format.has_infinity() {
+            return ApFloat::largest(self.format, false).to_int(self.magnitude_bits(), false).is_some();
+        }
+        let magnitude = bound.abs().to_int(self.magnitude_bits() + 1, false);
+        magnitude.is_some_and(|whole| whole.width() - whole.leading_zeros() > self.format.precision())
+    }
+}
+
+/// `truncf(sitofp(x))` becomes one conversion, where rounding twice gives what rounding once does.
+pub(in crate::arith) fn truncated_conversion(rewriter: &mut Rewriter<'_>, truncation: TruncF) -> Option<()> {
+    let middle = truncation.input(rewriter);
+    let source = Converted::behind(rewriter, middle).filter(|_| truncation.roundingmode(rewriter).is_none())?;
+    let (target, precision) = (truncation.result_type(rewriter, 0).element_or_self(), source.format.precision());
+    let rounded_ones_overflow = ApFloat::largest(target.float_format()?, false).to_int(precision - 1, false).is_some();
+    (source.magnitude_bits() <= precision || rounded_ones_overflow).then_some(())?;
+    merge_casts(rewriter, *truncation, middle.op(rewriter)?.name(rewriter), source.integer)
+}
+
+/// Compares a converted integer with a constant as integers.
+pub(in crate::arith) fn compare_before_conversion(rewriter: &mut Rewriter<'_>, comparison: CmpF) -> Option<()> {
+    let (op, (lhs, rhs)) = (*comparison, pair(rewriter, *comparison));
+    let bound = rhs.constant(rewriter)?.as_float().filter(|bound| !bound.is_nan())?;
+    let source = Converted::behind(rewriter, lhs)?;
+    if source.rounding_matters_near(bound) || !source.format.has_sign() {
+        return None;
+    }
+    let (predicate, location) = (FloatPredicate::of(comparison.predicate(rewriter)), op.location(rewriter));
+    let [below, at, above] = [Less, Equal, Greater].map(|order| predicate.holds_for(Some(order)));
+    let mut decide = |holds: bool| replace(rewriter, op, build::constant(Attr::bool(holds), location));
+
+    let (least, greatest) = match source.is_signed {
+        true => (ApInt::signed_min(source.width), ApInt::signed_max(source.width)),
+        false => (ApInt::zero(source.width), ApInt::all_ones(source.width)),
+    };
+    let order_of = |value: &ApInt| ApFloat::from_int(source.format, value, source.is_signed).compare(bound);
+    if order_of(&greatest) == Some(Less) {
+        return decide(below);
+    }
+    if order_of(&least) == Some(Greater) {
+        return decide(above);
+    }
+    // No integer equals a bound with a fraction, and its whole part is either below or above it.
+    let whole = bound.to_int(source.width, source.is_signed)?;
+    let at = match order_of(&whole)? {
+        Less => below,
+        Equal => at,
+        Greater => above,
+    };
+    let (signed, unsigned) = match (below, at, above) {
+        (false, false, false) | (true, true, true) => return decide(at),
+        (false, true, false) => (IntPredicate::Eq, IntPredicate::Eq),
+        (true, false, true) => (IntPredicate::Ne, IntPredicate::Ne),
+        (true, false, false) => (IntPredicate::Slt, IntPredicate::Ult),
+        (true, true, false) => (IntPredicate::Sle, IntPredicate::Ule),
+        (false, false, true) => (IntPredicate::Sgt, IntPredicate::Ugt),
+        (false, true, true) => (IntPredicate::Sge, IntPredicate::Uge),
+    };
+    let whole = Attr::integer(source.integer.ty(rewriter), whole);
+    let whole = rewriter.value(build::constant(whole, location));
+    replace(
+        rewriter,
+        op,
+        build::cmpi(if source.is_signed { signed } else { unsigned }, source.integer, whole, location),
+    )
+}

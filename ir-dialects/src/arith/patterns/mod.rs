@@ -1,0 +1,26 @@
+//! Canonicalization patterns.
+
+mod cast;
+mod compare;
+mod float;
+mod integer;
+
+pub(super) use cast::*;
+pub(super) use compare::*;
+pub(super) use float::*;
+pub(super) use integer::*;
+use ir_core::{Ir, Location, Op, OpState, Rewriter, Value};
+use smallvec::SmallVec;
+
+/// The location of an op that stands for `root` and the ops that define `merged`.
+fn merged_location(ir: &Ir, root: Op, merged: &[Value]) -> Location {
+    let locations: SmallVec<[Location; 4]> =
+        std::iter::once(root.location(ir)).chain(merged.iter().map(|value| value.location(ir))).collect();
+    Location::fused(&locations, None)
+}
+
+/// Ends a pattern.
+fn replace(rewriter: &mut Rewriter<'_>, op: Op, state: OpState) -> Option<()> {
+    rewriter.replace_with(op, state);
+    Some(())
+}

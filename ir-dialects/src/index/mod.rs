@@ -1,6 +1,24 @@
-//! The `index` dialect.
+//! The `index` dialect: arithmetic on the target's pointer-sized integer.
 
-use ir_core::Dialect;
+mod fold;
+mod ops;
+mod patterns;
+
+use ir_core::{Attr, Dialect, EnumDef, Location, OpState, Type};
+
+use crate::arith::IntPredicate;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("index", &[]);
+pub static DIALECT: Dialect =
+    Dialect::new("index", &[ops::OPS, ops::BINARY_OPS]).with_enums(&[&PREDICATE]).with_constants(materialize);
+
+static PREDICATE: EnumDef = EnumDef::new("index.cmp_predicate", IntPredicate::CASES).unbracketed();
+
+fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
+    let name = match value.as_int().and(value.ty()).filter(|&own| own == ty)? {
+        ty if ty == Type::I1 => ops::BoolConstant::NAME,
+        ty if ty.is_index() => ops::Constant::NAME,
+        _ => return None,
+    };
+    Some(OpState::new(name, location).with("value", value).result(ty))
+}

@@ -1,0 +1,153 @@
+//! The ops.
+
+use ir_core::constraints::{ANY, ARRAY_ATTR, FLOAT, I1, SIGNLESS_INTEGER, TypeConstraint};
+use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
+
+use super::{fold, patterns, verify};
+use crate::arith::FAST_MATH_CLAUSE;
+use crate::arith::attrs::{FAST_MATH_ATTR, OPTIONAL_FAST_MATH};
+
+const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
+const ANY_COMPLEX: TypeConstraint = TypeConstraint::new("a complex type", &|ty| ty.complex_part().is_some());
+const COMPLEX: TypeConstraint =
+    TypeConstraint::new("a complex type of floats", &|ty| ty.complex_part().is_some_and(Type::is_float));
+
+ops! {
+    pub(super) const OPS;
+
+    /// A number of known parts.
+    pub(crate) Constant = "complex.constant" results(complex: ANY_COMPLEX) properties(value: ARRAY_ATTR)
+        => |op| op
+            .traits(Traits::CONSTANT | Traits::PURE)
+            .format("$value attr-dict `:` type($complex)")
+            .result_name("cst")
+            .verify(verify::constant);
+
+    /// The number with these parts.
+    pub(crate) Create = "complex.create" operands(real: FLOAT, imaginary: FLOAT) results(complex: COMPLEX)
+        => |op| op
+            .traits(Traits::PURE)
+            .derived_type("real", "complex", Type::complex_part)
+            .derived_type("imaginary", "complex", Type::complex_part)
+            .format("$real `,` $imaginary attr-dict `:` type($complex)")
+            .fold(fold::create);
+
+    /// The same bits, to or from a complex type.
+    pub(crate) Bitcast = "complex.bitcast" operands(input: ANY) results(result: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::CAST)
+            .format("$input attr-dict `:` type($input) `to` type($result)")
+            .verify(verify::bitcast)
+            .pattern("bitcast-of-bitcast", patterns::merge_bitcasts);
+
+    /// Whether both parts are equal.
+    pub(crate) Equal = "complex.eq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
+
+    /// Whether a part differs.
+    pub(crate) NotEqual = "complex.neq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
+
+    /// A number to an integer power.
+    pub(crate) PowI = "complex.powi"
+        operands(lhs: COMPLEX, rhs: SIGNLESS_INTEGER) results(result: COMPLEX) properties(fastmath[?]: OPTIONAL_FAST_MATH)
+        => |op| op
+            .traits(ELEMENTWISE)
+            .same_type(&["lhs", "result"])
+            .format(&format!("$lhs `,` $rhs {FAST_MATH_CLAUSE} attr-dict `:` type($result) `,` type($rhs)"));
+}
+
+/// A table of ops that have the same operands and result.
+macro_rules! alike_ops {
+    ($list:ident: $operands:tt -> $result:ident; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
+        ops! {
+            pub(super) const $list;
+            $($(#[$doc])* pub(crate) $view = $name operands $operands results(result: $result) => $describe;)*
+        }
+    };
+}
+
+alike_ops! {
+    BINARY_OPS: (lhs: COMPLEX, rhs: COMPLEX) -> COMPLEX;
+
+    /// The sum.
+    Add = "complex.add" => |op| binary(op).fold(fold::add);
+    /// The difference.
+    Sub = "complex.sub" => |op| binary(op).fold(fold::sub);
+    /// The product.
+    Mul = "complex.mul" => |op| binary(op).fold(fold::by_one);
+    /// The quotient.
+    Div = "complex.div" => |op| binary(op).fold(fold::by_one);
+    /// A number to a complex power.
+    Pow = "complex.pow" => binary;
+    /// The inverse tangent of the quotient, in the right quadrant.
+    Atan2 = "complex.atan2" => binary;
+}
+
+alike_ops! {
+    FUNCTIONS: (complex: COMPLEX) -> COMPLEX;
+
+    /// Negates both parts.
+    Neg = "complex.neg" => |op| function(op).traits(Traits::INVOLUTION);
+    /// Negates the imaginary part.
+    Conj = "complex.conj" => |op| function(op).traits(Traits::INVOLUTION);
+    /// The number of magnitude 1 in the same direction.
+    Sign = "complex.sign" => function;
+    /// e to the power of the operand.
+    Exp = "complex.exp" => |op| function(op).fold(fold::exp);
+    /// `exp(z) - 1`.
+    ExpM1 = "complex.expm1" => function;
+    /// The principal natural logarithm.
+    Log = "complex.log" => |op| function(op).fold(fold::log);
+    /// `log(1 + z)`.
+    Log1p = "complex.log1p" => function;
+    /// The principal square root.
+    Sqrt = "complex.sqrt" => function;
+    /// One over the square root.
+    Rsqrt = "complex.rsqrt" => function;
+    /// The sine.
+    Sin = "complex.sin" => function;
+    /// The cosine.
+    Cos = "complex.cos" => function;
+    /// The tangent.
+    Tan = "complex.tan" => function;
+    /// The hyperbolic tangent.
+    Tanh = "complex.tanh" => function;
+}
+
+alike_ops! {
+    REAL_FUNCTIONS: (complex: COMPLEX) -> FLOAT;
+
+    /// The magnitude.
+    Abs = "complex.abs" => real_function;
+    /// The angle from the positive real axis.
+    Angle = "complex.angle" => real_function;
+    /// The real part.
+    Re = "complex.re" => part::<0>;
+    /// The imaginary part.
+    Im = "complex.im" => part::<1>;
+}
+
+fn with_fast_math(op: OpDefBuilder, operands: &str, typed: &str) -> OpDefBuilder {
+    op.property("fastmath", Arity::One, FAST_MATH_ATTR)
+        .traits(ELEMENTWISE)
+        .format(&format!("{operands} {FAST_MATH_CLAUSE} attr-dict `:` type({typed})"))
+}
+
+fn binary(op: OpDefBuilder) -> OpDefBuilder {
+    with_fast_math(op, "$lhs `,` $rhs", "$result").traits(Traits::SAME_TYPE)
+}
+
+fn function(op: OpDefBuilder) -> OpDefBuilder {
+    with_fast_math(op, "$complex", "$complex").traits(Traits::SAME_TYPE)
+}
+
+fn real_function(op: OpDefBuilder) -> OpDefBuilder {
+    with_fast_math(op, "$complex", "$complex").derived_type("result", "complex", Type::complex_part)
+}
+
+fn part<const INDEX: usize>(op: OpDefBuilder) -> OpDefBuilder {
+    real_function(op).fold(fold::part::<INDEX>).pattern("part-of-negation", patterns::part_of_negation::<INDEX>)
+}
+
+fn comparison(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(ELEMENTWISE).same_type(&["lhs", "rhs"]).format("$lhs `,` $rhs attr-dict `:` type($lhs)")
+}

@@ -1,6 +1,22 @@
-//! The `linalg` dialect.
+//! The `linalg` dialect: nests of loops over tensors and buffers, described by indexing maps.
+
+mod attrs;
+mod body;
+mod named;
+pub(crate) mod ops;
+mod packing;
+mod structured;
+mod syntax;
+mod verify;
 
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("linalg", &[]);
+pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS]).with_enums(&[
+    &attrs::ITERATOR,
+    &attrs::CAST,
+    &attrs::ELEMENTWISE,
+    &attrs::UNARY,
+    &attrs::BINARY,
+    &attrs::TERNARY,
+]);

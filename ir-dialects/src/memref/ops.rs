@@ -1,42 +1,20 @@
 //! The ops of `memref`.
 
 use ir_core::constraints::{
-    AFFINE_MAP_ATTR, ANY, ANY_ATTR, AttrConstraint, AttrSyntax, BOOL_ATTR, FLAT_SYMBOL_REF, I32_ATTR, I64_ARRAY,
-    I64_ATTR, INDEX, MEMREF, RANKED_MEMREF, STRING_ATTR, SYMBOL_NAME, TYPE_ATTR, TypeConstraint, UNIT_ATTR,
+    AFFINE_MAP_ATTR, ANY, ANY_ATTR, AttrConstraint, BOOL_ATTR, FLAT_SYMBOL_REF, I32_ATTR, I64_ARRAY, I64_ATTR, INDEX,
+    MEMREF, RANKED_MEMREF, STRING_ATTR, SYMBOL_NAME, TYPE_ATTR, TypeConstraint, UNIT_ATTR,
 };
 use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
-use ir_core::{Attr, EnumDef, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
+use ir_core::{Attr, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
 
 use super::{layout, syntax, verify};
+use crate::arith::attrs::ATOMIC_KIND_ATTR;
 use crate::shared::mixed::DYNAMIC_INDEX_LIST;
 use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
 use crate::shared::shapes::{is_dim_in_range, verify_indices};
 use crate::shared::slice::SLICE_LISTS;
 use crate::shared::strides::Strided;
-
-/// How an atomic update or a reduction combines two values.
-pub(crate) static ATOMIC_KIND: EnumDef = EnumDef::new(
-    "memref.atomic_kind",
-    &[
-        ("addf", 0),
-        ("addi", 1),
-        ("andi", 2),
-        ("assign", 3),
-        ("maximumf", 4),
-        ("maxnumf", 5),
-        ("maxs", 6),
-        ("maxu", 7),
-        ("minimumf", 8),
-        ("minnumf", 9),
-        ("mins", 10),
-        ("minu", 11),
-        ("mulf", 12),
-        ("muli", 13),
-        ("ori", 14),
-        ("xori", 15),
-    ],
-);
 
 fn is_number(ty: Type) -> bool {
     ty.is_signless_integer() || ty.is_float()
@@ -73,8 +51,6 @@ const SHORT_ALIGNMENT: AttrConstraint = I32_ATTR.such_that("an `i32` power of tw
 const OFF_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
 const LOCALITY: AttrConstraint =
     I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
-const UPDATE_KIND: AttrConstraint =
-    AttrConstraint::new("a kind of atomic update", AttrSyntax::IntEnum(&ATOMIC_KIND, Type::I64));
 const STATIC_TYPE: AttrConstraint = TYPE_ATTR
     .such_that("a memref type with a static shape", &|attr| attr.as_type().is_some_and(|ty| STATIC.accepts(ty)));
 
@@ -164,7 +140,7 @@ ops! {
 
     /// Combines an element with a value in one step, and gives the former element.
     pub(crate) AtomicRmw = "memref.atomic_rmw"
-        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: UPDATE_KIND)
+        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: ATOMIC_KIND_ATTR)
         => |op| element_access(op)
             .effect(Read, "memref")
             .effect(Write, "memref")

@@ -6,9 +6,10 @@ use ir_core::{
 
 use super::layout;
 use super::ops::{
-    ATOMIC_KIND, AtomicRmw, AtomicYield, Cast, CollapseShape, DistinctObjects, DmaStart, ExpandShape, ExtractMetadata,
+    AtomicRmw, AtomicYield, Cast, CollapseShape, DistinctObjects, DmaStart, ExpandShape, ExtractMetadata,
     GenericAtomicRmw, GetGlobal, Global, MemorySpaceCast, Realloc, ReinterpretCast, Reshape, SubView, Transpose, View,
 };
+use crate::arith::attrs::ATOMIC_KIND;
 use crate::shared::mixed::{ints, static_half, verify_mixed};
 use crate::shared::reassociation::{groups_of, verify_reassociation};
 use crate::shared::shapes::{

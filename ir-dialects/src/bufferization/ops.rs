@@ -1,0 +1,71 @@
+//! The ops of `bufferization`.
+
+use ir_core::constraints::{ANY_ATTR, I1, INDEX, MEMREF, SHAPED, TENSOR, TypeConstraint, UNIT_ATTR};
+use ir_core::interfaces::EffectKind::{Allocate, Read, Write};
+use ir_core::interfaces::Effects;
+use ir_core::{Ir, Traits, ops};
+
+use super::{syntax, verify};
+
+const TENSOR_LIKE: TypeConstraint = TypeConstraint::new("a tensor", &|ty| ty.is_tensor() || ty.is_opaque());
+const BUFFER_LIKE: TypeConstraint = TypeConstraint::new("a memref", &|ty| ty.is_memref() || ty.is_opaque());
+
+ops! {
+    pub(super) const OPS;
+
+    /// A tensor that gets a buffer of its own.
+    pub(crate) AllocTensor = "bufferization.alloc_tensor"
+        operands(sizes[*]: INDEX, copy[?]: TENSOR, size_hint[?]: INDEX) results(result: TENSOR)
+        properties(memory_space[?]: ANY_ATTR)
+        => |op| op.syntax(syntax::parse_alloc_tensor, syntax::print_alloc_tensor).verify(verify::alloc_tensor);
+
+    /// Frees the buffer that a tensor will get.
+    pub(crate) DeallocTensor = "bufferization.dealloc_tensor"
+        operands(tensor: TENSOR)
+        => |op| op.format("$tensor attr-dict `:` type($tensor)");
+
+    /// A new buffer with the contents of another.
+    pub(crate) CloneBuffer = "bufferization.clone"
+        operands(input: MEMREF) results(output: MEMREF)
+        => |op| op
+            .effect(Read, "input")
+            .effect(Write, "output")
+            .effect(Allocate, "output")
+            .format("$input attr-dict `:` type($input) `to` type($output)");
+
+    /// Frees each buffer whose condition holds unless it is retained, and tells which retained ones it spared.
+    pub(crate) Dealloc = "bufferization.dealloc"
+        operands(memrefs[*]: MEMREF, conditions[*]: I1, retained[*]: MEMREF) results(spared[*]: I1)
+        => |op| op.syntax(syntax::parse_dealloc, syntax::print_dealloc).verify(verify::dealloc);
+
+    /// Makes sure that a tensor ends up in the buffer of `dest`.
+    pub(crate) Materialize = "bufferization.materialize_in_destination"
+        operands(source: TENSOR, dest: SHAPED) results(result[?]: TENSOR)
+        properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
+        => |op| op
+            .effects(|ir: &Ir, op: Materialize, effects: &mut Effects| {
+                effects.extend(op.result(ir).is_none().then(|| Write.on(op.dest(ir))));
+            })
+            .format(
+                "$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest \
+                 attr-dict `:` functional-type(operands, results)",
+            )
+            .verify(verify::materialize);
+
+    /// The buffer that a tensor will get.
+    pub(crate) ToBuffer = "bufferization.to_buffer"
+        operands(tensor: TENSOR_LIKE) results(buffer: BUFFER_LIKE) properties(read_only[?]: UNIT_ATTR)
+        => |op| op
+            .traits(Traits::PURE)
+            .format("$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)")
+            .verify(verify::crossing);
+
+    /// The contents of a buffer, as a tensor.
+    pub(crate) ToTensor = "bufferization.to_tensor"
+        operands(buffer: BUFFER_LIKE) results(tensor: TENSOR_LIKE)
+        properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
+        => |op| op
+            .effect(Read, "buffer")
+            .format("$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($tensor)")
+            .verify(verify::crossing);
+}

@@ -1,0 +1,207 @@
+//! The ops of `linalg` that have syntax or rules of their own.
+
+use ir_core::constraints::{
+    AFFINE_MAP_LIST, ANY, AttrConstraint, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, SHAPED, STRING_ATTR, TENSOR,
+    TypeConstraint,
+};
+use ir_core::interfaces::{EffectKind, Effects};
+use ir_core::{Attr, Ir, OpDefBuilder, Traits, ops};
+
+use super::attrs::{CAST_ATTR, ELEMENTWISE_ATTR, ITERATOR_LIST, WINOGRAD_ATTR};
+use super::body::Body;
+use super::named::{Formula, named};
+use super::structured::{Indexing, structured};
+use super::{packing, syntax, verify};
+use crate::shared::mixed::{DYNAMIC_INDEX_LIST, ints};
+use crate::shared::shapes::TENSOR_OR_MEMREF;
+
+const RANK_4: TypeConstraint = TypeConstraint::new("a tensor of rank 4", &|ty| ty.is_tensor() && ty.rank() == Some(4));
+const RANK_6: TypeConstraint = TypeConstraint::new("a tensor of rank 6", &|ty| ty.is_tensor() && ty.rank() == Some(6));
+const RISING: AttrConstraint =
+    I64_ARRAY.such_that("an `array<i64>` in rising order", &|attr| ints(attr).is_sorted_by(|left, right| left < right));
+const POSITION: AttrConstraint =
+    I64_ATTR.such_that("an `i64` that is not negative", &|attr| matches!(attr.as_i64(), Some(0..)));
+const OPTIONAL_ORDER: AttrConstraint = I64_ARRAY.with_default(&|| Attr::i64_array(&[]));
+
+ops! {
+    pub(super) const STRUCTURED;
+
+    /// Loops with any indexing maps and any body.
+    pub(crate) Generic = "linalg.generic"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(
+            indexing_maps: AFFINE_MAP_LIST, iterator_types: ITERATOR_LIST, doc[?]: STRING_ATTR,
+            library_call[?]: STRING_ATTR,
+        )
+        regions(body)
+        => |op| structured(op, &Indexing::Given)
+            .syntax(syntax::parse_generic, syntax::print_generic)
+            .name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "out", set_name));
+
+    /// Applies its body to the elements at each position.
+    pub(crate) Map = "linalg.map"
+        operands(inputs[*]: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR) regions(body)
+        => |op| with_payload(structured(op, &Indexing::Identity), "mapped", None).verify(verify::map);
+
+    /// Combines the elements along some dimensions.
+    pub(crate) Reduce = "linalg.reduce"
+        operands(inputs[*]: TENSOR_OR_MEMREF, inits[*]: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
+        properties(dimensions: RISING) regions(body)
+        => |op| with_payload(structured(op, &Indexing::Reduce), "reduced", Some("dimensions"))
+            .traits(Traits::SAME_OPERAND_GROUP_SIZE)
+            .verify(verify::reduce);
+
+    /// Puts the dimensions in another order.
+    pub(crate) Transpose = "linalg.transpose"
+        operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
+        properties(permutation: I64_ARRAY) regions(body)
+        => |op| movement(structured(op, &Indexing::Transpose), "transposed", "permutation").verify(verify::transpose);
+
+    /// Repeats the input along new dimensions.
+    pub(crate) Broadcast = "linalg.broadcast"
+        operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
+        properties(dimensions: I64_ARRAY) regions(body)
+        => |op| movement(structured(op, &Indexing::Broadcast), "broadcasted", "dimensions").verify(verify::broadcast);
+
+    /// Writes one value everywhere.
+    pub(crate) Fill = "linalg.fill"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR) regions(body)
+        => |op| named(op, Body::Convert, &Indexing::Identity).verify(verify::fill);
+
+    /// Copies each element, converting it if need be.
+    pub(crate) CopyAll = "linalg.copy"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(cast[?]: CAST_ATTR) regions(body)
+        => |op| named(op, Body::Convert, &Indexing::Identity).verify(|ir, op| verify::input_count(ir, op, 1));
+
+    /// Applies a named function to elements.
+    pub(crate) Elementwise = "linalg.elementwise"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(kind: ELEMENTWISE_ATTR, indexing_maps[?]: AFFINE_MAP_LIST) regions(body)
+        => |op| structured(op, &Indexing::Identity).syntax(syntax::parse_elementwise, syntax::print_elementwise);
+
+    /// Adds up products along the loops that the output lacks.
+    pub(crate) Contract = "linalg.contract"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: SHAPED)
+        properties(indexing_maps: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
+        => |op| product(op, &Indexing::Given).verify(verify::contract);
+
+    /// The product of two matrices, which may be transposed or broadcast.
+    pub(crate) Matmul = "linalg.matmul"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
+        => |op| product(op, &Indexing::GivenOr(Formula("mnk: mk kn mn"))).verify(verify::matmul);
+
+    /// The products of pairs of matrices.
+    pub(crate) BatchMatmul = "linalg.batch_matmul"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
+        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn bmn"))).verify(verify::matmul);
+
+    /// The sum of the products of pairs of matrices.
+    pub(crate) BatchReduceMatmul = "linalg.batch_reduce_matmul"
+        operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
+        properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
+        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn mn"))).verify(verify::matmul);
+}
+
+ops! {
+    pub(super) const OTHERS;
+
+    /// Gives the new element of each output.
+    pub(crate) Yield = "linalg.yield"
+        operands(values[*]: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .syntax(syntax::parse_yield, syntax::print_yield)
+            .verify(verify::exit);
+
+    /// The position of one loop of the op around it.
+    pub(crate) Index = "linalg.index"
+        results(position: INDEX) properties(dim: POSITION)
+        => |op| op.traits(Traits::PURE).format("$dim attr-dict `:` type($position)").verify(verify::index);
+
+    /// Cuts a tensor into tiles, which become its last dimensions.
+    pub(crate) Pack = "linalg.pack"
+        operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, padding_value[?]: ANY, inner_tiles[*]: INDEX)
+        results(result: RANKED_TENSOR)
+        properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
+        => |op| relayout(op, "pack", "(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)?");
+
+    /// Puts tiles together again.
+    pub(crate) Unpack = "linalg.unpack"
+        operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, inner_tiles[*]: INDEX) results(result: RANKED_TENSOR)
+        properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
+        => |op| relayout(op, "unpack", "");
+
+    /// Exponentials, scaled to add up to 1 along a dimension.
+    pub(crate) Softmax = "linalg.softmax"
+        operands(input: SHAPED, output: SHAPED) results(tensors[*]: RANKED_TENSOR) properties(dimension: I64_ATTR)
+        => |op| op
+            .effects(softmax_effects)
+            .format(&format!("attr-dict `dimension` `(` $dimension `)` {INPUT_AND_OUTPUT} (`->` type($tensors)^)?"))
+            .verify(verify::softmax);
+
+    /// Prepares the filter of a Winograd convolution.
+    pub(crate) WinogradFilter = "linalg.winograd_filter_transform"
+        operands(input: RANK_4, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
+        => |op| winograd(op, verify::winograd_filter_shape);
+
+    /// Cuts the input of a Winograd convolution into tiles, and prepares them.
+    pub(crate) WinogradInput = "linalg.winograd_input_transform"
+        operands(input: RANK_4, output: RANK_6) results(result: RANK_6) properties(fmr: WINOGRAD_ATTR)
+        => |op| winograd(op, verify::winograd_input_shape);
+
+    /// Turns the tiles that a Winograd convolution gives into its output.
+    pub(crate) WinogradOutput = "linalg.winograd_output_transform"
+        operands(input: RANK_6, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
+        => |op| winograd(op, verify::winograd_output_shape);
+}
+
+const INPUT_AND_OUTPUT: &str = "`ins` `(` $input `:` type($input) `)` `outs` `(` $output `:` type($output) `)`";
+
+fn with_payload(op: OpDefBuilder, result: &'static str, list: Option<&'static str>) -> OpDefBuilder {
+    op.result_name(result).name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "init", set_name)).syntax(
+        move |parser, state| syntax::parse_with_payload(parser, state, list),
+        move |printer, ir, op| syntax::print_with_payload(printer, ir, op, list),
+    )
+}
+
+fn movement(op: OpDefBuilder, result: &'static str, list: &'static str) -> OpDefBuilder {
+    op.result_name(result).syntax(
+        move |parser, state| syntax::parse_movement(parser, state, list),
+        move |printer, ir, op| syntax::print_destination_style(printer, ir, op, Some(list)),
+    )
+}
+
+fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
+    structured(op, indexing)
+        .syntax(move |parser, state| syntax::parse_product(parser, state, *indexing), syntax::print_product)
+        .verify(|ir, op| verify::input_count(ir, op, 2))
+        .verify_regions(verify::contraction)
+}
+
+fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuilder {
+    op.traits(Traits::NO_EFFECTS)
+        .speculatable_if(packing::is_speculatable)
+        .same_type(&["dest", "result"])
+        .result_name(result)
+        .directive(DYNAMIC_INDEX_LIST)
+        .format(&format!(
+            "$source {padding} (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
+             `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
+             `into` $dest attr-dict `:` type($source) `->` type($dest)"
+        ))
+        .verify(packing::verify)
+}
+
+fn winograd(op: OpDefBuilder, output_shape: verify::WinogradShape) -> OpDefBuilder {
+    op.format(&format!("attr-dict `fmr` `(` $fmr `)` {INPUT_AND_OUTPUT} `->` type($result)"))
+        .verify(move |ir, op| verify::winograd(ir, op, output_shape))
+}
+
+fn softmax_effects(ir: &Ir, softmax: Softmax, effects: &mut Effects) {
+    let (input, output) = (softmax.input(ir), softmax.output(ir));
+    let all = [EffectKind::Read.on(input), EffectKind::Read.on(output), EffectKind::Write.on(output)];
+    effects.extend(all.into_iter().filter(|effect| effect.value.is_some_and(|value| value.ty(ir).is_memref())));
+}

@@ -1,0 +1,113 @@
+//! What `linalg.pack` and `linalg.unpack` have in common.
+
+use ir_core::{DYNAMIC, Ir, Op, Type, Value, Verdict, bail, compatible_shapes, ensure};
+
+use super::ops::Pack;
+use crate::shared::mixed::{Ints, Mixed, MixedList, ints, join_mixed, static_half, verify_mixed};
+use crate::shared::shapes::{extents, inverted, permuted, position_mask, spell};
+
+/// How a tensor is cut into tiles.
+#[derive(Clone, Debug)]
+pub(super) struct Tiling {
+    /// The order of the outer dimensions; empty for the usual one.
+    pub(super) order: &'static [i64],
+    /// The dimensions that are cut.
+    pub(super) dims: &'static [i64],
+    pub(super) tiles: MixedList,
+}
+
+fn list(ir: &Ir, op: Op, name: &str) -> &'static [i64] {
+    op.property(ir, name).map_or(&[], ints)
+}
+
+fn tile_values(ir: &Ir, op: Op) -> &[Value] {
+    op.operand_group(ir, op.def(ir).operands().len() - 1)
+}
+
+/// The types of the side without tiles and of the side with them.
+pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
+    let (source, dest) = (op.operand(ir, 0).ty(ir), op.operand(ir, 1).ty(ir));
+    if op.is::<Pack>(ir) { (source, dest) } else { (dest, source) }
+}
+
+impl Tiling {
+    pub(super) fn of(ir: &Ir, op: Op) -> Tiling {
+        let tiles = join_mixed(list(ir, op, "static_inner_tiles"), tile_values(ir, op));
+        Tiling { order: list(ir, op, "outer_dims_perm"), dims: list(ir, op, "inner_dims_pos"), tiles }
+    }
+
+    /// Where a dimension of the plain side stands on the tiled side.
+    pub(super) fn outer_positions(&self, rank: usize) -> Ints {
+        if self.order.is_empty() { (0..rank as i64).collect() } else { inverted(self.order) }
+    }
+
+    /// The shape of the tiled side.
+    pub(super) fn packed_shape(&self, plain: &[i64]) -> Ints {
+        let (mut shape, tiles) = (Ints::from_slice(plain), static_half(&self.tiles));
+        for (&dim, &tile) in self.dims.iter().zip(&tiles) {
+            let extent = &mut shape[dim as usize];
+            *extent = if *extent < 0 || tile <= 0 { DYNAMIC } else { (*extent as u64).div_ceil(tile as u64) as i64 };
+        }
+        if !self.order.is_empty() {
+            shape = permuted(&shape, self.order);
+        }
+        shape.extend(tiles);
+        shape
+    }
+
+    /// For each tile, whether it divides its dimension, if that is known.
+    pub(super) fn divisions<'a>(
+        &'a self,
+        ir: &'a Ir,
+        plain: &'a [i64],
+        packed: &'a [i64],
+    ) -> impl Iterator<Item = Option<bool>> + 'a {
+        let outer = self.outer_positions(plain.len());
+        self.dims.iter().zip(&self.tiles).map(move |(&dim, tile)| {
+            let extent = Some(plain[dim as usize]).filter(|&extent| extent != DYNAMIC)?;
+            // Equal tiles cannot make up an extent that their number does not divide.
+            match (tile.constant(ir), packed[outer[dim as usize] as usize]) {
+                (Some(tile), _) => Some(extent.checked_rem(tile)? == 0),
+                (None, count) => (count > 0 && extent % count != 0).then_some(false),
+            }
+        })
+    }
+}
+
+pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
+    let (tiles, packed) = (Tiling::of(ir, op).tiles, extents(sides(ir, op).1));
+    let is_known = |(tile, &extent): (&Mixed, &i64)| tile.constant(ir).is_some() && extent != DYNAMIC;
+    op.cast::<Pack>(ir).is_some_and(|pack| pack.padding_value(ir).is_some())
+        || tiles.iter().rev().zip(packed.iter().rev()).all(is_known)
+}
+
+pub(super) fn verify(ir: &Ir, op: Op) -> Verdict {
+    let ((plain, packed), tiling) = (sides(ir, op), Tiling::of(ir, op));
+    let rank = extents(plain).len();
+    let stored = list(ir, op, "static_inner_tiles");
+    verify_mixed("tile size", tiling.dims.len(), stored, tile_values(ir, op))?;
+    ensure!(tiling.tiles.iter().all(|tile| tile.constant(ir) != Some(0)), "has a tile of size 0");
+    ensure!(
+        position_mask(tiling.dims, rank).is_some(),
+        "needs `inner_dims_pos` to be distinct dimensions of `{plain}`"
+    );
+    ensure!(
+        tiling.order.is_empty() || tiling.order.len() == rank && position_mask(tiling.order, rank).is_some(),
+        "needs `outer_dims_perm` to be a permutation of the dimensions of `{plain}`"
+    );
+    let wanted = tiling.packed_shape(extents(plain));
+    ensure!(
+        compatible_shapes(&wanted, extents(packed)) && extents(packed).ends_with(stored),
+        "needs `{packed}` to have the shape {}",
+        spell(&wanted)
+    );
+    match op.cast::<Pack>(ir).map(|pack| pack.padding_value(ir)) {
+        Some(Some(padding)) if Some(padding.ty(ir)) != plain.element() => {
+            bail!("cannot pad a `{plain}` with a `{}`", padding.ty(ir))
+        }
+        Some(None) if tiling.divisions(ir, extents(plain), extents(packed)).any(|divides| divides == Some(false)) => {
+            bail!("needs a `padding_value`, as its tiles do not divide `{plain}`")
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,181 @@
+//! What all structured ops have in common: inputs, outputs, a map from the loops to each, and a body
+//! that runs on elements.
+
+use std::ops::Deref;
+
+use ir_core::interfaces::{EffectKind, Effects};
+use ir_core::{AffineExpr, AffineMap, Attr, Block, Ir, Op, OpDefBuilder, OpName, OpView, Traits, Type, Value};
+use smallvec::SmallVec;
+
+use super::named::Formula;
+use super::ops::Yield;
+use super::verify;
+use crate::shared::mixed::{Ints, ints};
+use crate::shared::shapes::{extents, inverted, is_permutation, position_mask};
+
+/// One map per operand.
+pub(super) type Maps = SmallVec<[AffineMap; 4]>;
+
+/// Where the generic form of an op with a [`Formula`] shows its maps.
+pub(super) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
+
+/// How the indexing maps of an op are found. Structured ops have it as an interface.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Indexing {
+    /// In the property `indexing_maps`.
+    Given,
+    /// In the property `indexing_maps`, or else by a formula.
+    GivenOr(Formula),
+    /// By a formula.
+    Formula(Formula),
+    /// There is a loop per dimension of the output, and an operand has all of them or none.
+    Identity,
+    /// The outputs lack the `dimensions`.
+    Reduce,
+    /// The input lacks the `dimensions`.
+    Broadcast,
+    /// The output has the dimensions of the input in the order of `permutation`.
+    Transpose,
+}
+
+/// Any structured op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Structured(Op);
+
+impl OpView for Structured {
+    fn accepts(name: OpName) -> bool {
+        name.def().interface::<Indexing>().is_some()
+    }
+
+    fn wrap(op: Op) -> Self {
+        Self(op)
+    }
+
+    fn op(self) -> Op {
+        self.0
+    }
+}
+
+impl Deref for Structured {
+    type Target = Op;
+
+    fn deref(&self) -> &Op {
+        &self.0
+    }
+}
+
+/// The type of the body's argument for an operand of type `ty`. A vector counts as a scalar.
+pub(super) fn payload_type(ty: Type) -> Type {
+    if ty.is_vector() { ty } else { ty.element_or_self() }
+}
+
+/// The extents that the loops run over in an operand of type `ty`.
+pub(super) fn indexed_shape(ty: Type) -> &'static [i64] {
+    if ty.is_vector() { &[] } else { extents(ty) }
+}
+
+pub(super) fn maps_attr(maps: &[AffineMap]) -> Attr {
+    Attr::array(&maps.iter().map(|&map| map.into()).collect::<SmallVec<[Attr; 4]>>())
+}
+
+fn maps_in(array: Attr) -> Option<Maps> {
+    array.as_array()?.iter().map(|map| map.as_affine_map()).collect()
+}
+
+fn map_of_dims(loops: usize, dims: impl Iterator<Item = usize>) -> AffineMap {
+    AffineMap::new(loops as u32, 0, &dims.map(|dim| AffineExpr::dim(dim as u32)).collect::<SmallVec<[_; 6]>>())
+}
+
+impl Structured {
+    pub(super) fn inputs(self, ir: &Ir) -> &[Value] {
+        self.operand_group(ir, 0)
+    }
+
+    pub(super) fn inits(self, ir: &Ir) -> &[Value] {
+        self.operand_group(ir, 1)
+    }
+
+    pub(super) fn body(self, ir: &Ir) -> Option<Block> {
+        self.region(ir, 0).entry(ir)
+    }
+
+    /// The indexing maps. A verified op has them.
+    pub(super) fn maps(self, ir: &Ir) -> Option<Maps> {
+        let rank = |value: &Value| indexed_shape(value.ty(ir)).len();
+        let positions = || self.property_at(ir, 0).map(ints);
+        let identity = |loops| AffineMap::identity(loops as u32);
+        let partial = |loops| {
+            let absent = position_mask(positions()?, loops)?;
+            Some(map_of_dims(loops, (0..loops).filter(|&dim| !absent[dim])))
+        };
+        let given = self.property(ir, "indexing_maps");
+        let (for_inputs, for_inits) = match *self.interface::<Indexing>(ir)? {
+            Indexing::Given => return maps_in(given?),
+            Indexing::GivenOr(formula) => return given.map_or_else(|| Some(formula.maps(None, None)), maps_in),
+            Indexing::Formula(formula) => {
+                return Some(formula.maps(self.property(ir, "strides"), self.property(ir, "dilations")));
+            }
+            Indexing::Identity if given.is_some() => return maps_in(given?),
+            Indexing::Identity => {
+                let loops = rank(self.inits(ir).first()?);
+                let map = |operand| map_of_dims(loops, 0..if rank(operand) == 0 { 0 } else { loops });
+                return Some(self.operands(ir).iter().map(map).collect());
+            }
+            Indexing::Reduce => {
+                self.inputs(ir).first().map(rank).and_then(|loops| Some((identity(loops), partial(loops)?)))?
+            }
+            Indexing::Broadcast => {
+                self.inits(ir).first().map(rank).and_then(|loops| Some((partial(loops)?, identity(loops))))?
+            }
+            Indexing::Transpose => {
+                let order = inverted(positions().filter(|order| is_permutation(order))?);
+                (map_of_dims(order.len(), order.iter().map(|&dim| dim as usize)), identity(order.len()))
+            }
+        };
+        Some(self.inputs(ir).iter().map(|_| for_inputs).chain(self.inits(ir).iter().map(|_| for_inits)).collect())
+    }
+
+    /// How often each loop runs: the first extent that it indexes alone. `None` if one indexes none.
+    pub(super) fn loop_extents(self, ir: &Ir, maps: &[AffineMap]) -> Option<Ints> {
+        let results = maps.iter().map(|map| map.results().len()).sum();
+        let loops = Some(maps.first().map_or(0, |map| map.num_dims() as usize)).filter(|&loops| loops <= results)?;
+        let mut found: SmallVec<[Option<i64>; 8]> = SmallVec::from_elem(None, loops);
+        for (map, operand) in maps.iter().zip(self.operands(ir)) {
+            for (result, &extent) in map.results().iter().zip(indexed_shape(operand.ty(ir))) {
+                if let Some(dim) = result.as_dim() {
+                    found.get_mut(dim as usize)?.get_or_insert(extent);
+                }
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// Whether the body reads its argument for operand number `operand`.
+    pub(super) fn reads(self, ir: &Ir, operand: usize) -> bool {
+        self.region(ir, 0).arguments(ir).get(operand).is_none_or(|argument| !argument.is_unused(ir))
+    }
+
+    /// Whether it has a tensor operand and no buffer.
+    pub(super) fn is_on_tensors(self, ir: &Ir) -> bool {
+        let has = |test: fn(Type) -> bool| self.operands(ir).iter().any(|operand| test(operand.ty(ir)));
+        has(Type::is_tensor) && !has(Type::is_memref)
+    }
+}
+
+/// Describes what all structured ops share. Their two operand groups are the inputs and the outputs.
+pub(super) fn structured(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
+    op.traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
+        .implicit_terminator(Yield::NAME)
+        .interface(indexing)
+        .effects(list_effects)
+        .speculatable_if(|ir, op: Structured| op.is_on_tensors(ir))
+        .verify_regions(verify::structured)
+}
+
+fn list_effects(ir: &Ir, op: Structured, effects: &mut Effects) {
+    let inputs = op.inputs(ir).len();
+    for (index, &buffer) in op.operands(ir).iter().enumerate().filter(|entry| entry.1.ty(ir).is_memref()) {
+        effects.extend((index < inputs || op.reads(ir, index)).then(|| EffectKind::Read.on(buffer)));
+        effects.extend((index >= inputs).then(|| EffectKind::Write.on(buffer)));
+    }
+}

@@ -1,6 +1,20 @@
-//! The `affine` dialect.
+//! The `affine` dialect: loops, conditions and accesses whose indices are affine expressions.
 
+mod applied;
+mod bounds;
+mod compose;
+mod fold;
+mod interfaces;
+mod linear_index;
+pub(crate) mod ops;
+mod patterns;
+mod scope;
+mod syntax;
+mod verify;
+
+pub(crate) use compose::folded_apply;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("affine", &[]);
+pub static DIALECT: Dialect =
+    Dialect::new("affine", &[ops::ARITHMETIC, ops::CONTROL, ops::ACCESSES]).with_constants(crate::arith::materialize);

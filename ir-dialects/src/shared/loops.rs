@@ -230,3 +230,10 @@ pub(crate) fn replace_by_region(rw: &mut Rewriter<'_>, op: Op, region: Region, a
     rw.replace(op, &results);
     rw.erase(exit);
 }
+
+/// Removes the `else` region of a conditional if it does nothing.
+pub(crate) fn drop_empty_else(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let block = op.region(rw, 1).entry(rw).filter(|block| op.results(rw).is_empty() && block.only_op(rw).is_some())?;
+    rw.erase_blocks(&[block]);
+    rw.modify(op, |_| Some(()))
+}

@@ -1,0 +1,169 @@
+//! The folds of all ops but `affine.linearize_index` and `affine.delinearize_index`.
+
+use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, Folded, Folder, IntegerSet, Ir, Op, OpView, Values};
+
+use super::applied::{Applied, Exprs, Side};
+use super::ops::{Apply, For, If, Load, MapUser, Max, Parallel, Store};
+use crate::memref::ops::{Cast, GetGlobal, Global};
+use crate::shared::loops::{block_of, yielded};
+use crate::shared::shapes::extents;
+
+/// Why an expression has no constant value.
+enum NoValue {
+    Unknown,
+    /// It divides by zero, or has a modulus that is not positive.
+    Poison,
+}
+
+/// The value of `expr`, given one constant per input of `applied`. Sums and products wrap, as on `index`.
+fn evaluate(applied: &Applied, expr: AffineExpr, constants: &[Option<Attr>]) -> Result<i64, NoValue> {
+    match expr.kind() {
+        AffineKind::Constant(number) => Ok(number),
+        AffineKind::Binary(op, lhs, rhs) => {
+            match (op, evaluate(applied, lhs, constants)?, evaluate(applied, rhs, constants)?) {
+                (AffineOp::Add, lhs, rhs) => Ok(lhs.wrapping_add(rhs)),
+                (AffineOp::Mul, lhs, rhs) => Ok(lhs.wrapping_mul(rhs)),
+                (AffineOp::Mod, _, ..0) | (_, _, 0) => Err(NoValue::Poison),
+                (_, lhs, rhs) => op.apply(lhs, rhs).ok_or(NoValue::Unknown),
+            }
+        }
+        _ => {
+            applied.position_of(expr).and_then(|position| (*constants.get(position)?)?.as_i64()).ok_or(NoValue::Unknown)
+        }
+    }
+}
+
+/// The bound that counts among the results, if they are all constant.
+fn tightest(applied: &Applied, side: Side, constants: &[Option<Attr>]) -> Option<i64> {
+    let mut numbers = applied.map.results().iter().map(|&result| evaluate(applied, result, constants).ok());
+    numbers.try_fold(side.pick(i64::MIN, i64::MAX), |best, number| side.tightest([best, number?].into_iter()))
+}
+
+/// What the only result of `applied` equals.
+pub(super) fn value_of(applied: &Applied, constants: &[Option<Attr>]) -> Option<Folded> {
+    let result = applied.map.results()[0];
+    applied.value_of(result).map(Folded::from).or_else(|| match evaluate(applied, result, constants) {
+        Ok(number) => Some(Attr::index(number).into()),
+        Err(NoValue::Poison) => Some(crate::ub::poison().into()),
+        Err(NoValue::Unknown) => None,
+    })
+}
+
+pub(super) fn apply(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
+    value_of(&op.applied(ir), ir.constants())
+}
+
+pub(super) fn extremum(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
+    let (applied, constants) = (op.applied(ir), ir.constants());
+    if let Some(number) = tightest(&applied, if op.is::<Max>(ir) { Side::Lower } else { Side::Upper }, constants) {
+        return Some(Attr::index(number).into());
+    }
+    if let [only] = *applied.map.results()
+        && only.as_symbol().is_some()
+    {
+        return applied.value_of(only).map(Folded::from);
+    }
+    let known = |&result: &AffineExpr| evaluate(&applied, result, constants).map_or(result, AffineExpr::constant);
+    let map = applied.with_results(&applied.map.results().iter().map(known).collect::<Exprs>()).map;
+    (map != applied.map).then(|| {
+        ir.set_property_at(*op, 0, Some(map.into()));
+        Folded::InPlace
+    })
+}
+
+pub(super) fn counting_loop(ir: &mut Folder<'_>, op: For) -> Option<Folded> {
+    let constants = ir.constants();
+    let constants = Side::BOTH.map(|side| constants.get(op.operand_range(ir, side as usize)).unwrap_or_default());
+    let mut changed = false;
+    for side in Side::BOTH {
+        let old = op.bound(ir, side);
+        let new = match (tightest(&old, side, constants[side as usize]), side) {
+            (Some(number), _) => Applied::new(AffineMap::constant(number), &[]),
+            (None, Side::Lower) => old.composed(ir).canonical(ir).without_slack_bounds(ir, side).without_repeats(),
+            (None, Side::Upper) => {
+                old.clone().without_slack_bounds(ir, side).composed(ir).canonical(ir).without_repeats()
+            }
+        };
+        if new.map != old.map {
+            op.set_bound(ir, side, &new);
+            changed = true;
+        }
+    }
+    results_without_running(ir, op).map(|results| results[..].into()).or(changed.then_some(Folded::InPlace))
+}
+
+/// The results of a loop that never runs its body, or whose body only yields.
+fn results_without_running(ir: &Ir, op: For) -> Option<Values> {
+    let (initial, trips, body) = (op.initial(ir), op.trip_count(ir), block_of(ir, op.body(ir)));
+    if initial.is_empty() || trips == Some(0) {
+        return (!initial.is_empty()).then(|| initial.into());
+    }
+    body.only_op(ir)?;
+    let result = |(position, &value): (usize, &ir_core::Value)| {
+        if value.argument_of(ir) != Some(body) {
+            return trips.map(|_| value);
+        }
+        let carried = value.index(ir).checked_sub(1)?;
+        (carried == position || trips == Some(1)).then(|| initial[carried])
+    };
+    yielded(ir, op.body(ir)).iter().enumerate().map(result).collect()
+}
+
+pub(super) fn conditional(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
+    let old = op.applied(ir);
+    let has_apply = old.inputs.iter().any(|input| input.producer::<Apply>(ir).is_some());
+    let new = if has_apply { old.composed(ir) } else { old.clone() }.canonical(ir);
+    if new == old {
+        return None;
+    }
+    let kinds = op.set(ir).constraints().iter().map(|constraint| constraint.1);
+    let constraints: Vec<_> = new.map.results().iter().copied().zip(kinds).collect();
+    ir.set_attribute(*op, "condition", IntegerSet::new(new.map.num_dims(), new.map.num_symbols(), &constraints));
+    ir.set_operands(*op, &new.inputs);
+    Some(Folded::InPlace)
+}
+
+pub(super) fn parallel(ir: &mut Folder<'_>, op: Parallel) -> Option<Folded> {
+    let old = Side::BOTH.map(|side| op.bounds(ir, side));
+    let new = old.each_ref().map(|bounds| bounds.composed(ir));
+    if new == old {
+        return None;
+    }
+    Side::BOTH.into_iter().for_each(|side| ir.set_property_at(*op, side as usize, Some(new[side as usize].map.into())));
+    ir.set_operands(*op, &[&new[0].inputs[..], &new[1].inputs].concat());
+    Some(Folded::InPlace)
+}
+
+/// Accesses the source of a `memref.cast` directly, if that is ranked. A stored value keeps its type.
+pub(super) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let mut changed = false;
+    for index in usize::from(op.is::<Store>(ir))..op.operands(ir).len() {
+        let operand = op.operand(ir, index);
+        let source = operand.producer::<Cast>(ir).map(|cast| cast.source(ir));
+        if let Some(source) = source.filter(|&source| source != operand && source.ty(ir).rank().is_some()) {
+            ir.set_operand(op, index, source);
+            changed = true;
+        }
+    }
+    changed.then_some(Folded::InPlace)
+}
+
+pub(super) fn load(ir: &mut Folder<'_>, op: Load) -> Option<Folded> {
+    bypass_casts(ir, *op).or_else(|| constant_element(ir, op).map(Folded::from))
+}
+
+/// The element that `op` reads from a constant global.
+fn constant_element(ir: &Ir, op: Load) -> Option<Attr> {
+    let name = op.memref(ir).producer::<GetGlobal>(ir)?.name(ir).as_flat_symbol_ref()?;
+    let globals = op.symbol_table(ir)?.region(ir, 0).ops(ir).filter_map(|sibling| sibling.cast::<Global>(ir));
+    let global = globals.into_iter().find(|global| global.symbol_name(ir) == Some(name))?;
+    let elements = global.property(ir, "constant").and(global.property(ir, "initial_value"))?.as_dense()?;
+    if elements.is_splat() {
+        return Some(elements.element(0));
+    }
+    let mut subscripts = MapUser::wrap(*op).applied(ir).map.results().iter().zip(extents(elements.ty()));
+    let position = subscripts.try_fold(0, |position, (subscript, &extent)| {
+        Some(position * extent + subscript.as_constant().filter(|index| (0..extent).contains(index))?)
+    })?;
+    Some(elements.element(position as usize))
+}

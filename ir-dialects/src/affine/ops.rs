@@ -1,0 +1,263 @@
+//! The ops of `affine`.
+
+use ir_core::constraints::{
+    AFFINE_MAP_ATTR, ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, I32_ATTR, I64_ARRAY, I64_LIST, INDEX,
+    INDEX_ATTR, RANKED_MEMREF, TypeConstraint,
+};
+use ir_core::interfaces::{EffectKind, Loop, RegionFlow};
+use ir_core::{Attr, Ir, Op, OpDefBuilder, OpName, OpView, Traits, Type, ops};
+
+use super::{fold, interfaces, linear_index, patterns, syntax, verify};
+use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
+use crate::shared::loops::Repeats;
+
+const INTEGER_SET: AttrConstraint = ANY_ATTR.such_that("an integer set", &|attr| attr.as_integer_set().is_some());
+const GROUP_SIZES: AttrConstraint = ANY_ATTR.such_that("dense `i32` elements", &|attr| {
+    attr.as_dense().is_some_and(|dense| dense.ty().element() == Some(Type::I32))
+});
+const REDUCTIONS: AttrConstraint = ARRAY_ATTR.such_that("an array of kinds of reduction, from 0 to 15", &|attr| {
+    attr.as_array().is_some_and(|kinds| kinds.iter().all(|&kind| ATOMIC_KIND_ATTR.accepts(kind)))
+});
+const LOCALITY: AttrConstraint =
+    I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
+/// Set, it is `unit`; unset, the generic form still shows it, as `false`.
+const FLAG: AttrConstraint = ANY_ATTR
+    .such_that("`unit`, `true` or `false`", &|attr| attr == Attr::UNIT || attr.as_bool().is_some())
+    .with_default(&|| Attr::bool(false));
+const RANKED_VECTOR: TypeConstraint =
+    TypeConstraint::new("a vector of rank 1 or more", &|ty| ty.is_vector() && ty.rank() != Some(0));
+
+/// Declares a view of several ops.
+macro_rules! family {
+    ($(#[$doc:meta])* $view:ident = $($member:ident)|+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub(super) struct $view(Op);
+
+        impl OpView for $view {
+            fn accepts(name: OpName) -> bool {
+                $(name == $member::NAME)||+
+            }
+
+            fn wrap(op: Op) -> Self {
+                Self(op)
+            }
+
+            fn op(self) -> Op {
+                self.0
+            }
+        }
+
+        impl std::ops::Deref for $view {
+            type Target = Op;
+
+            fn deref(&self) -> &Op {
+                &self.0
+            }
+        }
+    };
+}
+
+family! {
+    /// An op whose first property is a map, and whose last operand group holds that map's inputs.
+    MapUser = Apply | Min | Max | Load | Store | VectorLoad | VectorStore | Prefetch
+}
+
+fn map_user(op: OpDefBuilder) -> OpDefBuilder {
+    op.pattern("simplify-map", patterns::simplify_map)
+}
+
+fn computation(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(Traits::PURE).syntax(syntax::parse_computation, syntax::print_computation)
+}
+
+fn extremum(op: OpDefBuilder) -> OpDefBuilder {
+    let op = computation(op).verify(verify::extremum).fold(fold::extremum);
+    let op = op.pattern("extremum-of-one", patterns::extremum_of_one);
+    let op = op.pattern("drop-repeated-candidates", patterns::drop_repeated_candidates);
+    let op = op.pattern("merge-nested-extrema", patterns::merge_nested_extrema);
+    map_user(op).pattern("sort-candidates", patterns::sort_candidates)
+}
+
+ops! {
+    pub(super) const ARITHMETIC;
+
+    /// The value of an affine expression.
+    pub(crate) Apply = "affine.apply" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+        => |op| map_user(computation(op)).verify(verify::apply).fold(fold::apply);
+
+    /// The least of several affine expressions.
+    pub(crate) Min = "affine.min" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+        => extremum;
+
+    /// The greatest of several affine expressions.
+    pub(crate) Max = "affine.max" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+        => extremum;
+
+    /// Splits an index into its digits in a mixed basis. The first digit's bound may be left out.
+    pub(crate) Delinearize = "affine.delinearize_index"
+        operands(index: INDEX, dynamic_basis[*]: INDEX)
+        results(digits[*]: INDEX)
+        properties(static_basis: I64_ARRAY)
+        => |op| op
+            .traits(Traits::PURE)
+            .syntax(syntax::parse_delinearize, syntax::print_delinearize)
+            .verify(verify::delinearize)
+            .fold(linear_index::fold_delinearize)
+            .pattern("drop-unit-digits", linear_index::drop_unit_results)
+            .pattern("cancel-common-tail", linear_index::cancel_common_tail)
+            .pattern("split-last-digit", linear_index::split_last_digit);
+
+    /// Joins digits in a mixed basis into one index. `disjoint` promises that each is within its bound.
+    pub(crate) Linearize = "affine.linearize_index"
+        operands(digits[*]: INDEX, dynamic_basis[*]: INDEX)
+        results(index: INDEX)
+        properties(static_basis: I64_ARRAY, disjoint: FLAG)
+        => |op| op
+            .traits(Traits::PURE)
+            .syntax(syntax::parse_linearize, syntax::print_linearize)
+            .verify(verify::linearize)
+            .fold(linear_index::fold_linearize)
+            .pattern("rejoin-digits", linear_index::rejoin_digits)
+            .pattern("drop-leading-zero", linear_index::drop_leading_zero)
+            .pattern("drop-unit-digits", linear_index::drop_unit_operands);
+}
+
+fn structured(op: OpDefBuilder, first_region: &str) -> OpDefBuilder {
+    let op = op.traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE);
+    op.one_block_in(&[first_region]).implicit_terminator(Yield::NAME)
+}
+
+fn counted_loop(op: OpDefBuilder) -> OpDefBuilder {
+    structured(op, "body").traits(Traits::ALLOCATION_SCOPE).interface::<dyn Loop>(&Repeats)
+}
+
+ops! {
+    pub(super) const CONTROL;
+
+    /// Counts from the greatest of its lower bounds up to the least of its upper bounds.
+    pub(crate) For = "affine.for"
+        operands(lower_inputs[*]: INDEX, upper_inputs[*]: INDEX, initial[*]: ANY)
+        results(outputs[*]: ANY)
+        properties(lowerBoundMap: AFFINE_MAP_ATTR, upperBoundMap: AFFINE_MAP_ATTR, step: INDEX_ATTR)
+        regions(body)
+        => |op| counted_loop(op)
+            // With any other step the counter might wrap around, and the loop never end.
+            .speculatable_if(|ir, op: For| op.stride(ir) == 1)
+            .interface::<dyn RegionFlow>(&interfaces::Counting)
+            .syntax(syntax::parse_for, syntax::print_for)
+            .verify_regions(verify::counting_loop)
+            .fold(fold::counting_loop);
+
+    /// Runs one region if a point lies in an integer set, and otherwise the other.
+    pub(crate) If = "affine.if"
+        operands(inputs[*]: ANY)
+        results(outputs[*]: ANY)
+        properties(condition: INTEGER_SET)
+        regions(then_region, else_region)
+        => |op| structured(op, "then_region")
+            .traits(Traits::NO_REGION_ARGUMENTS)
+            .interface::<dyn RegionFlow>(&interfaces::Conditional)
+            .syntax(syntax::parse_if, syntax::print_if)
+            .verify(verify::conditional)
+            .fold(fold::conditional)
+            .pattern("drop-empty-else", crate::shared::loops::drop_empty_else)
+            .pattern("take-known-branch", patterns::take_known_branch);
+
+    /// Runs its body for each point of a box, in any order, and reduces what each run yields.
+    pub(crate) Parallel = "affine.parallel"
+        operands(inputs[*]: INDEX)
+        results(outputs[*]: ANY)
+        properties(
+            lowerBoundsMap: AFFINE_MAP_ATTR, upperBoundsMap: AFFINE_MAP_ATTR,
+            lowerBoundsGroups: GROUP_SIZES, upperBoundsGroups: GROUP_SIZES, steps: I64_LIST, reductions: REDUCTIONS,
+        )
+        regions(body)
+        => |op| counted_loop(op)
+            .syntax(syntax::parse_parallel, syntax::print_parallel)
+            .verify(verify::parallel)
+            .fold(fold::parallel);
+
+    /// Ends a region with values.
+    pub(crate) Yield = "affine.yield"
+        operands(values[*]: ANY)
+        => |op| op
+            .traits(Traits::PURE | Traits::RETURN_LIKE)
+            .parent(&[For::NAME, If::NAME, Parallel::NAME])
+            .format("attr-dict ($values^ `:` type($values))?")
+            .verify(verify::yielded_values);
+}
+
+fn access(op: OpDefBuilder, kind: EffectKind) -> OpDefBuilder {
+    map_user(op).effect(kind, "memref").syntax(syntax::parse_access, syntax::print_access).verify(verify::access)
+}
+
+fn transfer(op: OpDefBuilder) -> OpDefBuilder {
+    op.syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma).fold(fold::bypass_casts)
+}
+
+ops! {
+    pub(super) const ACCESSES;
+
+    /// Reads an element.
+    pub(crate) Load = "affine.load"
+        operands(memref: RANKED_MEMREF, inputs[*]: INDEX) results(value: ANY) properties(map: AFFINE_MAP_ATTR)
+        => |op| access(op, EffectKind::Read).fold(fold::load);
+
+    /// Writes an element.
+    pub(crate) Store = "affine.store"
+        operands(value: ANY, memref: RANKED_MEMREF, inputs[*]: INDEX) properties(map: AFFINE_MAP_ATTR)
+        => |op| access(op, EffectKind::Write).fold(fold::bypass_casts);
+
+    /// Reads a block of elements.
+    pub(crate) VectorLoad = "affine.vector_load"
+        operands(memref: RANKED_MEMREF, inputs[*]: INDEX) results(value: RANKED_VECTOR) properties(map: AFFINE_MAP_ATTR)
+        => |op| access(op, EffectKind::Read);
+
+    /// Writes a block of elements.
+    pub(crate) VectorStore = "affine.vector_store"
+        operands(value: RANKED_VECTOR, memref: RANKED_MEMREF, inputs[*]: INDEX) properties(map: AFFINE_MAP_ATTR)
+        => |op| access(op, EffectKind::Write);
+
+    /// Asks for an element to be brought into a cache.
+    pub(crate) Prefetch = "affine.prefetch"
+        operands(memref: RANKED_MEMREF, inputs[*]: INDEX)
+        properties(map: AFFINE_MAP_ATTR, isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
+        => |op| map_user(op)
+            .syntax(syntax::parse_prefetch, syntax::print_prefetch)
+            .verify(verify::prefetch)
+            .fold(fold::bypass_casts);
+
+    /// Starts a copy between two memrefs, which signals its end in a third.
+    pub(crate) DmaStart = "affine.dma_start" operands(parts[*]: ANY) => transfer;
+
+    /// Waits for the end of such a copy.
+    pub(crate) DmaWait = "affine.dma_wait" operands(parts[*]: ANY) => transfer;
+}
+
+impl MapUser {
+    /// The position of the memref among the operands of an access.
+    pub(super) fn memref_position(self, ir: &Ir) -> usize {
+        self.def(ir).operands().len() - 2
+    }
+}
+
+impl Linearize {
+    pub(super) fn is_disjoint(self, ir: &Ir) -> bool {
+        self.disjoint(ir).as_bool() != Some(false)
+    }
+}
+
+/// The attributes that hold the maps of a DMA op. In its operands, each map has a memref and then its
+/// inputs; the element count and the strides follow.
+pub(super) fn dma_map_names(name: OpName) -> &'static [&'static str] {
+    if name == DmaStart::NAME { &["src_map", "dst_map", "tag_map"] } else { &["tag_map"] }
+}
+
+impl Parallel {
+    /// How each result is reduced, such as `addf`.
+    pub(super) fn reduction_names(self, ir: &Ir) -> impl Iterator<Item = &'static str> + use<> {
+        let kinds = self.reductions(ir).as_array().unwrap_or_default();
+        kinds.iter().filter_map(|kind| ATOMIC_KIND.name_of(kind.as_int()?.to_u64()?))
+    }
+}

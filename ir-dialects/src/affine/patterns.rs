@@ -1,0 +1,98 @@
+//! The canonicalization patterns of the ops that have a map or a set.
+
+use ir_core::{AffineExpr, OpState, OpView, Rewriter, Values};
+
+use super::applied::{Applied, Exprs};
+use super::bounds::Coefficients;
+use super::ops::{Apply, If, MapUser};
+use crate::shared::loops::{last_operand_group, replace_by_region};
+
+/// Merging stops at this many candidates, or a chain of `affine.min` would grow with its length squared.
+const MAX_CANDIDATES: usize = 64;
+
+/// Replaces `op` by one like it with another map.
+fn rebuild(rw: &mut Rewriter<'_>, op: MapUser, applied: &Applied) -> Option<()> {
+    let mut state = OpState::new(op.name(rw), op.location(rw)).with_all(&op.properties(rw).collect::<Vec<_>>());
+    state.set_property_at(0, Some(applied.map.into()));
+    let state = state.operands(&op.operands(rw)[..last_operand_group(rw, *op).start]).operands(&applied.inputs);
+    rw.replace_with(op, state.results(&op.result_types(rw)));
+    Some(())
+}
+
+/// Absorbs the ops that compute the inputs, and simplifies the map.
+pub(super) fn simplify_map(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let old = op.applied(rw);
+    let new = old.composed(rw).canonical(rw).narrowed(rw);
+    (new != old).then(|| rebuild(rw, op, &new))?
+}
+
+/// `min(x)` becomes `x`.
+pub(super) fn extremum_of_one(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let applied = Some(op.applied(rw)).filter(|applied| applied.map.results().len() == 1)?;
+    // `affine.apply` is stricter about what may be a symbol.
+    let applied = Some(applied.canonical(rw)).filter(|applied| !applied.has_dimension_as_symbol(rw))?;
+    rw.replace_with(op, Apply::at(op.location(rw)).with("map", applied.map).operands(&applied.inputs));
+    Some(())
+}
+
+/// `min(x, y, x)` becomes `min(x, y)`.
+pub(super) fn drop_repeated_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let old = op.applied(rw);
+    let new = old.without_repeats();
+    (new.map != old.map).then(|| rebuild(rw, op, &new))?
+}
+
+/// `min(min(x, y), z)` becomes `min(z, x, y)`.
+pub(super) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let outer = op.applied(rw);
+    let nested = |candidate: AffineExpr| {
+        outer.value_of(candidate)?.op(rw).filter(|&inner| inner != *op && inner.name(rw) == op.name(rw))
+    };
+    outer.map.results().iter().find_map(|&candidate| nested(candidate))?;
+    let mut candidates: Exprs =
+        outer.map.results().iter().copied().filter(|&candidate| nested(candidate).is_none()).collect();
+    let (mut dims, mut symbols) = (Values::from(outer.split().0), Values::from(outer.split().1));
+    for inner in outer.map.results().iter().filter_map(|&candidate| nested(candidate)) {
+        let inner = MapUser::wrap(inner).applied(rw);
+        let shift =
+            |result: &AffineExpr| result.shift_dims(0, dims.len() as u32).shift_symbols(0, symbols.len() as u32);
+        candidates.extend(inner.map.results().iter().map(shift));
+        dims.extend_from_slice(inner.split().0);
+        symbols.extend_from_slice(inner.split().1);
+        // In a graph region the ops may form a cycle.
+        if candidates.len() > MAX_CANDIDATES
+            || inner.inputs.iter().any(|input| input.op(rw).is_some_and(|maker| !comes_earlier(rw, maker, *op)))
+        {
+            return None;
+        }
+    }
+    rebuild(rw, op, &Applied::from_parts(&candidates, &dims, &symbols))
+}
+
+fn comes_earlier(ir: &ir_core::Ir, maker: ir_core::Op, user: ir_core::Op) -> bool {
+    maker.block(ir) != user.block(ir) || maker.is_before(ir, user)
+}
+
+/// Orders linear candidates by their coefficients.
+pub(super) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let old = op.applied(rw);
+    let keyed = old.map.results().iter().map(|&result| Some((old.coefficients(result)?, result)));
+    let mut keyed: Vec<(Coefficients, AffineExpr)> = keyed.collect::<Option<_>>()?;
+    if keyed.is_sorted_by(|a, b| a.0 <= b.0) {
+        return None;
+    }
+    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    rebuild(rw, op, &old.with_results(&keyed.iter().map(|entry| entry.1).collect::<Exprs>()))
+}
+
+/// Runs the region that `0 == 0` or `1 == 0`, the full and the empty set, leads to.
+pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let &[(side, true)] = op.set(rw).constraints() else { return None };
+    let region = op.region(rw, side.as_constant().filter(|number| matches!(number, 0 | 1))? as usize);
+    if region.is_empty(rw) {
+        rw.erase(op)
+    } else {
+        replace_by_region(rw, *op, region, &[])
+    }
+    Some(())
+}

@@ -81,7 +81,8 @@ impl Item {
 /// Facts about a tree of types and attributes, computed once so that nothing has to walk it.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// The number of nodes with shared ones counted each time, which is what printing costs.
+    /// What printing costs: the number of nodes, with shared ones counted each time. Locations and
+    /// what opaque bodies mention count as one, as they are printed under aliases.
     pub size: u32,
     /// The length of the longest path to a leaf.
     pub depth: u16,
@@ -92,6 +93,10 @@ pub struct Summary {
 impl Summary {
     pub(crate) const LEAF: Summary = Summary { size: 1, depth: 0, notable: false };
     pub(crate) const NOTABLE: Summary = Summary { notable: true, ..Summary::LEAF };
+
+    pub(crate) fn aliased(self) -> Summary {
+        Summary { size: 1, ..self }
+    }
 
     pub(crate) fn include(&mut self, child: Item) {
         self.include_summary(child.summary());

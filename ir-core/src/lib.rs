@@ -33,6 +33,7 @@ mod item;
 mod number;
 mod resources;
 mod rewrite;
+mod suggest;
 mod symbol;
 mod syntax;
 mod text;
@@ -54,6 +55,7 @@ pub use item::{Item, Mention, Opaque};
 pub use number::{ApFloat, ApInt, FloatFormat, Rounding};
 pub use resources::{Resource, ResourceGroup, ResourceSection, Resources};
 pub use rewrite::{FoldResult, Folded, Folder, Listener, Pattern, PatternSet, Rewriter};
+pub use suggest::did_you_mean;
 pub use symbol::{SymbolTables, Visibility};
 pub use syntax::{
     AffineOperands, Argument, Directive, Failed, Next, OpParser, OpPrinter, Operand, Operands, ParseResult, Position,
@@ -66,9 +68,10 @@ pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
 /// What the other crates of ir-opt and the macros need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::def::{Derivation, OpKind, Part};
+    pub use crate::def::{Derivation, OpKind, Part, group_range};
     pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
     pub use crate::graph::{Handle, SideTable};
+    pub use crate::item::Summary;
     pub use crate::syntax::{ParserBackend, PrinterBackend};
     pub use crate::text::{
         ElementLimits, FileContext, TypeSuffix, is_bare_identifier, write_hex, write_name, write_string,

@@ -149,7 +149,7 @@ impl AttrKind<'_> {
             _ => Summary::LEAF,
         };
         self.for_each_child(&mut |child| summary.include(child));
-        summary
+        if let Self::Opaque { .. } = self { summary.aliased() } else { summary }
     }
 }
 

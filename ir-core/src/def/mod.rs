@@ -20,7 +20,7 @@ pub use dialect::Dialect;
 pub use enums::EnumDef;
 pub use name::{OpKind, OpName, OpView};
 pub use parametric::ParametricDef;
-pub(crate) use specs::group_range;
+pub use specs::group_range;
 pub use specs::{Arity, GroupSpec, PropertySpec, ValueSpec};
 pub use traits::Traits;
 pub use type_rules::{Derivation, Part, TypeRule};

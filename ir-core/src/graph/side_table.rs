@@ -1,4 +1,4 @@
-//! A map from handles to small values that is as quick as an array.
+//! A map from handles to small values that is nearly as quick as an array.
 
 use std::marker::PhantomData;
 
@@ -10,56 +10,55 @@ pub trait Handle: Copy {
     fn number(self) -> u32;
 }
 
-/// A value for every handle, the default at first.
-///
-/// Its directory grows with the whole IR, so keep one table per thread and [`clear`](Self::clear)
-/// it, instead of making one per function.
+const SHELF_PAGES: usize = 64;
+type Shelf<V> = [Option<Box<[V; PAGE_SLOTS]>>; SHELF_PAGES];
+
+/// A value for every handle, the default at first. Pages are grouped in shelves, so that a table
+/// for one function stays small however large the program is.
 pub struct SideTable<K, V> {
-    pages: Vec<Option<Box<[V; PAGE_SLOTS]>>>,
-    filled: Vec<usize>,
+    shelves: Vec<Option<Box<Shelf<V>>>>,
     key: PhantomData<K>,
 }
 
 impl<K, V> Default for SideTable<K, V> {
     fn default() -> Self {
-        Self { pages: Vec::new(), filled: Vec::new(), key: PhantomData }
+        Self { shelves: Vec::new(), key: PhantomData }
     }
+}
+
+#[inline]
+fn place(key: impl Handle) -> (usize, usize, usize) {
+    let number = key.number() as usize;
+    (number / PAGE_SLOTS / SHELF_PAGES, number / PAGE_SLOTS % SHELF_PAGES, number % PAGE_SLOTS)
 }
 
 impl<K: Handle, V: Copy + Default> SideTable<K, V> {
     /// The value of `key`.
     #[inline]
     pub fn get(&self, key: K) -> V {
-        let number = key.number() as usize;
-        match self.pages.get(number / PAGE_SLOTS) {
-            Some(Some(page)) => page[number % PAGE_SLOTS],
-            _ => V::default(),
-        }
+        let (shelf, page, slot) = place(key);
+        self.shelves
+            .get(shelf)
+            .and_then(|shelf| shelf.as_ref()?[page].as_ref())
+            .map_or_else(V::default, |page| page[slot])
     }
 
-    /// Sets the value of `key`.
+    /// Sets the value of `key`, and gives the one it had.
     #[inline]
-    pub fn set(&mut self, key: K, value: V) {
-        let number = key.number() as usize;
-        if !matches!(self.pages.get(number / PAGE_SLOTS), Some(Some(_))) {
-            self.add_page(number / PAGE_SLOTS);
-        }
-        if let Some(page) = &mut self.pages[number / PAGE_SLOTS] {
-            page[number % PAGE_SLOTS] = value;
+    pub fn set(&mut self, key: K, value: V) -> V {
+        let (shelf, page, slot) = place(key);
+        match self.shelves.get_mut(shelf).and_then(|shelf| shelf.as_mut()?[page].as_mut()) {
+            Some(page) => std::mem::replace(&mut page[slot], value),
+            None => self.set_in_new_page(key, value),
         }
     }
 
     #[cold]
-    fn add_page(&mut self, page: usize) {
-        if self.pages.len() <= page {
-            self.pages.resize_with(page + 1, || None);
-        }
-        self.pages[page] = Some(Box::new([V::default(); PAGE_SLOTS]));
-        self.filled.push(page);
-    }
-
-    /// Forgets every value, in time proportional to what was set.
-    pub fn clear(&mut self) {
-        self.filled.drain(..).for_each(|page| self.pages[page] = None);
+    fn set_in_new_page(&mut self, key: K, value: V) -> V {
+        let (shelf, page, slot) = place(key);
+        self.shelves.resize_with(self.shelves.len().max(shelf + 1), || None);
+        let shelf = self.shelves[shelf].get_or_insert_with(|| Box::new([const { None }; SHELF_PAGES]));
+        shelf[page].insert(Box::new([V::default(); PAGE_SLOTS]))[slot] = value;
+        V::default()
     }
 }

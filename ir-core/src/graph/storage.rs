@@ -235,8 +235,8 @@ macro_rules! tables {
         /// A zone on its way to or from another thread.
         pub(super) struct Parcel {
             pub id: ZoneId,
-            zone: Zone,
-            $($field: Vec<Page<$record>>,)*
+            pub zone: Zone,
+            $(pub $field: Vec<Page<$record>>,)*
         }
 
         impl Tables {
@@ -254,9 +254,13 @@ macro_rules! tables {
             }
 
             pub fn put_zone(&mut self, parcel: Parcel) {
-                $(parcel.zone.$field.iter().zip(parcel.$field).for_each(|(&number, page)| self.tables.$field.put(number, page));)*
                 self.make_zone(parcel.id);
-                self.zones[parcel.id as usize] = parcel.zone;
+                let zone = &mut self.zones[parcel.id as usize];
+                zone.pinned |= parcel.zone.pinned;
+                $(for (&number, page) in parcel.zone.$field.iter().zip(parcel.$field) {
+                    self.tables.$field.put(number, Page { zone: parcel.id, ..page });
+                    zone.$field.push(number);
+                })*
             }
         }
 

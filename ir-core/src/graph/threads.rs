@@ -6,9 +6,30 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::storage::{ROOT_ZONE, Storage, ZoneId};
+use super::storage::{Parcel, ROOT_ZONE, Storage, ZoneId};
 use super::{Ir, Op};
 use crate::threads::map_in_parallel;
+
+/// Building parts of one program on several threads.
+#[doc(hidden)]
+impl Ir {
+    /// An `Ir` with nothing in it, whose handles will stay valid when this one [absorbs](Self::absorb) it.
+    pub fn new_fragment(&self) -> Ir {
+        Ir::with_storage(self.context.clone(), Storage::new(self.storage.tables.sibling(), None))
+    }
+
+    pub fn absorb(&mut self, mut fragment: Ir) {
+        for zone in 0..fragment.storage.zones.len() as ZoneId {
+            let id = if zone == ROOT_ZONE { ROOT_ZONE } else { self.storage.zones.len() as ZoneId };
+            self.storage.put_zone(Parcel { id, ..fragment.storage.take_zone(zone) });
+        }
+    }
+
+    /// Whether what is made now belongs to no function's body.
+    pub fn is_outside_functions(&self) -> bool {
+        self.zone == ROOT_ZONE
+    }
+}
 
 impl Ir {
     /// The zone that holds all regions of `op`, if it can be lent.
@@ -19,16 +40,11 @@ impl Ir {
     }
 
     /// Calls `edit` for each of `functions`, on several threads if the context allows, and gives the
-    /// answers in order. Each thread has one scratch value from `new_scratch`.
+    /// answers in order.
     ///
     /// `edit` may change what lies inside its op's regions. It may read, but not change, the op itself
     /// and the ops around it, and must leave the bodies of other functions alone.
-    pub fn edit_bodies<S, R: Send>(
-        &mut self,
-        functions: &[Op],
-        new_scratch: impl Fn() -> S + Sync,
-        edit: impl Fn(&mut Ir, &mut S, Op) -> R + Sync,
-    ) -> Vec<R> {
+    pub fn edit_bodies<R: Send>(&mut self, functions: &[Op], edit: impl Fn(&mut Ir, Op) -> R + Sync) -> Vec<R> {
         let mut groups: Vec<(ZoneId, Vec<usize>)> = Vec::new();
         let mut group_of_zone = FxHashMap::default();
         if self.context.threads() > 1 && self.storage.outer.is_none() {
@@ -49,28 +65,21 @@ impl Ir {
             let new_worker = || {
                 let mut ir = Ir::with_storage(self.context.clone(), Storage::new(outer.sibling(), Some(outer.clone())));
                 (ir.root, ir.resources) = (self.root, self.resources.clone());
-                (ir, new_scratch())
+                ir
             };
-            let done =
-                map_in_parallel(self.context.threads(), jobs, new_worker, |(ir, scratch), (parcel, positions)| {
-                    let zone = parcel.id;
-                    ir.storage.put_zone(parcel);
-                    ir.zone = zone;
-                    let answers: Vec<_> =
-                        positions.into_iter().map(|at| (at, edit(ir, scratch, functions[at]))).collect();
-                    (ir.storage.take_zone(zone), answers)
-                });
+            let done = map_in_parallel(self.context.threads(), jobs, new_worker, |ir, (parcel, positions)| {
+                let zone = parcel.id;
+                ir.storage.put_zone(parcel);
+                ir.zone = zone;
+                let answers: Vec<_> = positions.into_iter().map(|at| (at, edit(ir, functions[at]))).collect();
+                (ir.storage.take_zone(zone), answers)
+            });
             self.storage.tables = Arc::into_inner(outer).expect("the workers have ended");
             for (parcel, group_answers) in done {
                 self.storage.put_zone(parcel);
                 group_answers.into_iter().for_each(|(position, answer)| answers[position] = Some(answer));
             }
         }
-        let mut scratch = new_scratch();
-        answers
-            .into_iter()
-            .zip(functions)
-            .map(|(answer, &op)| answer.unwrap_or_else(|| edit(self, &mut scratch, op)))
-            .collect()
+        answers.into_iter().zip(functions).map(|(answer, &op)| answer.unwrap_or_else(|| edit(self, op))).collect()
     }
 }

@@ -55,6 +55,14 @@ impl Op {
     }
 }
 
+impl Op {
+    /// Whether it is function-like and only modules are around it, as for the ops of [`functions`](Self::functions).
+    #[doc(hidden)]
+    pub fn is_listed_function(self, ir: &Ir) -> bool {
+        self.def(ir).is_function_like() && self.ancestors(ir).all(|ancestor| ancestor.has(ir, Traits::SYMBOL_TABLE))
+    }
+}
+
 impl Region {
     /// Does [`Op::walk`] for each of its ops.
     pub fn walk(self, ir: &Ir, visit: &mut impl FnMut(Op) -> Walk) -> bool {

@@ -154,7 +154,7 @@ impl TypeKind<'_> {
             _ => Summary::LEAF,
         };
         self.for_each_child(&mut |child| summary.include(child));
-        summary
+        if let Self::Opaque { .. } = self { summary.aliased() } else { summary }
     }
 }
 

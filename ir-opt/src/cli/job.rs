@@ -1,0 +1,113 @@
+//! Taking an input through parsing, passes and printing.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use ir_core::{Context, Diagnostic, Error, Ir, Location};
+use ir_parse::Source;
+use ir_pass::{PassManager, Pipeline};
+use ir_print::PrintOptions;
+
+use super::files::Output;
+use super::instruments::{IrDumper, Statistics, Timing};
+use super::{Args, Console, expectations, log};
+
+pub(super) struct Job<'a> {
+    args: &'a Args,
+    context: &'a Context,
+    console: &'a Console,
+    manager: PassManager,
+    timing: Arc<Timing>,
+    statistics: Arc<Statistics>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(args: &'a Args, context: &'a Context, pipeline: Pipeline, console: &'a Console) -> Self {
+        if args.dump_pass_pipeline {
+            log(&format!("{pipeline}\n"));
+        }
+        let (timing, statistics) = (Arc::<Timing>::default(), Arc::<Statistics>::default());
+        let mut manager =
+            PassManager::new(pipeline).with_verifier(args.verify_each).with_explanations(args.explain_rewrites);
+        if let Some(dumper) = IrDumper::requested(args) {
+            manager = manager.with_instrumentation(Arc::new(dumper));
+        }
+        if args.mlir_pass_statistics {
+            manager = manager.with_instrumentation(statistics.clone());
+        }
+        if args.mlir_timing {
+            manager = manager.with_instrumentation(timing.clone());
+        }
+        Self { args, context, console, manager, timing, statistics }
+    }
+
+    /// Tells whether every part of the input succeeded.
+    pub fn run(&self, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {
+        let parts = source.split(self.args.split_input_file.as_deref().unwrap_or_default());
+        let mut is_success = true;
+        for (number, part) in parts.iter().enumerate() {
+            if number > 0 {
+                writeln!(output.writer()?, "{}", self.args.output_split_marker)?;
+            }
+            let (ir, diagnostics) = match self.transform(part) {
+                Ok((ir, warnings)) => (Some(ir), warnings),
+                Err(error) => (None, error.diagnostics().to_vec()),
+            };
+            let shown =
+                if self.args.verify_diagnostics { expectations::check(part, &diagnostics) } else { diagnostics };
+            shown.iter().for_each(|diagnostic| self.console.show(diagnostic, part));
+            is_success &= if self.args.verify_diagnostics { shown.is_empty() } else { ir.is_some() };
+            if let Some(ir) = ir {
+                let options = self.args.print_options().with_verified_input(self.args.verify_each);
+                self.timing.measure("printing", || ir_print::write(&ir, &options, output.writer()?))?;
+                writeln!(output.writer()?)?;
+                // The process is about to end, which frees it all at once.
+                if number + 1 == parts.len() {
+                    std::mem::forget(ir);
+                }
+            }
+        }
+        if self.args.mlir_pass_statistics {
+            log(&self.statistics.report());
+        }
+        if self.args.mlir_timing {
+            log(&self.timing.report());
+        }
+        Ok(is_success)
+    }
+
+    fn transform(&self, source: &Source<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
+        let mut ir = self
+            .timing
+            .measure("parsing and verifying", || ir_parse::parse(self.context, source, &self.args.parse_options()))?;
+        if self.args.verify_roundtrip {
+            self.check_roundtrip(&ir, source)?;
+        }
+        let warnings = self.manager.run(&mut ir)?;
+        Ok((ir, warnings))
+    }
+
+    fn check_roundtrip(&self, ir: &Ir, source: &Source<'_>) -> Result<(), Diagnostic> {
+        let exact = PrintOptions::default().with_verified_input(true).with_locations(true);
+        let reference = ir_print::print(ir, &exact.with_generic_form(true));
+        for (form, text) in [("generic", &reference), ("custom", &ir_print::print(ir, &exact))] {
+            let refuse = |problem: String| {
+                Diagnostic::error(format!("printed in {form} form, this {problem}")).at(Location::file(
+                    source.name(),
+                    source.first_line(),
+                    1,
+                ))
+            };
+            let again = ir_parse::parse(self.context, &Source::new("<printed>", text), &self.args.parse_options());
+            let again = again.map_err(|error| refuse(format!("does not read back: {error}")))?;
+            // Custom syntax has no place for the locations of what it leaves implicit.
+            let options = exact.with_generic_form(true).with_locations(form == "generic");
+            let (before, after) = (ir_print::print(ir, &options), ir_print::print(&again, &options));
+            if before != after {
+                let (was, is) = before.lines().zip(after.lines()).find(|(was, is)| was != is).unwrap_or_default();
+                return Err(refuse(format!("reads back changed: `{}` became `{}`", was.trim(), is.trim())));
+            }
+        }
+        Ok(())
+    }
+}

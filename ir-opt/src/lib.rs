@@ -1,0 +1,39 @@
+//! MLIR without LLVM: read, verify, rewrite and print MLIR in pure Rust. This crate is the one
+//! dependency that most users need; it re-exports the others.
+//!
+//! ```
+//! let mut ir = ir_opt::parse("module { module @empty {} }")?;
+//! ir_opt::run_passes(&mut ir, "canonicalize,cse")?;
+//! assert_eq!(ir_opt::print(&ir), "module {\n  module @empty {\n  }\n}\n");
+//! # Ok::<(), ir_opt::Error>(())
+//! ```
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
+pub use ir_core::{Context, Diagnostic, Error, Ir};
+pub use ir_dialects::context;
+use ir_parse::{ParseOptions, Source};
+use ir_pass::{PassManager, PassRegistry};
+pub use {ir_core as ir, ir_dialects as dialects, ir_parse as parser, ir_pass as pass, ir_print as printer};
+
+/// All built-in passes.
+pub fn registry() -> PassRegistry {
+    PassRegistry::standard()
+}
+
+/// Reads and verifies a program in the built-in dialects. [`parser::parse`] has the options.
+pub fn parse(text: &str) -> Result<Ir, Error> {
+    ir_parse::parse(&context(), &Source::new("<input>", text), &ParseOptions::default())
+}
+
+/// Runs built-in passes, such as `"canonicalize,func.func(cse)"`, and gives their warnings.
+/// [`pass::PassManager`] has the options.
+pub fn run_passes(ir: &mut Ir, passes: &str) -> Result<Vec<Diagnostic>, Error> {
+    PassManager::new(registry().parse_passes(passes)?).run(ir)
+}
+
+/// The text of a program. [`printer::print`] has the options.
+pub fn print(ir: &Ir) -> String {
+    ir_print::print(ir, &ir_print::PrintOptions::default())
+}

@@ -1,0 +1,57 @@
+//! Runs the program on every file in `fixtures/`.
+//!
+//! A first line `// run: FLAGS` gives the flags. The output must equal the `.out` file beside the
+//! input (`UPDATE_FIXTURES=1` writes it), and must survive custom and generic round trips. A file
+//! that runs with `--verify-diagnostics` states its own expectations instead.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Standard output, or else what went wrong.
+fn run(file: &Path, flags: &[&str]) -> Result<String, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ir-opt"));
+    let done =
+        command.stdin(fs::File::open(file).unwrap()).args(flags).arg("--diagnostic-format=short").output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if done.status.success() { Ok(text(done.stdout)) } else { Err(format!("{}\n{}", done.status, text(done.stderr))) }
+}
+
+fn check(file: &Path) -> Result<(), String> {
+    let text = fs::read_to_string(file).unwrap();
+    let flags: Vec<&str> =
+        text.lines().next().and_then(|line| line.strip_prefix("// run:")).unwrap_or("").split_whitespace().collect();
+    let output = run(file, &flags)?;
+    if flags.contains(&"--verify-diagnostics") {
+        return Ok(());
+    }
+    let snapshot = file.with_extension("out");
+    if std::env::var_os("UPDATE_FIXTURES").is_some() {
+        fs::write(&snapshot, &output).unwrap();
+    }
+    let expected = fs::read_to_string(&snapshot).map_err(|error| format!("no snapshot: {error}"))?;
+    if expected != output {
+        let (number, (wanted, found)) =
+            expected.lines().zip(output.lines()).enumerate().find(|(_, (a, b))| a != b).unwrap_or_default();
+        return Err(format!("line {} of the snapshot differs:\n- {wanted}\n+ {found}", number + 1));
+    }
+    let is_about_input =
+        |flag: &&str| ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module"].contains(flag);
+    let again: Vec<&str> = flags.into_iter().filter(is_about_input).chain(["--verify-roundtrip"]).collect();
+    run(file, &again).and(run(&snapshot, &again)).map(drop)
+}
+
+fn inputs(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = entries.flat_map(|path| if path.is_dir() { inputs(&path) } else { vec![path] });
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "mlir")).collect()
+}
+
+#[test]
+fn every_fixture_gives_its_snapshot() {
+    let files = inputs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures"));
+    assert!(!files.is_empty());
+    let faults: Vec<String> =
+        files.iter().filter_map(|file| Some(format!("{}: {}", file.display(), check(file).err()?))).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}

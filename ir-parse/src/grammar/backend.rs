@@ -1,0 +1,97 @@
+//! The grammar, as syntax hooks reach it through [`OpParser`](ir_core::OpParser).
+
+use ir_core::internal::ParserBackend;
+use ir_core::{
+    AffineExpr, AffineOperands, Argument, Attr, Block, Diagnostic, Failed, Ir, Location, Name, Next, Operand,
+    ParseResult, Position, Region, Type, Value,
+};
+
+use super::{Input, T, affine, attrs, elements, locations, numbers, operations, regions, types};
+use crate::frontend::TokenStream;
+
+pub(super) struct Backend<'a, 's: 'p, 'p> {
+    input: &'a mut Input<'s, 'p>,
+    text: &'s str,
+}
+
+impl<'a, 's, 'p> Backend<'a, 's, 'p> {
+    #[inline]
+    pub fn new(input: &'a mut Input<'s, 'p>) -> Self {
+        Self { text: input.state().text, input }
+    }
+}
+
+macro_rules! productions {
+    ($($method:ident($($argument:ident: $argument_type:ty),*) -> $output:ty = $production:path;)*) => {$(
+        fn $method(&mut self, $($argument: $argument_type),*) -> ParseResult<$output> {
+            Ok($production(self.input, $($argument),*)?)
+        }
+    )*};
+}
+
+impl ParserBackend for Backend<'_, '_, '_> {
+    productions! {
+        ty() -> Type = types::ty;
+        attr(known: Option<Type>) -> Attr = attrs::attr_of_type;
+        integer() -> i64 = numbers::signed;
+        string() -> Name = attrs::string;
+        symbol_name() -> Name = attrs::symbol_name;
+        dense_array_body(element: Type) -> Attr = elements::dense_array_body;
+        affine_expr(operands: &mut AffineOperands) -> AffineExpr = affine::expr_of_values;
+        trailing_location() -> Option<Location> = locations::trailing_location;
+        operand() -> Operand = operations::operand;
+        successor() -> Block = operations::successor;
+        region(arguments: &[Argument]) -> Region = regions::region;
+    }
+
+    fn ir(&mut self) -> &mut Ir {
+        &mut self.input.state().ir
+    }
+
+    fn peek(&self) -> (Next, &str) {
+        let token = self.input.upcoming();
+        let class = match token.kind {
+            T::PercentIdentifier => Next::Value,
+            T::CaretIdentifier => Next::Block,
+            T::AtIdentifier => Next::Symbol,
+            T::HashIdentifier => Next::Hash,
+            T::Integer => Next::Integer,
+            T::String => Next::String,
+            kind if kind.is_word() => Next::Keyword,
+            _ => Next::Other,
+        };
+        (class, &self.text[token.range()])
+    }
+
+    fn advance(&mut self) {
+        self.input.skip();
+    }
+
+    fn position(&self) -> Position {
+        Position(self.input.upcoming().start)
+    }
+
+    fn location(&mut self, position: Position) -> Location {
+        self.input.state().locate(position.0)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Failed {
+        self.input.state().report(diagnostic).into()
+    }
+
+    fn expected(&mut self, what: &str) -> Failed {
+        self.input.expected(what).into()
+    }
+
+    fn starts_type(&self) -> bool {
+        types::starts_type(self.input.upcoming().kind)
+    }
+
+    fn starts_attr(&self) -> bool {
+        attrs::starts_attr(self.input.upcoming().kind)
+    }
+
+    fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {
+        Ok(self.input.state().resolve(operand, ty)?)
+    }
+}

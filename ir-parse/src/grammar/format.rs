@@ -1,0 +1,453 @@
+//! Reading an op by its compiled format.
+
+use std::ops::Range;
+
+use ir_core::constraints::AttrSyntax;
+use ir_core::internal::{Argument, Clause, Element, Format, OptionalGroup, Part, TypeList};
+use ir_core::{Arity, Attr, Block, Directive, OpDef, OpParser, OpState, Operand, Region, Slot, Type, Types, counted};
+use smallvec::{SmallVec, smallvec};
+
+use super::attrs::{attr, attr_of_type, starts_attr, string, symbol_name};
+use super::backend::Backend;
+use super::elements::dense_array_body;
+use super::operations::{op_signature, operand, properties, successor};
+use super::regions::region;
+use super::types::{starts_type, ty};
+use super::{Input, PARENS, Parsed, T, rule};
+use crate::frontend::{Items, TokenStream, list};
+
+/// What the text gave for one operand or result group, as ranges of the reader's two lists.
+#[derive(Clone, Default)]
+struct Group {
+    operands: Range<u32>,
+    types: Range<u32>,
+}
+
+struct Reader<'a> {
+    def: &'static OpDef,
+    op: &'a mut OpState,
+    operands: SmallVec<[Operand; 8]>,
+    types: SmallVec<[Type; 8]>,
+    /// The operand groups, the result groups, and then `operands` and `results` as wholes.
+    groups: SmallVec<[Group; 8]>,
+    /// Each with the number of its group, since a format may spell them in any order.
+    regions: SmallVec<[(usize, Region); 2]>,
+    successors: SmallVec<[(usize, Block); 2]>,
+}
+
+pub(super) fn read(input: &mut Input<'_, '_>, def: &'static OpDef, format: &Format, op: &mut OpState) -> Parsed<()> {
+    let groups = smallvec![Group::default(); def.operands().len() + def.results().len() + 2];
+    let (operands, types, regions, successors) = Default::default();
+    let mut reader = Reader { def, op, operands, types, groups, regions, successors };
+    reader.elements(input, &format.elements)?;
+    reader.finish(input, format)
+}
+
+#[inline]
+fn at_literal(input: &mut Input<'_, '_>, literal: &str) -> bool {
+    let next = input.upcoming();
+    match (&input.state().text.as_bytes()[next.range()], literal.as_bytes()) {
+        ([found], [wanted]) => found == wanted,
+        (found, wanted) => found == wanted,
+    }
+}
+
+/// Reads as many items as `arity` allows, with commas; `starts` tells whether one comes next.
+#[inline]
+fn repeated<'s, 'p>(
+    input: &mut Input<'s, 'p>,
+    arity: Arity,
+    starts: fn(T) -> bool,
+    mut item: impl FnMut(&mut Input<'s, 'p>) -> Parsed<()>,
+) -> Parsed<()> {
+    if arity == Arity::One || starts(input.upcoming().kind) {
+        item(input)?;
+        while arity == Arity::Variadic && input.eat(T::Comma) {
+            item(input)?;
+        }
+    }
+    Ok(())
+}
+
+impl Reader<'_> {
+    /// The place in `groups`, and how many types the text may give.
+    #[inline]
+    fn group_of(&self, list: TypeList) -> (usize, Arity) {
+        let (operands, results) = (self.def.operands(), self.def.results());
+        match list {
+            TypeList::Operand(group) => (group, operands[group].arity()),
+            TypeList::Result(group) => (operands.len() + group, results[group].arity()),
+            TypeList::AllOperands => (operands.len() + results.len(), Arity::Variadic),
+            TypeList::AllResults => (operands.len() + results.len() + 1, Arity::Variadic),
+        }
+    }
+
+    #[inline]
+    fn types_of(&self, list: TypeList) -> &[Type] {
+        let range = &self.groups[self.group_of(list).0].types;
+        &self.types[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    fn operands_of(&self, list: TypeList) -> &[Operand] {
+        let range = &self.groups[self.group_of(list).0].operands;
+        &self.operands[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    fn set_types(&mut self, list: TypeList, types: &[Type]) {
+        let (start, group) = (self.types.len() as u32, self.group_of(list).0);
+        types.iter().for_each(|&ty| self.types.push(ty));
+        self.groups[group].types = start..self.types.len() as u32;
+    }
+
+    fn set_operands(&mut self, list: TypeList, operands: &[Operand], inner_sizes: &[i64]) {
+        let (start, group) = (self.operands.len() as u32, self.group_of(list).0);
+        self.operands.extend_from_slice(operands);
+        self.groups[group].operands = start..self.operands.len() as u32;
+        if let Some(index) = self.def.operands().get(group).and_then(|spec| spec.inner_sizes()) {
+            self.op.set_property_at(index, Some(Attr::int_array(Type::I32, inner_sizes)));
+        }
+    }
+
+    fn elements(&mut self, input: &mut Input<'_, '_>, elements: &[Element]) -> Parsed<()> {
+        for element in elements {
+            match *element {
+                Element::Space | Element::Newline | Element::Glue | Element::ForcedSpace => {}
+                Element::Literal(ref literal) if at_literal(input, literal) => input.skip(),
+                Element::Literal(ref literal) => return Err(input.expected(&format!("`{literal}`"))),
+                Element::Operand(group) if self.def.operands()[group].inner_sizes().is_some() => {
+                    self.nested_operands(input, group)?
+                }
+                Element::Operand(group) => self.operand_list(input, TypeList::Operand(group))?,
+                Element::AllOperands => self.operand_list(input, TypeList::AllOperands)?,
+                Element::Types(list) => self.type_list(input, list)?,
+                Element::FunctionalType(inputs, results) => {
+                    let (input_types, result_types) = op_signature(input)?;
+                    self.set_types(inputs, &input_types);
+                    self.set_types(results, &result_types);
+                }
+                Element::Property { index, qualified } => self.property(input, index, qualified)?,
+                Element::Flag(index) => self.op.set_property_at(index, Some(Attr::UNIT)),
+                Element::AttrDict { keyword: false } if !input.at(T::LBrace) => {}
+                Element::AttrDict { keyword: false } => OpParser::new(&mut Backend::new(input)).attr_dict(self.op)?,
+                Element::AttrDict { keyword: true } => {
+                    OpParser::new(&mut Backend::new(input)).attr_dict_with_keyword(self.op)?
+                }
+                Element::PropDict if input.at(T::Less) => properties(input, self.op)?,
+                Element::PropDict => {}
+                Element::Region(group) => self.region_list(input, group, self.def.regions()[group].arity())?,
+                Element::AllRegions => self.region_list(input, 0, Arity::Variadic)?,
+                Element::Successor(group) => self.successor_list(input, group, self.def.successors()[group].arity())?,
+                Element::AllSuccessors => self.successor_list(input, 0, Arity::Variadic)?,
+                Element::Optional(ref group) => self.optional_group(input, group)?,
+                Element::Oilist(ref clauses) => self.oilist(input, clauses)?,
+                Element::Custom { ref directive, ref arguments } => self.directive(input, directive, arguments)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn operand_list(&mut self, input: &mut Input<'_, '_>, list: TypeList) -> Parsed<()> {
+        let (start, (group, arity)) = (self.operands.len() as u32, self.group_of(list));
+        repeated(
+            input,
+            arity,
+            |kind| kind == T::PercentIdentifier,
+            |input| operand(input).map(|found| self.operands.push(found)),
+        )?;
+        self.groups[group].operands = start..self.operands.len() as u32;
+        Ok(())
+    }
+
+    /// `("(" operand % "," ")") % ","`
+    fn nested_operands(&mut self, input: &mut Input<'_, '_>, group: usize) -> Parsed<()> {
+        let mut lists: Vec<Items<Operand>> = Vec::new();
+        repeated(
+            input,
+            Arity::Variadic,
+            |kind| kind == T::LParen,
+            |input| input.parse(list(PARENS, rule(operand))).map(|inner| lists.push(inner)),
+        )?;
+        let sizes: Vec<i64> = lists.iter().map(|inner| inner.len() as i64).collect();
+        self.set_operands(TypeList::Operand(group), &lists.into_iter().flatten().collect::<Vec<_>>(), &sizes);
+        Ok(())
+    }
+
+    #[inline]
+    fn type_list(&mut self, input: &mut Input<'_, '_>, target: TypeList) -> Parsed<()> {
+        let (start, (group, arity)) = (self.types.len() as u32, self.group_of(target));
+        if arity == Arity::Variadic && self.def.operands().get(group).is_some_and(|spec| spec.inner_sizes().is_some()) {
+            repeated(
+                input,
+                arity,
+                |kind| kind == T::LParen,
+                |input| input.parse(list(PARENS, rule(ty))).map(|inner| self.types.extend(inner)),
+            )?;
+        } else {
+            repeated(input, arity, starts_type, |input| ty(input).map(|found| self.types.push(found)))?;
+        }
+        self.groups[group].types = start..self.types.len() as u32;
+        Ok(())
+    }
+
+    fn region_list(&mut self, input: &mut Input<'_, '_>, group: usize, arity: Arity) -> Parsed<()> {
+        repeated(
+            input,
+            arity,
+            |kind| kind == T::LBrace,
+            |input| {
+                let found = region(input, &[])?;
+                self.regions.push((group, found));
+                if let Some(terminator) = self.def.implicit_terminator() {
+                    OpParser::new(&mut Backend::new(input)).ensure_terminator(found, terminator, self.op.location);
+                } else if self.def.has(ir_core::Traits::SINGLE_BLOCK) && found.is_empty(&input.state().ir) {
+                    input.state().ir.append_block(found);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn successor_list(&mut self, input: &mut Input<'_, '_>, group: usize, arity: Arity) -> Parsed<()> {
+        repeated(
+            input,
+            arity,
+            |kind| kind == T::CaretIdentifier,
+            |input| successor(input).map(|block| self.successors.push((group, block))),
+        )
+    }
+
+    fn property(&mut self, input: &mut Input<'_, '_>, index: usize, qualified: bool) -> Parsed<()> {
+        let value = match self.def.properties()[index].constraint().syntax() {
+            _ if input.at(T::HashIdentifier) || qualified => attr(input)?,
+            AttrSyntax::Typed(ty) => attr_of_type(input, Some(ty))?,
+            AttrSyntax::String => string(input)?.into(),
+            AttrSyntax::SymbolName => symbol_name(input)?.into(),
+            AttrSyntax::Type => ty(input)?.into(),
+            AttrSyntax::DenseArray(element) => dense_array_body(input, element)?,
+            AttrSyntax::IntEnum(def, ty) => {
+                Attr::int(ty, OpParser::new(&mut Backend::new(input)).enum_value(def)? as i64)
+            }
+            AttrSyntax::Enum(def) => OpParser::new(&mut Backend::new(input)).enum_attr(def)?,
+            AttrSyntax::Dialect(def) => def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?),
+            _ => attr(input)?,
+        };
+        self.op.set_property_at(index, Some(value));
+        Ok(())
+    }
+
+    fn starts_property(&self, input: &mut Input<'_, '_>, index: usize) -> bool {
+        let next = input.upcoming();
+        let is_case = |def: &ir_core::EnumDef, text: &str| def.value_of(text.trim_matches('"')).is_some();
+        match self.def.properties()[index].constraint().syntax() {
+            AttrSyntax::SymbolName | AttrSyntax::SymbolRef => next.kind == T::AtIdentifier,
+            AttrSyntax::IntEnum(def, _) => is_case(def, input.text_of(next)),
+            _ if next.kind == T::HashIdentifier => true,
+            AttrSyntax::Enum(def) => next.kind == T::Less || is_case(def, input.text_of(next)),
+            AttrSyntax::Dialect(_) => next.kind == T::Less,
+            AttrSyntax::String => next.kind == T::String,
+            AttrSyntax::Array | AttrSyntax::DenseArray(_) => next.kind == T::LSquare,
+            AttrSyntax::Type => starts_type(next.kind),
+            AttrSyntax::Typed(_) => {
+                matches!(next.kind, T::Integer | T::FloatLiteral | T::Minus | T::KwTrue | T::KwFalse)
+            }
+            _ => starts_attr(next.kind),
+        }
+    }
+
+    #[inline]
+    fn optional_group(&mut self, input: &mut Input<'_, '_>, group: &OptionalGroup) -> Parsed<()> {
+        let first =
+            group.present.iter().position(|element| !matches!(element, Element::Space | Element::Newline)).unwrap_or(0);
+        let (next, mut rest) = (input.upcoming(), &group.present[first..]);
+        let is_present = match rest.first() {
+            Some(Element::Literal(literal)) => at_literal(input, literal),
+            Some(&Element::Operand(group)) if self.def.operands()[group].inner_sizes().is_some() => {
+                next.kind == T::LParen
+            }
+            Some(Element::Operand(_) | Element::AllOperands) => next.kind == T::PercentIdentifier,
+            Some(&Element::Property { index, .. }) => self.starts_property(input, index),
+            Some(Element::Region(_) | Element::AllRegions) => next.kind == T::LBrace,
+            Some(Element::Successor(_) | Element::AllSuccessors) => next.kind == T::CaretIdentifier,
+            Some(Element::Types(_) | Element::FunctionalType(..)) => starts_type(next.kind),
+            _ => {
+                let head;
+                (head, rest) = rest.split_at(rest.len().min(1));
+                self.elements(input, head)?;
+                input.upcoming() != next
+            }
+        };
+        match (is_present, group.absent.is_empty()) {
+            (true, _) => self.elements(input, rest),
+            (false, true) => Ok(()),
+            (false, false) => self.elements(input, &group.absent),
+        }
+    }
+
+    fn oilist(&mut self, input: &mut Input<'_, '_>, clauses: &[Clause]) -> Parsed<()> {
+        let mut seen: SmallVec<[bool; 16]> = smallvec![false; clauses.len()];
+        while let Some(number) = clauses.iter().position(|clause| at_literal(input, &clause.keyword)) {
+            if std::mem::replace(&mut seen[number], true) {
+                let start = input.upcoming().start;
+                return Err(input.state().error(start, format!("`{}` may stand only once", clauses[number].keyword)));
+            }
+            self.elements(input, &clauses[number].elements)?;
+        }
+        Ok(())
+    }
+
+    fn directive(&mut self, input: &mut Input<'_, '_>, directive: &Directive, arguments: &[Argument]) -> Parsed<()> {
+        let mut slots: Vec<Slot<Operand>> = arguments.iter().map(|_| Slot::default()).collect();
+        for (slot, argument) in slots.iter_mut().zip(arguments).filter(|entry| entry.1.is_reference) {
+            match argument.element {
+                Element::Operand(group) => slot.values = self.operands_of(TypeList::Operand(group)).into(),
+                Element::Types(list) => slot.types = self.types_of(list).into(),
+                Element::Property { index, .. } => slot.attr = self.op.property_at(index),
+                Element::Region(group) => {
+                    slot.regions.extend(self.regions.iter().filter(|entry| entry.0 == group).map(|entry| entry.1))
+                }
+                _ => {}
+            }
+        }
+        directive.parse(&mut OpParser::new(&mut Backend::new(input)), &mut slots)?;
+        for (slot, argument) in slots.iter().zip(arguments).filter(|entry| !entry.1.is_reference) {
+            match argument.element {
+                Element::Operand(group) => self.set_operands(TypeList::Operand(group), &slot.values, &slot.inner_sizes),
+                Element::AllOperands => self.set_operands(TypeList::AllOperands, &slot.values, &[]),
+                Element::Types(list) => self.set_types(list, &slot.types),
+                Element::Property { index, .. } if slot.attr.is_some() => self.op.set_property_at(index, slot.attr),
+                Element::Region(group) => self.regions.extend(slot.regions.iter().map(|&region| (group, region))),
+                Element::Successor(group) => {
+                    self.successors.extend(slot.successors.iter().map(|&block| (group, block)))
+                }
+                Element::AttrDict { .. } | Element::PropDict => {
+                    self.op.set_all(slot.attr.and_then(Attr::as_dictionary).unwrap_or_default())
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// From what was read to the op's parts.
+impl Reader<'_> {
+    fn finish(&mut self, input: &mut Input<'_, '_>, format: &Format) -> Parsed<()> {
+        let (def, state) = (self.def, input.state());
+        let operand_lists = || (0..def.operands().len()).map(TypeList::Operand);
+        let result_lists = || (0..def.results().len()).map(TypeList::Result);
+        if format.has_all_operands || format.has_all_operand_types || format.has_all_result_types {
+            self.distribute_wholes(format);
+        }
+        for &step in &format.type_plan {
+            let (list, count) = match step.0 {
+                Part::Operand(group) => (TypeList::Operand(group), self.operands_of(TypeList::Operand(group)).len()),
+                Part::Result(group) => {
+                    (TypeList::Result(group), usize::from(def.results()[group].arity() == Arity::One))
+                }
+                Part::Property(_) => continue,
+            };
+            let derived = def.derive(step, count, |source| match source {
+                Part::Operand(group) => self.types_of(TypeList::Operand(group)).first().copied(),
+                Part::Result(group) => self.types_of(TypeList::Result(group)).first().copied(),
+                Part::Property(index) => self.op.property_at(index)?.ty(),
+            });
+            self.set_types(list, &derived.map_err(|error| state.report(self.blame(error)))?);
+        }
+        let wholes = (format.has_all_operands, format.has_all_operand_types);
+        for list in operand_lists() {
+            let (operands, types) = (self.operands_of(list), self.types_of(list));
+            if operands.len() != types.len() {
+                return Err(state.report(self.miscounted(operands.len(), types.len())));
+            }
+            let mut values = ir_core::Values::new();
+            for (&operand, &ty) in operands.iter().zip(types) {
+                values.push(state.resolve(operand, ty)?);
+            }
+            self.op.add_operands(&values);
+        }
+        let given = (self.operands_of(TypeList::AllOperands).len(), self.types_of(TypeList::AllOperands).len());
+        let count = self.op.operands.len();
+        if wholes.0 && given.0 != count || wholes.1 && given.1 != count {
+            return Err(state.report(
+                self.miscounted(if wholes.0 { given.0 } else { count }, if wholes.1 { given.1 } else { count }),
+            ));
+        }
+        if !def.regions().is_empty() || !def.successors().is_empty() {
+            self.place_regions_and_successors(&mut state.ir);
+        }
+        self.op.result_types = match format.has_all_result_types {
+            true => self.types_of(TypeList::AllResults).into(),
+            false if format.infers_results => {
+                let inferred = def.infer_result_types(&state.ir, self.op).unwrap_or(Ok(Types::new()));
+                inferred.map_err(|error| state.report(self.blame(error)))?
+            }
+            false => result_lists().flat_map(|list| self.types_of(list)).copied().collect(),
+        };
+        if let Some(index) = def.result_segments().filter(|&index| self.op.property_at(index).is_none()) {
+            let sizes: Vec<i64> = result_lists().map(|list| self.types_of(list).len() as i64).collect();
+            self.op.set_property_at(index, Some(Attr::int_array(Type::I32, &sizes)));
+        }
+        Ok(())
+    }
+
+    /// Shares out what `operands`, `type(operands)` and `type(results)` gave among the groups.
+    fn distribute_wholes(&mut self, format: &Format) {
+        let (def, operand_groups) = (self.def, self.def.operands().len());
+        let within = |whole: &Range<u32>, part: Range<usize>| {
+            (whole.start + part.start as u32).min(whole.end)..(whole.start + part.end as u32).min(whole.end)
+        };
+        let sizes = |index: Option<usize>| self.op.property_at(index?);
+        let (operand_sizes, result_sizes) = (sizes(def.operand_segments()), sizes(def.result_segments()));
+        let [operands, results] =
+            [TypeList::AllOperands, TypeList::AllResults].map(|list| self.groups[self.group_of(list).0].clone());
+        let mut next = 0;
+        for group in 0..operand_groups {
+            if format.has_all_operands {
+                let part =
+                    ir_core::internal::group_range(def.operands(), operand_sizes, operands.operands.len(), group);
+                self.groups[group].operands = within(&operands.operands, part);
+            }
+            let part = next..next + self.groups[group].operands.len();
+            next = part.end;
+            if format.has_all_operand_types {
+                self.groups[group].types = within(&operands.types, part);
+            }
+        }
+        for group in (0..def.results().len()).filter(|_| format.has_all_result_types) {
+            let part = ir_core::internal::group_range(def.results(), result_sizes, results.types.len(), group);
+            self.groups[operand_groups + group].types = within(&results.types, part);
+        }
+    }
+
+    fn place_regions_and_successors(&mut self, ir: &mut ir_core::Ir) {
+        let fixed = self.def.regions().iter().filter(|spec| spec.arity() == Arity::One).count();
+        // A region in an optional group that the text left out is there, but empty.
+        for group in 0..fixed {
+            let is_missing = !self.regions.iter().any(|entry| entry.0 == group);
+            if is_missing && self.regions.iter().filter(|entry| entry.0 <= group).count() <= group {
+                self.regions.push((group, ir.create_region()));
+            }
+        }
+        self.regions.sort_by_key(|entry| entry.0);
+        self.successors.sort_by_key(|entry| entry.0);
+        self.op.regions.extend(self.regions.iter().map(|entry| entry.1));
+        self.op.successors.extend(self.successors.iter().map(|entry| entry.1));
+    }
+
+    #[cold]
+    fn blame(&self, error: ir_core::Diagnostic) -> ir_core::Diagnostic {
+        error.with_prefix(&format!("`{}` ", self.op.name)).at(self.op.location)
+    }
+
+    #[cold]
+    fn miscounted(&self, operands: usize, types: usize) -> ir_core::Diagnostic {
+        self.blame(ir_core::Diagnostic::error(format!(
+            "has {} here, but {} for them",
+            counted(operands, "operand"),
+            counted(types, "type")
+        )))
+    }
+}

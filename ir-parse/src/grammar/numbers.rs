@@ -1,0 +1,90 @@
+//! Numbers, whose bits depend on a type that often comes later.
+
+use ir_core::{ApFloat, ApInt, FloatFormat, Signedness, Type};
+
+use super::{Input, Parsed, State, T, Token};
+use crate::frontend::TokenStream;
+
+/// A literal as written.
+#[derive(Clone, Copy)]
+pub(super) struct Literal {
+    pub token: Token,
+    pub is_negative: bool,
+}
+
+/// number = "-"? (integer | float) | "true" | "false"
+#[inline]
+pub(super) fn number(input: &mut Input<'_, '_>) -> Parsed<Literal> {
+    let is_negative = input.eat(T::Minus);
+    match input.upcoming().kind {
+        T::Integer | T::FloatLiteral => {}
+        T::KwTrue | T::KwFalse if !is_negative => {}
+        _ => return Err(input.expected("a number")),
+    }
+    Ok(Literal { token: input.bump(), is_negative })
+}
+
+/// signed = "-"? integer
+pub(super) fn signed(input: &mut Input<'_, '_>) -> Parsed<i64> {
+    let is_negative = input.eat(T::Minus);
+    let token = input.expect(T::Integer)?;
+    let magnitude = ApInt::parse_magnitude(64, input.text_of(token)).and_then(|bits| bits.to_u64()).map(i128::from);
+    let value = magnitude.and_then(|magnitude| i64::try_from(if is_negative { -magnitude } else { magnitude }).ok());
+    value.ok_or_else(|| input.state().error(token.start, "this integer does not fit in 64 bits"))
+}
+
+/// An integer from 0 to 2^32 - 1.
+pub(super) fn unsigned(input: &mut Input<'_, '_>) -> Parsed<u32> {
+    let token = input.expect(T::Integer)?;
+    let value = ApInt::parse_magnitude(32, input.text_of(token)).and_then(|bits| bits.to_u64());
+    value
+        .map(|value| value as u32)
+        .ok_or_else(|| input.state().error(token.start, "this integer does not fit in 32 bits"))
+}
+
+impl State<'_> {
+    /// The bits of `literal` as a value of the integer, index or float type `ty`.
+    #[inline]
+    pub fn bits_of(&mut self, literal: Literal, ty: Type) -> Parsed<ApInt> {
+        let text = &self.text[literal.token.range()];
+        let bits = match (ty.float_format(), ty.storage_width()) {
+            (Some(format), _) => float_bits(literal, text, format),
+            (None, Some(width)) => integer_bits(literal, text, ty, width),
+            (None, None) => Err(format!("a number cannot have the type `{ty}`")),
+        };
+        bits.map_err(|problem| self.error(literal.token.start, problem))
+    }
+}
+
+fn float_bits(literal: Literal, text: &str, format: FloatFormat) -> Result<ApInt, String> {
+    let name = format.name();
+    match literal.token.kind {
+        T::FloatLiteral => Ok(ApFloat::parse_decimal(format, text, literal.is_negative).to_int_bits()),
+        T::Integer if !text.starts_with("0x") => {
+            Err(format!("a value of type `{name}` needs a decimal point: write `{text}.0`"))
+        }
+        T::Integer if literal.is_negative => Err("a float in hex spells its bits, so it takes no minus sign".into()),
+        T::Integer => {
+            ApInt::parse_magnitude(format.width(), text).ok_or_else(|| format!("these bits do not fit in `{name}`"))
+        }
+        _ => Err(format!("`{text}` is not a value of type `{name}`")),
+    }
+}
+
+fn integer_bits(literal: Literal, text: &str, ty: Type, width: u32) -> Result<ApInt, String> {
+    match literal.token.kind {
+        T::Integer => {}
+        T::KwTrue | T::KwFalse if width == 1 => return Ok(ApInt::from_bool(literal.token.kind == T::KwTrue)),
+        _ => return Err(format!("`{text}` is not a value of type `{ty}`")),
+    }
+    // A signless integer may be written as signed or as unsigned.
+    let signedness = ty.signedness().unwrap_or(Signedness::Signed);
+    let bits = ApInt::parse_magnitude(width, text).and_then(|magnitude| match (literal.is_negative, signedness) {
+        _ if magnitude.is_zero() => Some(magnitude),
+        (true, Signedness::Unsigned) => None,
+        (true, _) => Some(-&magnitude).filter(ApInt::is_negative),
+        (false, Signedness::Signed) if magnitude.is_negative() => None,
+        (false, _) => Some(magnitude),
+    });
+    bits.ok_or_else(|| format!("this integer is out of range for `{ty}`"))
+}

@@ -1,0 +1,237 @@
+//! Ops, in generic and in custom form.
+
+use chumsky::Parser;
+use ir_core::{Block, Dialect, InsertPoint, OpName, OpParser, OpState, Operand, Types, counted};
+
+use super::attrs::{attr, dictionary};
+use super::backend::Backend;
+use super::locations::trailing_location;
+use super::numbers::unsigned;
+use super::regions::region;
+use super::types::{signature, ty};
+use super::{ANGLES, Input, PARENS, Parsed, SQUARES, State, T, Token, enclosed, format, rule};
+use crate::frontend::{Items, Stop, TokenStream, after, list, optional, separated, token};
+use crate::lexer;
+use ir_core::did_you_mean;
+
+/// operand = value ("#" digits)?
+#[inline]
+pub(super) fn operand(input: &mut Input<'_, '_>) -> Parsed<Operand> {
+    let Token { start, end, .. } = input.expect(T::PercentIdentifier)?;
+    let number = if input.at(T::HashIdentifier) { result_number(input)? } else { 0 };
+    Ok(Operand { start, end, number })
+}
+
+fn result_number(input: &mut Input<'_, '_>) -> Parsed<u32> {
+    let suffix = input.upcoming();
+    let digits = &input.text_of(suffix)[1..];
+    // A name such as `#map` is an attribute that merely follows the value.
+    if !digits.starts_with(|first: char| first.is_ascii_digit()) {
+        return Ok(0);
+    }
+    input.skip();
+    digits.parse().map_err(|_| input.state().error(suffix.start, "this result number is too large"))
+}
+
+/// successor = "^" name
+pub(super) fn successor(input: &mut Input<'_, '_>) -> Parsed<Block> {
+    let label = input.expect(T::CaretIdentifier)?;
+    Ok(input.state().block_named(label))
+}
+
+/// operation = (value (":" count)? % "," "=")? (generic | custom) ("loc" "(" location ")")?
+pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
+    let group = token(T::PercentIdentifier).then(after(T::Colon, rule(unsigned)));
+    let groups =
+        input.parse(optional(T::PercentIdentifier, separated(group, T::Comma).then_ignore(token(T::Equal))))?;
+    let first = input.upcoming();
+    let name = op_name(input)?;
+    let mut op = OpState::new(name, input.state().locate(first.start));
+    let outer_zone = input.state().ir.begin_op(name);
+    let body = if first.kind == T::String { generic(input, &mut op) } else { custom(input, &mut op) };
+    input.state().ir.end_op(outer_zone);
+    body?;
+    op.location = trailing_location(input)?.unwrap_or(op.location);
+    input.state().finish_op(block, &mut op, groups.as_deref().unwrap_or_default())
+}
+
+#[inline]
+fn op_name(input: &mut Input<'_, '_>) -> Parsed<OpName> {
+    let token = input.upcoming();
+    if token.kind != T::String && !token.kind.is_word() {
+        return Err(match token.kind {
+            T::Eof | T::Error => input.expected("an op"),
+            _ => {
+                let found = input.text_of(token);
+                input.state().error(token.start, format!("expected an op, found `{found}`"))
+            }
+        });
+    }
+    input.skip();
+    let (written, state) = (input.text_of(token), input.state());
+    match state.op_names.get(written) {
+        Some(&(name, needs)) if needs.is_none_or(|dialect| dialect == state.default_dialect) => Ok(name),
+        _ => state.find_op(token),
+    }
+}
+
+impl State<'_> {
+    fn find_op(&mut self, token: Token) -> Parsed<OpName> {
+        let written = &self.text[token.range()];
+        let needs = (token.kind != T::String && !written.contains('.')).then_some(self.default_dialect);
+        let whole = match needs {
+            Some(dialect) => format!("{dialect}.{written}"),
+            None if token.kind == T::String => String::from_utf8_lossy(&lexer::unescape(written)).into_owned(),
+            None => written.into(),
+        };
+        let context = self.ir.context();
+        let name = context.op_name(&whole);
+        let def = name.def();
+        let is_readable = match token.kind {
+            T::String if def.is_registered() => true,
+            T::String => {
+                context.allows_unregistered_dialects()
+                    && context.dialect(name.dialect()).is_none()
+                    && !whole.is_empty()
+                    && !whole.contains('\0')
+            }
+            _ => def.format().is_some() || def.hooks().parse.is_some(),
+        };
+        if !is_readable {
+            return Err(self.unreadable_op(token, name, needs.is_some()));
+        }
+        self.op_names.insert(written, (name, needs));
+        Ok(name)
+    }
+
+    #[cold]
+    fn unreadable_op(&mut self, token: Token, name: OpName, lacks_prefix: bool) -> Stop {
+        let (context, written) = (self.ir.context().clone(), self.text[token.range()].trim_matches('"'));
+        let all_ops = || context.dialects().flat_map(Dialect::ops).map(OpName::as_str);
+        let dialect = name.dialect();
+        let error = if lacks_prefix {
+            let error = self.draft(token.start, format!("there is no op `{written}` here"));
+            match all_ops().find(|known| known.split_once('.').is_some_and(|parts| parts.1 == written)) {
+                Some(known) => error.with_help(format!("did you mean `{known}`?")),
+                None => did_you_mean(error, name.as_str(), all_ops()),
+            }
+        } else if name.def().is_registered() {
+            self.draft(token.start, format!("`{name}` has no custom syntax; write it in generic form"))
+        } else if context.dialect(dialect).is_some() {
+            did_you_mean(
+                self.draft(token.start, format!("the dialect `{dialect}` has no op `{name}`")),
+                written,
+                all_ops(),
+            )
+        } else if token.kind != T::String {
+            let error = self.draft(
+                token.start,
+                format!("the custom syntax of `{name}` is unknown, as the dialect `{dialect}` is not registered"),
+            );
+            let help =
+                "have the file written with `--mlir-print-op-generic`, and read it with `--allow-unregistered-dialect`";
+            did_you_mean(error.with_help(help), written, all_ops())
+        } else if context.allows_unregistered_dialects() {
+            self.draft(token.start, "an op's name cannot be empty or hold a zero byte")
+        } else {
+            return self.unknown_dialect(token.start, dialect);
+        };
+        self.report(error)
+    }
+
+    /// Makes the op, and names its results.
+    #[inline]
+    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[(Token, Option<u32>)]) -> Parsed<()> {
+        if let Some((first, _)) = groups.first() {
+            let named: usize = groups.iter().map(|group| group.1.unwrap_or(1) as usize).sum();
+            if groups.iter().any(|group| group.1 == Some(0)) {
+                return Err(self.error(first.start, "a name must stand for at least one result"));
+            }
+            if named != state.result_types.len() {
+                let message = format!(
+                    "`{}` has {}, but {named} are named here",
+                    state.name,
+                    counted(state.result_types.len(), "result")
+                );
+                return Err(self.error(first.start, message));
+            }
+        }
+        let op = self.ir.insert_exact(InsertPoint::End(block), state);
+        let mut next = 0;
+        for &(Token { start, end, .. }, count) in groups {
+            self.define(Operand { start, end, number: 0 }, op.result(&self.ir, next), count.unwrap_or(1))?;
+            next += count.unwrap_or(1) as usize;
+        }
+        Ok(())
+    }
+}
+
+/// generic = string "(" operand % "," ")" ("[" successor % "," "]")? properties?
+///           ("(" region % "," ")")? dictionary? ":" function
+fn generic(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
+    let (operands, successors) =
+        input.parse(list(PARENS, rule(operand)).then(optional(T::LSquare, list(SQUARES, rule(successor)))))?;
+    op.successors = successors.unwrap_or_default();
+    if input.at(T::Less) {
+        properties(input, op)?;
+    }
+    let regions = optional(T::LParen, list(PARENS, rule(|input| region(input, &[]))));
+    let (regions, attributes) =
+        input.parse(regions.then(optional(T::LBrace, rule(dictionary))).then_ignore(token(T::Colon)))?;
+    op.regions = regions.unwrap_or_default();
+    op.set_all(attributes.as_deref().unwrap_or_default());
+    let (start, (inputs, results)) = (input.upcoming().start, op_signature(input)?);
+    op.result_types = results;
+    if inputs.len() != operands.len() {
+        let message =
+            format!("`{}` has {}, but its type lists {}", op.name, counted(operands.len(), "operand"), inputs.len());
+        return Err(input.state().error(start, message));
+    }
+    for (&operand, &ty) in operands.iter().zip(&inputs) {
+        op.operands.push(input.state().resolve(operand, ty)?);
+    }
+    Ok(())
+}
+
+/// A function type's two halves. Spelled out, it is not worth interning.
+pub(super) fn op_signature(input: &mut Input<'_, '_>) -> Parsed<(Types, Types)> {
+    if input.at(T::LParen) {
+        return input.parse(signature());
+    }
+    let (start, found) = (input.upcoming().start, ty(input)?);
+    let halves = found.as_function().map(|(inputs, results)| (inputs.into(), results.into()));
+    halves.ok_or_else(|| input.state().error(start, format!("expected a function type, found `{found}`")))
+}
+
+/// properties = "<" attribute ">"
+pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
+    if !op.name.def().is_registered() {
+        let value = input.parse(enclosed(ANGLES, rule(attr)))?;
+        op.set_property_at(0, Some(value));
+        return Ok(());
+    }
+    let entries = rule(|input| {
+        if input.at(T::LBrace) {
+            return dictionary(input);
+        }
+        let start = input.upcoming().start;
+        let entries = attr(input)?.as_dictionary().map(Items::from_slice);
+        entries.ok_or_else(|| input.state().error(start, "the properties of a registered op must be a dictionary"))
+    });
+    op.set_all(&input.parse(enclosed(ANGLES, entries))?);
+    Ok(())
+}
+
+/// custom = word, then what the op's format or hook reads
+#[inline]
+fn custom(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
+    let def = op.name.def();
+    let outer = std::mem::replace(&mut input.state().default_dialect, def.default_dialect().unwrap_or_default());
+    let parsed = match (def.format(), &def.hooks().parse) {
+        (Some(format), _) => format::read(input, def, format, op),
+        (None, Some(hook)) => hook(&mut OpParser::new(&mut Backend::new(input)), op).map_err(Stop::from),
+        (None, None) => unreachable!("an op without custom syntax is refused by its name"),
+    };
+    input.state().default_dialect = outer;
+    parsed
+}

@@ -1,0 +1,115 @@
+//! Reading a long run of functions on several threads.
+//!
+//! The text is cut where its layout suggests that one op ends and the next begins, and each piece
+//! is read on its own. A piece counts only if the one before it ended exactly at the cut, and if it
+//! has no error and leaves no name behind. Whatever is left is read serially, so results and
+//! messages never depend on the guess.
+
+use ir_core::internal::map_in_parallel;
+use ir_core::{Block, InsertPoint};
+
+use super::operations::operation;
+use super::{Input, Parsed, T, run};
+use crate::frontend::TokenStream;
+
+/// A smaller piece is not worth a thread.
+const SMALLEST_PIECE: usize = 64 << 10;
+const PIECES_PER_THREAD: usize = 8;
+/// Each attempt may search the rest of the file, so there are only a few: enough for the top level
+/// and for modules in modules.
+const MOST_ATTEMPTS: usize = 4;
+
+/// Reads as many of the ops that come next as it can into `block`, and tells whether it read any.
+#[inline]
+pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
+    let state = input.state();
+    let is_possible = state.parallel_attempts < MOST_ATTEMPTS && !state.shared.is_piece && state.scope.is_empty();
+    is_possible && attempt(input, block)
+}
+
+fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
+    let (start, state) = (input.upcoming().start as usize, input.state());
+    state.parallel_attempts += 1;
+    if state.text.len() - start < 2 * SMALLEST_PIECE || !state.ir.is_outside_functions() {
+        return false;
+    }
+    let threads = state.ir.context().threads();
+    let cuts = if threads > 1 { find_cuts(state.text, start, threads * PIECES_PER_THREAD) } else { Vec::new() };
+    if cuts.len() < 3 {
+        return false;
+    }
+    let (default_dialect, depth) = (state.default_dialect, state.depth);
+    let mut shared = state.shared.clone();
+    shared.is_piece = true;
+    let piece = |cut: &[usize]| {
+        shared.lines.locate(shared.text, cut[0]);
+        (shared.clone(), state.ir.new_fragment(), cut[0], cut[1])
+    };
+    let pieces = map_in_parallel(
+        threads,
+        cuts.windows(2).map(piece).collect(),
+        || (),
+        |(), (shared, fragment, from, to)| {
+            let (fragment, parsed) = run(&shared, fragment, from, |input| {
+                (input.state().default_dialect, input.state().depth) = (default_dialect, depth);
+                read_piece(input, to)
+            });
+            parsed.ok().filter(|piece| piece.end <= to).map(|piece| (fragment, piece, to))
+        },
+    );
+    let mut end = start;
+    for (fragment, piece, cut) in pieces.into_iter().map_while(|piece| piece) {
+        state.ir.absorb(fragment);
+        while let Some(op) = piece.block.first_op(&state.ir) {
+            state.ir.move_op(op, InsertPoint::End(block));
+        }
+        (end, state.shared.lines) = (piece.end, piece.lines);
+        if end != cut {
+            break;
+        }
+    }
+    input.jump_to(end);
+    end > start
+}
+
+struct Piece {
+    block: Block,
+    /// Where the token after its last op starts.
+    end: usize,
+    lines: crate::source::LineCursor,
+}
+
+fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
+    let block = input.state().ir.create_block();
+    while (input.upcoming().start as usize) < limit && (input.at(T::String) || input.upcoming().kind.is_word()) {
+        operation(input, block)?;
+    }
+    let (end, state) = (input.upcoming().start, input.state());
+    if !state.scope.is_empty() {
+        return Err(state.error(end, "this piece depends on the rest of the file"));
+    }
+    Ok(Piece { block, end: end as usize, lines: state.shared.lines })
+}
+
+/// `start`, then offsets at which an op seems to start at the same indentation, then the end of the text.
+fn find_cuts(text: &str, start: usize, pieces: usize) -> Vec<usize> {
+    let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+    let indent = &text[line_start..start];
+    if !indent.trim().is_empty() {
+        return Vec::new();
+    }
+    let closing_line = format!("\n{indent}}}");
+    let finder = memchr::memmem::Finder::new(&closing_line);
+    let step = ((text.len() - start) / pieces).max(SMALLEST_PIECE);
+    let next_cut = |&previous: &usize| {
+        let from = previous + step;
+        finder.find_iter(text.as_bytes().get(from..)?).find_map(|closer| {
+            let line_end = from + closer + 1 + memchr::memchr(b'\n', &text.as_bytes()[from + closer + 1..])?;
+            let next = crate::lexer::skip_trivia(text.as_bytes(), line_end);
+            let is_aligned = text[..next].strip_suffix(indent).is_some_and(|before| before.ends_with('\n'));
+            (is_aligned && text[next..].starts_with(|first: char| first == '"' || first.is_ascii_alphabetic()))
+                .then_some(next)
+        })
+    };
+    std::iter::successors(Some(start), next_cut).chain([text.len()]).collect()
+}

@@ -1,0 +1,238 @@
+//! The names of values and blocks. A name is visible in its region and in those inside it, from
+//! the start of the region: a use ahead of the definition gets a stand-in until then.
+
+use std::collections::hash_map::Entry;
+
+use ir_core::{Block, Operand, Type, Value, counted};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Parsed, State, Token};
+use ir_core::did_you_mean;
+
+#[derive(Default)]
+pub(super) struct Scope<'s> {
+    values: FxHashMap<&'s str, Binding>,
+    /// The keys of `values`, in the order of their definition.
+    defined: Vec<&'s str>,
+    early_uses: FxHashMap<(&'s str, u32), EarlyUse>,
+    /// Names in text that was skipped after an error. Nothing more is said about them.
+    doubtful: FxHashSet<&'s str>,
+    /// The labels of the region being read.
+    blocks: FxHashMap<&'s str, Label>,
+    /// Every name that has been defined, once there is an early use that may need a suggestion.
+    seen_since_early_use: Vec<&'s str>,
+}
+
+/// A name for `count` consecutive results, or for one block argument.
+#[derive(Clone, Copy)]
+struct Binding {
+    first: Value,
+    count: u32,
+    defined_at: u32,
+}
+
+#[derive(Clone, Copy)]
+struct EarlyUse {
+    stand_in: Value,
+    used_at: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Label {
+    block: Block,
+    /// Where it is defined, or else first used.
+    offset: u32,
+    is_defined: bool,
+}
+
+/// What [`State::enter_region`] set aside.
+pub(super) struct OuterScope<'s> {
+    defined: usize,
+    blocks: FxHashMap<&'s str, Label>,
+    errors: usize,
+}
+
+impl<'s> Scope<'s> {
+    /// Whether no value or block has a name here.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.early_uses.is_empty() && self.blocks.is_empty()
+    }
+
+    pub fn is_doubtful(&self, name: &str) -> bool {
+        self.doubtful.contains(name)
+    }
+
+    pub fn doubt(&mut self, name: &'s str) {
+        self.doubtful.insert(name);
+    }
+}
+
+impl<'s> State<'s> {
+    #[inline]
+    fn name_of(&self, operand: Operand) -> &'s str {
+        &self.text[operand.start as usize..operand.end as usize]
+    }
+
+    pub fn enter_region(&mut self) -> OuterScope<'s> {
+        OuterScope {
+            defined: self.scope.defined.len(),
+            blocks: std::mem::take(&mut self.scope.blocks),
+            errors: self.error_count(),
+        }
+    }
+
+    pub fn leave_region(&mut self, outer: OuterScope<'s>) {
+        let scope = &mut self.scope;
+        if !scope.early_uses.is_empty() {
+            scope.seen_since_early_use.extend(&scope.defined[outer.defined..]);
+        }
+        // Clearing takes time for the whole table, which one huge function may have left large.
+        if outer.defined == 0 && scope.values.capacity() <= 8 * scope.values.len() {
+            scope.values.clear();
+            scope.defined.clear();
+        }
+        scope.defined.drain(outer.defined..).for_each(|name| _ = scope.values.remove(name));
+        let blocks = std::mem::replace(&mut scope.blocks, outer.blocks);
+        // After an error, a label may be missing only because it was skipped.
+        if !blocks.is_empty() && self.error_count() == outer.errors {
+            let mut missing: Vec<_> =
+                blocks.iter().filter(|entry| !entry.1.is_defined).map(|(&name, label)| (label.offset, name)).collect();
+            missing.sort_unstable();
+            for (offset, name) in missing.into_iter().take(self.shared.options.max_errors) {
+                let error = self.draft(offset, format!("the block `{name}` is not defined in this region"));
+                self.report(did_you_mean(
+                    error,
+                    name,
+                    blocks.iter().filter(|entry| entry.1.is_defined).map(|entry| *entry.0),
+                ));
+            }
+        }
+    }
+
+    /// Gives `count` values from `first` on a name.
+    #[inline]
+    pub fn define(&mut self, operand: Operand, first: Value, count: u32) -> Parsed<()> {
+        let name = self.name_of(operand);
+        let binding = Binding { first, count, defined_at: operand.start };
+        match self.scope.values.entry(name) {
+            Entry::Vacant(entry) => _ = entry.insert(binding),
+            Entry::Occupied(entry) => {
+                let earlier = entry.get().defined_at;
+                return Err(self.error_with_note(
+                    operand.start,
+                    format!("`{name}` is defined twice"),
+                    earlier,
+                    "first defined here",
+                ));
+            }
+        }
+        self.scope.defined.push(name);
+        if self.scope.early_uses.is_empty() { Ok(()) } else { self.settle_early_uses(name, binding) }
+    }
+
+    #[inline]
+    fn member(&self, binding: Binding, number: u32) -> Value {
+        match number {
+            0 => binding.first,
+            _ => binding
+                .first
+                .op(&self.ir)
+                .map_or(binding.first, |op| op.result(&self.ir, binding.first.index(&self.ir) + number as usize)),
+        }
+    }
+
+    fn settle_early_uses(&mut self, name: &'s str, binding: Binding) -> Parsed<()> {
+        for number in 0..binding.count {
+            let Some(early) = self.scope.early_uses.remove(&(name, number)) else { continue };
+            let value = self.member(binding, number);
+            let (defined, used) = (value.ty(&self.ir), early.stand_in.ty(&self.ir));
+            if defined != used {
+                let message = format!("`{name}` is defined with type `{defined}`, but was used as `{used}`");
+                return Err(self.error_with_note(binding.defined_at, message, early.used_at, "used here"));
+            }
+            self.ir.replace_uses(early.stand_in, value);
+        }
+        Ok(())
+    }
+
+    /// The value that `operand` names, which must have type `ty`.
+    #[inline]
+    pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
+        let name = self.name_of(operand);
+        match self.scope.values.get(name) {
+            Some(&binding) if operand.number < binding.count => {
+                let value = self.member(binding, operand.number);
+                if value.ty(&self.ir) == ty {
+                    Ok(value)
+                } else {
+                    self.mistyped(operand, ty, value, binding.defined_at, "defined")
+                }
+            }
+            Some(&binding) => {
+                let message = format!(
+                    "`{name}` stands for {}, so it has no #{}",
+                    counted(binding.count as usize, "value"),
+                    operand.number
+                );
+                Err(self.error_with_note(operand.start, message, binding.defined_at, "defined here"))
+            }
+            None => self.resolve_early(name, operand, ty),
+        }
+    }
+
+    fn resolve_early(&mut self, name: &'s str, operand: Operand, ty: Type) -> Parsed<Value> {
+        if self.scope.doubtful.contains(name) {
+            return Ok(self.ir.create_placeholder(ty));
+        }
+        let new = || EarlyUse { stand_in: self.ir.create_placeholder(ty), used_at: operand.start };
+        let early = *self.scope.early_uses.entry((name, operand.number)).or_insert_with(new);
+        if early.stand_in.ty(&self.ir) == ty {
+            Ok(early.stand_in)
+        } else {
+            self.mistyped(operand, ty, early.stand_in, early.used_at, "first used")
+        }
+    }
+
+    #[cold]
+    fn mistyped(&mut self, operand: Operand, wanted: Type, value: Value, other: u32, verb: &str) -> Parsed<Value> {
+        let (name, actual) = (self.name_of(operand), value.ty(&self.ir));
+        let message = format!("`{name}` is used as `{wanted}`, but has type `{actual}`");
+        Err(self.error_with_note(operand.start, message, other, &format!("{verb} here as `{actual}`")))
+    }
+
+    /// Reports the values that were used and never defined.
+    pub fn check_early_uses(&mut self) {
+        let mut missing: Vec<_> =
+            self.scope.early_uses.iter().map(|(&(name, _), early)| (early.used_at, name)).collect();
+        missing.retain(|(_, name)| !self.scope.doubtful.contains(name));
+        missing.sort_unstable();
+        for (offset, name) in missing.into_iter().take(self.shared.options.max_errors) {
+            let error = self.draft(offset, format!("`{name}` is not defined"));
+            let names = self.scope.seen_since_early_use.iter().chain(&self.scope.defined).copied();
+            let error = match names.clone().any(|known| known == name) {
+                true => error.with_help(format!("there is a `{name}`, but in a region that has ended before this use")),
+                false => did_you_mean(error, name, names),
+            };
+            self.report(error);
+        }
+    }
+
+    /// The block that a label names, which may not be defined yet.
+    pub fn block_named(&mut self, label: Token) -> Block {
+        let new = || Label { block: self.ir.create_block(), offset: label.start, is_defined: false };
+        self.scope.blocks.entry(&self.text[label.range()]).or_insert_with(new).block
+    }
+
+    pub fn define_block(&mut self, label: Token) -> Parsed<Block> {
+        let (name, block) = (&self.text[label.range()], self.block_named(label));
+        match self.scope.blocks.insert(name, Label { block, offset: label.start, is_defined: true }) {
+            Some(earlier) if earlier.is_defined => Err(self.error_with_note(
+                label.start,
+                format!("the block `{name}` is defined twice"),
+                earlier.offset,
+                "first defined here",
+            )),
+            _ => Ok(block),
+        }
+    }
+}

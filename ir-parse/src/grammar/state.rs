@@ -1,0 +1,187 @@
+//! What a run of the grammar keeps, and how it reports errors.
+
+use std::sync::{Arc, OnceLock};
+
+use chumsky::input::{Checkpoint, Cursor};
+use chumsky::inspector::Inspector;
+use ir_core::{Attr, Diagnostic, Ir, Location, MAX_NESTING, OpName};
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use super::{Alias, T, Token};
+use crate::frontend::{Jump, Session, Stop, Tokens};
+use crate::source::LineCursor;
+use crate::{ParseOptions, Source, lexer};
+
+/// What all threads that read one file have in common.
+#[derive(Clone)]
+pub(super) struct Shared<'s> {
+    pub text: &'s str,
+    pub options: &'s ParseOptions,
+    pub lines: LineCursor,
+    /// By name, with its `#` or `!`.
+    pub aliases: Arc<FxHashMap<&'s str, Alias>>,
+    /// Where each `#name =` of the file stands; built when a location names one ahead of its definition.
+    pub alias_index: Arc<OnceLock<FxHashMap<Box<str>, u32>>>,
+    /// Whether this run reads only a piece of the file; see `parallel.rs`.
+    pub is_piece: bool,
+}
+
+impl<'s> Shared<'s> {
+    pub fn new(source: &'s Source<'_>, options: &'s ParseOptions) -> Self {
+        let (aliases, alias_index) = Default::default();
+        Self { text: source.text(), options, lines: LineCursor::new(source), aliases, alias_index, is_piece: false }
+    }
+}
+
+pub(super) struct State<'s> {
+    pub text: &'s str,
+    pub shared: Shared<'s>,
+    jump: &'s Jump,
+    pub ir: Ir,
+    pub scope: Scope<'s>,
+    pub depth: usize,
+    /// The dialect whose prefix an op may leave out here.
+    pub default_dialect: &'static str,
+    /// By the name as written; one without a dot holds only under the default dialect beside it.
+    pub op_names: FxHashMap<&'s str, (OpName, Option<&'static str>)>,
+    /// Aliases that were read ahead of their definition; `None` while one is being read.
+    pub early_aliases: FxHashMap<&'s str, Option<Attr>>,
+    /// Whether a location is being read, where an alias may come before its definition.
+    pub in_location: bool,
+    pub distinct: FxHashMap<i64, Attr>,
+    pub parallel_attempts: usize,
+    diagnostics: Vec<Diagnostic>,
+    /// Set when going on would only add noise.
+    pub gave_up: bool,
+}
+
+impl<'s> State<'s> {
+    pub fn new(shared: &Shared<'s>, jump: &'s Jump, ir: Ir) -> Self {
+        Self {
+            text: shared.text,
+            shared: shared.clone(),
+            jump,
+            ir,
+            scope: Scope::default(),
+            depth: 0,
+            default_dialect: "builtin",
+            op_names: FxHashMap::default(),
+            early_aliases: FxHashMap::default(),
+            in_location: false,
+            distinct: FxHashMap::default(),
+            parallel_attempts: 0,
+            diagnostics: Vec::new(),
+            gave_up: false,
+        }
+    }
+
+    /// The IR, and the errors in source order.
+    pub fn finish(mut self) -> (Ir, Vec<Diagnostic>) {
+        self.diagnostics
+            .sort_by_key(|error| error.location().and_then(Location::position).map(|(_, line, column)| (line, column)));
+        self.diagnostics.dedup();
+        (self.ir, self.diagnostics)
+    }
+
+    #[inline]
+    pub fn locate(&mut self, offset: u32) -> Location {
+        self.shared.lines.locate(self.text, offset as usize)
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.diagnostics.len()
+    }
+
+    #[cold]
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
+        if !self.gave_up {
+            self.diagnostics.push(diagnostic);
+        }
+        self.gave_up |= self.diagnostics.len() >= self.shared.options.max_errors || self.shared.is_piece;
+        Stop
+    }
+
+    /// An error to add notes to before it is reported.
+    #[cold]
+    pub fn draft(&mut self, offset: u32, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.locate(offset))
+    }
+
+    #[cold]
+    pub fn error(&mut self, offset: u32, message: impl Into<String>) -> Stop {
+        let error = self.draft(offset, message);
+        self.report(error)
+    }
+
+    #[cold]
+    pub fn error_with_note(&mut self, offset: u32, message: String, other: u32, note: &str) -> Stop {
+        let error = self.draft(offset, message).with_note(self.locate(other), note);
+        self.report(error)
+    }
+
+    #[cold]
+    pub fn too_deep(&mut self, offset: u32) -> Stop {
+        self.error(offset, format!("this is nested more than {MAX_NESTING} levels deep"));
+        self.gave_up = true;
+        Stop
+    }
+
+    /// The end of the last token before `offset`, if a line ends between them.
+    fn end_of_line_before(&self, offset: u32) -> Option<u32> {
+        let mut lines = self.text[..offset as usize].rsplit('\n');
+        let mut start = offset as usize - lines.next().filter(|indent| indent.trim().is_empty())?.len();
+        for line in lines {
+            start -= line.len() + 1;
+            if let Some(last) = lexer::tokenize(line).last() {
+                return Some(start as u32 + last.end);
+            }
+        }
+        None
+    }
+}
+
+impl<'s> Session<'s> for State<'s> {
+    type Kind = T;
+
+    #[inline]
+    fn text(&self) -> &'s str {
+        self.text
+    }
+
+    #[inline]
+    fn jump(&self) -> &'s Jump {
+        self.jump
+    }
+
+    fn expected(&mut self, what: &str, found: Token, opener: Option<Token>) -> Stop {
+        const LONGEST_QUOTED: usize = 40;
+        let text = &self.text[found.range()];
+        if found.kind == T::Error {
+            return self.error(found.start, lexer::explain(text));
+        }
+        let is_quoted = found.kind != T::Eof && text.len() <= LONGEST_QUOTED;
+        let shown = if is_quoted { format!("`{text}`") } else { found.kind.description().into() };
+        // What is missing belongs at the end of its own line, not at the start of the next.
+        let line_end = self.end_of_line_before(found.start);
+        let mut error = self.draft(line_end.unwrap_or(found.start), format!("expected {what}, found {shown}"));
+        if line_end.is_some() && found.kind != T::Eof {
+            error = error.with_note(self.locate(found.start), "this comes next");
+        }
+        if let Some(opener) = opener {
+            error = error.with_note(self.locate(opener.start), format!("to close this {}", opener.kind.description()));
+        }
+        self.report(error)
+    }
+}
+
+/// The grammar never rewinds, so there is nothing to save.
+impl<'s> Inspector<'s, Tokens<'s, T>> for State<'s> {
+    type Checkpoint = ();
+    #[inline]
+    fn on_token(&mut self, _: &Token) {}
+    #[inline]
+    fn on_save<'p>(&self, _: &Cursor<'s, 'p, Tokens<'s, T>>) {}
+    #[inline]
+    fn on_rewind<'p>(&mut self, _: &Checkpoint<'s, 'p, Tokens<'s, T>, ()>) {}
+}

@@ -1,0 +1,251 @@
+//! From text to tokens, one at a time and from any offset.
+
+use std::borrow::Cow;
+
+use crate::TokenKind;
+use crate::frontend::{Lexicon, Token};
+
+const SPACE: u8 = 1;
+/// Continues a bare word or a symbol.
+const WORD: u8 = 2;
+/// Continues a name after `%`, `^`, `#` or `!`.
+const SUFFIX: u8 = 4;
+const DIGIT: u8 = 8;
+const HEX: u8 = 16;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b' ' | b'\t' | b'\n' | b'\r' => SPACE,
+            b'0'..=b'9' => WORD | SUFFIX | DIGIT | HEX,
+            b'a'..=b'f' | b'A'..=b'F' => WORD | SUFFIX | HEX,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' | b'$' | b'.' => WORD | SUFFIX,
+            b'-' => SUFFIX,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(bytes: &[u8], offset: usize, class: u8) -> bool {
+    bytes.get(offset).is_some_and(|&byte| CLASSES[usize::from(byte)] & class != 0)
+}
+
+#[inline]
+fn skip(bytes: &[u8], mut offset: usize, class: u8) -> usize {
+    while is(bytes, offset, class) {
+        offset += 1;
+    }
+    offset
+}
+
+/// The first offset from `offset` on that is neither white space nor in a comment.
+#[inline]
+pub(crate) fn skip_trivia(bytes: &[u8], mut offset: usize) -> usize {
+    loop {
+        offset = skip(bytes, offset, SPACE);
+        if bytes.get(offset) != Some(&b'/') || bytes.get(offset + 1) != Some(&b'/') {
+            return offset;
+        }
+        offset = memchr::memchr2(b'\n', b'\r', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
+    }
+}
+
+/// The end of the digits at `offset`.
+#[inline]
+pub(crate) fn skip_digits(bytes: &[u8], offset: usize) -> usize {
+    skip(bytes, offset, DIGIT)
+}
+
+impl Lexicon for TokenKind {
+    const END: Self = Self::Eof;
+
+    fn lex(text: &str, offset: usize) -> Token<Self> {
+        let bytes = text.as_bytes();
+        let start = skip_trivia(bytes, offset);
+        let (kind, end) = match bytes.get(start) {
+            None => (Self::Eof, start),
+            Some(b'%') => prefixed(bytes, start, Self::PercentIdentifier),
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => word(text, start),
+            Some(b'0'..=b'9') => number(bytes, start),
+            Some(b'"') => string(bytes, start, Self::String),
+            Some(b'^') => prefixed(bytes, start, Self::CaretIdentifier),
+            Some(b'!') => prefixed(bytes, start, Self::ExclamationIdentifier),
+            Some(b'#') if !bytes[start..].starts_with(b"#-}") => prefixed(bytes, start, Self::HashIdentifier),
+            Some(b'@') if bytes.get(start + 1) == Some(&b'"') => string(bytes, start + 1, Self::AtIdentifier),
+            Some(b'@') if bytes.get(start + 1).is_some_and(|&next| next.is_ascii_alphabetic() || next == b'_') => {
+                (Self::AtIdentifier, skip(bytes, start + 1, WORD))
+            }
+            Some(_) => match Self::punctuation(&bytes[start..]) {
+                Some((kind, length)) => (kind, start + length),
+                None => (Self::Error, start + text[start..].chars().next().map_or(1, char::len_utf8)),
+            },
+        };
+        Token { kind, start: start as u32, end: end as u32 }
+    }
+
+    fn describe(self) -> &'static str {
+        self.description()
+    }
+}
+
+#[inline]
+fn word(text: &str, start: usize) -> (TokenKind, usize) {
+    let end = skip(text.as_bytes(), start + 1, WORD);
+    let kind = match &text.as_bytes()[start..end] {
+        [b'i', digits @ ..] | [b's' | b'u', b'i', digits @ ..]
+            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+        {
+            TokenKind::IntType
+        }
+        _ => TokenKind::keyword(&text[start..end]).unwrap_or(TokenKind::BareIdentifier),
+    };
+    (kind, end)
+}
+
+/// name = digit+ | suffix-character+
+#[inline]
+fn prefixed(bytes: &[u8], start: usize, kind: TokenKind) -> (TokenKind, usize) {
+    let end = skip(bytes, start + 1, if is(bytes, start + 1, DIGIT) { DIGIT } else { SUFFIX });
+    (if end > start + 1 { kind } else { TokenKind::Error }, end)
+}
+
+/// number = "0x" hex+ | digit+ ("." digit* ([eE] [+-]? digit+)?)?
+#[inline]
+fn number(bytes: &[u8], start: usize) -> (TokenKind, usize) {
+    if bytes[start..].starts_with(b"0x") && is(bytes, start + 2, HEX) {
+        return (TokenKind::Integer, skip(bytes, start + 2, HEX));
+    }
+    let point = skip_digits(bytes, start);
+    if bytes.get(point) != Some(&b'.') {
+        return (TokenKind::Integer, point);
+    }
+    let end = skip_digits(bytes, point + 1);
+    let exponent = end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-')));
+    let has_exponent = matches!(bytes.get(end), Some(b'e' | b'E')) && is(bytes, exponent, DIGIT);
+    (TokenKind::FloatLiteral, if has_exponent { skip_digits(bytes, exponent) } else { end })
+}
+
+/// A faulty string gives an error token that ends at the fault: after the `\`, or at the line's end.
+fn string(bytes: &[u8], quote: usize, kind: TokenKind) -> (TokenKind, usize) {
+    let mut offset = quote + 1;
+    while let Some(length) = memchr::memchr3(b'"', b'\\', b'\n', &bytes[offset..]) {
+        offset += length;
+        match (bytes[offset], bytes.get(offset + 1)) {
+            (b'"', _) => return (kind, offset + 1),
+            (b'\n', _) => return (TokenKind::Error, offset),
+            (_, Some(b'"' | b'\\' | b'n' | b't')) => offset += 2,
+            _ if is(bytes, offset + 1, HEX) && is(bytes, offset + 2, HEX) => offset += 3,
+            _ => return (TokenKind::Error, offset + 1),
+        }
+    }
+    (TokenKind::Error, bytes.len())
+}
+
+/// The bytes that a string token, with its quotes, stands for.
+pub(crate) fn unescape(literal: &str) -> Cow<'_, [u8]> {
+    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
+    let mut bytes = Vec::new();
+    while let Some(backslash) = memchr::memchr(b'\\', rest) {
+        bytes.extend_from_slice(&rest[..backslash]);
+        let digit = |index: usize| char::from(rest[backslash + index]).to_digit(16).unwrap_or(0) as u8;
+        let (byte, length) = match rest[backslash + 1] {
+            b'n' => (b'\n', 2),
+            b't' => (b'\t', 2),
+            quoted @ (b'"' | b'\\') => (quoted, 2),
+            _ => (digit(1) << 4 | digit(2), 3),
+        };
+        bytes.push(byte);
+        rest = &rest[backslash + length..];
+    }
+    if bytes.is_empty() { Cow::Borrowed(rest) } else { Cow::Owned([&bytes, rest].concat()) }
+}
+
+/// Why the text of an error token is no token.
+pub(crate) fn explain(text: &str) -> String {
+    const LOOKALIKES: [(&str, &str, &str); 7] = [
+        ("\u{a0}\u{202f}\u{2007}", "a no-break space", "a plain space"),
+        ("\u{201c}\u{201d}\u{201e}", "a curly quote", "`\"`"),
+        ("\u{2018}\u{2019}", "a curly quote", "`\"`"),
+        ("\u{2013}\u{2014}\u{2212}", "a dash", "`-`"),
+        ("\u{d7}", "a multiplication sign", "`x`"),
+        ("\u{2192}", "an arrow", "`->`"),
+        ("\u{200b}\u{feff}", "an invisible character", "nothing"),
+    ];
+    let first = text.chars().next().unwrap_or_default();
+    let code = format!("U+{:04X}", u32::from(first));
+    match first {
+        '"' | '@' if text.ends_with('\\') => {
+            r#"unknown escape in this string; use `\\`, `\"`, `\n`, `\t` or two hex digits"#.into()
+        }
+        '"' | '@' => "this string is not closed on its line".into(),
+        '%' | '^' | '#' | '!' => format!("`{first}` must be followed by a name"),
+        _ if first.is_ascii_graphic() => format!("`{first}` has no meaning here"),
+        _ => match LOOKALIKES.iter().find(|entry| entry.0.contains(first)) {
+            Some((_, name, plain)) => format!("found {name} ({code}); write {plain} in its place"),
+            None => format!("the character {code} may stand only in a string or a comment"),
+        },
+    }
+}
+
+/// The tokens of MLIR text. Shapes and the bodies of unknown types are not made of tokens, and come
+/// out as whatever they resemble.
+pub fn tokenize(text: &str) -> impl Iterator<Item = Token<TokenKind>> {
+    tokens_from(text, 0)
+}
+
+pub(crate) fn tokens_from(text: &str, offset: usize) -> impl Iterator<Item = Token<TokenKind>> {
+    std::iter::successors(Some(TokenKind::lex(text, offset)), |token| Some(TokenKind::lex(text, token.end as usize)))
+        .take_while(|token| token.kind != TokenKind::Eof)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lexed(text: &str) -> Vec<(TokenKind, &str)> {
+        tokenize(text).map(|token| (token.kind, &text[token.range()])).collect()
+    }
+
+    #[test]
+    fn every_spelling_lexes_as_its_own_kind() {
+        for &kind in TokenKind::ALL {
+            if let Some(spelling) = kind.spelling() {
+                assert_eq!(lexed(spelling), [(kind, spelling)]);
+            }
+        }
+    }
+
+    #[test]
+    fn tokens_end_where_mlir_ends_them() {
+        use TokenKind::*;
+        assert_eq!(
+            lexed("%0a %a-b#1"),
+            [(PercentIdentifier, "%0"), (BareIdentifier, "a"), (PercentIdentifier, "%a-b"), (HashIdentifier, "#1")]
+        );
+        assert_eq!(
+            lexed("0xg 1.e+ 2.5e-3"),
+            [
+                (Integer, "0"),
+                (BareIdentifier, "xg"),
+                (FloatLiteral, "1."),
+                (BareIdentifier, "e"),
+                (Plus, "+"),
+                (FloatLiteral, "2.5e-3")
+            ]
+        );
+        assert_eq!(
+            lexed("si8 i8x // c\r@\"a b\""),
+            [(IntType, "si8"), (BareIdentifier, "i8x"), (AtIdentifier, "@\"a b\"")]
+        );
+    }
+
+    #[test]
+    fn escapes_become_bytes() {
+        assert_eq!(&*unescape(r#""a\FF\n\\\"z""#), b"a\xFF\n\\\"z");
+    }
+}

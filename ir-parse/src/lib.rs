@@ -1,0 +1,83 @@
+//! Reads MLIR text into an [`Ir`], and renders diagnostics with their source lines.
+//!
+//! ```
+//! use ir_core::Context;
+//! use ir_parse::{ParseOptions, Source};
+//!
+//! let source = Source::new("example.mlir", "module @outer { module @inner {} }");
+//! let ir = ir_parse::parse(&Context::new(), &source, &ParseOptions::default())?;
+//! assert_eq!(ir.root().symbol_name(&ir).unwrap(), "outer");
+//! # Ok::<(), ir_core::Error>(())
+//! ```
+
+pub mod frontend;
+mod grammar;
+mod lexer;
+mod report;
+mod source;
+mod tokens;
+
+use ir_core::internal::on_large_stack;
+use ir_core::{Attr, Context, Error, Ir, Type};
+pub use lexer::tokenize;
+pub use report::{Report, ReportFormat};
+pub use source::Source;
+pub use tokens::TokenKind;
+
+/// How to parse.
+#[derive(Clone, Debug)]
+pub struct ParseOptions {
+    verify: bool,
+    implicit_module: bool,
+    max_errors: usize,
+}
+
+impl Default for ParseOptions {
+    fn default() -> Self {
+        Self { verify: true, implicit_module: true, max_errors: 20 }
+    }
+}
+
+impl ParseOptions {
+    /// Whether what was read is verified, as it is by default. Printers and passes rely on it.
+    pub fn with_verifier(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Whether the top-level ops are put in a module unless they are one, as they are by default.
+    /// Without that, there must be exactly one.
+    pub fn with_implicit_module(self, implicit_module: bool) -> Self {
+        Self { implicit_module, ..self }
+    }
+
+    /// How many errors are reported at most: 20 by default, and all for 0.
+    pub fn with_max_errors(self, max_errors: usize) -> Self {
+        Self { max_errors: if max_errors == 0 { usize::MAX } else { max_errors }, ..self }
+    }
+}
+
+/// Reads a program.
+///
+/// # Errors
+/// Each independent syntax error, or if there is none, what the verifier finds.
+pub fn parse(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
+    on_large_stack(|| {
+        let ir = grammar::parse_file(context, source, options)?;
+        if options.verify
+            && let Err(error) = ir.verify()
+        {
+            Error::check(error.diagnostics().iter().take(options.max_errors).cloned().collect())?;
+        }
+        Ok(ir)
+    })
+}
+
+/// Reads one type, such as `tensor<2x?xf32>`.
+pub fn parse_type(context: &Context, text: &str) -> Result<Type, Error> {
+    on_large_stack(|| grammar::parse_type(context, &Source::new("<type>", text)))
+}
+
+/// Reads one attribute, such as `dense<[1, 2]> : vector<2xi8>`.
+pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Error> {
+    on_large_stack(|| grammar::parse_attr(context, &Source::new("<attribute>", text)))
+}

@@ -1,0 +1,140 @@
+//! Text to parse, and places in it.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use ir_core::{Diagnostic, Location};
+
+/// A named text.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    name: Cow<'a, str>,
+    text: Cow<'a, str>,
+    first_line: u32,
+}
+
+impl<'a> Source<'a> {
+    /// The most bytes that a text may have.
+    pub const MAX_LEN: usize = u32::MAX as usize - 16;
+
+    /// A text whose locations name the file `name`.
+    pub fn new(name: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { name: name.into(), text: text.into(), first_line: 1 }
+    }
+
+    /// A text from the bytes of a file: UTF-8, or UTF-16 with a byte-order mark. A byte that is not
+    /// UTF-8 is read as its `\XX` escape, so it keeps its value in a string and is harmless in a comment.
+    ///
+    /// # Errors
+    /// If the bytes are MLIR bytecode, or broken UTF-16.
+    pub fn from_bytes(name: impl Into<Cow<'a, str>>, mut bytes: Vec<u8>) -> Result<Self, Diagnostic> {
+        let name = name.into();
+        let refuse = |message: &str| Diagnostic::error(message).at(Location::file(&*name, 1, 1));
+        let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+            let (pairs, odd) = rest.as_chunks();
+            let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
+            text.filter(|_| odd.is_empty()).ok_or_else(|| refuse("this file starts as UTF-16, but is not valid UTF-16"))
+        };
+        let text = match bytes.as_slice() {
+            [b'M', b'L', 0xEF, b'R', ..] => {
+                return Err(refuse("this file is MLIR bytecode, not text")
+                    .with_help("convert it with `mlir-opt FILE -o FILE.mlir`"));
+            }
+            [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+            [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+            _ => {
+                if bytes.starts_with(b"\xEF\xBB\xBF") {
+                    bytes.drain(..3);
+                }
+                String::from_utf8(bytes).unwrap_or_else(|error| escape_invalid(error.as_bytes()))
+            }
+        };
+        Ok(Self::new(name, text))
+    }
+
+    /// The name that locations use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The number of its first line in the file: 1, unless it came from [`split`](Self::split).
+    pub fn first_line(&self) -> u32 {
+        self.first_line
+    }
+
+    /// The parts between the lines that hold `marker`. Each keeps its line numbers.
+    pub fn split(&self, marker: &str) -> Vec<Source<'_>> {
+        let mut first_line = self.first_line;
+        let mut start = 0;
+        // A longer run of dashes is a ruler in a comment, not a marker.
+        let is_marker = |&at: &usize| !marker.is_empty() && !self.text[at + marker.len()..].starts_with(['-', '0']);
+        let ends = memchr::memmem::find_iter(self.text.as_bytes(), marker).filter(is_marker).chain([self.text.len()]);
+        let part = |end: usize| {
+            let text = &self.text[start..end];
+            let part = Source { name: self.name().into(), text: text.into(), first_line };
+            first_line += count_lines(text.as_bytes());
+            start = end;
+            part
+        };
+        ends.map(part).collect()
+    }
+}
+
+fn escape_invalid(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        // Writing to a `String` cannot fail.
+        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
+    }
+    text
+}
+
+fn count_lines(bytes: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', bytes).count() as u32
+}
+
+/// Finds the line and column of offsets. It is quick when each is near the one before, so no table
+/// of lines is needed.
+#[derive(Clone, Copy)]
+pub(crate) struct LineCursor {
+    file: Location,
+    line: u32,
+    line_start: usize,
+    /// Where the line's `\n` is, or the end of the text.
+    line_end: usize,
+}
+
+impl LineCursor {
+    pub fn new(source: &Source<'_>) -> Self {
+        let line_end = memchr::memchr(b'\n', source.text.as_bytes()).unwrap_or(source.text.len());
+        Self { file: Location::file(source.name(), 0, 0), line: source.first_line, line_start: 0, line_end }
+    }
+
+    /// The location that stands for the file as a whole.
+    pub fn whole_file(&self) -> Location {
+        self.file
+    }
+
+    #[inline]
+    pub fn locate(&mut self, text: &str, offset: usize) -> Location {
+        let bytes = text.as_bytes();
+        if offset < self.line_start {
+            self.line -= count_lines(&bytes[offset..self.line_start]);
+            self.line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
+            self.line_end = offset + memchr::memchr(b'\n', &bytes[offset..]).unwrap_or(0);
+        }
+        while offset > self.line_end {
+            self.line += 1;
+            self.line_start = self.line_end + 1;
+            self.line_end =
+                memchr::memchr(b'\n', &bytes[self.line_start..]).map_or(bytes.len(), |length| self.line_start + length);
+        }
+        self.file.at(self.line, (offset - self.line_start + 1) as u32)
+    }
+}

@@ -1,0 +1,113 @@
+//! The start of an iteration: listing the ops, and on the way merging equal constants and moving
+//! them to the top of their function.
+
+use ir_core::{Attr, Block, InsertPoint, Ir, Location, Op, OpName, Region, Rewriter, Traits, Type};
+use rustc_hash::FxHashMap;
+
+use super::{GreedyOptions, Worklist};
+
+#[derive(Default)]
+pub(super) struct Seeded {
+    pub changed: bool,
+    /// Whether there is a region in which values or control may go round: one of several blocks, or a graph.
+    pub has_cycles: bool,
+}
+
+/// The constants of one region that nothing inside can see out of.
+pub(crate) struct ConstantPool {
+    entry: Block,
+    known: FxHashMap<(OpName, Attr, Type), Op>,
+    /// The last of the constants that stand at the top.
+    last_at_top: Option<Op>,
+}
+
+impl ConstantPool {
+    pub fn new(entry: Block) -> Self {
+        Self { entry, known: FxHashMap::default(), last_at_top: None }
+    }
+
+    /// Takes a constant op in. Gives an equal one that it already has, or else tells whether it moved the op.
+    pub fn adopt(&mut self, ir: &mut Ir, op: Op, value: Attr) -> Result<bool, Op> {
+        let known = *self.known.entry((op.name(ir), value, op.result_type(ir, 0))).or_insert(op);
+        if known != op {
+            // It stands for several places now.
+            if known.location(ir) != op.location(ir) {
+                ir.set_location(known, Location::UNKNOWN);
+            }
+            return Err(known);
+        }
+        if op.block(ir) == Some(self.entry) && op.previous(ir) == self.last_at_top {
+            self.last_at_top = Some(op);
+            return Ok(false);
+        }
+        ir.move_op(op, InsertPoint::start(ir, self.entry));
+        ir.set_location(op, Location::UNKNOWN);
+        self.last_at_top.get_or_insert(op);
+        Ok(true)
+    }
+}
+
+pub(super) fn seed(ir: &mut Ir, root: Op, worklist: &mut Worklist, options: &GreedyOptions) -> Seeded {
+    worklist.clear();
+    let mut seeder = Seeder { ir, worklist, options, seeded: Seeded::default() };
+    seeder.regions(root, None);
+    if options.top_down {
+        seeder.worklist.reverse();
+    }
+    seeder.seeded
+}
+
+struct Seeder<'a> {
+    ir: &'a mut Ir,
+    worklist: &'a mut Worklist,
+    options: &'a GreedyOptions,
+    seeded: Seeded,
+}
+
+impl Seeder<'_> {
+    fn regions(&mut self, op: Op, mut outer: Option<&mut ConstantPool>) {
+        for index in 0..op.regions(self.ir).len() {
+            let region = op.region(self.ir, index);
+            let Some(entry) = region.entry(self.ir) else { continue };
+            self.seeded.has_cycles |= entry.next(self.ir).is_some() || op.might_have(self.ir, Traits::GRAPH_REGIONS);
+            match outer.as_deref_mut().filter(|_| !op.might_have(self.ir, Traits::ISOLATED)) {
+                Some(pool) => self.region(region, pool),
+                None => self.region(region, &mut ConstantPool::new(entry)),
+            }
+        }
+    }
+
+    fn region(&mut self, region: Region, pool: &mut ConstantPool) {
+        let mut next_block = region.entry(self.ir);
+        while let Some(block) = next_block {
+            let mut next = block.first_op(self.ir);
+            while let Some(op) = next {
+                next = op.next(self.ir);
+                self.op(op, pool);
+            }
+            next_block = block.next(self.ir);
+        }
+    }
+
+    #[inline]
+    fn op(&mut self, op: Op, pool: &mut ConstantPool) {
+        if let Some(value) = op.property_at(self.ir, 0).filter(|_| op.has(self.ir, Traits::CONSTANT)) {
+            match pool.adopt(self.ir, op, value) {
+                Ok(moved) => self.seeded.changed |= moved,
+                Err(known) => {
+                    let result = known.result(self.ir, 0);
+                    Rewriter::new(self.ir).with_listener(self.worklist).replace(op, &[result]);
+                    self.seeded.changed = true;
+                    return;
+                }
+            }
+        }
+        if self.options.top_down {
+            self.worklist.push(op);
+        }
+        if !(op.regions(self.ir).is_empty() || self.options.skips_functions && op.is_listed_function(self.ir)) {
+            self.regions(op, Some(pool));
+        }
+        self.worklist.push(op);
+    }
+}

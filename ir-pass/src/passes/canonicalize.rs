@@ -1,0 +1,111 @@
+//! `canonicalize`
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ir_core::{Context, Diagnostic, Dialect, Ir, Op, PatternSet, Severity};
+
+use crate::{
+    GreedyOptions, OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOptions, PassOutcome, PassScope,
+    rewrite_greedily,
+};
+
+pub(super) const INFO: PassInfo =
+    PassInfo::new("canonicalize", "Fold, apply each op's patterns, and remove dead code", |options, _| {
+        Ok(Box::new(Canonicalize::from_options(options)))
+    })
+    .with_options(&[
+        OptionInfo::new(
+            "max-iterations",
+            OptionKind::Integer,
+            "10",
+            "How often all ops are gone through at most; -1 for no limit",
+        ),
+        OptionInfo::new(
+            "max-num-rewrites",
+            OptionKind::Integer,
+            "-1",
+            "How many patterns fire at most per iteration and function",
+        ),
+        OptionInfo::new("top-down", OptionKind::Bool, "true", "Visit ops in their order, instead of last first"),
+        OptionInfo::new(
+            "region-simplify",
+            OptionKind::Choice(&["disabled", "normal"]),
+            "normal",
+            "Remove unreachable blocks and dead block arguments",
+        ),
+        OptionInfo::new(
+            "test-convergence",
+            OptionKind::Bool,
+            "false",
+            "Fail instead of warning when a limit is reached",
+        ),
+        OptionInfo::new(
+            "disable-patterns",
+            OptionKind::List,
+            "",
+            "Patterns to leave out, by the names that --explain-rewrites shows",
+        ),
+    ]);
+
+/// Folds, applies each op's canonicalization patterns, and removes dead code.
+#[derive(Debug, Default)]
+pub struct Canonicalize {
+    options: GreedyOptions,
+    must_converge: bool,
+    /// The patterns for the dialects that it last ran with.
+    patterns: Mutex<Option<(Vec<&'static Dialect>, Arc<PatternSet>)>>,
+}
+
+impl Canonicalize {
+    /// The pass with other limits.
+    pub fn new(options: GreedyOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    fn from_options(given: &PassOptions) -> Self {
+        let options = GreedyOptions::default()
+            .with_max_iterations(given.integer("max-iterations").try_into().ok())
+            .with_max_rewrites(given.integer("max-num-rewrites").try_into().ok())
+            .with_top_down(given.flag("top-down"))
+            .with_region_simplification(given.text("region-simplify") == "normal");
+        let options = given.list("disable-patterns").fold(options, GreedyOptions::without_pattern);
+        Self { must_converge: given.flag("test-convergence"), ..Self::new(options) }
+    }
+
+    fn patterns(&self, context: &Context) -> Arc<PatternSet> {
+        let mut cached = self.patterns.lock().unwrap_or_else(PoisonError::into_inner);
+        cached.take_if(|(dialects, _)| {
+            !dialects.iter().map(|&known| std::ptr::from_ref(known)).eq(context.dialects().map(std::ptr::from_ref))
+        });
+        cached.get_or_insert_with(|| (context.dialects().collect(), Arc::new(PatternSet::canonical(context)))).1.clone()
+    }
+}
+
+impl Pass for Canonicalize {
+    fn name(&self) -> &str {
+        INFO.name()
+    }
+
+    fn scope(&self) -> PassScope {
+        PassScope::EachFunction
+    }
+
+    fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
+        let mut options = self.options.clone().with_explanations(context.explains_rewrites());
+        options.skips_functions = context.skips_functions();
+        let outcome = rewrite_greedily(ir, op, &self.patterns(ir.context()), &options);
+        outcome.remarks.into_iter().for_each(|remark| context.report(remark));
+        context.count("folds", outcome.folds);
+        context.count("patterns applied", outcome.rewrites);
+        context.count("dead ops erased", outcome.erased);
+        // If only dead code was left to remove, there is nothing to warn of.
+        if let Some(firing) = outcome.unconverged.filter(|firing| self.must_converge || !firing.is_empty()) {
+            let message = format!("`canonicalize` reached its limit while these still applied: {}", firing.join(", "));
+            if self.must_converge {
+                return Err(Diagnostic::error(message));
+            }
+            context.report(Diagnostic::new(Severity::Warning, message).at(op.location(ir)));
+        }
+        Ok(outcome.changed.into())
+    }
+}

@@ -1,0 +1,134 @@
+//! Putting a file together: aliases, ops, trailing aliases, resources.
+
+use std::io;
+
+use ir_core::internal::{TypeSuffix, map_runs_in_parallel};
+use ir_core::{Ir, Item, Op, Writer};
+use rustc_hash::FxHashMap;
+
+use crate::aliases::{AliasFinder, Aliases, Definition};
+use crate::chunk::{Chunk, Hole, Job, Visit};
+use crate::names::{self, Counters, Names};
+use crate::printer::Printer;
+use crate::{PrintOptions, resources};
+
+pub(crate) type Sink<'a> = &'a mut (dyn FnMut(&str) -> io::Result<()> + Send);
+
+pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -> io::Result<()> {
+    let options =
+        &options.with_generic_form(options.generic || !options.assume_verified && ir.verify_op(root).is_err());
+    let (outside, functions) = print_chunks(ir, root, options);
+    let mut finder = AliasFinder::default();
+    finder.keeps_mentions = !options.drop_unknown_aliases;
+    for &visit in outside.visits.iter().filter(|_| !options.local_scope) {
+        match visit {
+            Visit::Function(number) => functions[number].visits.iter().for_each(|&visit| finder.visit(visit)),
+            _ => finder.visit(visit),
+        }
+    }
+    let (aliases, definitions) = finder.finish();
+    let mut output = Output { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink };
+    definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
+    output.chunk(&outside)?;
+    if options.local_scope {
+        return Ok(());
+    }
+    (output.sink)("\n")?;
+    definitions.iter().filter(|alias| alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
+    resources::write(ir.resources(), &output.aliases.resources, options, output.sink)
+}
+
+/// The text outside functions, and that of each function.
+fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>) {
+    let threads = ir.context().threads();
+    let functions = root.functions(ir);
+    let sizes: FxHashMap<Op, Counters> = if options.generic {
+        let count =
+            |(): &mut (), run: &[Op]| run.iter().map(|&op| (op, names::count(ir, op, options))).collect::<Vec<_>>();
+        map_runs_in_parallel(threads, &functions, || (), count).into_iter().flatten().collect()
+    } else {
+        functions.iter().map(|&op| (op, Counters::default())).collect()
+    };
+    let outer = Names::outside(ir, root, options, &sizes);
+    let mut printer = Printer::new(ir, options, &outer, None, Chunk::default());
+    printer.op(root);
+    let (outside, jobs) = printer.finish();
+    let print = |buffer: &mut String, job: &Job| {
+        let inner = Names::inside(ir, job.op, options, &outer.deferred[&job.op]);
+        let mut printer =
+            Printer::new(ir, options, &inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
+        printer.job(job);
+        let mut chunk = printer.finish().0;
+        // One warm buffer serves all small functions, which then keep no spare room.
+        const LARGEST_COPIED: usize = 1 << 20;
+        if chunk.text.len() < LARGEST_COPIED {
+            let exact = chunk.text.as_str().into();
+            *buffer = std::mem::replace(&mut chunk.text, exact);
+            buffer.clear();
+        }
+        chunk
+    };
+    let runs = map_runs_in_parallel(threads, &jobs, String::new, |buffer, run| {
+        run.iter().map(|job| print(buffer, job)).collect::<Vec<_>>()
+    });
+    (outside, runs.into_iter().flatten().collect())
+}
+
+struct Output<'a, 's> {
+    options: &'a PrintOptions,
+    aliases: Aliases,
+    functions: Vec<Chunk>,
+    /// The text of the types and attributes that have filled a hole.
+    fillings: FxHashMap<Hole, String>,
+    line: String,
+    sink: Sink<'s>,
+}
+
+impl Output<'_, '_> {
+    fn spell(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> io::Result<()> {
+        self.line.clear();
+        write(&mut Writer::new(&mut self.line, &mut self.aliases, self.options.elements));
+        (self.sink)(&self.line)
+    }
+
+    fn definition(&mut self, alias: &Definition) -> io::Result<()> {
+        self.spell(|writer| {
+            writer.text(&alias.name).text(" = ");
+            match alias.item {
+                Item::Type(ty) => writer.type_structure(ty),
+                Item::Attr(attr) => writer.attr_structure(attr, TypeSuffix::Always),
+            }
+            writer.text("\n");
+        })
+    }
+
+    fn chunk(&mut self, chunk: &Chunk) -> io::Result<()> {
+        let mut written = 0;
+        for &(offset, hole) in &chunk.holes {
+            (self.sink)(&chunk.text[written..offset])?;
+            written = offset;
+            self.hole(hole)?;
+        }
+        (self.sink)(&chunk.text[written..])
+    }
+
+    fn hole(&mut self, hole: Hole) -> io::Result<()> {
+        if let Some(filling) = self.fillings.get(&hole) {
+            return (self.sink)(filling);
+        }
+        match hole {
+            Hole::Function(number) => {
+                let chunk = std::mem::take(&mut self.functions[number]);
+                return self.chunk(&chunk);
+            }
+            Hole::OpLocation(location) => return self.spell(|writer| _ = writer.location(location)),
+            Hole::ArgumentLocation(location) => {
+                return self.spell(|writer| writer.attr_structure(location.into(), TypeSuffix::Always));
+            }
+            Hole::Type(ty) => self.spell(|writer| _ = writer.ty(ty))?,
+            Hole::Attr(attr, suffix) => self.spell(|writer| _ = writer.attr_with(attr, suffix))?,
+        }
+        self.fillings.insert(hole, self.line.clone());
+        Ok(())
+    }
+}

@@ -1,0 +1,305 @@
+//! The names of values and blocks.
+//!
+//! A region names all its own values before any region inside it does. In custom form, sibling
+//! regions then reuse the same numbers. In generic form the numbers run on through the whole file,
+//! and, as in MLIR, through the last region first.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use ir_core::internal::SideTable;
+use ir_core::{Block, Ir, Location, LocationKind, Op, Region, Traits, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::PrintOptions;
+
+#[derive(Clone, Copy, Default)]
+enum Stem {
+    #[default]
+    Unnamed,
+    /// `%7`
+    Number(u32),
+    /// `%arg7`
+    Argument(u32),
+    /// A place in `Names::words`.
+    Word(u32),
+    /// The result is in the group that starts this many results earlier.
+    Member(u32),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counters {
+    pub values: u32,
+    pub arguments: u32,
+    conflicts: u32,
+}
+
+/// What the naming of a function's body starts from.
+#[derive(Clone, Default)]
+pub(crate) struct Start {
+    counters: Counters,
+    taken: Arc<FxHashSet<SmolStr>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Names {
+    stems: SideTable<Value, Stem>,
+    words: Vec<SmolStr>,
+    blocks: SideTable<Block, u32>,
+    /// The functions whose bodies were left for later.
+    pub deferred: FxHashMap<Op, Start>,
+}
+
+impl Names {
+    /// Names what is in `root`, apart from the bodies of `functions`, which say how many numbers each takes.
+    pub fn outside(ir: &Ir, root: Op, options: &PrintOptions, functions: &FxHashMap<Op, Counters>) -> Names {
+        let mut namer = Namer::new(ir, options, Start::default(), Some(functions));
+        namer.name_results(root);
+        namer.name_regions(root);
+        namer.names
+    }
+
+    pub fn inside(ir: &Ir, function: Op, options: &PrintOptions, start: &Start) -> Names {
+        let mut namer = Namer::new(ir, options, start.clone(), None);
+        namer.name_regions(function);
+        namer.names
+    }
+
+    #[inline]
+    pub fn knows(&self, value: Value) -> bool {
+        !matches!(self.stems.get(value), Stem::Unnamed)
+    }
+
+    /// Whether a result shares the name of the one before it.
+    #[inline]
+    pub fn is_member(&self, value: Value) -> bool {
+        matches!(self.stems.get(value), Stem::Member(_))
+    }
+
+    /// Writes `%name`, without any `#n`.
+    #[inline]
+    pub fn write_stem(&self, out: &mut String, value: Value) {
+        out.push('%');
+        match self.stems.get(value) {
+            Stem::Number(number) => write_number(out, number),
+            Stem::Argument(number) => {
+                out.push_str("arg");
+                write_number(out, number);
+            }
+            Stem::Word(index) => out.push_str(&self.words[index as usize]),
+            Stem::Unnamed | Stem::Member(_) => out.push_str("<outer>"),
+        }
+    }
+
+    /// Writes `%name` or `%name#n`.
+    #[inline]
+    pub fn write_use(&self, out: &mut String, ir: &Ir, value: Value) {
+        let Some(results) = value.op(ir).map(|op| op.results(ir)).filter(|results| results.len() > 1) else {
+            return self.write_stem(out, value);
+        };
+        let index = value.index(ir);
+        let member = if let Stem::Member(member) = self.stems.get(value) { member } else { 0 };
+        self.write_stem(out, results[index - member as usize]);
+        if member > 0 || results.get(index + 1).is_some_and(|&next| self.is_member(next)) {
+            out.push('#');
+            write_number(out, member);
+        }
+    }
+
+    pub fn block_number(&self, block: Block) -> u32 {
+        self.blocks.get(block)
+    }
+}
+
+#[inline]
+pub(crate) fn write_number(out: &mut String, number: u32) {
+    out.push_str(itoa::Buffer::new().format(number));
+}
+
+/// How many numbers the body of `function` takes in generic form.
+pub(crate) fn count(ir: &Ir, function: Op, options: &PrintOptions) -> Counters {
+    fn add(ir: &Ir, op: Op, total: &mut Counters) {
+        for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
+            *(if block.is_entry(ir) { &mut total.arguments } else { &mut total.values }) +=
+                block.arguments(ir).len() as u32;
+            for inner in block.ops(ir) {
+                total.values += u32::from(!inner.results(ir).is_empty());
+                add(ir, inner, total);
+            }
+        }
+    }
+    if options.location_names {
+        let mut namer = Namer::new(ir, options, Start::default(), None);
+        namer.name_regions(function);
+        return namer.counters;
+    }
+    let mut total = Counters::default();
+    add(ir, function, &mut total);
+    total
+}
+
+struct Namer<'a> {
+    ir: &'a Ir,
+    options: &'a PrintOptions,
+    functions: Option<&'a FxHashMap<Op, Counters>>,
+    names: Names,
+    counters: Counters,
+    /// The words of the regions around the one at hand: those outside the function, and those in it.
+    taken_outside: Arc<FxHashSet<SmolStr>>,
+    taken: Arc<FxHashSet<SmolStr>>,
+    spelling: String,
+}
+
+impl<'a> Namer<'a> {
+    fn new(
+        ir: &'a Ir,
+        options: &'a PrintOptions,
+        start: Start,
+        functions: Option<&'a FxHashMap<Op, Counters>>,
+    ) -> Self {
+        let (names, taken, spelling) = Default::default();
+        Self { ir, options, functions, names, counters: start.counters, taken_outside: start.taken, taken, spelling }
+    }
+
+    fn name_regions(&mut self, op: Op) {
+        for &region in op.regions(self.ir).iter().rev() {
+            let outer = self.counters;
+            self.name_region(op, region);
+            if !self.options.generic {
+                self.counters = outer;
+            }
+        }
+    }
+
+    fn name_region(&mut self, parent: Op, region: Region) {
+        let ir = self.ir;
+        let first_word = self.names.words.len();
+        if let Some(hook) = parent.def(ir).hooks().name_arguments.as_ref().filter(|_| !self.options.generic) {
+            hook(ir, parent, &mut |value, name| {
+                if value.region(ir) == Some(region) {
+                    self.suggest(value, name);
+                }
+            });
+        }
+        let mut holders = Vec::new();
+        for (number, block) in region.blocks(ir).enumerate() {
+            self.names.blocks.set(block, number as u32);
+            block.arguments(ir).iter().for_each(|&argument| self.name_argument(argument, number == 0));
+            for op in block.ops(ir) {
+                self.name_results(op);
+                holders.extend((!op.regions(ir).is_empty()).then_some(op));
+            }
+        }
+        let own_words = first_word..self.names.words.len();
+        let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE));
+        for &op in holders.iter().rev() {
+            match functions.and_then(|functions| functions.get(&op)) {
+                Some(size) => {
+                    self.names.deferred.insert(op, Start { counters: self.counters, taken: self.taken.clone() });
+                    self.counters.values += size.values;
+                    self.counters.arguments += size.arguments;
+                }
+                None => self.name_regions(op),
+            }
+        }
+        if own_words.len() == self.taken.len() && !own_words.is_empty() {
+            self.taken = Arc::default();
+        } else {
+            self.names.words[own_words].iter().for_each(|word| _ = Arc::make_mut(&mut self.taken).remove(word));
+        }
+    }
+
+    fn name_argument(&mut self, argument: Value, is_entry: bool) {
+        if self.names.knows(argument) || self.name_by_location(argument) {
+            return;
+        }
+        if is_entry {
+            self.names.stems.set(argument, Stem::Argument(self.counters.arguments));
+            self.counters.arguments += 1;
+        } else {
+            self.number(argument);
+        }
+    }
+
+    #[inline]
+    fn name_results(&mut self, op: Op) {
+        let ir = self.ir;
+        let results = op.results(ir);
+        let Some(&first) = results.first() else { return };
+        let hook = op.def(ir).hooks().name_results.as_ref().filter(|_| !self.options.generic);
+        if let Some(hook) = hook {
+            hook(ir, op, &mut |value, name| self.suggest(value, name));
+        }
+        if !(hook.is_some() && self.names.knows(first) || self.name_by_location(first)) {
+            self.number(first);
+        }
+        let mut member = 0;
+        for &result in &results[1..] {
+            member = if self.names.knows(result) { 0 } else { member + 1 };
+            if member > 0 {
+                self.names.stems.set(result, Stem::Member(member));
+            }
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, value: Value) {
+        self.names.stems.set(value, Stem::Number(self.counters.values));
+        self.counters.values += 1;
+    }
+
+    #[inline]
+    fn name_by_location(&mut self, value: Value) -> bool {
+        let name = self.options.location_names.then(|| name_in(value.location(self.ir))).flatten();
+        name.map(|name| self.name(value, &name.text())).is_some()
+    }
+
+    /// Takes a hook's name, unless the location has one.
+    fn suggest(&mut self, value: Value, name: &str) {
+        if !self.name_by_location(value) {
+            self.name(value, name);
+        }
+    }
+
+    fn name(&mut self, value: Value, wish: &str) {
+        if wish.is_empty() {
+            return self.number(value);
+        }
+        let spelling = &mut self.spelling;
+        sanitize(spelling, wish);
+        let (stem_length, taken) = (spelling.len(), Arc::make_mut(&mut self.taken));
+        // `%arg7` is not recorded as taken, so nothing else may look like it.
+        let mut is_free = !spelling.strip_prefix("arg").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        while !(is_free && !taken.contains(spelling.as_str()) && !self.taken_outside.contains(spelling.as_str())) {
+            spelling.truncate(stem_length);
+            spelling.push('_');
+            write_number(spelling, self.counters.conflicts);
+            self.counters.conflicts += 1;
+            is_free = true;
+        }
+        let word = SmolStr::new(spelling);
+        taken.insert(word.clone());
+        self.names.stems.set(value, Stem::Word(self.names.words.len() as u32));
+        self.names.words.push(word);
+    }
+}
+
+fn name_in(location: Location) -> Option<ir_core::Name> {
+    if let LocationKind::Named { name, .. } = location.kind() { Some(name) } else { None }
+}
+
+fn sanitize(out: &mut String, wish: &str) {
+    out.clear();
+    if wish.starts_with(|first: char| first.is_ascii_digit()) {
+        out.push('_');
+    }
+    for byte in wish.bytes() {
+        match byte {
+            b' ' => out.push('_'),
+            b'$' | b'.' | b'_' | b'-' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => out.push(byte.into()),
+            // Writing to a `String` cannot fail.
+            _ => _ = write!(out, "{byte:X}"),
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! Printing ops, blocks and regions into a chunk.
+
+use ir_core::internal::{PrinterBackend, TypeSuffix, write_name, write_string};
+use ir_core::{Attr, Block, Ir, Item, Name, Op, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer};
+use smallvec::SmallVec;
+
+use crate::chunk::{Chunk, Hole, Job, Visit};
+use crate::names::{Names, write_number};
+use crate::{PrintOptions, format};
+
+const INDENT: usize = 2;
+
+pub(crate) struct Printer<'a> {
+    pub ir: &'a Ir,
+    options: &'a PrintOptions,
+    names: &'a Names,
+    /// When printing a function: the names outside it.
+    outer_names: Option<&'a Names>,
+    chunk: Chunk,
+    jobs: Vec<Job>,
+    indent: usize,
+    default_dialect: &'static str,
+    /// Whether what is printed counts as visited; the generic form visits in an order of its own.
+    is_visiting: bool,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(
+        ir: &'a Ir,
+        options: &'a PrintOptions,
+        names: &'a Names,
+        outer_names: Option<&'a Names>,
+        chunk: Chunk,
+    ) -> Self {
+        Self {
+            ir,
+            options,
+            names,
+            outer_names,
+            chunk,
+            jobs: Vec::new(),
+            indent: 0,
+            default_dialect: "builtin",
+            is_visiting: true,
+        }
+    }
+
+    pub fn finish(self) -> (Chunk, Vec<Job>) {
+        (self.chunk, self.jobs)
+    }
+
+    pub fn job(&mut self, job: &Job) {
+        (self.indent, self.default_dialect) = (job.indent, job.default_dialect);
+        self.op(job.op);
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.chunk.text.push_str(text);
+        self
+    }
+
+    /// Each item, with `, ` between them.
+    #[inline]
+    pub fn list<T: Copy>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, T)) -> &mut Self {
+        for (index, &item) in items.iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            write(self, item);
+        }
+        self
+    }
+
+    #[inline]
+    pub fn types_of(&mut self, values: &[Value]) -> &mut Self {
+        self.list(values, |this, value| this.ty(value.ty(this.ir)))
+    }
+
+    /// `(inputs) -> results`
+    #[inline]
+    pub fn signature(&mut self, inputs: &[Value], results: &[Value]) {
+        self.text("(").types_of(inputs);
+        match *results {
+            [only] if only.ty(self.ir).as_function().is_none() => self.text(") -> ").types_of(results),
+            _ => self.text(") -> (").types_of(results).text(")"),
+        };
+    }
+
+    /// `name = value, ...`
+    pub fn entries(&mut self, entries: &[(Name, Attr)]) -> &mut Self {
+        self.list(entries, |this, (name, value)| {
+            write_name(&mut this.chunk.text, name.as_bytes());
+            if value != Attr::UNIT {
+                this.text(" = ").attr(value, TypeSuffix::Always);
+            }
+        })
+    }
+
+    fn hole(&mut self, hole: Hole) {
+        self.chunk.holes.push((self.chunk.text.len(), hole));
+    }
+
+    #[inline]
+    fn visit(&mut self, item: impl Into<Item>) {
+        let item = item.into();
+        if self.is_visiting && item.summary().notable {
+            self.chunk.visits.push(Visit::Item(item));
+        }
+    }
+
+    #[inline]
+    fn pad(&mut self) {
+        const SPACES: &str = "                                ";
+        let mut missing = self.indent;
+        while missing > 0 {
+            self.text(&SPACES[..missing.min(SPACES.len())]);
+            missing = missing.saturating_sub(SPACES.len());
+        }
+    }
+
+    #[inline]
+    fn names_for(&self, value: Value) -> &'a Names {
+        if self.names.knows(value) { self.names } else { self.outer_names.unwrap_or(self.names) }
+    }
+
+    pub fn op(&mut self, op: Op) {
+        let (ir, name) = (self.ir, op.name(self.ir));
+        if self.options.locations {
+            self.chunk.visits.push(Visit::Trailing(op.location(ir)));
+        }
+        self.results(op.results(ir));
+        let def = name.def();
+        if self.options.generic || def.format().is_none() && def.hooks().print.is_none() {
+            self.generic(op);
+        } else {
+            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
+            match (def.format(), &def.hooks().print) {
+                (Some(compiled), _) => format::write(self, op, def, compiled),
+                (None, hook) => hook.iter().for_each(|hook| hook(&mut OpPrinter::new(self, ir), ir, op)),
+            }
+        }
+        if self.options.locations {
+            self.text(" loc(").hole(Hole::OpLocation(op.location(ir)));
+            self.text(")");
+        }
+    }
+
+    /// `%a, %b:2 = `
+    #[inline]
+    fn results(&mut self, mut results: &[Value]) {
+        while let [first, rest @ ..] = results {
+            let names = self.names_for(*first);
+            names.write_stem(&mut self.chunk.text, *first);
+            let members = rest.iter().take_while(|&&result| names.is_member(result)).count();
+            if members > 0 {
+                write_number(&mut self.text(":").chunk.text, members as u32 + 1);
+            }
+            results = &rest[members..];
+            if results.is_empty() {
+                self.text(" = ")
+            } else {
+                self.text(", ")
+            };
+        }
+    }
+
+    fn generic(&mut self, op: Op) {
+        let (ir, name) = (self.ir, op.name(self.ir));
+        let is_registered = name.def().is_registered();
+        if is_registered {
+            self.text("\"").text(name.as_str()).text("\"");
+        } else {
+            write_string(&mut self.chunk.text, name.as_str().as_bytes());
+        }
+        self.text("(").list(op.operands(ir), Self::value).text(")");
+        if !op.successors(ir).is_empty() {
+            self.text("[").list(op.successors(ir), Self::successor).text("]");
+        }
+        let mut entries: SmallVec<[(Name, Attr); 4]> = op.properties(ir).collect();
+        self.is_visiting = false;
+        if !entries.is_empty() {
+            self.text(" <{").entries(&entries).text("}>");
+        } else if let Some(properties) = op.property_at(ir, 0).filter(|_| !is_registered) {
+            self.text(" <").attr(properties, TypeSuffix::Always);
+            self.text(">").chunk.visits.push(Visit::MentionsOnly(properties));
+        }
+        self.is_visiting = true;
+        if !op.regions(ir).is_empty() {
+            let style = RegionStyle { empty_entry: true, ..RegionStyle::FULL };
+            self.text(" (").list(op.regions(ir), |this, region| this.region(region, style)).text(")");
+        }
+        if let attributes @ [_, ..] = op.attributes(ir) {
+            self.is_visiting = false;
+            self.text(" {").entries(attributes).text("}").is_visiting = true;
+            entries.extend_from_slice(attributes);
+            entries.sort_by_key(|entry| entry.0);
+        }
+        self.text(" : ").signature(op.operands(ir), op.results(ir));
+        entries.iter().for_each(|entry| self.visit(entry.1));
+    }
+
+    fn block(&mut self, block: Block, has_header: bool, has_terminator: bool) {
+        let ir = self.ir;
+        if has_header {
+            self.header(block);
+        }
+        let hidden = block
+            .last_op(ir)
+            .filter(|last| !has_terminator && last.has(ir, Traits::TERMINATOR) && last.attributes(ir).is_empty());
+        self.indent += INDENT;
+        for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
+            self.pad();
+            if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
+                self.hole(Hole::Function(self.jobs.len()));
+                self.chunk.visits.push(Visit::Function(self.jobs.len()));
+                self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
+            } else {
+                self.op(op);
+            }
+            self.chunk.text.push('\n');
+        }
+        self.indent -= INDENT;
+    }
+
+    /// `^bb1(%0: i32):  // pred: ^bb0`
+    fn header(&mut self, block: Block) {
+        let ir = self.ir;
+        self.pad();
+        self.successor(block);
+        if !block.arguments(ir).is_empty() {
+            self.text("(")
+                .list(block.arguments(ir), |this, argument| _ = OpPrinter::new(this, ir).argument(argument, &[]))
+                .text(")");
+        }
+        let mut predecessors: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
+        predecessors.sort_by_key(|&predecessor| self.names.block_number(predecessor));
+        match predecessors.len() {
+            0 if block.is_entry(ir) => self.text(":"),
+            0 => self.text(":  // no predecessors"),
+            1 => self.text(":  // pred: "),
+            count => self.text(&format!(":  // {count} preds: ")),
+        };
+        self.list(&predecessors, Self::successor).text("\n");
+    }
+}
+
+impl PrinterBackend for Printer<'_> {
+    #[inline]
+    fn out(&mut self) -> &mut String {
+        &mut self.chunk.text
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) {
+        self.names_for(value).write_use(&mut self.chunk.text, self.ir, value);
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Type) {
+        if let Some(text) = ty.known_spelling() {
+            self.text(text);
+        } else if Item::Type(ty).summary().notable {
+            self.visit(ty);
+            self.hole(Hole::Type(ty));
+        } else {
+            Writer::standalone(&mut self.chunk.text, self.options.elements, |writer| _ = writer.ty(ty));
+        }
+    }
+
+    fn attr(&mut self, attr: Attr, suffix: TypeSuffix) {
+        if Item::Attr(attr).summary().notable {
+            self.visit(attr);
+            self.hole(Hole::Attr(attr, suffix));
+        } else {
+            Writer::standalone(&mut self.chunk.text, self.options.elements, |writer| {
+                writer.attr_structure(attr, suffix)
+            });
+        }
+    }
+
+    fn successor(&mut self, block: Block) {
+        let number = self.names.block_number(block);
+        write_number(&mut self.text("^bb").chunk.text, number);
+    }
+
+    fn region(&mut self, region: Region, style: RegionStyle) {
+        let ir = self.ir;
+        let inner = region.op(ir).and_then(|op| op.def(ir).default_dialect()).unwrap_or_default();
+        let outer = std::mem::replace(&mut self.default_dialect, inner);
+        self.text("{\n");
+        for (index, block) in region.blocks(ir).enumerate() {
+            // Without a header, an empty first block would read back as no block at all.
+            let has_header = index > 0
+                || style.entry_arguments && !block.arguments(ir).is_empty()
+                || style.empty_entry && block.first_op(ir).is_none();
+            self.block(block, has_header, index > 0 || style.terminators);
+        }
+        self.pad();
+        self.text("}").default_dialect = outer;
+    }
+
+    fn argument_location(&mut self, argument: Value) {
+        if self.options.locations {
+            let location = argument.location(self.ir);
+            self.visit(Attr::from(location));
+            self.text(" ").hole(Hole::ArgumentLocation(location));
+        }
+    }
+
+    fn newline(&mut self) {
+        self.text("\n").pad();
+    }
+
+    fn indent(&mut self, levels: isize) {
+        self.indent = self.indent.saturating_add_signed(levels * INDENT as isize);
+    }
+}

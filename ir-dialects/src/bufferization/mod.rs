@@ -1,10 +1,12 @@
 //! The `bufferization` dialect: the border between tensors and the buffers that hold them.
 
+mod dealloc;
 pub(crate) mod ops;
+mod patterns;
 mod syntax;
 mod verify;
 
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("bufferization", &[ops::OPS]);
+pub static DIALECT: Dialect = Dialect::new("bufferization", &[ops::OPS]).with_patterns(patterns::add_for_queries);

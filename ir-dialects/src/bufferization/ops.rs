@@ -5,7 +5,8 @@ use ir_core::interfaces::EffectKind::{Allocate, Read, Write};
 use ir_core::interfaces::Effects;
 use ir_core::{Ir, Traits, ops};
 
-use super::{syntax, verify};
+use super::{dealloc, patterns, syntax, verify};
+use crate::tensor::destination::writes_into;
 
 const TENSOR_LIKE: TypeConstraint = TypeConstraint::new("a tensor", &|ty| ty.is_tensor() || ty.is_opaque());
 const BUFFER_LIKE: TypeConstraint = TypeConstraint::new("a memref", &|ty| ty.is_memref() || ty.is_opaque());
@@ -17,7 +18,10 @@ ops! {
     pub(crate) AllocTensor = "bufferization.alloc_tensor"
         operands(sizes[*]: INDEX, copy[?]: TENSOR, size_hint[?]: INDEX) results(result: TENSOR)
         properties(memory_space[?]: ANY_ATTR)
-        => |op| op.syntax(syntax::parse_alloc_tensor, syntax::print_alloc_tensor).verify(verify::alloc_tensor);
+        => |op| op
+            .syntax(syntax::parse_alloc_tensor, syntax::print_alloc_tensor)
+            .verify(verify::alloc_tensor)
+            .pattern("alloc-constants", patterns::alloc_constants);
 
     /// Frees the buffer that a tensor will get.
     pub(crate) DeallocTensor = "bufferization.dealloc_tensor"
@@ -31,18 +35,28 @@ ops! {
             .effect(Read, "input")
             .effect(Write, "output")
             .effect(Allocate, "output")
-            .format("$input attr-dict `:` type($input) `to` type($output)");
+            .format("$input attr-dict `:` type($input) `to` type($output)")
+            .fold(crate::memref::fold::bypass_casts)
+            .pattern("needless-clone", dealloc::needless_clone);
 
     /// Frees each buffer whose condition holds unless it is retained, and tells which retained ones it spared.
     pub(crate) Dealloc = "bufferization.dealloc"
         operands(memrefs[*]: MEMREF, conditions[*]: I1, retained[*]: MEMREF) results(spared[*]: I1)
-        => |op| op.syntax(syntax::parse_dealloc, syntax::print_dealloc).verify(verify::dealloc);
+        => |op| op
+            .syntax(syntax::parse_dealloc, syntax::print_dealloc)
+            .verify(verify::dealloc)
+            .pattern("repeated-buffers", dealloc::repeated_buffers)
+            .pattern("repeated-retained", dealloc::repeated_retained)
+            .pattern("nothing-to-free", dealloc::nothing_to_free)
+            .pattern("never-freed", dealloc::never_freed)
+            .pattern("whole-allocations", dealloc::whole_allocations)
+            .pattern("unused-allocations", dealloc::unused_allocations);
 
     /// Makes sure that a tensor ends up in the buffer of `dest`.
     pub(crate) Materialize = "bufferization.materialize_in_destination"
         operands(source: TENSOR, dest: SHAPED) results(result[?]: TENSOR)
         properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
-        => |op| op
+        => |op| writes_into(op)
             .effects(|ir: &Ir, op: Materialize, effects: &mut Effects| {
                 effects.extend(op.result(ir).is_none().then(|| Write.on(op.dest(ir))));
             })
@@ -58,7 +72,10 @@ ops! {
         => |op| op
             .traits(Traits::PURE)
             .format("$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)")
-            .verify(verify::crossing);
+            .verify(verify::crossing)
+            .fold(patterns::fold_to_buffer)
+            .pattern("buffer-of-cast", patterns::buffer_of_cast)
+            .pattern("buffer-of-tensor", patterns::buffer_of_tensor);
 
     /// The contents of a buffer, as a tensor.
     pub(crate) ToTensor = "bufferization.to_tensor"
@@ -67,5 +84,6 @@ ops! {
         => |op| op
             .effect(Read, "buffer")
             .format("$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($tensor)")
-            .verify(verify::crossing);
+            .verify(verify::crossing)
+            .fold(patterns::fold_to_tensor);
 }

@@ -5,6 +5,7 @@ mod body;
 mod named;
 pub(crate) mod ops;
 mod packing;
+mod patterns;
 mod structured;
 mod syntax;
 mod verify;
@@ -12,11 +13,7 @@ mod verify;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS]).with_enums(&[
-    &attrs::ITERATOR,
-    &attrs::CAST,
-    &attrs::ELEMENTWISE,
-    &attrs::UNARY,
-    &attrs::BINARY,
-    &attrs::TERNARY,
-]);
+pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS])
+    .with_enums(&[&attrs::ITERATOR, &attrs::CAST, &attrs::ELEMENTWISE, &attrs::UNARY, &attrs::BINARY, &attrs::TERNARY])
+    .with_constants(crate::arith::materialize)
+    .with_patterns(patterns::add_for_tensor_ops);

@@ -52,7 +52,7 @@ impl Formula {
 
 /// Describes an op with the syntax `attr-dict ins(...) outs(...) -> types`.
 pub(super) fn named(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefBuilder {
-    structured(op, indexing).syntax(
+    structured(op, indexing).fold(crate::memref::fold::bypass_casts).syntax(
         move |parser, state| syntax::parse_named(parser, state, body, *indexing),
         |printer, ir, op| syntax::print_named(printer, ir, op, &[]),
     )

@@ -10,10 +10,13 @@ use ir_core::{Attr, Ir, OpDefBuilder, Traits, ops};
 use super::attrs::{CAST_ATTR, ELEMENTWISE_ATTR, ITERATOR_LIST, WINOGRAD_ATTR};
 use super::body::Body;
 use super::named::{Formula, named};
+use super::patterns::{fills, movement, shapes, tiles};
 use super::structured::{Indexing, structured};
 use super::{packing, syntax, verify};
+use crate::memref::fold::bypass_casts;
 use crate::shared::mixed::{DYNAMIC_INDEX_LIST, ints};
 use crate::shared::shapes::TENSOR_OR_MEMREF;
+use crate::tensor::destination::{Destinations, writes_into};
 
 const RANK_4: TypeConstraint = TypeConstraint::new("a tensor of rank 4", &|ty| ty.is_tensor() && ty.rank() == Some(4));
 const RANK_6: TypeConstraint = TypeConstraint::new("a tensor of rank 6", &|ty| ty.is_tensor() && ty.rank() == Some(6));
@@ -36,7 +39,9 @@ ops! {
         regions(body)
         => |op| structured(op, &Indexing::Given)
             .syntax(syntax::parse_generic, syntax::print_generic)
-            .name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "out", set_name));
+            .name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "out", set_name))
+            .fold(bypass_casts)
+            .pattern("pass-through", movement::pass_through);
 
     /// Applies its body to the elements at each position.
     pub(crate) Map = "linalg.map"
@@ -55,13 +60,21 @@ ops! {
     pub(crate) Transpose = "linalg.transpose"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(permutation: I64_ARRAY) regions(body)
-        => |op| movement(structured(op, &Indexing::Transpose), "transposed", "permutation").verify(verify::transpose);
+        => |op| rearrangement(structured(op, &Indexing::Transpose), "transposed", "permutation")
+            .verify(verify::transpose)
+            .fold(movement::fold_transpose)
+            .pattern("merge-transposes", movement::merge_transposes)
+            .pattern("transpose-before-broadcast", movement::transpose_before_broadcast)
+            .pattern("move-of-fill", fills::move_of_fill);
 
     /// Repeats the input along new dimensions.
     pub(crate) Broadcast = "linalg.broadcast"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(dimensions: I64_ARRAY) regions(body)
-        => |op| movement(structured(op, &Indexing::Broadcast), "broadcasted", "dimensions").verify(verify::broadcast);
+        => |op| rearrangement(structured(op, &Indexing::Broadcast), "broadcasted", "dimensions")
+            .verify(verify::broadcast)
+            .pattern("pass-through", movement::pass_through)
+            .pattern("merge-broadcasts", movement::merge_broadcasts);
 
     /// Writes one value everywhere.
     pub(crate) Fill = "linalg.fill"
@@ -72,13 +85,19 @@ ops! {
     pub(crate) CopyAll = "linalg.copy"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(cast[?]: CAST_ATTR) regions(body)
-        => |op| named(op, Body::Convert, &Indexing::Identity).verify(|ir, op| verify::input_count(ir, op, 1));
+        => |op| named(op, Body::Convert, &Indexing::Identity)
+            .verify(|ir, op| verify::input_count(ir, op, 1))
+            .pattern("self-copy", movement::self_copy)
+            .pattern("move-of-fill", fills::move_of_fill)
+            .pattern("copy-over-fill", fills::copy_over_fill);
 
     /// Applies a named function to elements.
     pub(crate) Elementwise = "linalg.elementwise"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(kind: ELEMENTWISE_ATTR, indexing_maps[?]: AFFINE_MAP_LIST) regions(body)
-        => |op| structured(op, &Indexing::Identity).syntax(syntax::parse_elementwise, syntax::print_elementwise);
+        => |op| structured(op, &Indexing::Identity)
+            .syntax(syntax::parse_elementwise, syntax::print_elementwise)
+            .fold(bypass_casts);
 
     /// Adds up products along the loops that the output lacks.
     pub(crate) Contract = "linalg.contract"
@@ -119,28 +138,43 @@ ops! {
     /// The position of one loop of the op around it.
     pub(crate) Index = "linalg.index"
         results(position: INDEX) properties(dim: POSITION)
-        => |op| op.traits(Traits::PURE).format("$dim attr-dict `:` type($position)").verify(verify::index);
+        => |op| op
+            .traits(Traits::PURE)
+            .format("$dim attr-dict `:` type($position)")
+            .verify(verify::index)
+            .fold(shapes::fold_index);
 
     /// Cuts a tensor into tiles, which become its last dimensions.
     pub(crate) Pack = "linalg.pack"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, padding_value[?]: ANY, inner_tiles[*]: INDEX)
         results(result: RANKED_TENSOR)
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
-        => |op| relayout(op, "pack", "(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)?");
+        => |op| relayout(op, "pack", "(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)?")
+            .fold(tiles::fold_pack)
+            .pattern("pack-of-fill", fills::pack_of_fill)
+            .pattern("pack-of-unpack", tiles::pack_of_unpack)
+            .pattern("needless-padding", tiles::needless_padding)
+            .pattern("share-extents", tiles::share_extents);
 
     /// Puts tiles together again.
     pub(crate) Unpack = "linalg.unpack"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, inner_tiles[*]: INDEX) results(result: RANKED_TENSOR)
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
-        => |op| relayout(op, "unpack", "");
+        => |op| relayout(op, "unpack", "")
+            .fold(crate::tensor::fold::splat_source)
+            .pattern("unpack-of-pack", tiles::unpack_of_pack)
+            .pattern("unpack-into-result", tiles::unpack_into_result)
+            .pattern("unpack-before-slice", tiles::unpack_before_slice)
+            .pattern("share-extents", tiles::share_extents);
 
     /// Exponentials, scaled to add up to 1 along a dimension.
     pub(crate) Softmax = "linalg.softmax"
         operands(input: SHAPED, output: SHAPED) results(tensors[*]: RANKED_TENSOR) properties(dimension: I64_ATTR)
-        => |op| op
+        => |op| writes_into(op)
             .effects(softmax_effects)
             .format(&format!("attr-dict `dimension` `(` $dimension `)` {INPUT_AND_OUTPUT} (`->` type($tensors)^)?"))
-            .verify(verify::softmax);
+            .verify(verify::softmax)
+            .fold(bypass_casts);
 
     /// Prepares the filter of a Winograd convolution.
     pub(crate) WinogradFilter = "linalg.winograd_filter_transform"
@@ -167,7 +201,7 @@ fn with_payload(op: OpDefBuilder, result: &'static str, list: Option<&'static st
     )
 }
 
-fn movement(op: OpDefBuilder, result: &'static str, list: &'static str) -> OpDefBuilder {
+fn rearrangement(op: OpDefBuilder, result: &'static str, list: &'static str) -> OpDefBuilder {
     op.result_name(result).syntax(
         move |parser, state| syntax::parse_movement(parser, state, list),
         move |printer, ir, op| syntax::print_destination_style(printer, ir, op, Some(list)),
@@ -179,6 +213,7 @@ fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
         .syntax(move |parser, state| syntax::parse_product(parser, state, *indexing), syntax::print_product)
         .verify(|ir, op| verify::input_count(ir, op, 2))
         .verify_regions(verify::contraction)
+        .fold(bypass_casts)
 }
 
 fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuilder {
@@ -193,10 +228,13 @@ fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuild
              `into` $dest attr-dict `:` type($source) `->` type($dest)"
         ))
         .verify(packing::verify)
+        .interface(&Destinations)
+        .pattern("absorb-casts", tiles::absorb_casts)
 }
 
 fn winograd(op: OpDefBuilder, output_shape: verify::WinogradShape) -> OpDefBuilder {
-    op.format(&format!("attr-dict `fmr` `(` $fmr `)` {INPUT_AND_OUTPUT} `->` type($result)"))
+    writes_into(op)
+        .format(&format!("attr-dict `fmr` `(` $fmr `)` {INPUT_AND_OUTPUT} `->` type($result)"))
         .verify(move |ir, op| verify::winograd(ir, op, output_shape))
 }
 

@@ -9,9 +9,11 @@ use smallvec::SmallVec;
 
 use super::named::Formula;
 use super::ops::Yield;
+use super::patterns::shapes;
 use super::verify;
 use crate::shared::mixed::{Ints, ints};
 use crate::shared::shapes::{extents, inverted, is_permutation, position_mask};
+use crate::tensor::destination::writes_into;
 
 /// One map per operand.
 pub(super) type Maps = SmallVec<[AffineMap; 4]>;
@@ -164,7 +166,9 @@ impl Structured {
 
 /// Describes what all structured ops share. Their two operand groups are the inputs and the outputs.
 pub(super) fn structured(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
-    op.traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
+    let op = op.pattern("no-iterations", shapes::no_iterations).pattern("share-extents", shapes::share_extents);
+    writes_into(op)
+        .traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
         .implicit_terminator(Yield::NAME)
         .interface(indexing)
         .effects(list_effects)

@@ -6,7 +6,7 @@ use ir_core::{AffineMap, DYNAMIC, Type, Types, compatible_shapes};
 
 use crate::shared::mixed::{Ints, Mixed};
 use crate::shared::reassociation::collapsed_shape;
-use crate::shared::shapes::{Mask, extents, may_equal, permuted, without};
+use crate::shared::shapes::{Mask, extents, knows_as_much, may_equal, permuted, without};
 use crate::shared::slice::Slice;
 use crate::shared::strides::{Strided, memref_like, plus, times};
 
@@ -24,6 +24,15 @@ pub(crate) fn can_cast(from: Type, to: Type) -> bool {
             (Some(from), Some(to)) => compatible_shapes(from, to) && layouts_agree(),
             (from, to) => from.is_some() || to.is_some(),
         }
+}
+
+/// Whether each extent, stride and offset that is static in `to` is static in `from`.
+pub(super) fn only_forgets(from: Type, to: Type) -> bool {
+    Strided::of(from).zip(Strided::of(to)).is_some_and(|(known, other)| {
+        knows_as_much(extents(from), extents(to))
+            && knows_as_much(&known.strides, &other.strides)
+            && knows_as_much(&[known.offset], &[other.offset])
+    })
 }
 
 /// The layout of `slice` within `source`, with all its dimensions.

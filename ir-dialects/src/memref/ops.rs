@@ -8,7 +8,8 @@ use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
 use ir_core::{Attr, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
 
-use super::{layout, syntax, verify};
+use super::patterns::{memory, views};
+use super::{RESHAPES, fold, layout, syntax, verify};
 use crate::arith::attrs::ATOMIC_KIND_ATTR;
 use crate::shared::mixed::DYNAMIC_INDEX_LIST;
 use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
@@ -75,7 +76,9 @@ ops! {
             .one_block_in(&["body"])
             .implicit_terminator(AllocaScopeReturn::NAME)
             .syntax(syntax::parse_scope, syntax::print_scope)
-            .interface::<dyn RegionFlow>(&RunsOnce);
+            .interface::<dyn RegionFlow>(&RunsOnce)
+            .pattern("inline-scope", memory::inline_scope)
+            .pattern("hoist-out-of-scope", memory::hoist_out_of_scope);
 
     /// Gives the results of an allocation scope.
     pub(crate) AllocaScopeReturn = "memref.alloca_scope.return"
@@ -92,12 +95,13 @@ ops! {
             .effect(Free, "source")
             .effect(Allocate, "memref")
             .format("$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($memref)")
-            .verify(verify::realloc);
+            .verify(verify::realloc)
+            .pattern("never-read", memory::never_read);
 
     /// Frees a buffer.
     pub(crate) Dealloc = "memref.dealloc"
         operands(memref: MEMREF)
-        => |op| op.effect(Free, "memref").format("$memref attr-dict `:` type($memref)");
+        => |op| op.effect(Free, "memref").format("$memref attr-dict `:` type($memref)").fold(fold::bypass_casts);
 
     /// Declares or defines a buffer that lives as long as the program.
     pub(crate) Global = "memref.global"
@@ -127,7 +131,8 @@ ops! {
         => |op| element_access(op)
             .effect(Read, "memref")
             .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
-            .verify(|ir, load: Load| verify_indices(ir, load.memref(ir), load.indices(ir)));
+            .verify(|ir, load: Load| verify_indices(ir, load.memref(ir), load.indices(ir)))
+            .fold(fold::bypass_casts);
 
     /// Writes an element.
     pub(crate) Store = "memref.store"
@@ -136,7 +141,8 @@ ops! {
         => |op| element_access(op)
             .effect(Write, "memref")
             .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
-            .verify(|ir, store: Store| verify_indices(ir, store.memref(ir), store.indices(ir)));
+            .verify(|ir, store: Store| verify_indices(ir, store.memref(ir), store.indices(ir)))
+            .fold(fold::bypass_casts_after_value);
 
     /// Combines an element with a value in one step, and gives the former element.
     pub(crate) AtomicRmw = "memref.atomic_rmw"
@@ -146,7 +152,8 @@ ops! {
             .effect(Write, "memref")
             .same_type(&["value", "former"])
             .format("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($former)")
-            .verify(verify::atomic_rmw);
+            .verify(verify::atomic_rmw)
+            .fold(fold::bypass_casts);
 
     /// Replaces an element, in one step, by what its body makes of it.
     pub(crate) GenericAtomicRmw = "memref.generic_atomic_rmw"
@@ -176,7 +183,9 @@ ops! {
             .traits(Traits::SAME_ELEMENT_TYPE | Traits::SAME_SHAPE)
             .effect(Read, "source")
             .effect(Write, "target")
-            .format("$source `,` $target attr-dict `:` type($source) `to` type($target)");
+            .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
+            .fold(fold::copy)
+            .pattern("idle-copy", memory::idle_copy);
 
     /// Hints that an element will be needed.
     pub(crate) Prefetch = "memref.prefetch"
@@ -185,19 +194,25 @@ ops! {
         => |op| op
             .effect(Write, "memref")
             .syntax(syntax::parse_prefetch, syntax::print_prefetch)
-            .verify(|ir, prefetch: Prefetch| verify_indices(ir, prefetch.memref(ir), prefetch.indices(ir)));
+            .verify(|ir, prefetch: Prefetch| verify_indices(ir, prefetch.memref(ir), prefetch.indices(ir)))
+            .fold(fold::bypass_casts);
 
     /// Starts a transfer that runs in the background.
     pub(crate) DmaStart = "memref.dma_start"
         operands(parts[*]: ANY)
-        => |op| op.effects(DmaStart::list_effects).syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma_start);
+        => |op| op
+            .effects(DmaStart::list_effects)
+            .syntax(syntax::parse_dma, syntax::print_dma)
+            .verify(verify::dma_start)
+            .fold(fold::bypass_casts);
 
     /// Waits for a transfer to end.
     pub(crate) DmaWait = "memref.dma_wait"
         operands(tag: RANKED_MEMREF, indices[*]: INDEX, count: INDEX)
         => |op| op
             .format("$tag `[` $indices `]` `,` $count attr-dict `:` type($tag)")
-            .verify(|ir, wait: DmaWait| verify_indices(ir, wait.tag(ir), wait.indices(ir)));
+            .verify(|ir, wait: DmaWait| verify_indices(ir, wait.tag(ir), wait.indices(ir)))
+            .fold(fold::bypass_casts);
 }
 
 ops! {
@@ -206,12 +221,15 @@ ops! {
     /// The same buffer, with a type that tells more or less about it.
     pub(crate) Cast = "memref.cast"
         operands(source: MEMREF) results(dest: MEMREF)
-        => |op| conversion(op).result_name("cast").verify(verify::cast);
+        => |op| conversion(op).result_name("cast").verify(verify::cast).fold(fold::cast);
 
     /// The same buffer, as seen from another memory space.
     pub(crate) MemorySpaceCast = "memref.memory_space_cast"
         operands(source: MEMREF) results(dest: MEMREF)
-        => |op| conversion(op).result_name("memspacecast").verify(verify::memory_space_cast);
+        => |op| conversion(op)
+            .result_name("memspacecast")
+            .verify(verify::memory_space_cast)
+            .fold(fold::memory_space_cast);
 
     /// The same buffer, with a promise about its address.
     pub(crate) AssumeAlignment = "memref.assume_alignment"
@@ -220,7 +238,8 @@ ops! {
             .traits(Traits::PURE)
             .same_type(&["memref", "aligned"])
             .result_name("assume_align")
-            .format("$memref `,` $alignment attr-dict `:` type($memref)");
+            .format("$memref `,` $alignment attr-dict `:` type($memref)")
+            .fold(fold::assume_alignment);
 
     /// The same buffers, with a promise that they do not overlap.
     pub(crate) DistinctObjects = "memref.distinct_objects"
@@ -237,7 +256,11 @@ ops! {
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| view(op, "subview")
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
-            .verify(verify::subview);
+            .verify(verify::subview)
+            .fold(fold::subview)
+            .pattern("subview-constants", views::subview_constants)
+            .pattern("subview-of-cast", views::subview_of_cast)
+            .pattern("whole-subview", views::whole_subview);
 
     /// A buffer's allocation, with a new offset, sizes and strides.
     pub(crate) ReinterpretCast = "memref.reinterpret_cast"
@@ -250,18 +273,33 @@ ops! {
                  `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) \
                  attr-dict `:` type($source) `to` type($result)",
             )
-            .verify(verify::reinterpret_cast);
+            .verify(verify::reinterpret_cast)
+            .fold(fold::reinterpret_cast)
+            .pattern("reinterpret-metadata", views::reinterpret_metadata)
+            .pattern("reinterpret-constants", views::reinterpret_constants);
 
     /// A buffer with groups of dimensions merged.
     pub(crate) CollapseShape = "memref.collapse_shape"
         operands(src: STRIDED) results(result: STRIDED) properties(reassociation: REASSOCIATION)
-        => |op| view(op, "collapse_shape").format(COLLAPSE_FORMAT).verify(verify::collapse_shape);
+        => |op| view(op, "collapse_shape")
+            .format(COLLAPSE_FORMAT)
+            .verify(verify::collapse_shape)
+            .fold(fold::reshape)
+            .pattern("merge-collapses", |rw, op| RESHAPES.merge(rw, op))
+            .pattern("collapse-of-expand", |rw, op| RESHAPES.collapse_of_expand(rw, op))
+            .pattern("collapse-of-cast", views::collapse_of_cast);
 
     /// A buffer with dimensions split into groups.
     pub(crate) ExpandShape = "memref.expand_shape"
         operands(src: STRIDED, output_shape[*]: INDEX) results(result: STRIDED)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
-        => |op| view(op, "expand_shape").format(EXPAND_FORMAT).verify(verify::expand_shape);
+        => |op| view(op, "expand_shape")
+            .format(EXPAND_FORMAT)
+            .verify(verify::expand_shape)
+            .fold(fold::reshape)
+            .pattern("merge-expansions", |rw, op| RESHAPES.merge(rw, op))
+            .pattern("expand-of-collapse", |rw, op| RESHAPES.expand_of_collapse(rw, op))
+            .pattern("expand-of-cast", views::expand_of_cast);
 
     /// A buffer with the shape that another holds.
     pub(crate) Reshape = "memref.reshape"
@@ -276,14 +314,20 @@ ops! {
     /// A buffer with its dimensions in another order.
     pub(crate) Transpose = "memref.transpose"
         operands(source: STRIDED) results(result: STRIDED) properties(permutation: AFFINE_MAP_ATTR)
-        => |op| view(op, "transpose").syntax(syntax::parse_transpose, syntax::print_transpose).verify(verify::transpose);
+        => |op| view(op, "transpose")
+            .syntax(syntax::parse_transpose, syntax::print_transpose)
+            .verify(verify::transpose)
+            .fold(fold::transpose);
 
     /// Bytes, seen as elements of another type.
     pub(crate) View = "memref.view"
         operands(source: BYTES, byte_shift: INDEX, sizes[*]: INDEX) results(result: RANKED_MEMREF)
         => |op| view(op, "view")
             .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
-            .verify(verify::view);
+            .verify(verify::view)
+            .fold(fold::view)
+            .pattern("view-constants", views::view_constants)
+            .pattern("view-of-cast", views::view_of_cast);
 }
 
 ops! {
@@ -296,12 +340,14 @@ ops! {
             .traits(Traits::NO_EFFECTS)
             .speculatable_if(is_dim_in_range)
             .result_name("dim")
-            .format("attr-dict $source `,` $index `:` type($source)");
+            .format("attr-dict $source `,` $index `:` type($source)")
+            .fold(fold::dim)
+            .pattern("dim-of-reshape", views::dim_of_reshape);
 
     /// The number of dimensions of a buffer.
     pub(crate) Rank = "memref.rank"
         operands(memref: MEMREF) results(rank: INDEX)
-        => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)");
+        => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)").fold(fold::rank);
 
     /// The address of a buffer's allocation.
     pub(crate) ExtractPointer = "memref.extract_aligned_pointer_as_index"
@@ -316,7 +362,8 @@ ops! {
             .infer_results(|ir, state| Ok(ir.types_of(&state.operands).into_iter().flat_map(layout::metadata_types).collect()))
             .name_results(syntax::name_metadata)
             .format(QUERY_FORMAT)
-            .verify(verify::extract_metadata);
+            .verify(verify::extract_metadata)
+            .pattern("known-metadata", views::known_metadata);
 }
 
 const QUERY_FORMAT: &str = "$source `:` type($source) `->` type(results) attr-dict";
@@ -325,6 +372,8 @@ fn allocation(op: OpDefBuilder) -> OpDefBuilder {
     op.effect(Allocate, "memref")
         .format("`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)")
         .verify(verify::allocation)
+        .pattern("constant-sizes", memory::constant_sizes)
+        .pattern("never-read", memory::never_read)
 }
 
 fn element_access(op: OpDefBuilder) -> OpDefBuilder {

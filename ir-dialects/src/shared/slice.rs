@@ -48,12 +48,12 @@ impl Slice {
         static_half(&self.sizes)
     }
 
-    /// Turns constants into numbers, apart from offsets and sizes that no op could have. Tells whether
-    /// there were any.
+    /// Turns the constants of one list into numbers, apart from offsets and sizes that no op could
+    /// have. Tells whether there were any.
     pub(crate) fn fold_constants(&mut self, ir: &Ir) -> bool {
         fold_mixed(ir, &mut self.offsets, |offset| offset >= 0)
-            | fold_mixed(ir, &mut self.sizes, |size| size >= 0)
-            | fold_mixed(ir, &mut self.strides, |_| true)
+            || fold_mixed(ir, &mut self.sizes, |size| size >= 0)
+            || fold_mixed(ir, &mut self.strides, |_| true)
     }
 
     pub(crate) fn has_zero_offsets(&self, ir: &Ir) -> bool {

@@ -1,9 +1,11 @@
 //! The ops of `tensor`.
 
 use ir_core::constraints::{ANY, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, TENSOR, TypeConstraint, UNIT_ATTR};
-use ir_core::{Ir, OpDefBuilder, OpParser, OpPrinter, OpState, ParseResult, Traits, Type, ops};
+use ir_core::{Ir, OpDefBuilder, OpParser, OpPrinter, OpState, ParseResult, Traits, Type, Value, ops};
 
-use super::verify;
+use super::destination::{Destinations, writes_into};
+use super::patterns::{casts, elements, pads, slices};
+use super::{RESHAPES, fold, verify};
 use crate::shared::mixed::{DYNAMIC_INDEX_LIST, MixedList, ints, join_mixed};
 use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
 use crate::shared::shapes::{is_dim_in_range, verify_dynamic_sizes, verify_indices};
@@ -32,12 +34,16 @@ ops! {
         => |op| op
             .traits(Traits::PURE)
             .format("`(` $sizes `)` attr-dict `:` type($result)")
-            .verify(|ir, empty: Empty| verify_dynamic_sizes(empty.result_type(ir, 0), empty.sizes(ir)));
+            .verify(|ir, empty: Empty| verify_dynamic_sizes(empty.result_type(ir, 0), empty.sizes(ir)))
+            .pattern("empty-constants", casts::empty_constants);
 
     /// A tensor of the given elements, in row-major order.
     pub(crate) FromElements = "tensor.from_elements"
         operands(elements[*]: ANY) results(result: STATIC)
-        => |op| pure(op, "from_elements").syntax(parse_elements, print_elements).verify(verify::from_elements);
+        => |op| pure(op, "from_elements")
+            .syntax(parse_elements, print_elements)
+            .verify(verify::from_elements)
+            .fold(fold::from_elements);
 
     /// A tensor with one value everywhere.
     pub(crate) Splat = "tensor.splat"
@@ -45,7 +51,8 @@ ops! {
         => |op| pure(op, "splat")
             .derived_type("input", "result", Type::element)
             .format("$input (`[` $sizes^ `]`)? attr-dict `:` type($result)")
-            .verify(|ir, splat: Splat| verify_dynamic_sizes(splat.result_type(ir, 0), splat.sizes(ir)));
+            .verify(|ir, splat: Splat| verify_dynamic_sizes(splat.result_type(ir, 0), splat.sizes(ir)))
+            .fold(fold::splat);
 
     /// A tensor whose body computes each element from its indices.
     pub(crate) Generate = "tensor.generate"
@@ -54,7 +61,8 @@ ops! {
             .traits(Traits::RECURSIVE_EFFECTS)
             .result_name("generated")
             .format("$sizes $body attr-dict `:` type($result)")
-            .verify(|ir, generate: Generate| verify_dynamic_sizes(generate.result_type(ir, 0), generate.sizes(ir)));
+            .verify(|ir, generate: Generate| verify_dynamic_sizes(generate.result_type(ir, 0), generate.sizes(ir)))
+            .pattern("generate-constants", casts::generate_constants);
 
     /// Gives the element that a body has computed.
     pub(crate) Yield = "tensor.yield"
@@ -74,16 +82,21 @@ ops! {
         => |op| pure(op, "extracted")
             .derived_type("element", "tensor", Type::element)
             .format("$tensor `[` $indices `]` attr-dict `:` type($tensor)")
-            .verify(|ir, extract: Extract| verify_indices(ir, extract.tensor(ir), extract.indices(ir)));
+            .verify(|ir, extract: Extract| verify_indices(ir, extract.tensor(ir), extract.indices(ir)))
+            .fold(fold::extract)
+            .pattern("extract-of-cast", elements::extract_of_cast)
+            .pattern("extract-of-index-cast", elements::extract_of_index_cast)
+            .pattern("extract-of-generate", elements::extract_of_generate);
 
     /// A tensor with one element replaced.
     pub(crate) Insert = "tensor.insert"
         operands(scalar: ANY, dest: RANKED_TENSOR, indices[*]: INDEX) results(result: RANKED_TENSOR)
-        => |op| pure(op, "inserted")
+        => |op| writes_into(pure(op, "inserted"))
             .same_type(&["dest", "result"])
             .derived_type("scalar", "dest", Type::element)
             .format("$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)")
-            .verify(|ir, insert: Insert| verify_indices(ir, insert.dest(ir), insert.indices(ir)));
+            .verify(|ir, insert: Insert| verify_indices(ir, insert.dest(ir), insert.indices(ir)))
+            .fold(fold::insert);
 
     /// The slices at a tensor of coordinates.
     pub(crate) Gather = "tensor.gather"
@@ -94,7 +107,8 @@ ops! {
                 "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? \
                  attr-dict `:` functional-type(operands, results)",
             )
-            .verify(verify::gather);
+            .verify(verify::gather)
+            .fold(fold::splat_source);
 
     /// A tensor with the slices at a tensor of coordinates replaced.
     pub(crate) Scatter = "tensor.scatter"
@@ -118,14 +132,20 @@ ops! {
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| pure(op, "extracted_slice")
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
-            .verify(|ir, slice: ExtractSlice| verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0)));
+            .verify(|ir, slice: ExtractSlice| verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0)))
+            .fold(fold::extract_slice)
+            .pattern("extract-constants", slices::extract_constants)
+            .pattern("extract-of-cast", slices::extract_of_cast);
 
     /// A tensor with a part replaced.
     pub(crate) InsertSlice = "tensor.insert_slice"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         results(result: RANKED_TENSOR)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
-        => |op| slice_insertion(pure(op, "inserted_slice")).same_type(&["dest", "result"]);
+        => |op| slice_insertion(pure(op, "inserted_slice"))
+            .same_type(&["dest", "result"])
+            .interface(&Destinations)
+            .fold(fold::insert_slice);
 
     /// Says which part of a shared tensor one thread of a parallel loop fills in.
     pub(crate) ParallelInsertSlice = "tensor.parallel_insert_slice"
@@ -138,7 +158,11 @@ ops! {
         operands(inputs[*]: RANKED_TENSOR) results(result: RANKED_TENSOR) properties(dim: I64_ATTR)
         => |op| pure(op, "concat")
             .format("`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)")
-            .verify(verify::concat);
+            .verify(verify::concat)
+            .fold(fold::concat)
+            .pattern("concat-of-one", casts::concat_of_one)
+            .pattern("concat-input-types", casts::concat_input_types)
+            .pattern("concat-result-type", casts::concat_result_type);
 
     /// A tensor with a margin, whose elements its body computes.
     pub(crate) Pad = "tensor.pad"
@@ -149,7 +173,14 @@ ops! {
                 "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) \
                  `high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)",
             )
-            .verify(verify::pad);
+            .verify(verify::pad)
+            .fold(fold::pad)
+            .pattern("no-margin", pads::no_margin)
+            .pattern("pad-of-cast", pads::pad_of_cast)
+            .pattern("pad-before-cast", pads::pad_before_cast)
+            .pattern("crossed-pads", pads::crossed_pads)
+            .pattern("margin-constants", pads::margin_constants)
+            .pattern("merge-pads", pads::merge_pads);
 }
 
 ops! {
@@ -158,30 +189,50 @@ ops! {
     /// The same tensor, with a type that tells more or less about it.
     pub(crate) Cast = "tensor.cast"
         operands(source: TENSOR) results(dest: TENSOR)
-        => |op| conversion(op).result_name("cast").verify(verify::cast);
+        => |op| conversion(op)
+            .result_name("cast")
+            .verify(verify::cast)
+            .pattern("merge-casts", casts::merge_casts)
+            .pattern("cast-of-slice", casts::cast_of_slice)
+            .pattern("cast-of-empty", casts::cast_of_empty);
 
     /// The same bits, as elements of another type.
     pub(crate) Bitcast = "tensor.bitcast"
         operands(source: NUMBERS) results(dest: NUMBERS)
-        => |op| conversion(op).verify(verify::bitcast);
+        => |op| conversion(op).verify(verify::bitcast).pattern("merge-bitcasts", casts::merge_bitcasts);
 
     /// A tensor with groups of dimensions merged.
     pub(crate) CollapseShape = "tensor.collapse_shape"
         operands(src: TENSOR) results(result: TENSOR) properties(reassociation: REASSOCIATION)
-        => |op| pure(op, "collapsed").format(COLLAPSE_FORMAT).verify(verify::collapse_shape);
+        => |op| pure(op, "collapsed")
+            .format(COLLAPSE_FORMAT)
+            .verify(verify::collapse_shape)
+            .fold(fold::reassociate)
+            .pattern("merge-collapses", |rw, op| RESHAPES.merge(rw, op))
+            .pattern("collapse-of-expand", |rw, op| RESHAPES.collapse_of_expand(rw, op))
+            .pattern("reshape-of-elements", elements::reshape_of_elements)
+            .pattern("collapse-of-cast", casts::collapse_of_cast);
 
     /// A tensor with dimensions split into groups.
     pub(crate) ExpandShape = "tensor.expand_shape"
         operands(src: TENSOR, output_shape[*]: INDEX) results(result: TENSOR)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
-        => |op| pure(op, "expanded").format(EXPAND_FORMAT).verify(verify::expand_shape);
+        => |op| pure(op, "expanded")
+            .format(EXPAND_FORMAT)
+            .verify(verify::expand_shape)
+            .fold(fold::reassociate)
+            .pattern("merge-expansions", |rw, op| RESHAPES.merge(rw, op))
+            .pattern("expand-of-collapse", |rw, op| RESHAPES.expand_of_collapse(rw, op))
+            .pattern("expand-of-cast", casts::expand_of_cast)
+            .pattern("reshape-of-elements", elements::reshape_of_elements);
 
     /// A tensor with the shape that another holds.
     pub(crate) Reshape = "tensor.reshape"
         operands(source: TENSOR, shape: SHAPE) results(result: TENSOR)
         => |op| pure(op, "reshape")
             .format("$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")
-            .verify(verify::reshape);
+            .verify(verify::reshape)
+            .fold(fold::reshape);
 
     /// One extent of a tensor.
     pub(crate) Dim = "tensor.dim"
@@ -190,12 +241,16 @@ ops! {
             .traits(Traits::NO_EFFECTS)
             .speculatable_if(is_dim_in_range)
             .result_name("dim")
-            .format("attr-dict $source `,` $index `:` type($source)");
+            .format("attr-dict $source `,` $index `:` type($source)")
+            .fold(fold::dim)
+            .pattern("dim-of-same-shape", elements::dim_of_same_shape)
+            .pattern("dim-of-reshape", elements::dim_of_reshape)
+            .pattern("dim-of-empty", elements::dim_of_empty);
 
     /// The number of dimensions of a tensor.
     pub(crate) Rank = "tensor.rank"
         operands(tensor: TENSOR) results(rank: INDEX)
-        => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)");
+        => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)").fold(crate::memref::fold::rank);
 }
 
 fn pure(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
@@ -213,6 +268,8 @@ fn element_body(op: OpDefBuilder) -> OpDefBuilder {
 fn slice_insertion(op: OpDefBuilder) -> OpDefBuilder {
     op.format(&format!("$source `into` $dest {SLICE_LISTS} attr-dict `:` type($source) `into` type($dest)"))
         .verify(|ir, op: ir_core::Op| verify_slice(ir, op, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir)))
+        .pattern("insert-constants", slices::insert_constants)
+        .pattern("insert-of-casts", slices::insert_of_casts)
 }
 
 /// elements = values attr-dict ":" type
@@ -232,6 +289,12 @@ fn print_elements(printer: &mut OpPrinter<'_>, ir: &Ir, op: FromElements) {
 }
 
 impl Pad {
+    /// The value of every element of the margin, if the body yields one from outside or a constant.
+    pub(crate) fn padding(self, ir: &Ir) -> Option<Value> {
+        let value = self.body(ir).entry(ir)?.last_op(ir)?.operand(ir, 0);
+        (value.constant(ir).is_some() || !self.body(ir).defines(ir, value)).then_some(value)
+    }
+
     /// The margins before and after the source, by dimension.
     pub(crate) fn margins(self, ir: &Ir) -> (MixedList, MixedList) {
         (join_mixed(ints(self.static_low(ir)), self.low(ir)), join_mixed(ints(self.static_high(ir)), self.high(ir)))

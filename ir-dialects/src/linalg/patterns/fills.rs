@@ -1,0 +1,122 @@
+//! Patterns for tensors that `linalg.fill` has given one value everywhere.
+
+use ir_core::{DYNAMIC, Ir, Op, OpState, Rewriter, Value, Values};
+
+use super::insert_forwarding;
+use crate::linalg::ops::{CopyAll, Fill, Pack};
+use crate::shared::mixed::{Mixed, MixedList};
+use crate::shared::shapes::shape_of;
+use crate::shared::slice::Slice;
+use crate::tensor::ops::{Concat, Extract, InsertSlice, Pad};
+use crate::tensor::{CASTS, build};
+
+/// How many insertions are looked through, so that a long chain of them takes linear time.
+const MAX_INSERTIONS: usize = 64;
+
+/// The value that fills `tensor`, and the destination that it was written over.
+fn filling(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
+    let fill: Fill = tensor.producer(ir)?;
+    Some((fill.operand(ir, 0), fill.operand(ir, 1))).filter(|parts| parts.1 != tensor)
+}
+
+/// Whether two values are one, or equal constants.
+fn are_equal(ir: &Ir, left: Value, right: Value) -> bool {
+    left == right || left.constant(ir).is_some_and(|constant| Some(constant) == right.constant(ir))
+}
+
+fn replace_by_fill(rw: &mut Rewriter<'_>, op: Op, value: Value, init: Value) -> Option<()> {
+    (Some(value.ty(rw)) == init.ty(rw).element()).then_some(())?;
+    let fill = insert_forwarding(rw, Fill::at(op.location(rw)), value, init);
+    CASTS.replace(rw, op, fill.result(rw, 0))
+}
+
+pub(in crate::linalg) fn extract_of_fill(rw: &mut Rewriter<'_>, extract: Extract) -> Option<()> {
+    let (value, _) = filling(rw, extract.tensor(rw))?;
+    CASTS.replace(rw, *extract, value)
+}
+
+/// A copy or a transpose of a filled tensor fills its own destination.
+pub(in crate::linalg) fn move_of_fill(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let (value, _) = filling(rw, op.operand(rw, 0))?;
+    replace_by_fill(rw, op, value, op.operand(rw, 1))
+}
+
+pub(in crate::linalg) fn copy_over_fill(rw: &mut Rewriter<'_>, copy: CopyAll) -> Option<()> {
+    filling(rw, copy.operand(rw, 1)).map(|(_, init)| rw.set_operand(copy, 1, init))
+}
+
+pub(in crate::linalg) fn pack_of_fill(rw: &mut Rewriter<'_>, pack: Pack) -> Option<()> {
+    let (value, _) = filling(rw, pack.source(rw))?;
+    let is_uniform = pack.padding_value(rw).is_none_or(|padding| are_equal(rw, padding, value));
+    (is_uniform && pack.dest(rw).has_one_use(rw)).then(|| replace_by_fill(rw, *pack, value, pack.dest(rw)))?
+}
+
+/// Makes `op` work on the destinations of its filled operands, and fills what it gives.
+fn fill_afterwards(rw: &mut Rewriter<'_>, op: Op, value: Value, inits: &[Value]) -> Option<()> {
+    let mut state = OpState::like(rw, op);
+    state.operands[..inits.len()].copy_from_slice(inits);
+    let init = rw.value(state);
+    replace_by_fill(rw, op, value, init)
+}
+
+pub(in crate::linalg) fn reshape_of_fill(rw: &mut Rewriter<'_>, reshape: Op) -> Option<()> {
+    let (value, init) = filling(rw, reshape.operand(rw, 0))?;
+    fill_afterwards(rw, reshape, value, &[init])
+}
+
+pub(in crate::linalg) fn concat_of_fills(rw: &mut Rewriter<'_>, concat: Concat) -> Option<()> {
+    let (value, _) = filling(rw, concat.operand(rw, 0))?;
+    let init = |&input: &Value| filling(rw, input).filter(|parts| are_equal(rw, parts.0, value)).map(|parts| parts.1);
+    let inits: Values = concat.inputs(rw).iter().map(init).collect::<Option<_>>()?;
+    fill_afterwards(rw, *concat, value, &inits)
+}
+
+pub(in crate::linalg) fn pad_of_fill(rw: &mut Rewriter<'_>, pad: Pad) -> Option<()> {
+    let (source, at) = (pad.source(rw), pad.location(rw));
+    let (value, _) = filling(rw, source).filter(|parts| Some(parts.0) == pad.padding(rw))?;
+    let (shape, (low, high)) = (shape_of(rw, pad.result(rw)), pad.margins(rw));
+    let size = |(dim, &extent): (usize, &i64)| match extent {
+        DYNAMIC => {
+            let inner = build::size(rw, source, dim, at);
+            build::sum(rw, &[inner, low[dim], high[dim]], at)
+        }
+        _ => Mixed::Static(extent),
+    };
+    let sizes: MixedList = shape.iter().enumerate().map(size).collect();
+    let init = rw.value(build::empty(&sizes, value.ty(rw), at));
+    replace_by_fill(rw, *pad, value, init)
+}
+
+/// The first and last position that a slice touches in a dimension, if they are known.
+fn span(slice: &Slice, dim: usize) -> Option<(i64, i64)> {
+    let [Mixed::Static(offset), Mixed::Static(size), Mixed::Static(stride @ 1..)] =
+        [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]]
+    else {
+        return None;
+    };
+    Some((offset, (size - 1).checked_mul(stride)?.checked_add(offset)?))
+}
+
+/// A margin need not be inserted where the destination holds that value already.
+pub(in crate::linalg) fn pad_into_fill(rw: &mut Rewriter<'_>, insert: InsertSlice) -> Option<()> {
+    let pad: Pad = insert.source(rw).producer(rw)?;
+    let (slice, (low, high), at) = (Slice::of(rw, *insert), pad.margins(rw), insert.location(rw));
+    let cuts_off = low.iter().chain(&high).any(|margin| margin.constant(rw).is_some_and(|margin| margin < 0));
+    (low.len() == slice.sizes.len() && !cuts_off).then_some(())?;
+    let is_elsewhere = |earlier: &InsertSlice| {
+        let other = Slice::of(rw, **earlier);
+        (0..low.len()).filter_map(|dim| span(&slice, dim).zip(span(&other, dim))).any(|(a, b)| a.1 < b.0 || b.1 < a.0)
+    };
+    let before = |dest: &Value| dest.producer(rw).filter(is_elsewhere).map(|earlier| earlier.dest(rw));
+    let original = std::iter::successors(Some(insert.dest(rw)), before).take(MAX_INSERTIONS).last()?;
+    (filling(rw, original)?.0 == pad.padding(rw)?).then_some(())?;
+    let steps: Vec<i64> = slice.strides.iter().map(|stride| stride.constant(rw)).collect::<Option<_>>()?;
+    let offset = |dim: usize| {
+        let expr = ir_core::AffineExpr::symbol(0) * steps[dim] + ir_core::AffineExpr::symbol(1);
+        crate::affine::folded_apply(rw, at, expr, &[], &[low[dim], slice.offsets[dim]])
+    };
+    let offsets = (0..low.len()).map(offset).collect();
+    let inner = Slice { offsets, sizes: build::sizes(rw, pad.source(rw), at), ..slice };
+    rw.replace_with(insert, inner.add_to(InsertSlice::at(at).operand(pad.source(rw)).operand(insert.dest(rw))));
+    Some(())
+}

@@ -1,0 +1,79 @@
+//! Patterns for ops that only move elements.
+
+use ir_core::{Attr, Folded, Folder, Rewriter, Value, Values};
+
+use super::insert_forwarding;
+use crate::linalg::ops::{Broadcast, Transpose};
+use crate::linalg::structured::Structured;
+use crate::shared::mixed::{Ints, ints};
+use crate::shared::shapes::{inverted, is_identity, permuted, position_mask, shape_of};
+use crate::tensor::{CASTS, build};
+
+/// An op that yields its arguments where it has read them is replaced by those operands.
+pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
+    let body = op.body(rw)?;
+    let source = |value: &Value| (value.argument_of(rw) == Some(body)).then(|| op.operand(rw, value.index(rw)));
+    let sources: Values = body.only_op(rw)?.operands(rw).iter().map(source).collect::<Option<_>>()?;
+    op.maps(rw)?.windows(2).all(|pair| pair[0] == pair[1]).then_some(())?;
+    if !op.is_on_tensors(rw) {
+        return matches!((op.inputs(rw), op.inits(rw)), ([input], [init]) if input == init).then(|| rw.erase(op));
+    }
+    let types = op.result_types(rw);
+    let can_stand_in = |(source, &ty): (&Value, &ir_core::Type)| {
+        let given = source.ty(rw);
+        given.is_tensor()
+            && given.has_compatible_shape(ty)
+            && given.encoding() == ty.encoding()
+            && source.op(rw) != Some(*op)
+    };
+    sources.iter().zip(&types).all(can_stand_in).then_some(())?;
+    let at = op.location(rw);
+    let results: Values = sources.into_iter().zip(types).map(|(source, ty)| CASTS.to(rw, source, ty, at)).collect();
+    rw.replace(op, &results);
+    Some(())
+}
+
+pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
+    let source = Some(copy.operand(rw, 0)).filter(|&source| source == copy.operand(rw, 1))?;
+    if copy.results(rw).is_empty() { Some(rw.erase(copy)) } else { CASTS.replace(rw, *copy, source) }
+}
+
+pub(in crate::linalg) fn fold_transpose(ir: &mut Folder<'_>, transpose: Transpose) -> Option<Folded> {
+    is_identity(ints(transpose.permutation(ir))).then(|| transpose.input(ir).into())
+}
+
+pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpose) -> Option<()> {
+    let inner = outer.input(rw).producer::<Transpose>(rw).filter(|&inner| inner != outer)?;
+    let both = permuted(ints(inner.permutation(rw)), ints(outer.permutation(rw)));
+    let state = Transpose::at(outer.location(rw)).with("permutation", Attr::i64_array(&both));
+    let merged = insert_forwarding(rw, state, inner.input(rw), outer.init(rw));
+    CASTS.replace(rw, *outer, merged.result(rw, 0))
+}
+
+pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcast) -> Option<()> {
+    let inner = outer.input(rw).producer::<Broadcast>(rw).filter(|&inner| inner != outer)?;
+    let added = position_mask(ints(outer.dimensions(rw)), shape_of(rw, outer.init(rw)).len())?;
+    let kept: Ints = (0..).zip(added).filter(|entry| !entry.1).map(|entry| entry.0).collect();
+    let mut both = permuted(&kept, ints(inner.dimensions(rw)));
+    both.extend_from_slice(ints(outer.dimensions(rw)));
+    both.sort_unstable();
+    let state = Broadcast::at(outer.location(rw)).with("dimensions", Attr::i64_array(&both));
+    let merged = insert_forwarding(rw, state, inner.input(rw), outer.init(rw));
+    CASTS.replace(rw, *outer, merged.result(rw, 0))
+}
+
+/// The smaller tensor is transposed, before it is broadcast.
+pub(in crate::linalg) fn transpose_before_broadcast(rw: &mut Rewriter<'_>, transpose: Transpose) -> Option<()> {
+    let broadcast: Broadcast = Some(transpose.input(rw)).filter(|input| input.has_one_use(rw))?.producer(rw)?;
+    let (order, added, at) = (ints(transpose.permutation(rw)), ints(broadcast.dimensions(rw)), transpose.location(rw));
+    let before = |dim: i64| added.iter().filter(|&&other| other < dim).count() as i64;
+    let small_order: Ints = order.iter().filter(|dim| !added.contains(dim)).map(|&dim| dim - before(dim)).collect();
+    let input = broadcast.input(rw);
+    let sizes = permuted(&build::sizes(rw, input, at), &small_order);
+    let init = rw.value(build::empty(&sizes, input.ty(rw).element_or_self(), at));
+    let small =
+        insert_forwarding(rw, Transpose::at(at).with("permutation", Attr::i64_array(&small_order)), input, init);
+    let state = Broadcast::at(at).with("dimensions", Attr::i64_array(&permuted(&inverted(order), added)));
+    let large = insert_forwarding(rw, state, small.result(rw, 0), transpose.init(rw));
+    CASTS.replace(rw, *transpose, large.result(rw, 0))
+}

@@ -1,0 +1,130 @@
+//! The folds of `memref` ops.
+
+use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Type, Value};
+
+use super::ops::{
+    Alloc, Alloca, AssumeAlignment, Cast, Dim, MemorySpaceCast, ReinterpretCast, SubView, Transpose, View,
+};
+use super::{CASTS, RESHAPES, layout};
+use crate::shared::casts::{bypass, folded_index};
+use crate::shared::mixed::Mixed;
+use crate::shared::shapes::{extent_from, extents, shape_of, without};
+use crate::shared::slice::Slice;
+use crate::shared::strides::Strided;
+
+fn ranked_source(ir: &Ir, value: Value) -> Option<Value> {
+    CASTS.source(ir, value).filter(|source| source.ty(ir).rank().is_some())
+}
+
+/// Makes an op that takes any ranked memref use what its operands are casts of.
+pub(crate) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    bypass(ir, op, 0, ranked_source)
+}
+
+/// The same for an op whose first operand is an element, which must keep its type.
+pub(super) fn bypass_casts_after_value(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    bypass(ir, op, 1, ranked_source)
+}
+
+/// Makes `op` start from `source`.
+fn start_from(ir: &mut Ir, op: Op, source: Value) -> Option<Folded> {
+    (source != op.operand(ir, 0)).then(|| {
+        ir.set_operand(op, 0, source);
+        Folded::InPlace
+    })
+}
+
+pub(super) fn copy(ir: &mut Folder<'_>, copy: Op) -> Option<Folded> {
+    let sharper = [0, 1].map(|index| copy.operand(ir, index)).map(|value| CASTS.sharper(ir, value).unwrap_or(value));
+    sharper[0].ty(ir).has_compatible_shape(sharper[1].ty(ir)).then_some(())?;
+    bypass(ir, copy, 0, |ir, value| CASTS.sharper(ir, value))
+}
+
+pub(super) fn cast(ir: &mut Folder<'_>, cast: Cast) -> Option<Folded> {
+    let source = ranked_source(ir, cast.source(ir))?;
+    layout::can_cast(source.ty(ir), cast.result_type(ir, 0)).then(|| start_from(ir, *cast, source))?
+}
+
+pub(super) fn memory_space_cast(ir: &mut Folder<'_>, cast: MemorySpaceCast) -> Option<Folded> {
+    let source = cast.source(ir).producer::<MemorySpaceCast>(ir)?.source(ir);
+    start_from(ir, *cast, source)
+}
+
+pub(super) fn assume_alignment(ir: &mut Folder<'_>, outer: AssumeAlignment) -> Option<Folded> {
+    let inner: AssumeAlignment = outer.memref(ir).producer(ir)?;
+    (inner.alignment(ir) == outer.alignment(ir)).then(|| outer.memref(ir).into())
+}
+
+/// The layout of a memref whose type leaves nothing open.
+fn static_layout(ty: Type) -> Option<Strided> {
+    let is_static = |layout: &Strided| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC);
+    Strided::of(ty).filter(|layout| ty.has_static_shape() && (ty.layout().is_none() || is_static(layout)))
+}
+
+pub(super) fn subview(ir: &mut Folder<'_>, subview: SubView) -> Option<Folded> {
+    let source = Some(subview.source(ir)).filter(|source| source.ty(ir) == subview.result_type(ir, 0))?;
+    let slice = Slice::of(ir, *subview);
+    let repeats = |inner: SubView| {
+        Slice::of(ir, *inner).sizes == slice.sizes && slice.has_zero_offsets(ir) && slice.has_unit_strides(ir)
+    };
+    (static_layout(source.ty(ir)).is_some() || source.producer(ir).is_some_and(repeats)).then(|| source.into())
+}
+
+pub(super) fn reinterpret_cast(ir: &mut Folder<'_>, cast: ReinterpretCast) -> Option<Folded> {
+    let source = cast.source(ir);
+    let keeps_allocation = |op: &Op| {
+        op.is::<ReinterpretCast>(ir)
+            || op.is::<Cast>(ir)
+            || op.is::<SubView>(ir) && Slice::of(ir, *op).has_zero_offsets(ir)
+    };
+    if let Some(earlier) = source.op(ir).filter(keeps_allocation).map(|op| op.operand(ir, 0)) {
+        return start_from(ir, *cast, earlier);
+    }
+    (source.ty(ir) == cast.result_type(ir, 0) && static_layout(source.ty(ir))?.offset == 0).then(|| source.into())
+}
+
+pub(super) fn reshape(ir: &mut Folder<'_>, reshape: Op) -> Option<Folded> {
+    RESHAPES.unchanged(ir, reshape).map(Folded::from)
+}
+
+pub(super) fn transpose(ir: &mut Folder<'_>, outer: Transpose) -> Option<Folded> {
+    let (source, permutation) = (outer.source(ir), outer.permutation(ir).as_affine_map()?);
+    if permutation.is_identity() && source.ty(ir) == outer.result_type(ir, 0) {
+        return Some(source.into());
+    }
+    let inner: Transpose = source.producer(ir)?;
+    let (earlier, both) = (inner.source(ir), permutation.compose(inner.permutation(ir).as_affine_map()?));
+    start_from(ir, *outer, earlier).inspect(|_| ir.set_attribute(*outer, "permutation", both))
+}
+
+pub(super) fn view(ir: &mut Folder<'_>, view: View) -> Option<Folded> {
+    let ty = view.result_type(ir, 0);
+    (ty.has_static_shape() && ir.constant(1)?.as_i64()? == 0).then(|| view.source(ir).into())
+}
+
+/// Folds the `rank` of a memref or a tensor.
+pub(crate) fn rank(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    Some(Attr::index(op.operand(ir, 0).ty(ir).rank()? as i64).into())
+}
+
+/// Extent number `dim` of `memref`, from the op that made it.
+fn stated_extent(ir: &Ir, memref: Value, dim: usize) -> Option<Mixed> {
+    let (ty, op) = (memref.ty(ir), memref.op(ir)?);
+    if let Some(subview) = op.cast::<SubView>(ir) {
+        let slice = Slice::of(ir, op);
+        return without(&slice.sizes, &layout::dropped_dims(subview.source(ir).ty(ir), &slice, ty)?).nth(dim);
+    }
+    let sizes = match op.cast::<View>(ir) {
+        Some(view) => view.sizes(ir),
+        None => (op.is::<Alloc>(ir) || op.is::<Alloca>(ir)).then(|| op.operand_group(ir, 0))?,
+    };
+    extent_from(extents(ty), sizes, dim)
+}
+
+pub(super) fn dim(ir: &mut Folder<'_>, dim: Dim) -> Option<Folded> {
+    let (source, index) = (dim.source(ir), usize::try_from(ir.constant(1)?.as_i64()?).ok()?);
+    match *shape_of(ir, source).get(index)? {
+        DYNAMIC => stated_extent(ir, source, index).map(folded_index).or_else(|| bypass_casts(ir, *dim)),
+        extent => Some(Attr::index(extent).into()),
+    }
+}

@@ -1,0 +1,206 @@
+//! Simplifying chains of `expand_shape` and `collapse_shape`, on memrefs and on tensors.
+//!
+//! Both ops have their source as their first operand and their groups as their first property.
+
+use std::ops::Range;
+
+use ir_core::{DYNAMIC, Ir, Location, Op, OpName, OpState, Rewriter, Type, Value};
+
+use super::casts::index_value;
+use super::mixed::{Mixed, MixedList, count_dynamic, ints, join_mixed, with_mixed};
+use super::reassociation::{Groups, collapsed_shape, groups_attr, groups_of, groups_of_sizes};
+use super::shapes::{extents, shape_of};
+use crate::arith::build::{BinaryOp, binary};
+
+/// The two reshaping ops of a dialect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reshapes {
+    pub(crate) expand: OpName,
+    pub(crate) collapse: OpName,
+}
+
+pub(crate) fn groups(ir: &Ir, reshape: Op) -> Groups {
+    reshape.property_at(ir, 0).map(groups_of).unwrap_or_default()
+}
+
+/// The sizes that an `expand_shape` states.
+pub(crate) fn output_shape(ir: &Ir, expand: Op) -> MixedList {
+    join_mixed(expand.property_at(ir, 1).map_or(&[], ints), &expand.operands(ir)[1..])
+}
+
+/// The op called `name` that gives the source of `outer`, unless a layout is involved.
+fn producer(ir: &Ir, outer: Op, name: OpName) -> Option<Op> {
+    let inner = outer.operand(ir, 0).op(ir).filter(|&inner| inner.name(ir) == name && inner != outer)?;
+    let values = [inner.operand(ir, 0), outer.operand(ir, 0), outer.result(ir, 0)];
+    values.iter().all(|value| value.ty(ir).layout().is_none()).then_some(inner)
+}
+
+impl Reshapes {
+    pub(crate) fn expanded(self, source: Value, groups: &Groups, sizes: &[Mixed], ty: Type, at: Location) -> OpState {
+        let state = OpState::new(self.expand, at).operand(source).with("reassociation", groups_attr(groups));
+        with_mixed(state, "static_output_shape", sizes).result(ty)
+    }
+
+    pub(crate) fn collapsed(self, source: Value, groups: &Groups, ty: Type, at: Location) -> OpState {
+        OpState::new(self.collapse, at).operand(source).with("reassociation", groups_attr(groups)).result(ty)
+    }
+
+    /// Replaces `outer` by one reshape of `source`, unless that would not verify.
+    fn replace(self, rw: &mut Rewriter<'_>, outer: Op, source: Value, groups: &Groups) -> Option<()> {
+        let (ty, at) = (outer.result_type(rw, 0), outer.location(rw));
+        let (from, to) = (shape_of(rw, source), extents(ty));
+        let state = if from.len() > to.len() || outer.name(rw) == self.collapse && from.len() == to.len() {
+            relates(from, groups, to).then(|| self.collapsed(source, groups, ty, at))?
+        } else {
+            relates(to, groups, from).then_some(())?;
+            let sizes = if outer.name(rw) == self.expand { output_shape(rw, outer) } else { merged_sizes(rw, outer)? };
+            self.expanded(source, groups, &sizes, ty, at)
+        };
+        rw.replace_with(outer, state);
+        Some(())
+    }
+
+    /// The value that a reshape leaves as it is, or restores.
+    pub(crate) fn unchanged(self, ir: &Ir, op: Op) -> Option<Value> {
+        let (source, ty) = (op.operand(ir, 0), op.result_type(ir, 0));
+        if source.ty(ir) == ty {
+            return Some(source);
+        }
+        let inverse = if op.name(ir) == self.expand { self.collapse } else { self.expand };
+        let inner = source.op(ir).filter(|inner| inner.name(ir) == inverse && inner.operand(ir, 0).ty(ir) == ty)?;
+        // Two dynamic extents that were merged may be split in another way.
+        let is_determined = |extents: &[i64]| count_dynamic(extents) < 2;
+        let restores = is_determined(extents(ty))
+            || op.property_at(ir, 0) == inner.property_at(ir, 0)
+                && (inverse == self.expand
+                    || groups(ir, op).into_iter().all(|group| is_determined(&extents(ty)[group])));
+        restores.then(|| inner.operand(ir, 0))
+    }
+
+    /// Two reshapes in one direction become one.
+    pub(crate) fn merge(self, rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
+        let inner = producer(rw, outer, outer.name(rw))?;
+        let (coarse, fine) = if outer.name(rw) == self.expand { (inner, outer) } else { (outer, inner) };
+        let fine = groups(rw, fine);
+        let merged = groups(rw, coarse).into_iter().map(|group| fine[group.start].start..fine[group.end - 1].end);
+        self.replace(rw, outer, inner.operand(rw, 0), &merged.collect())
+    }
+
+    /// A collapse of an expansion becomes one reshape, if the groups of one lie within those of the other.
+    pub(crate) fn collapse_of_expand(self, rw: &mut Rewriter<'_>, collapse: Op) -> Option<()> {
+        let expand = producer(rw, collapse, self.expand)?;
+        let (mut coarse, mut fine) = (groups(rw, collapse), groups(rw, expand));
+        if coarse.len() == fine.len() {
+            return None;
+        } else if coarse.len() > fine.len() {
+            std::mem::swap(&mut coarse, &mut fine);
+        }
+        let mut rest = fine.iter();
+        let sizes = coarse.iter().map(|group| Some(rest.position(|part| part.end == group.end)? + 1));
+        self.replace(rw, collapse, expand.operand(rw, 0), &groups_of_sizes(sizes.collect::<Option<Vec<_>>>()?))
+    }
+
+    /// An expansion of a collapse becomes one reshape, if the extents show how.
+    pub(crate) fn expand_of_collapse(self, rw: &mut Rewriter<'_>, expand: Op) -> Option<()> {
+        let collapse = producer(rw, expand, self.collapse)?;
+        let source = collapse.operand(rw, 0);
+        let mut sides =
+            [(shape_of(rw, source), groups(rw, collapse)), (extents(expand.result_type(rw, 0)), groups(rw, expand))];
+        sides.sort_by_key(|side| side.0.len());
+        let [(narrow, narrow_groups), (wide, wide_groups)] = sides;
+        if narrow.len() == wide.len() {
+            return None;
+        }
+        let mut sizes = if wide_groups.is_empty() { group_sizes(wide, narrow)? } else { Vec::new() };
+        for (wide_group, narrow_group) in wide_groups.into_iter().zip(narrow_groups) {
+            let (wide, narrow) = (&wide[wide_group], &narrow[narrow_group]);
+            if count_dynamic(wide) >= 2 && count_dynamic(narrow) >= 2 {
+                return None;
+            }
+            sizes.extend(if wide == narrow { vec![1; wide.len()] } else { group_sizes(wide, narrow)? });
+        }
+        self.replace(rw, expand, source, &groups_of_sizes(sizes))
+    }
+}
+
+fn relates(wide: &[i64], groups: &[Range<usize>], narrow: &[i64]) -> bool {
+    groups.last().is_none_or(|last| last.end == wide.len()) && *collapsed_shape(wide, groups) == *narrow
+}
+
+/// The sizes of the result of `collapse`, from those that the expansion before it states.
+fn merged_sizes(rw: &mut Rewriter<'_>, collapse: Op) -> Option<MixedList> {
+    let (sizes, at) = (output_shape(rw, collapse.operand(rw, 0).op(rw)?), collapse.location(rw));
+    let groups = groups(rw, collapse);
+    let constant_factor = |group: &Range<usize>| {
+        sizes[group.clone()]
+            .iter()
+            .filter_map(|size| size.constant(rw))
+            .try_fold(1, i64::checked_mul)
+            .filter(|&n| n >= 0)
+    };
+    let factors: Vec<i64> = groups.iter().map(constant_factor).collect::<Option<_>>()?;
+    let product = |(group, factor): (Range<usize>, i64)| {
+        let unknown: MixedList = sizes[group].iter().copied().filter(|size| size.constant(rw).is_none()).collect();
+        let all = unknown.into_iter().chain((factor != 1).then_some(Mixed::Static(factor)));
+        let multiply = |left, right| {
+            let [left, right] = [left, right].map(|entry| index_value(rw, entry, at));
+            Mixed::Dynamic(rw.value(binary(BinaryOp::MulI, left, right, at)))
+        };
+        all.reduce(multiply).unwrap_or(Mixed::Static(1))
+    };
+    Some(groups.into_iter().zip(factors).map(product).collect())
+}
+
+/// How many extents of `wide` merge into each of `narrow`, if only those of 1 leave room for doubt.
+fn group_sizes(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
+    if narrow.is_empty() || wide.len() <= narrow.len() {
+        return (narrow.is_empty() && wide.iter().all(|&extent| extent == 1 || extent == DYNAMIC)).then(Vec::new);
+    }
+    let reversed = |shape: &[i64]| shape.iter().rev().copied().collect::<Vec<_>>();
+    let (forward, backward) = (earliest_groups(wide, narrow)?, earliest_groups(&reversed(wide), &reversed(narrow))?);
+    let agree = groups_of_sizes(forward.iter().copied())
+        .iter()
+        .zip(groups_of_sizes(backward.into_iter().rev()))
+        .all(|(one, other)| wide[one.end.min(other.end)..one.end.max(other.end)].iter().all(|&extent| extent == 1));
+    agree.then_some(forward)
+}
+
+/// The sizes of groups that each end as early as they can. A dynamic extent takes what lies between
+/// it and the match of the next.
+fn earliest_groups(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
+    let (mut sizes, mut cursor) = (Vec::new(), 0);
+    for (index, &extent) in narrow.iter().enumerate() {
+        let rest = &wide[cursor..];
+        let found = match extent {
+            DYNAMIC => 0..rest.iter().position(|&extent| extent == DYNAMIC)? + 1,
+            _ => first_run_with_product(rest, extent)?,
+        };
+        if found.start > 0 {
+            *sizes.last_mut().filter(|_| narrow[index - 1] == DYNAMIC)? += found.start;
+        }
+        sizes.push(found.len());
+        cursor += found.end;
+    }
+    let takes_rest = narrow.last() == Some(&DYNAMIC) || wide[cursor..].iter().all(|&extent| extent == 1);
+    *sizes.last_mut().filter(|_| takes_rest)? += wide.len() - cursor;
+    Some(sizes)
+}
+
+fn first_run_with_product(extents: &[i64], wanted: i64) -> Option<Range<usize>> {
+    let (mut start, mut product) = (0, 1i64);
+    for (index, &extent) in extents.iter().enumerate() {
+        if extent == DYNAMIC {
+            (start, product) = (index + 1, 1);
+            continue;
+        }
+        product = product.checked_mul(extent)?;
+        while product > wanted && start < index {
+            product /= extents[start];
+            start += 1;
+        }
+        if product == wanted {
+            return Some(start..index + 1);
+        }
+    }
+    None
+}

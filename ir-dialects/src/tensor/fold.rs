@@ -1,0 +1,173 @@
+//! The folds of `tensor` ops.
+
+use ir_core::{Attr, AttrKind, DYNAMIC, Folded, Folder, Ir, Op, Type, Value};
+
+use super::ops::{
+    Concat, Dim, Extract, ExtractSlice, FromElements, Generate, Insert, InsertSlice, Pad, Reshape, Splat,
+};
+use super::{CASTS, RESHAPES};
+use crate::shared::casts::{bypass, folded_index};
+use crate::shared::mixed::{Ints, Mixed};
+use crate::shared::shapes::{extent_from, extents, shape_of};
+use crate::shared::slice::Slice;
+
+/// The elements of a dense constant in the shape of `ty`, if they fit it.
+fn reshaped(constant: Attr, ty: Type) -> Option<Folded> {
+    let dense = constant.as_dense().filter(|dense| dense.ty().element() == ty.element())?;
+    Attr::dense_from_bytes(ty, dense.bytes()).map(Folded::from)
+}
+
+/// Folds an op that only picks and moves the elements of its first operand, if those are all equal.
+pub(crate) fn splat_source(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let source = ir.constant(0)?;
+    source.as_dense()?.is_splat().then(|| reshaped(source, op.result_type(ir, 0)))?
+}
+
+pub(super) fn from_elements(ir: &mut Folder<'_>, op: FromElements) -> Option<Folded> {
+    let elements = ir.constants().iter().copied().collect::<Option<Vec<Attr>>>()?;
+    Attr::dense(op.result_type(ir, 0), &elements).map(Folded::from)
+}
+
+pub(super) fn splat(ir: &mut Folder<'_>, splat: Splat) -> Option<Folded> {
+    ir.constant(0)
+        .filter(|element| element.as_array().is_none())?
+        .spread_over(splat.result_type(ir, 0))
+        .map(Folded::from)
+}
+
+/// The row-major position of an element, if it is within a static `shape`.
+fn position(shape: &[i64], indices: &[i64]) -> Option<usize> {
+    let step = |position: i64, (&extent, &index): (&i64, &i64)| {
+        (0..extent).contains(&index).then(|| position.checked_mul(extent)?.checked_add(index))?
+    };
+    shape.iter().zip(indices).try_fold(0, step)?.try_into().ok()
+}
+
+fn constant_element(constant: Attr, indices: &[i64]) -> Option<Attr> {
+    let position = position(constant.ty()?.shape()?, indices)?;
+    let AttrKind::Sparse { ty, indices: places, values } = *constant.kind() else {
+        return Some(constant.as_dense()?.element(position));
+    };
+    let (places, values) = (places.as_dense()?, values.as_dense()?);
+    let is_at = |entry: &usize| {
+        indices
+            .iter()
+            .enumerate()
+            .all(|(dim, &index)| places.element(entry * indices.len() + dim).as_i64() == Some(index))
+    };
+    let entries = if places.is_splat() { 1 } else { places.stored_len() / indices.len().max(1) };
+    (0..entries).find(is_at).map(|entry| values.element(entry)).or_else(|| Attr::zero(ty.element()?))
+}
+
+pub(super) fn extract(ir: &mut Folder<'_>, extract: Extract) -> Option<Folded> {
+    if let Some(splat) = ir.constant(0).and_then(Attr::as_dense).filter(|dense| dense.is_splat()) {
+        return Some(splat.element(0).into());
+    }
+    let indices: Ints = ir.constants()[1..].iter().map(|&index| index?.as_i64()).collect::<Option<_>>()?;
+    let tensor = extract.tensor(ir);
+    if let Some(listed) = tensor.producer::<FromElements>(ir) {
+        return Some(listed.operand(ir, position(shape_of(ir, tensor), &indices)?).into());
+    }
+    if let Some(constant) = ir.constant(0) {
+        return constant_element(constant, &indices).map(Folded::from);
+    }
+    let insert: Insert = tensor.producer(ir)?;
+    let is_same_place = insert.indices(ir).iter().map(|index| index.constant_int(ir)).eq(indices.into_iter().map(Some));
+    is_same_place.then(|| insert.scalar(ir).into())
+}
+
+pub(super) fn insert(ir: &mut Folder<'_>, insert: Insert) -> Option<Folded> {
+    let dest = ir.constant(1).filter(|dest| dest.as_dense().is_some())?;
+    (dest.splat_or_self()? == ir.constant(0)?).then(|| insert.dest(ir).into())
+}
+
+pub(super) fn extract_slice(ir: &mut Folder<'_>, extract: ExtractSlice) -> Option<Folded> {
+    splat_source(ir, *extract).or_else(|| {
+        let (source, ty, slice) = (extract.source(ir), extract.result_type(ir, 0), Slice::of(ir, *extract));
+        if source.ty(ir) == ty && slice.covers(ir, extents(ty)) {
+            return Some(source.into());
+        }
+        let insert: InsertSlice = source.producer(ir)?;
+        (Slice::of(ir, *insert) == slice).then(|| insert.source(ir).into())
+    })
+}
+
+pub(super) fn insert_slice(ir: &mut Folder<'_>, insert: InsertSlice) -> Option<Folded> {
+    let (source, dest, slice) = (insert.source(ir), insert.dest(ir), Slice::of(ir, *insert));
+    if source.ty(ir) == dest.ty(ir) && slice.covers(ir, shape_of(ir, dest)) {
+        return Some(source.into());
+    }
+    let is_overwritten = |earlier: &InsertSlice| {
+        earlier.source(ir).ty(ir) == source.ty(ir) && earlier.dest(ir) != dest && Slice::of(ir, **earlier) == slice
+    };
+    if let Some(original) = dest.producer(ir).filter(is_overwritten).map(|earlier| earlier.dest(ir)) {
+        ir.set_operand(*insert, 1, original);
+        return Some(Folded::InPlace);
+    }
+    let is_put_back = |extract: ExtractSlice| extract.source(ir) == dest && Slice::of(ir, *extract) == slice;
+    let is_empty = slice.sizes.iter().any(|size| size.constant(ir) == Some(0));
+    (is_empty || source.producer(ir).is_some_and(is_put_back)).then(|| dest.into())
+}
+
+pub(super) fn concat(ir: &mut Folder<'_>, concat: Concat) -> Option<Folded> {
+    Some(concat.inputs(ir).into())
+}
+
+pub(super) fn pad(ir: &mut Folder<'_>, pad: Pad) -> Option<Folded> {
+    let (source, (low, high)) = (pad.source(ir), pad.margins(ir));
+    // Margins that cancel out would shift the elements.
+    let is_shift = low.iter().chain(&high).any(|margin| margin.constant(ir).is_some_and(|margin| margin < 0));
+    (source.ty(ir).has_static_shape() && pad.nofold(ir).is_none() && !is_shift).then(|| source.into())
+}
+
+pub(super) fn reassociate(ir: &mut Folder<'_>, reshape: Op) -> Option<Folded> {
+    let constant = ir.constant(0).and_then(|source| reshaped(source, reshape.result_type(ir, 0)));
+    constant.or_else(|| RESHAPES.unchanged(ir, reshape).map(Folded::from))
+}
+
+/// Whether `size` is known to be extent number `dim` of `tensor`.
+fn is_extent_of(ir: &Ir, size: Value, tensor: Value, dim: usize) -> bool {
+    match size.producer::<Dim>(ir) {
+        Some(query) => query.source(ir) == tensor && query.index(ir).constant_int(ir) == Some(dim as i64),
+        None => size.constant_int(ir).is_some_and(|size| size >= 0 && size == shape_of(ir, tensor)[dim]),
+    }
+}
+
+pub(super) fn reshape(ir: &mut Folder<'_>, reshape: Reshape) -> Option<Folded> {
+    if let Some(constant) = splat_source(ir, *reshape) {
+        return Some(constant);
+    }
+    let (source, ty) = (reshape.source(ir), reshape.result_type(ir, 0));
+    if let Some(earlier) =
+        source.producer::<Reshape>(ir).map(|inner| inner.source(ir)).filter(|&earlier| earlier != source)
+        && earlier.ty(ir).element_count().zip(ty.element_count()).is_none_or(|(before, after)| before == after)
+    {
+        ir.set_operand(*reshape, 0, earlier);
+        return Some(Folded::InPlace);
+    }
+    let rank = ty.rank().filter(|_| source.ty(ir) == ty)?;
+    let restates = |shape: FromElements| {
+        shape.elements(ir).iter().enumerate().all(|(dim, &size)| is_extent_of(ir, size, source, dim))
+    };
+    (rank <= 1 || reshape.shape(ir).producer(ir).is_some_and(restates)).then(|| source.into())
+}
+
+/// Extent number `dim` of `tensor`, from the op that made it.
+fn stated_extent(ir: &Ir, tensor: Value, dim: usize) -> Option<Mixed> {
+    let shape = shape_of(ir, tensor);
+    if let Some(generate) = tensor.producer::<Generate>(ir) {
+        return extent_from(shape, generate.sizes(ir), dim);
+    }
+    let sizes = Slice::of(ir, *tensor.producer::<ExtractSlice>(ir)?).sizes;
+    (sizes.len() == shape.len()).then(|| sizes[dim])
+}
+
+pub(super) fn dim(ir: &mut Folder<'_>, dim: Dim) -> Option<Folded> {
+    let (source, index) = (dim.source(ir), usize::try_from(ir.constant(1)?.as_i64()?).ok()?);
+    match *shape_of(ir, source).get(index)? {
+        DYNAMIC => stated_extent(ir, source, index)
+            .map(folded_index)
+            .or_else(|| bypass(ir, *dim, 0, |ir, value| CASTS.sharper(ir, value))),
+        extent => Some(Attr::index(extent).into()),
+    }
+}

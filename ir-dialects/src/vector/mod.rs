@@ -1,6 +1,23 @@
-//! The `vector` dialect.
+//! The `vector` dialect: values of many lanes, how they are rearranged and reduced, and how they move
+//! to and from memory.
+
+mod attrs;
+mod dims;
+mod elements;
+mod fold;
+mod masks;
+mod ops;
+mod patterns;
+mod sources;
+mod syntax;
+mod transfer;
+mod verify;
 
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("vector", &[]);
+pub static DIALECT: Dialect =
+    Dialect::new("vector", &[ops::ELEMENTS, ops::SHAPES, ops::COMPUTATIONS, ops::MASKS, ops::MEMORY])
+        .with_enums(&[&attrs::KIND, &attrs::ITERATOR, &attrs::PUNCTUATION])
+        .with_constants(crate::arith::materialize)
+        .with_patterns(patterns::add_foreign);

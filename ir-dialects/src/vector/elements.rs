@@ -1,0 +1,58 @@
+//! Rearranging the elements of constants.
+
+use ir_core::{Attr, Dense, Ir, Type, Value};
+
+use super::dims::{box_elements, fixed_len};
+use crate::shared::shapes::extents;
+
+/// An insertion copies a constant that has other users only up to this many elements.
+const MOST_COPIED: usize = 256;
+/// Beyond this many elements a splat is not spelled out, even for its only user.
+const MOST_EXPANDED: usize = 1 << 16;
+
+fn element_bytes(dense: Dense<'static>, number: usize) -> Option<&'static [u8]> {
+    let size = Dense::element_size(dense.ty().element()?)?;
+    let start = if dense.is_splat() { 0 } else { number.checked_mul(size)? };
+    dense.bytes().get(start..start + size)
+}
+
+/// The vector of type `ty` that holds the given elements, each named by its constant and its number.
+pub(super) fn collect(ty: Type, elements: impl Iterator<Item = Option<(Dense<'static>, usize)>>) -> Option<Attr> {
+    let mut bytes = Vec::new();
+    for element in elements {
+        let (dense, number) = element?;
+        bytes.extend_from_slice(element_bytes(dense, number)?);
+    }
+    Attr::dense_from_bytes(ty, &bytes)
+}
+
+/// The constant of type `ty` that repeats a scalar or a splat, or is poison like `constant`.
+pub(super) fn respread(constant: Attr, ty: Type) -> Option<Attr> {
+    if crate::ub::is_poison(constant) { Some(constant) } else { constant.splat_or_self()?.spread_over(ty) }
+}
+
+/// The box of type `part` at `offsets` in a dense constant. `part` may be a scalar.
+pub(super) fn slice(whole: Dense<'static>, part: Type, offsets: &[i64]) -> Option<Attr> {
+    let mut numbers = box_elements(extents(whole.ty()), part, offsets)?;
+    if part.is_vector() {
+        collect(part, numbers.map(|number| Some((whole, number?))))
+    } else {
+        Some(whole.element(numbers.next()??))
+    }
+}
+
+/// The constant `whole` of `dest`, with the box at `offsets` replaced by the constant `part`.
+pub(super) fn overwrite(ir: &Ir, dest: Value, whole: Attr, part: Attr, offsets: &[i64]) -> Option<Attr> {
+    let (whole, ty, part_type) = (whole.as_dense()?, dest.ty(ir), part.ty()?);
+    let count = fixed_len(ty)?;
+    if count > MOST_COPIED && !dest.has_one_use(ir) || count > MOST_EXPANDED && whole.is_splat() {
+        return None;
+    }
+    let part = part.as_dense().or_else(|| Attr::dense(Type::vector(&[1], ty.element()?), &[part])?.as_dense())?;
+    let mut bytes = whole.bytes().repeat(count / whole.stored_len());
+    for (number, target) in box_elements(extents(ty), part_type, offsets)?.enumerate() {
+        let element = element_bytes(part, number)?;
+        bytes.get_mut(target? * element.len()..)?.get_mut(..element.len())?.copy_from_slice(element);
+    }
+    Attr::dense_from_bytes(ty, &bytes)
+}

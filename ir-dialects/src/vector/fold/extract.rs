@@ -1,0 +1,145 @@
+//! Folding `vector.extract`, mostly by finding an earlier vector that holds the same part.
+
+use ir_core::{Folded, Folder, Ir, Value};
+
+use super::{absorb_constants, poison_position, set_position};
+use crate::shared::mixed::{Ints, Mixed, MixedList, ints};
+use crate::shared::shapes::{extents, inverted, permuted};
+use crate::ub::is_poison;
+use crate::vector::attrs::numbers;
+use crate::vector::dims::{Dim, delinearize, dims, linearize, part_type, rank};
+use crate::vector::elements::{respread, slice};
+use crate::vector::ops::{Extract, ExtractSlice, FromElements, Insert, InsertSlice, ShapeCast, Shuffle, Transpose};
+use crate::vector::sources::{SEARCH_LIMIT, broadcast_source, known_position, position, stored_position};
+
+/// Another vector, or a scalar, and the position in it of the same part.
+type Origin = (Value, MixedList);
+
+fn at(source: Value, position: &[i64]) -> Option<Origin> {
+    Some((source, position.iter().map(|&entry| Mixed::Static(entry)).collect()))
+}
+
+pub(in crate::vector) fn extract(folder: &mut Folder<'_>, op: Extract) -> Option<Folded> {
+    let (source, ty, constant) = (op.source(folder), op.result_type(folder, 0), folder.constant(0));
+    if stored_position(folder, *op).is_empty() && source.ty(folder) == ty {
+        return Some(source.into());
+    }
+    if let Some(poison) = constant.filter(|&constant| is_poison(constant)) {
+        return Some(poison.into());
+    }
+    let absorbed = absorb_constants(folder, *op, source);
+    if let Some(poison) = poison_position(folder, *op) {
+        return Some(poison);
+    }
+    if let Some(constant) = constant {
+        let part = respread(constant, ty).or_else(|| slice(constant.as_dense()?, ty, known_position(folder, *op)?));
+        return part.map(Folded::from).or(absorbed);
+    }
+    match find_origin(folder, op).filter(|origin| origin.0 != source) {
+        Some((whole, position)) if position.is_empty() && whole.ty(folder) == ty => Some(whole.into()),
+        Some((earlier, position)) if earlier.ty(folder).is_vector() => {
+            folder.set_operand(*op, 0, earlier);
+            set_position(folder, *op, &position);
+            Some(Folded::InPlace)
+        }
+        _ => absorbed,
+    }
+}
+
+fn find_origin(ir: &Ir, op: Extract) -> Option<Origin> {
+    let (source, depth) = (op.source(ir), stored_position(ir, *op).len());
+    let part = dims(part_type(source.ty(ir), depth)?);
+    if let Some(origin) = through_broadcast(ir, op, &part) {
+        return Some(origin);
+    }
+    let (position, producer) = (known_position(ir, *op)?, source.op(ir)?);
+    if let Some(inner) = producer.cast::<Extract>(ir) {
+        let outer = known_position(ir, *inner)?;
+        (part_type(inner.source(ir).ty(ir), outer.len())? == source.ty(ir)).then_some(())?;
+        at(inner.source(ir), &[outer, position].concat())
+    } else if let Some(shuffle) = producer.cast(ir) {
+        through_shuffle(ir, shuffle, position)
+    } else if let Some(cast) = producer.cast(ir) {
+        through_shape_cast(ir, cast, position, &part)
+    } else if let Some(slice) = producer.cast(ir) {
+        through_slice(ir, slice, position, &part)
+    } else if producer.is::<InsertSlice>(ir) {
+        through_inserted_slices(ir, source, position, &part)
+    } else if producer.is::<FromElements>(ir) && part.is_empty() {
+        at(producer.operand(ir, linearize(position, extents(source.ty(ir)))?), &[])
+    } else {
+        through_inserts_and_transposes(ir, source, position)
+    }
+}
+
+fn through_broadcast(ir: &Ir, op: Extract, part: &[Dim]) -> Option<Origin> {
+    let input = broadcast_source(ir, op.source(ir))?;
+    let input_dims = dims(input.ty(ir));
+    let (indexed, position) = (input_dims.strip_suffix(part)?, position(ir, *op));
+    let entries = indexed.iter().zip(&position[position.len() - indexed.len()..]);
+    Some((input, entries.map(|(&dim, &entry)| if dim == Dim::UNIT { Mixed::Static(0) } else { entry }).collect()))
+}
+
+fn through_shuffle(ir: &Ir, shuffle: Shuffle, position: &[i64]) -> Option<Origin> {
+    let (&[lane], &[first_len]) = (position, extents(shuffle.v1(ir).ty(ir))) else { return None };
+    match ints(shuffle.mask(ir))[lane as usize] {
+        picked if picked < first_len => at(shuffle.v1(ir), &[picked]),
+        picked => at(shuffle.v2(ir), &[picked - first_len]),
+    }
+}
+
+fn through_shape_cast(ir: &Ir, cast: ShapeCast, position: &[i64], part: &[Dim]) -> Option<Origin> {
+    let (from, to) = (cast.source(ir).ty(ir), cast.result_type(ir, 0));
+    let from_dims = dims(from);
+    let indexed = from_dims.strip_suffix(part)?;
+    indexed.iter().all(|dim| !dim.is_scalable).then_some(())?;
+    let number = linearize(position, &extents(to)[..position.len()])?;
+    at(cast.source(ir), &delinearize(number, &extents(from)[..indexed.len()]))
+}
+
+fn through_slice(ir: &Ir, slice: ExtractSlice, position: &[i64], part: &[Dim]) -> Option<Origin> {
+    dims(slice.source(ir).ty(ir)).ends_with(part).then_some(())?;
+    let offsets = numbers(slice.offsets(ir)).into_iter().chain(std::iter::repeat(0));
+    at(slice.source(ir), &position.iter().zip(offsets).map(|(entry, offset)| entry + offset).collect::<Ints>())
+}
+
+fn through_inserted_slices(ir: &Ir, mut vector: Value, position: &[i64], part: &[Dim]) -> Option<Origin> {
+    for _ in 0..SEARCH_LIMIT {
+        let insertion: InsertSlice = vector.producer(ir)?;
+        let (value, offsets) = (insertion.value(ir), numbers(insertion.offsets(ir)));
+        let shape = extents(value.ty(ir));
+        let leading = offsets.len() - shape.len();
+        (part.len() <= shape.len()).then_some(())?;
+        let relative: Ints = position.iter().zip(&offsets).map(|(entry, offset)| entry - offset).collect();
+        let sizes = std::iter::repeat_n(&1, leading).chain(shape);
+        if relative.iter().zip(sizes).all(|(entry, &size)| (0..size).contains(entry)) {
+            return dims(value.ty(ir)).ends_with(part).then(|| at(value, &relative[leading..]))?;
+        }
+        vector = insertion.dest(ir);
+    }
+    None
+}
+
+/// Follows the part back past insertions elsewhere, and through transposes that cancel out on it.
+fn through_inserts_and_transposes(ir: &Ir, mut vector: Value, position: &[i64]) -> Option<Origin> {
+    // Dimensions of the part are marked -1, -2, ..., to see where transposes take them.
+    let marks: Ints = (1..=rank(vector.ty(ir)) - position.len()).map(|number| -(number as i64)).collect();
+    let mut traced: Ints = position.iter().chain(&marks).copied().collect();
+    for _ in 0..SEARCH_LIMIT {
+        if let Some(transpose) = vector.producer::<Transpose>(ir) {
+            traced = permuted(&traced, &inverted(ints(transpose.permutation(ir))));
+            vector = transpose.source(ir);
+            continue;
+        }
+        let Some(insertion) = vector.producer::<Insert>(ir) else {
+            return at(vector, traced.strip_suffix(&marks[..])?);
+        };
+        let inserted = known_position(ir, *insertion)?;
+        if let Some(inner) = traced.strip_prefix(inserted) {
+            return at(insertion.value(ir), inner.strip_suffix(&marks[..])?);
+        }
+        traced.iter().zip(inserted).any(|(&traced, &inserted)| traced >= 0 && traced != inserted).then_some(())?;
+        vector = insertion.dest(ir);
+    }
+    None
+}

@@ -1,0 +1,120 @@
+//! Folding loads, stores and transfers.
+
+use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Value};
+use smallvec::SmallVec;
+
+use super::reroute;
+use crate::shared::shapes::{extents, knows_as_much};
+use crate::shared::strides::has_unit_last_stride;
+use crate::vector::attrs::bool_list;
+use crate::vector::dims::dims;
+use crate::vector::masks::uniform_mask;
+use crate::vector::ops::{Store, TransferRead, TransferWrite};
+use crate::vector::sources::SEARCH_LIMIT;
+use crate::vector::transfer::{MASK_GROUP, Transfer, masking_op};
+use crate::{memref, tensor};
+
+/// The ranked memref that `base` is a cast of.
+fn uncast_memref(ir: &Ir, base: Value) -> Option<Value> {
+    Some(base.producer::<memref::ops::Cast>(ir)?.source(ir)).filter(|source| source.ty(ir).rank().is_some())
+}
+
+/// The tensor that `base` is a cast of, if its type says at least as much.
+fn uncast_tensor(ir: &Ir, base: Value) -> Option<Value> {
+    let source = base.producer::<tensor::ops::Cast>(ir)?.source(ir);
+    let (from, to) = (source.ty(ir), base.ty(ir));
+    (from.encoding() == to.encoding() && knows_as_much(from.shape()?, extents(to))).then_some(source)
+}
+
+pub(in crate::vector) fn contiguous_access(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let index = usize::from(op.is::<Store>(folder));
+    let base = op.operand(folder, index);
+    let source = uncast_memref(folder, base)?;
+    (has_unit_last_stride(source.ty(folder)) || !has_unit_last_stride(base.ty(folder))).then_some(())?;
+    reroute(folder, op, index, source)
+}
+
+pub(in crate::vector) fn transfer_read(folder: &mut Folder<'_>, op: TransferRead) -> Option<Folded> {
+    if let Some(written) = last_written(folder, op) {
+        return Some(written.into());
+    }
+    let base = op.base(folder);
+    mark_in_bounds(folder, *op).or_else(|| drop_full_mask(folder, *op)).or_else(|| {
+        let source = uncast_memref(folder, base).or_else(|| uncast_tensor(folder, base))?;
+        reroute(folder, *op, 0, source)
+    })
+}
+
+pub(in crate::vector) fn transfer_write(folder: &mut Folder<'_>, op: TransferWrite) -> Option<Folded> {
+    if let Some(tensor) = written_back(folder, op) {
+        return Some(tensor.into());
+    }
+    mark_in_bounds(folder, *op).or_else(|| drop_full_mask(folder, *op)).or_else(|| {
+        let source = uncast_memref(folder, op.base(folder))?;
+        reroute(folder, *op, 1, source)
+    })
+}
+
+/// The vector that an earlier write put just where `op` reads in a tensor.
+fn last_written(ir: &Ir, op: TransferRead) -> Option<Value> {
+    let read = Transfer::of(ir, *op).filter(|_| masking_op(ir, *op).is_none())?;
+    let mut write = Transfer::write_behind(ir, read.base)?;
+    for _ in 0..SEARCH_LIMIT {
+        // Lanes that the read leaves out get the padding, which is no change if all lanes equal it.
+        let is_all_padding = || {
+            let splat = write.vector.constant(ir).and_then(Attr::splat_or_self);
+            splat.is_some() && splat == op.padding(ir).constant(ir)
+        };
+        let masks_agree =
+            (write.mask.is_none() || write.mask == read.mask) && (read.mask.is_none() || is_all_padding());
+        if write.is_in_bounds() && write.has_same_places(ir, &read) && masks_agree {
+            return Some(write.vector);
+        }
+        write.is_disjoint_from(ir, &read).then_some(())?;
+        write = Transfer::write_behind(ir, write.base)?;
+    }
+    None
+}
+
+/// The tensor that the written vector was read from, if the result is just that tensor again.
+fn written_back(ir: &Ir, op: TransferWrite) -> Option<Value> {
+    let write = Transfer::of(ir, *op)?;
+    let read = Transfer::of(ir, *write.vector.producer::<TransferRead>(ir)?)?;
+    (write.base.ty(ir).is_tensor() && read.mask.is_none()).then_some(())?;
+    let changes_nothing = read.base == write.base && write.mask.is_none() && write.has_same_places(ir, &read);
+    let is_whole = |transfer: &Transfer<'_>| {
+        transfer.is_unmasked(ir)
+            && transfer.is_in_bounds()
+            && transfer.map.is_minor_identity()
+            && transfer.covers_base(ir)
+    };
+    let copies_everything = read.base.ty(ir) == write.base.ty(ir) && is_whole(&read) && is_whole(&write);
+    (changes_nothing || copies_everything).then_some(read.base)
+}
+
+/// Sets `in_bounds` where constant indices and static extents prove it.
+fn mark_in_bounds(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let transfer = Transfer::of(folder, op).filter(|transfer| !transfer.is_in_bounds())?;
+    let (shape, lanes) = (extents(transfer.base.ty(folder)), dims(transfer.vector.ty(folder)));
+    let old = || transfer.in_bounds.iter().map(|flag| flag.as_bool() == Some(true));
+    // A broadcast dimension has no answer of its own.
+    let proven: SmallVec<[Option<bool>; 4]> = (transfer.map.results().iter().zip(lanes).zip(old()))
+        .map(|((result, lanes), was_marked)| {
+            let dim = result.as_dim()? as usize;
+            let fits = |start: i64| start >= 0 && shape[dim] != DYNAMIC && lanes.extent <= shape[dim] - start;
+            Some(was_marked || !lanes.is_scalable && transfer.indices[dim].constant_int(folder).is_some_and(fits))
+        })
+        .collect();
+    let all_others = !proven.contains(&Some(false));
+    let new = || proven.iter().zip(old()).map(|(proven, was_marked)| proven.unwrap_or(was_marked || all_others));
+    let flags = new().ne(old()).then(|| bool_list(new()))?;
+    folder.set_attribute(op, "in_bounds", flags);
+    Some(Folded::InPlace)
+}
+
+fn drop_full_mask(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    uniform_mask(folder, *op.operand_group(folder, MASK_GROUP).first()?)?.then(|| {
+        folder.set_operand_group(op, MASK_GROUP, &[]);
+        Folded::InPlace
+    })
+}

@@ -1,0 +1,126 @@
+//! Folding the ops that make and rearrange whole vectors.
+
+use ir_core::{Attr, FloatFormat, Folded, Folder, Type};
+
+use super::reroute;
+use crate::shared::mixed::ints;
+use crate::shared::shapes::extents;
+use crate::ub::is_poison;
+use crate::vector::dims::{POISON_INDEX, dims, is_broadcastable, keeps_order, rank};
+use crate::vector::elements::{collect, respread};
+use crate::vector::masks::uniform_bounds;
+use crate::vector::ops::{BitCast, Broadcast, ConstantMask, FromElements, ShapeCast, Shuffle, ToElements, Transpose};
+use crate::vector::sources::{splat_source, uniform_bools};
+
+pub(in crate::vector) fn broadcast(folder: &mut Folder<'_>, op: Broadcast) -> Option<Folded> {
+    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
+    if source.ty(folder) == ty {
+        return Some(source.into());
+    }
+    // A shape cast that only adds or drops leading units makes no difference here.
+    if let Some(cast) = source.producer::<ShapeCast>(folder) {
+        let earlier = cast.source(folder);
+        let (from, to) = (dims(earlier.ty(folder)), dims(source.ty(folder)));
+        if is_broadcastable(earlier.ty(folder), ty) && (from.ends_with(&to) || to.ends_with(&from)) {
+            return reroute(folder, *op, 0, earlier);
+        }
+    }
+    respread(folder.constant(0)?, ty).map(Folded::from)
+}
+
+pub(in crate::vector) fn shape_cast(folder: &mut Folder<'_>, op: ShapeCast) -> Option<Folded> {
+    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
+    if source.ty(folder) == ty {
+        return Some(source.into());
+    }
+    if let Some(inner) = source.producer::<ShapeCast>(folder) {
+        return reroute(folder, *op, 0, inner.source(folder));
+    }
+    if let Some(transpose) = source.producer::<Transpose>(folder) {
+        let earlier = transpose.source(folder);
+        keeps_order(earlier.ty(folder), ints(transpose.permutation(folder))).then_some(())?;
+        return reroute(folder, *op, 0, earlier);
+    }
+    let constant = folder.constant(0)?;
+    respread(constant, ty).or_else(|| Attr::dense_from_bytes(ty, constant.as_dense()?.bytes())).map(Folded::from)
+}
+
+pub(in crate::vector) fn bitcast(folder: &mut Folder<'_>, op: BitCast) -> Option<Folded> {
+    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
+    if source.ty(folder) == ty {
+        return Some(source.into());
+    }
+    if let Some(inner) = source.producer::<BitCast>(folder) {
+        let earlier = inner.source(folder);
+        return if earlier.ty(folder) == ty { Some(earlier.into()) } else { reroute(folder, *op, 0, earlier) };
+    }
+    // Copies of one element fill a wider one alike in either byte order.
+    let splat = folder.constant(0)?.as_dense().filter(|dense| dense.is_splat())?;
+    let (from, to) = (splat.ty().element()?, ty.element()?);
+    let widens_floats = from.float_format() == Some(FloatFormat::F16) && to == Type::F32;
+    let (narrow, wide) = (from.width().filter(|&width| width > 0)?, to.width()?);
+    (widens_floats || from.is_integer() && to.is_integer() && narrow < wide && wide % narrow == 0).then_some(())?;
+    let mut bits = splat.numbers().next()?.zext(wide);
+    let mut filled = narrow;
+    while filled < wide {
+        bits = &bits | &bits.shl(filled);
+        filled *= 2;
+    }
+    Attr::dense_from_numbers(ty, [bits]).map(Folded::from)
+}
+
+pub(in crate::vector) fn transpose(folder: &mut Folder<'_>, op: Transpose) -> Option<Folded> {
+    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
+    if let Some(constant) = folder.constant(0).and_then(|constant| respread(constant, ty)) {
+        return Some(constant.into());
+    }
+    (source.ty(folder) == ty && keeps_order(ty, ints(op.permutation(folder)))).then(|| source.into())
+}
+
+pub(in crate::vector) fn shuffle(folder: &mut Folder<'_>, op: Shuffle) -> Option<Folded> {
+    let (first, second, mask) = (op.v1(folder), op.v2(folder), ints(op.mask(folder)));
+    let (&first_len, &second_len) = (extents(first.ty(folder)).first()?, extents(second.ty(folder)).first()?);
+    for (whole, start, length) in [(first, 0, first_len), (second, first_len, second_len)] {
+        if mask.iter().copied().eq(start..start.saturating_add(length)) {
+            return Some(whole.into());
+        }
+    }
+    let (constants, ty) = ([folder.constant(0)?, folder.constant(1)?], op.result_type(folder, 0));
+    // Any value will do for a lane of poison.
+    let Some(filler) = constants.into_iter().find(|&constant| !is_poison(constant)) else {
+        return Some(constants[0].into());
+    };
+    (rank(ty) == 1 && constants.iter().all(|&constant| is_poison(constant) || constant.as_dense().is_some()))
+        .then_some(())?;
+    let lanes = mask.iter().map(|&picked| {
+        let (source, lane) =
+            if picked < first_len { (constants[0], picked) } else { (constants[1], picked - first_len) };
+        let (source, lane) = if picked == POISON_INDEX || is_poison(source) { (filler, 0) } else { (source, lane) };
+        Some((source.as_dense()?, lane as usize))
+    });
+    collect(ty, lanes).map(Folded::from)
+}
+
+pub(in crate::vector) fn from_elements(folder: &mut Folder<'_>, op: FromElements) -> Option<Folded> {
+    let (elements, ty) = (op.elements(folder), op.result_type(folder, 0));
+    if let Some(split) = elements.first()?.producer::<ToElements>(folder)
+        && split.elements(folder) == elements
+        && split.source(folder).ty(folder) == ty
+    {
+        return Some(split.source(folder).into());
+    }
+    Attr::dense(ty, &folder.constants().iter().copied().collect::<Option<Vec<Attr>>>()?).map(Folded::from)
+}
+
+pub(in crate::vector) fn to_elements(folder: &mut Folder<'_>, op: ToElements) -> Option<Folded> {
+    let source = op.source(folder);
+    if let Some(joined) = source.producer::<FromElements>(folder) {
+        return Some(joined.elements(folder).into());
+    }
+    Some(std::iter::repeat_n(splat_source(folder, source)?, op.results(folder).len()).collect())
+}
+
+pub(in crate::vector) fn constant_mask(folder: &mut Folder<'_>, op: ConstantMask) -> Option<Folded> {
+    let ty = op.result_type(folder, 0);
+    uniform_bools(ty, uniform_bounds(ints(op.mask_dim_sizes(folder)), ty)?).map(Folded::from)
+}

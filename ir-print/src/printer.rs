@@ -125,22 +125,12 @@ impl<'a> Printer<'a> {
     }
 
     pub fn op(&mut self, op: Op) {
-        let (ir, name) = (self.ir, op.name(self.ir));
+        let ir = self.ir;
         if self.options.locations {
             self.chunk.visits.push(Visit::Trailing(op.location(ir)));
         }
         self.results(op.results(ir));
-        let def = name.def();
-        if self.options.generic || def.format().is_none() && def.hooks().print.is_none() {
-            self.generic(op);
-        } else {
-            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-            self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
-            match (def.format(), &def.hooks().print) {
-                (Some(compiled), _) => format::write(self, op, def, compiled),
-                (None, hook) => hook.iter().for_each(|hook| hook(&mut OpPrinter::new(self, ir), ir, op)),
-            }
-        }
+        self.op_without_results(op);
         if self.options.locations {
             self.text(" loc(").hole(Hole::OpLocation(op.location(ir)));
             self.text(")");
@@ -299,6 +289,22 @@ impl PrinterBackend for Printer<'_> {
         }
         self.pad();
         self.text("}").default_dialect = outer;
+    }
+
+    #[inline]
+    fn op_without_results(&mut self, op: Op) {
+        let (ir, name) = (self.ir, op.name(self.ir));
+        let def = name.def();
+        if self.options.generic || def.format().is_none() && def.hooks().print.is_none() {
+            self.generic(op);
+        } else {
+            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
+            match (def.format(), &def.hooks().print) {
+                (Some(compiled), _) => format::write(self, op, def, compiled),
+                (None, hook) => hook.iter().for_each(|hook| hook(&mut OpPrinter::new(self, ir), ir, op)),
+            }
+        }
     }
 
     fn argument_location(&mut self, argument: Value) {

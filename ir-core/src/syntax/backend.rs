@@ -2,7 +2,7 @@
 
 use super::{AffineOperands, Argument, Failed, Next, Operand, ParseResult, Position, RegionStyle};
 use crate::text::TypeSuffix;
-use crate::{AffineExpr, Attr, Block, Diagnostic, Ir, Location, Name, Region, Type, Value};
+use crate::{AffineExpr, Attr, Block, Diagnostic, Ir, Location, Name, Op, Region, Type, Value};
 
 pub trait ParserBackend {
     fn ir(&mut self) -> &mut Ir;
@@ -36,6 +36,7 @@ pub trait PrinterBackend {
     fn attr(&mut self, attr: Attr, suffix: TypeSuffix);
     fn successor(&mut self, block: Block);
     fn region(&mut self, region: Region, style: RegionStyle);
+    fn op_without_results(&mut self, op: Op);
     fn argument_location(&mut self, argument: Value);
     fn newline(&mut self);
     fn indent(&mut self, levels: isize);

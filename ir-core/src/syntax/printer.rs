@@ -255,6 +255,12 @@ impl OpPrinter<'_> {
         self
     }
 
+    /// An op of one of its regions, on this line and without its result names and location.
+    pub fn op_without_results(&mut self, op: Op) -> &mut Self {
+        self.backend.op_without_results(op);
+        self
+    }
+
     /// `{ ... }`
     pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
         self.backend.region(region, style);

@@ -89,10 +89,5 @@ pub(super) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> 
 pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let &[(side, true)] = op.set(rw).constraints() else { return None };
     let region = op.region(rw, side.as_constant().filter(|number| matches!(number, 0 | 1))? as usize);
-    if region.is_empty(rw) {
-        rw.erase(op)
-    } else {
-        replace_by_region(rw, *op, region, &[])
-    }
-    Some(())
+    replace_by_region(rw, *op, region, &[])
 }

@@ -3,10 +3,11 @@
 pub mod build;
 mod interfaces;
 pub(crate) mod ops;
+mod patterns;
 mod syntax;
 mod verify;
 
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("scf", &[ops::OPS]);
+pub static DIALECT: Dialect = Dialect::new("scf", &[ops::OPS]).with_patterns(patterns::add_to_other_dialects);

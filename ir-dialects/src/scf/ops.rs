@@ -6,8 +6,10 @@ use ir_core::constraints::{
 use ir_core::interfaces::{Loop, RegionExit, RegionFlow};
 use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, RegionStyle, Traits, Value, ops};
 
+use super::patterns::{conditionals, counting, forall, parallel, while_loops};
 use super::{interfaces as flow, syntax, verify};
-use crate::shared::loops::Repeats;
+use crate::shared::loops::{Repeats, drop_empty_else};
+use crate::shared::region_flow::simplify_region_flow;
 use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed};
 
 /// No built-in attribute names a processor, so the entries must come from other dialects.
@@ -36,7 +38,9 @@ ops! {
         => |op| structured(op, &flow::Once)
             .traits(Traits::NO_REGION_ARGUMENTS)
             .syntax(syntax::parse_execute_region, syntax::print_execute_region)
-            .verify(verify::execute_region);
+            .verify(verify::execute_region)
+            .pattern("inline-region", conditionals::inline_region)
+            .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs one region or the other.
     pub(crate) If = "scf.if"
@@ -48,7 +52,16 @@ ops! {
             .one_block_in(&["then_region"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_if, syntax::print_if)
-            .verify(verify::conditional);
+            .verify(verify::conditional)
+            .fold(conditionals::swap_if_negated)
+            .pattern("merge-with-previous", conditionals::merge_with_previous)
+            .pattern("merge-with-nested", conditionals::merge_with_nested)
+            .pattern("propagate-condition", conditionals::propagate_condition)
+            .pattern("select-outer-values", conditionals::select_outer_values)
+            .pattern("drop-empty-else", drop_empty_else)
+            .pattern("take-known-branch", conditionals::take_known_branch)
+            .pattern("reuse-condition", conditionals::reuse_condition)
+            .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs the region that is listed for an index.
     pub(crate) IndexSwitch = "scf.index_switch"
@@ -60,7 +73,9 @@ ops! {
             .one_block_in(&["default_region", "case_regions"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_index_switch, syntax::print_index_switch)
-            .verify(verify::index_switch);
+            .verify(verify::index_switch)
+            .pattern("take-known-case", conditionals::take_known_case)
+            .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Counts from a lower bound up to an upper bound, carrying values from one round to the next.
     pub(crate) For = "scf.for"
@@ -77,7 +92,10 @@ ops! {
             // With any other step the counter might wrap around, and the loop never end.
             .speculatable_if(|ir, op: For| op.step(ir).constant_int(ir) == Some(1))
             .syntax(syntax::parse_for, syntax::print_for)
-            .verify(verify::counting_loop);
+            .verify(verify::counting_loop)
+            .pattern("unroll-trivial-loop", counting::unroll_trivial_loop)
+            .pattern("carry-cast-source", counting::carry_cast_source)
+            .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Alternates between two regions, until the first decides to stop.
     pub(crate) While = "scf.while"
@@ -89,7 +107,12 @@ ops! {
             .one_block_in(&["before", "after"])
             .interface::<dyn Loop>(&Repeats)
             .syntax(syntax::parse_while, syntax::print_while)
-            .verify(verify::while_loop);
+            .verify(verify::while_loop)
+            .pattern("propagate-condition", while_loops::propagate_condition)
+            .pattern("reuse-comparison", while_loops::reuse_comparison)
+            .pattern("align-forwarded-values", while_loops::align_forwarded_values)
+            .pattern("move-guarded-ops-to-body", while_loops::move_guarded_ops)
+            .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Decides whether an `scf.while` goes on, and passes values either way.
     pub(crate) Condition = "scf.condition"
@@ -115,7 +138,9 @@ ops! {
         regions(body)
         => |op| counted_loop(op, &flow::Unordered, Reduce::NAME)
             .syntax(syntax::parse_parallel, syntax::print_parallel)
-            .verify(verify::parallel);
+            .verify(verify::parallel)
+            .pattern("drop-trivial-dimensions", parallel::drop_trivial_dimensions)
+            .pattern("merge-with-nested", parallel::merge_with_nested);
 
     /// Ends the body of an `scf.parallel`, with one region to combine each value with the others.
     pub(crate) Reduce = "scf.reduce"
@@ -154,7 +179,12 @@ ops! {
         regions(body)
         => |op| counted_loop(op, &flow::Unordered, InParallel::NAME)
             .syntax(syntax::parse_forall, syntax::print_forall)
-            .verify(verify::forall);
+            .verify(verify::forall)
+            .pattern("share-cast-sources", forall::share_cast_sources)
+            .pattern("fold-constant-bounds", forall::fold_constant_bounds)
+            .pattern("drop-needless-outputs", forall::drop_needless_outputs)
+            .pattern("drop-trivial-dimensions", forall::drop_trivial_dimensions)
+            .pattern("fix-constant-variables", forall::fix_constant_variables);
 
     /// Ends the body of an `scf.forall` with the thread's writes to the shared tensors.
     pub(crate) InParallel = "scf.forall.in_parallel"

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ir_core::interfaces::{FlowTarget, FlowTargets, Loop};
 use ir_core::{
-    Argument, Block, InsertPoint, Ir, Op, OpName, OpParser, OpPrinter, OpState, Operands, ParseResult, Position,
+    Argument, Block, InsertPoint, Ir, Op, OpParser, OpPrinter, OpState, Operands, ParseResult, Position,
     Region, RegionStyle, Rewriter, Type, Types, Value, Values, Verdict, counted, ensure,
 };
 use smallvec::{SmallVec, smallvec};
@@ -214,21 +214,29 @@ pub(crate) fn yielded(ir: &Ir, region: Region) -> &[Value] {
     exit_of(ir, region).operands(ir)
 }
 
-/// Gives an empty region a block with arguments of these types, which ends in a bare `terminator`.
-pub(crate) fn add_body(rw: &mut Rewriter<'_>, op: Op, region: usize, types: &[Type], terminator: OpName) -> Block {
-    let location = op.location(rw);
-    let block = rw.create_block(op.region(rw, region), None, types, location);
-    rw.at(InsertPoint::End(block), |rw| rw.insert(OpState::new(terminator, location)));
-    block
+/// Whether one of `values` is a result of `op`, which in a graph region may use its own results.
+pub(crate) fn has_result_of(ir: &Ir, op: Op, values: &[Value]) -> bool {
+    values.iter().any(|value| value.op(ir) == Some(op))
 }
 
-/// Replaces `op` by the ops of one of its regions, and its results by what that region yields.
-pub(crate) fn replace_by_region(rw: &mut Rewriter<'_>, op: Op, region: Region, arguments: &[Value]) {
+/// Replaces `op` by `values`, unless one of them is its own result.
+pub(crate) fn replace_acyclic(rw: &mut Rewriter<'_>, op: Op, values: &[Value]) -> Option<()> {
+    (!has_result_of(rw, op, values)).then(|| rw.replace(op, values))
+}
+
+/// Replaces `op` by the ops of one of its regions and its results by what that region yields, unless
+/// those depend on the results. A region without a block does nothing.
+pub(crate) fn replace_by_region(rw: &mut Rewriter<'_>, op: Op, region: Region, arguments: &[Value]) -> Option<()> {
+    let Some(block) = region.entry(rw) else { return replace_acyclic(rw, op, &[]) };
     let exit = exit_of(rw, region);
-    rw.inline_block(block_of(rw, region), InsertPoint::Before(op), arguments);
+    if has_result_of(rw, op, exit.operands(rw)) || has_result_of(rw, op, arguments) {
+        return None;
+    }
+    rw.inline_block(block, InsertPoint::Before(op), arguments);
     let results: Values = exit.operands(rw).into();
     rw.replace(op, &results);
     rw.erase(exit);
+    Some(())
 }
 
 /// Removes the `else` region of a conditional if it does nothing.
@@ -236,4 +244,13 @@ pub(crate) fn drop_empty_else(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let block = op.region(rw, 1).entry(rw).filter(|block| op.results(rw).is_empty() && block.only_op(rw).is_some())?;
     rw.erase_blocks(&[block]);
     rw.modify(op, |_| Some(()))
+}
+
+/// Moves the ops of a reduction's region to the insertion point, and gives what they make of `pair`.
+pub(crate) fn inline_combination(rw: &mut Rewriter<'_>, region: Region, pair: [Value; 2]) -> Value {
+    let exit = exit_of(rw, region);
+    rw.inline_block(block_of(rw, region), rw.insert_point(), &pair);
+    let combined = exit.operand(rw, 0);
+    rw.erase(exit);
+    combined
 }

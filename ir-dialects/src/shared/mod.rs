@@ -9,6 +9,8 @@ pub(crate) mod mixed;
 pub(crate) mod reassociation;
 #[cfg(feature = "memref")]
 pub(crate) mod reshapes;
+#[cfg(feature = "scf")]
+pub(crate) mod region_flow;
 pub(crate) mod shapes;
 pub(crate) mod slice;
 pub(crate) mod strides;

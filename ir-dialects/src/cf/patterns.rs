@@ -1,0 +1,215 @@
+//! The canonicalization patterns of `cf`.
+
+use ir_core::{Attr, Block, InsertPoint, Ir, Op, OpView, Rewriter, Use, Value, Values};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::build::branch;
+use super::ops::{Assert, Br, CondBr, Switch};
+use super::switch::{Case, Edge};
+use crate::arith::build::{constant, select};
+use crate::ub::Unreachable;
+
+/// A longer chain of `cf.br` counts as a cycle, in which skipping blocks would never end.
+const MAX_CHAIN: usize = 128;
+
+/// Up to this many uses of a condition, its use list is shorter than the code that it guards is likely to be.
+pub(crate) const FEW_USES: usize = 8;
+
+impl CondBr {
+    fn edge(self, ir: &Ir, holds: bool) -> Edge {
+        let successor = usize::from(!holds);
+        Edge::new(self.successors(ir)[successor], self.operand_group(ir, successor + 1))
+    }
+}
+
+fn jump(rw: &mut Rewriter<'_>, op: impl OpView, edge: &Edge) -> Option<()> {
+    branch(rw, op.op().location(rw), edge.target, &edge.arguments);
+    rw.erase(op);
+    Some(())
+}
+
+/// The one branch to `block`, if there is just one edge.
+fn only_entrance(ir: &Ir, block: Block) -> Option<Use> {
+    let mut edges = block.uses(ir);
+    edges.next().filter(|_| edges.next().is_none())
+}
+
+/// Where `edge` leads in the end, if its target does nothing but branch on.
+fn shortcut(ir: &Ir, edge: &Edge) -> Option<Edge> {
+    let onward = edge.target.only_op(ir)?.cast::<Br>(ir)?;
+    let stays_local = edge.target.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == *onward));
+    let mut chain = std::iter::successors(Some(onward), |link| link.target(ir).last_op(ir)?.cast(ir));
+    if !stays_local || chain.nth(MAX_CHAIN).is_some() {
+        return None;
+    }
+    let translate = |&value: &Value| match value.argument_of(ir) == Some(edge.target) {
+        true => edge.arguments[value.index(ir)],
+        false => value,
+    };
+    Some(Edge { target: onward.target(ir), arguments: onward.arguments(ir).iter().map(translate).collect() })
+}
+
+/// Takes the shortcut if there is one, and tells whether there was.
+fn shorten(ir: &Ir, edge: &mut Edge) -> bool {
+    shortcut(ir, edge).map(|shorter| *edge = shorter).is_some()
+}
+
+pub(super) fn drop_true_assertion(rw: &mut Rewriter<'_>, op: Assert) -> Option<()> {
+    op.condition(rw).constant(rw)?.as_bool()?.then(|| rw.erase(op))
+}
+
+/// A block that only this branch leads to continues the branch's own block.
+pub(super) fn merge_with_successor(rw: &mut Rewriter<'_>, op: Br) -> Option<()> {
+    let (block, Edge { target, arguments }) = (op.block(rw)?, Edge::new(op.target(rw), op.arguments(rw)));
+    only_entrance(rw, target).filter(|_| target != block)?;
+    // In unreachable code, a block's argument may be passed to itself.
+    if arguments.iter().any(|argument| argument.argument_of(rw) == Some(target)) {
+        return None;
+    }
+    rw.erase(op);
+    rw.inline_block(target, InsertPoint::End(block), &arguments);
+    Some(())
+}
+
+pub(super) fn skip_empty_block(rw: &mut Rewriter<'_>, op: Br) -> Option<()> {
+    let edge = shortcut(rw, &Edge::new(op.target(rw), op.arguments(rw)))?;
+    jump(rw, op, &edge)
+}
+
+pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let edge = op.edge(rw, op.condition(rw).constant(rw)?.as_bool()?);
+    jump(rw, op, &edge)
+}
+
+pub(super) fn skip_empty_branches(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let [mut yes, mut no] = [true, false].map(|holds| op.edge(rw, holds));
+    if !(shorten(rw, &mut yes) | shorten(rw, &mut no)) {
+        return None;
+    }
+    let state = CondBr::at(op.location(rw)).operand(op.condition(rw)).operands(&yes.arguments).operands(&no.arguments);
+    let state = state.successor(yes.target).successor(no.target).with_optional("branch_weights", op.branch_weights(rw));
+    rw.replace_with(op, state);
+    Some(())
+}
+
+/// If both edges go to one block, the condition only selects its arguments.
+pub(super) fn merge_equal_targets(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let target = Some(op.if_true(rw)).filter(|&target| target == op.if_false(rw))?;
+    let [yes, no] = [true, false].map(|holds| op.edge(rw, holds).arguments);
+    if yes != no && target.uses(rw).any(|edge| edge.op() != *op) {
+        return None;
+    }
+    let (condition, location) = (op.condition(rw), op.location(rw));
+    let pick = |(yes, no)| if yes == no { yes } else { rw.value(select(condition, yes, no, location)) };
+    let arguments: Values = yes.into_iter().zip(no).map(pick).collect();
+    jump(rw, op, &Edge { target, arguments })
+}
+
+/// The only way here has tested the same condition.
+pub(super) fn reuse_earlier_test(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let entrance = only_entrance(rw, op.block(rw)?)?;
+    entrance.op().cast::<CondBr>(rw).filter(|earlier| earlier.condition(rw) == op.condition(rw))?;
+    let edge = op.edge(rw, entrance.index() == 0);
+    jump(rw, op, &edge)
+}
+
+/// The ops and operand positions at which `user` holds `value`.
+pub(crate) fn positions_in(ir: &Ir, user: Op, value: Value) -> impl Iterator<Item = (Op, usize)> {
+    user.operands(ir).iter().enumerate().filter(move |entry| *entry.1 == value).map(move |entry| (user, entry.0))
+}
+
+/// Puts the constant `holds` in these places, if there are any.
+pub(crate) fn set_to_bool(rw: &mut Rewriter<'_>, places: &[(Op, usize)], holds: bool, op: Op) -> bool {
+    if !places.is_empty() {
+        let known = rw.value(constant(Attr::bool(holds), op.location(rw)));
+        places.iter().for_each(|&(user, index)| rw.set_operand(user, index, known));
+    }
+    !places.is_empty()
+}
+
+/// In a block that only one edge leads to, the condition is known.
+pub(super) fn propagate_condition(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let condition = Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw))?;
+    let mut changed = false;
+    for (holds, target) in [(true, op.if_true(rw)), (false, op.if_false(rw))] {
+        let places: SmallVec<[_; 4]> = match only_entrance(rw, target) {
+            None => continue,
+            Some(_) if condition.uses(rw).nth(FEW_USES).is_some() => {
+                target.ops(rw).flat_map(|user| positions_in(rw, user, condition)).collect()
+            }
+            Some(_) => {
+                let uses = condition.uses(rw).map(|operand| (operand.op(), operand.index()));
+                uses.filter(|place| place.0.block(rw) == Some(target)).collect()
+            }
+        };
+        changed |= set_to_bool(rw, &places, holds, *op);
+    }
+    changed.then_some(())
+}
+
+/// An edge to a lone `ub.unreachable` is never taken.
+pub(super) fn avoid_unreachable(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
+    let is_trap = |block: &Block| block.only_op(rw).is_some_and(|only| only.is::<Unreachable>(rw));
+    let edge = op.edge(rw, op.successors(rw).iter().position(is_trap)? == 1);
+    jump(rw, op, &edge)
+}
+
+fn set_cases(rw: &mut Rewriter<'_>, op: Switch, default: &Edge, cases: &[Case]) -> Option<()> {
+    let flag = op.flag(rw);
+    rw.replace_with(op, Switch::describe(op.location(rw), flag, flag.ty(rw), default, cases));
+    Some(())
+}
+
+fn retain_cases(rw: &mut Rewriter<'_>, op: Switch, keep: impl FnMut(&Case) -> bool) -> Option<()> {
+    let (default, mut cases) = (op.default_edge(rw), op.cases(rw));
+    cases.retain(keep);
+    (cases.len() < op.case_targets(rw).len()).then(|| set_cases(rw, op, &default, &cases))?
+}
+
+fn take_case(rw: &mut Rewriter<'_>, op: Switch, value: &ir_core::ApInt) -> Option<()> {
+    let edge = op.cases(rw).into_iter().find(|case| case.0 == *value).map_or_else(|| op.default_edge(rw), |case| case.1);
+    jump(rw, op, &edge)
+}
+
+/// Drops the cases that do what the default does. With none left, the switch is a branch.
+pub(super) fn drop_needless_cases(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
+    let default = op.default_edge(rw);
+    if op.case_targets(rw).is_empty() {
+        return jump(rw, op, &default);
+    }
+    op.case_targets(rw).iter().find(|&&target| target == default.target)?;
+    // A later case with the same value would take the place of one that is dropped.
+    let mut dropped = FxHashSet::default();
+    retain_cases(rw, op, |(value, edge)| {
+        dropped.extend((*edge == default).then(|| value.clone()));
+        !dropped.contains(value)
+    })
+}
+
+pub(super) fn take_known_case(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
+    let value = op.flag(rw).constant(rw)?.as_int()?;
+    take_case(rw, op, value)
+}
+
+pub(super) fn skip_empty_cases(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
+    op.successors(rw).iter().find_map(|target| target.only_op(rw)?.cast::<Br>(rw))?;
+    let (mut default, mut cases) = (op.default_edge(rw), op.cases(rw));
+    let edges = cases.iter_mut().map(|case| &mut case.1).chain([&mut default]);
+    let changed = edges.fold(false, |changed, edge| shorten(rw, edge) | changed);
+    changed.then(|| set_cases(rw, op, &default, &cases))?
+}
+
+/// The only way here is a switch on the same flag, which tells its value or rules some out.
+pub(super) fn reuse_earlier_switch(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
+    let entrance = only_entrance(rw, op.block(rw)?)?;
+    let earlier = entrance.op().cast::<Switch>(rw).filter(|earlier| earlier.flag(rw) == op.flag(rw))?;
+    let mut values = earlier.values(rw);
+    match entrance.index().checked_sub(1) {
+        Some(case) => take_case(rw, op, &values.nth(case)?),
+        None => {
+            let ruled_out: FxHashSet<_> = values.collect();
+            retain_cases(rw, op, |case| !ruled_out.contains(&case.0))
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! The patterns of `scf.if`, `scf.index_switch` and `scf.execute_region`.
+
+use ir_core::interfaces::Callable;
+use ir_core::{Attr, Folded, Folder, InsertPoint, Ir, Op, OpView, Region, Rewriter, Types, Value, Values, Walk};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{add_yielding_block, set_yielded};
+use crate::arith::build::{BinaryOp, binary, constant, select};
+use crate::cf::patterns::{FEW_USES, positions_in, set_to_bool};
+use crate::scf::ops::{ExecuteRegion, If, IndexSwitch, Yield};
+use crate::shared::loops::{block_of, exit_of, has_result_of, replace_by_region, yielded};
+use crate::shared::region_flow::with_regions_of;
+
+/// From this length on, a row of conditionals is merged in one step. Pair by pair, each step would look
+/// at all that has been merged so far.
+const LONG_ROW: usize = 16;
+
+impl If {
+    /// The region that runs when the condition is `holds`.
+    fn branch(self, ir: &Ir, holds: bool) -> Region {
+        self.region(ir, usize::from(!holds))
+    }
+
+    /// What that region yields.
+    fn yielded(self, ir: &Ir, holds: bool) -> &[Value] {
+        Some(self.branch(ir, holds)).filter(|region| !region.is_empty(ir)).map_or(&[], |region| yielded(ir, region))
+    }
+
+    /// Whether its `else` region is missing or only yields.
+    pub(super) fn has_idle_else(self, ir: &Ir) -> bool {
+        self.else_region(ir).entry(ir).is_none_or(|block| block.only_op(ir).is_some())
+    }
+}
+
+/// `x`, if `condition` is `x xor true`.
+fn negated(ir: &Ir, condition: Value) -> Option<Value> {
+    let xor = condition.op(ir).filter(|op| op.name(ir) == BinaryOp::XOrI.name())?;
+    xor.operand(ir, 1).constant(ir)?.as_bool()?.then(|| xor.operand(ir, 0))
+}
+
+/// `if !c { a } else { b }` becomes `if c { b } else { a }`.
+pub(crate) fn swap_if_negated(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
+    let condition = negated(ir, op.condition(ir))?;
+    let (then_region, else_region) = (op.then_region(ir), op.else_region(ir));
+    let (first, second) = (then_region.entry(ir)?, else_region.entry(ir)?);
+    // In a graph region negations may form a cycle, which this would follow for ever.
+    if std::iter::successors(Some(condition), |&inner| negated(ir, inner)).nth(LONG_ROW).is_some() {
+        return None;
+    }
+    ir.set_operand(*op, 0, condition);
+    ir.move_block(first, else_region, None);
+    ir.move_block(second, then_region, None);
+    Some(Folded::InPlace)
+}
+
+/// Whether `op` tests `condition` (true) or its negation (false), if it is a conditional that does either.
+fn polarity(ir: &Ir, op: Op, condition: Value) -> Option<(If, bool)> {
+    let op = op.cast::<If>(ir)?;
+    let own = op.condition(ir);
+    let is_related = own == condition || negated(ir, own) == Some(condition) || negated(ir, condition) == Some(own);
+    is_related.then_some((op, own == condition))
+}
+
+/// Neighbouring conditionals on one condition, or on its negation, become one.
+pub(crate) fn merge_with_previous(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let first = op.previous(rw)?.cast::<If>(rw)?;
+    let condition = first.condition(rw);
+    let neighbours = std::iter::successors(Some(*first), |op| op.next(rw));
+    let mut row: SmallVec<[(If, bool); LONG_ROW]> = neighbours.map_while(|op| polarity(rw, op, condition)).collect();
+    row.get(1)?;
+    row.truncate(if row.len() < LONG_ROW { 2 } else { row.len() });
+    forward_results_within(rw, &row)?;
+
+    let types: Types = row.iter().flat_map(|member| member.0.result_types(rw)).collect();
+    rw.set_insert_point(InsertPoint::Before(*row.last()?.0));
+    let merged = If::wrap(rw.insert(If::at(op.location(rw)).operand(condition).results(&types)));
+    for holds in [true, false] {
+        let (target, mut values) = (merged.branch(rw, holds), Values::new());
+        for &(member, is_same) in &row {
+            let source = member.branch(rw, holds == is_same);
+            values.extend_from_slice(member.yielded(rw, holds == is_same));
+            match (source.entry(rw), target.entry(rw)) {
+                (Some(block), Some(end)) => {
+                    rw.erase(exit_of(rw, target));
+                    rw.inline_block(block, InsertPoint::End(end), &[]);
+                }
+                _ => rw.move_blocks(source, target, None),
+            }
+        }
+        if !target.is_empty(rw) {
+            set_yielded(rw, target, &values);
+        }
+    }
+    let results = Values::from(merged.results(rw));
+    let mut rest = &results[..];
+    for (member, _) in row {
+        rw.replace(member, rest.split_off(..member.results(rw).len())?);
+    }
+    Some(())
+}
+
+/// Within a row that is being merged, uses what a member yields in place of its results. Fails without
+/// a change if a result is needed as a whole, as it may be in a graph region.
+fn forward_results_within(rw: &mut Rewriter<'_>, row: &[(If, bool)]) -> Option<()> {
+    if row.iter().all(|member| member.0.is_unused(rw)) {
+        return Some(());
+    }
+    let block = row[0].0.block(rw)?;
+    if block.region(rw)?.is_graph(rw) && !row.iter().all(|member| is_used_only_later(rw, *member.0)) {
+        return None;
+    }
+    let regions = |&(member, is_same): &(If, bool)| [true, false].map(|holds| (member.branch(rw, holds == is_same), holds));
+    let branches: FxHashMap<Region, bool> = row.iter().flat_map(regions).collect();
+    for &(member, is_same) in row {
+        for index in 0..member.results(rw).len() {
+            for operand in member.result(rw, index).uses(rw).collect::<Vec<_>>() {
+                let mut around = std::iter::successors(operand.op().parent_region(rw), |region| region.parent_region(rw));
+                if let Some(&holds) = around.find_map(|region| branches.get(&region)) {
+                    rw.set_operand(operand.op(), operand.index(), member.yielded(rw, holds == is_same)[index]);
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+fn is_used_only_later(ir: &Ir, op: Op) -> bool {
+    let is_later = |user| op.block(ir).and_then(|block| block.op_holding(ir, user)).is_some_and(|user| op.is_before(ir, user));
+    op.results(ir).iter().all(|result| result.users(ir).all(is_later))
+}
+
+/// `if a { if b { x } }` becomes `if a && b { x }`.
+pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let inner = op.then_region(rw).entry(rw)?.first_op(rw)?.cast::<If>(rw)?;
+    if inner.next(rw)?.next(rw).is_some() || !op.has_idle_else(rw) || !inner.has_idle_else(rw) {
+        return None;
+    }
+    let (mut if_true, if_false) = (Values::from(op.yielded(rw, true)), Values::from(op.yielded(rw, false)));
+    // The results that the inner condition has no say in.
+    let mut selected: SmallVec<[usize; 4]> = SmallVec::new();
+    for (position, value) in if_true.iter_mut().enumerate() {
+        if value.op(rw) == Some(*inner) {
+            let index = value.index(rw);
+            (inner.yielded(rw, false)[index] == if_false[position]).then_some(())?;
+            *value = inner.yielded(rw, true)[index];
+        } else {
+            selected.push(position);
+        }
+    }
+    let (condition, location) = (op.condition(rw), op.location(rw));
+    let both = rw.value(binary(BinaryOp::AndI, condition, inner.condition(rw), location));
+    let merged = rw.insert(If::at(location).operand(both).results(&op.result_types(rw)));
+    let mut results = Values::from(merged.results(rw));
+    rw.set_insert_point(InsertPoint::Before(merged));
+    for position in selected {
+        results[position] = rw.value(select(condition, if_true[position], if_false[position], location));
+    }
+    let body = rw.create_block(merged.region(rw, 0), None, &[], location);
+    rw.inline_block(block_of(rw, inner.then_region(rw)), InsertPoint::End(body), &[]);
+    set_yielded(rw, merged.region(rw, 0), &if_true);
+    if !if_false.is_empty() {
+        add_yielding_block(rw, merged, 1, &if_false);
+    }
+    rw.replace(op, &results);
+    Some(())
+}
+
+/// In each region the condition is known.
+pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let condition = Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw) && condition.constant(rw).is_none())?;
+    let has_many_uses = condition.uses(rw).nth(FEW_USES).is_some();
+    let mut changed = false;
+    for holds in [true, false] {
+        let (region, mut places) = (op.branch(rw, holds), SmallVec::<[_; 4]>::new());
+        if has_many_uses {
+            region.walk(rw, &mut |user| {
+                places.extend(positions_in(rw, user, condition));
+                Walk::Enter
+            });
+        } else {
+            let is_inside = |user: Op| user.block(rw) != op.block(rw) && user.parent_region(rw).is_some_and(|home| region.contains(rw, home));
+            places.extend(condition.uses(rw).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)));
+        }
+        changed |= set_to_bool(rw, &places, holds, *op);
+    }
+    changed.then_some(())
+}
+
+/// A result for which both regions yield a value from outside is an `arith.select`.
+pub(crate) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let is_inner = |ir: &Ir, index: usize| {
+        [true, false].into_iter().any(|holds| op.yielded(ir, holds)[index].region(ir) == Some(op.branch(ir, holds)))
+    };
+    let count = op.results(rw).len();
+    (0..count).find(|&index| !is_inner(rw, index))?;
+    let kept: SmallVec<[usize; 4]> = (0..count).filter(|&index| is_inner(rw, index)).collect();
+    let [if_true, if_false] = [true, false].map(|holds| Values::from(op.yielded(rw, holds)));
+    if has_result_of(rw, *op, &if_true) || has_result_of(rw, *op, &if_false) {
+        return None;
+    }
+    let (condition, location) = (op.condition(rw), op.location(rw));
+    let types: Types = kept.iter().map(|&index| op.result_type(rw, index)).collect();
+    let smaller = with_regions_of(rw, If::at(location).operand(condition).results(&types), *op);
+    rw.set_insert_point(InsertPoint::Before(smaller));
+    let result = |index| match kept.binary_search(&index) {
+        Ok(position) => smaller.result(rw, position),
+        Err(_) if if_true[index] == if_false[index] => if_true[index],
+        Err(_) => rw.value(select(condition, if_true[index], if_false[index], location)),
+    };
+    let results: Values = (0..count).map(result).collect();
+    for (region, values) in [if_true, if_false].into_iter().enumerate() {
+        set_yielded(rw, smaller.region(rw, region), &kept.iter().map(|&index| values[index]).collect::<Values>());
+    }
+    rw.replace(op, &results);
+    Some(())
+}
+
+pub(crate) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let region = op.branch(rw, op.condition(rw).constant(rw)?.as_bool()?);
+    replace_by_region(rw, *op, region, &[])
+}
+
+/// A result that is `true` in one region and `false` in the other is the condition, or its negation.
+/// Such constants are normally outside, but not before they have been hoisted.
+pub(crate) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let mut changed = None;
+    for index in 0..op.results(rw).len() {
+        let (result, condition, location) = (op.result(rw, index), op.condition(rw), op.location(rw));
+        let known = |holds| op.yielded(rw, holds)[index].constant(rw)?.as_bool();
+        let same = match (known(true), known(false)) {
+            _ if result.is_unused(rw) || result == condition => continue,
+            (Some(true), Some(false)) => condition,
+            (Some(false), Some(true)) => {
+                let one = rw.value(constant(Attr::bool(true), location));
+                rw.value(binary(BinaryOp::XOrI, condition, one, location))
+            }
+            _ => continue,
+        };
+        rw.replace_uses(result, same);
+        changed = Some(());
+    }
+    changed
+}
+
+pub(crate) fn take_known_case(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
+    let region = op.region_for(rw, op.selector(rw).constant_int(rw)?);
+    replace_by_region(rw, *op, region, &[])
+}
+
+/// Replaces an `scf.execute_region` by its ops, if there is one block or the parent may have many.
+pub(crate) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
+    let (body, parent) = (Some(op.body(rw)).filter(|_| op.no_inline(rw).is_none())?, op.parent(rw)?);
+    if body.only_block(rw).is_some() && exit_of(rw, body).is::<Yield>(rw) {
+        return replace_by_region(rw, *op, body, &[]);
+    }
+    if !parent.is::<ExecuteRegion>(rw) && parent.interface::<dyn Callable>(rw).is_none() {
+        return None;
+    }
+    crate::scf::to_cf::inline_blocks(rw, op);
+    Some(())
+}

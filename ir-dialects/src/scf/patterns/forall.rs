@@ -1,0 +1,139 @@
+//! The patterns of `scf.forall`.
+
+use ir_core::{Attr, InsertPoint, Ir, Op, Rewriter, Value, Values};
+use smallvec::SmallVec;
+
+use super::counting::Trips;
+use super::tensors::{cast, insert_like, more_static_source, retype_argument};
+use crate::scf::ops::Forall;
+use crate::shared::loops::{block_of, exit_of, has_result_of, replace_acyclic};
+use crate::shared::mixed::{Mixed, MixedList, dynamic_half, fold_mixed, static_half};
+use crate::shared::region_flow::{erase_arguments, remove_results, with_result_types};
+use crate::shared::shapes::{Mask, without};
+use crate::shared::slice::Slice;
+
+/// The position of the destination among the operands of a parallel write.
+const DESTINATION: usize = 1;
+
+/// The operand group of the shared tensors.
+const SHARED: usize = 3;
+
+impl Forall {
+    /// Each parallel write, with the position of the output that it goes to.
+    fn writes(self, ir: &Ir) -> SmallVec<[(Op, usize); 4]> {
+        let writes = exit_of(ir, self.body(ir)).region(ir, 0).ops(ir);
+        writes.map(|write| (write, write.operand(ir, DESTINATION).index(ir) - self.rank(ir))).collect()
+    }
+
+    fn trips(self, ir: &Ir) -> SmallVec<[Option<Trips>; 4]> {
+        let bounds = self.bounds(ir);
+        (0..self.rank(ir)).map(|dim| Trips::of(ir, bounds.each_ref().map(|list| list[dim]), true)).collect()
+    }
+
+    fn set_bounds(self, ir: &mut Ir, bounds: &[MixedList; 3]) {
+        for (group, list) in bounds.iter().enumerate() {
+            ir.set_operand_group(*self, group, &dynamic_half(list));
+            ir.set_property_at(*self, group, Some(Attr::i64_array(&static_half(list))));
+        }
+    }
+
+    /// An entry of its bounds as a value.
+    pub(crate) fn materialize(self, rw: &mut Rewriter<'_>, entry: Mixed) -> Value {
+        entry.value().unwrap_or_else(|| rw.value(crate::arith::build::index(entry.stored(), self.location(rw))))
+    }
+}
+
+/// Shares the sources of the `tensor.cast`s that forget extents, and casts inside the body and after the loop.
+pub(crate) fn share_cast_sources(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    op.shared(rw).iter().find_map(|&shared| more_static_source(rw, shared))?;
+    let (old, writes) = (Values::from(op.shared(rw)), op.writes(rw));
+    let new: Values = old.iter().map(|&shared| more_static_source(rw, shared).unwrap_or(shared)).collect();
+    let would_overrun = |&(write, output): &(Op, usize)| {
+        new[output].ty(rw).shape().is_some_and(|shape| Slice::of(rw, write).first_out_of_bounds(shape).is_some())
+    };
+    if writes.iter().any(would_overrun) {
+        return None;
+    }
+    let changed: SmallVec<[usize; 4]> = (0..old.len()).filter(|&output| old[output] != new[output]).collect();
+    let arguments = Values::from(op.arguments(rw).1);
+    changed.iter().rev().for_each(|&output| retype_argument(rw, *op, arguments[output], new[output].ty(rw)));
+    writes.into_iter().for_each(|(write, output)| rw.set_operand(write, DESTINATION, arguments[output]));
+    rw.modify(op, |ir| ir.set_operand_group(*op, SHARED, &new));
+    let types = rw.types_of(&new);
+    let mut results = Values::from(with_result_types(rw, *op, &types).results(rw));
+    for output in changed {
+        results[output] = cast(rw, op.location(rw), results[output], old[output].ty(rw));
+    }
+    rw.replace(op, &results);
+    Some(())
+}
+
+pub(crate) fn fold_constant_bounds(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    let mut bounds = op.bounds(rw);
+    let changed = bounds.iter_mut().fold(false, |changed, list| fold_mixed(rw, list, |_| true) | changed);
+    changed.then(|| rw.modify(op, |ir| op.set_bounds(ir, &bounds)))
+}
+
+/// An output that nothing writes to, or whose result nothing reads, need not be shared.
+pub(crate) fn drop_needless_outputs(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    let (shared, writes, rank) = (Values::from(op.shared(rw)), op.writes(rw), op.rank(rw));
+    let mut dropped = Mask::from_elem(true, shared.len());
+    writes.iter().for_each(|&(_, output)| dropped[output] = op.result(rw, output).is_unused(rw));
+    if !dropped.contains(&true) || has_result_of(rw, *op, &shared) {
+        return None;
+    }
+    writes.into_iter().filter(|write| dropped[write.1]).for_each(|write| rw.erase(write.0));
+    for output in (0..shared.len()).filter(|&output| dropped[output]) {
+        rw.replace_uses(op.arguments(rw).1[output], shared[output]);
+        rw.replace_uses(op.result(rw, output), shared[output]);
+    }
+    erase_arguments(rw, *op, block_of(rw, op.body(rw)), |index| index >= rank && dropped[index - rank]);
+    rw.modify(op, |ir| ir.set_operand_group(*op, SHARED, &without(&shared, &dropped).collect::<Values>()));
+    remove_results(rw, *op, &dropped);
+    Some(())
+}
+
+/// Removes the dimensions with one trip, or the whole loop if one has none. Dimensions that are mapped to
+/// processors stay.
+pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    if op.mapping(rw).and_then(Attr::as_array).is_some_and(|mapping| !mapping.is_empty()) {
+        return None;
+    }
+    let (trips, mut results) = (op.trips(rw), Values::from(op.shared(rw)));
+    if trips.contains(&Some(Trips::Never)) {
+        return replace_acyclic(rw, *op, &results);
+    }
+    let is_single: Mask = trips.iter().map(|&trips| trips == Some(Trips::Once)).collect();
+    if !is_single.contains(&true) && !is_single.is_empty() || has_result_of(rw, *op, op.operands(rw)) {
+        return None;
+    }
+    fix_constant_variables(rw, op);
+    let (body, writes, exit) = (block_of(rw, op.body(rw)), op.writes(rw), exit_of(rw, op.body(rw)));
+    erase_arguments(rw, *op, body, |index| is_single.get(index) == Some(&true));
+    let bounds = op.bounds(rw).map(|list| without(&list, &is_single).collect::<MixedList>());
+    if !bounds[0].is_empty() {
+        rw.modify(op, |ir| op.set_bounds(ir, &bounds));
+        return Some(());
+    }
+    rw.inline_block(body, InsertPoint::Before(*op), &results);
+    for (write, output) in writes {
+        results[output] = insert_like(rw, op.location(rw), write, results[output]);
+    }
+    rw.replace(op, &results);
+    rw.erase(exit);
+    Some(())
+}
+
+/// The induction variable of a dimension with one trip is its lower bound.
+pub(crate) fn fix_constant_variables(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    let ([lower, ..], mut changed) = (op.bounds(rw), None);
+    for (dim, trips) in op.trips(rw).into_iter().enumerate() {
+        let variable = op.arguments(rw).0[dim];
+        if trips == Some(Trips::Once) && !variable.is_unused(rw) {
+            let first = op.materialize(rw, lower[dim]);
+            rw.replace_uses(variable, first);
+            changed = Some(());
+        }
+    }
+    changed
+}

@@ -1,0 +1,67 @@
+//! The patterns of `scf.parallel`.
+
+use ir_core::{InsertPoint, Ir, Rewriter, Value, Values};
+use smallvec::SmallVec;
+
+use super::counting::Trips;
+use crate::scf::ops::Parallel;
+use crate::shared::loops::{block_of, exit_of, has_result_of, inline_combination};
+use crate::shared::mixed::Mixed;
+use crate::shared::region_flow::{erase_arguments, with_regions_of};
+use crate::shared::shapes::without;
+
+impl Parallel {
+    /// The lower bounds, upper bounds and steps.
+    pub(crate) fn bounds(self, ir: &Ir) -> [&[Value]; 3] {
+        [self.lower(ir), self.upper(ir), self.steps(ir)]
+    }
+}
+
+/// Removes the dimensions with one trip, or the whole loop if one has none.
+pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+    let trips_of = |dim: usize| Trips::of(rw, op.bounds(rw).map(|list| Mixed::Dynamic(list[dim])), true);
+    let trips: SmallVec<[_; 4]> = (0..op.steps(rw).len()).map(trips_of).collect();
+    trips.iter().flatten().find(|&&trips| trips != Trips::Several).filter(|_| !has_result_of(rw, *op, op.operands(rw)))?;
+    let (mut results, lower) = (Values::from(op.initial(rw)), Values::from(op.lower(rw)));
+    let is_single: SmallVec<[bool; 4]> = trips.iter().map(|&trips| trips == Some(Trips::Once)).collect();
+    let (body, reduce) = (block_of(rw, op.body(rw)), exit_of(rw, op.body(rw)));
+    if !is_single.contains(&false) {
+        rw.inline_block(body, InsertPoint::Before(*op), &lower);
+        for (index, result) in results.iter_mut().enumerate() {
+            *result = inline_combination(rw, reduce.region(rw, index), [*result, reduce.operand(rw, index)]);
+        }
+        rw.erase(reduce);
+    } else if !trips.contains(&Some(Trips::Never)) {
+        for dim in (0..lower.len()).filter(|&dim| is_single[dim]) {
+            rw.replace_uses(body.argument(rw, dim), lower[dim]);
+        }
+        erase_arguments(rw, *op, body, |dim| is_single[dim]);
+        let lists = op.bounds(rw).map(|list| without(list, &is_single).collect::<Values>());
+        let state = lists.iter().fold(Parallel::at(op.location(rw)), |state, list| state.operands(list));
+        results = with_regions_of(rw, state.operands(&results).results(&op.result_types(rw)), *op).results(rw).into();
+    }
+    rw.replace(op, &results);
+    Some(())
+}
+
+/// A loop that holds nothing but another gets its dimensions, if neither reduces and the box is rectangular.
+pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+    let body = block_of(rw, op.body(rw));
+    let inner = body.first_op(rw)?.cast::<Parallel>(rw).filter(|inner| inner.next(rw) == body.last_op(rw))?;
+    let is_rectangular = inner.operands(rw).iter().all(|bound| bound.argument_of(rw) != Some(body));
+    if !is_rectangular || !op.results(rw).is_empty() || !inner.results(rw).is_empty() {
+        return None;
+    }
+    let lists = op.bounds(rw).into_iter().zip(inner.bounds(rw)).map(|(outer, inner)| [outer, inner].concat());
+    let state = lists.fold(Parallel::at(op.location(rw)), |state, list| state.operands(&list));
+    let inner_body = block_of(rw, inner.body(rw));
+    let old_variables = Values::from(inner_body.arguments(rw));
+    let add = |variable: Value| rw.add_argument(body, variable.ty(rw), variable.location(rw));
+    let variables: Values = old_variables.into_iter().map(add).collect();
+    rw.erase(exit_of(rw, op.body(rw)));
+    rw.inline_block(inner_body, InsertPoint::End(body), &variables);
+    rw.erase(inner);
+    with_regions_of(rw, state, *op);
+    rw.erase(op);
+    Some(())
+}

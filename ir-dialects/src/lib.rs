@@ -6,6 +6,7 @@
 //! ```
 
 use ir_core::{Context, Dialect};
+use ir_pass::PassInfo;
 
 #[cfg(feature = "affine")]
 pub mod affine;
@@ -68,6 +69,14 @@ pub static DIALECTS: &[&Dialect] = &[
     &ub::DIALECT,
     #[cfg(feature = "vector")]
     &vector::DIALECT,
+];
+
+/// The passes of those dialects, for [`PassRegistry::with_passes`](ir_pass::PassRegistry::with_passes).
+pub static PASSES: &[PassInfo] = &[
+    #[cfg(all(feature = "affine", feature = "scf"))]
+    affine::lower::PASS,
+    #[cfg(feature = "scf")]
+    scf::to_cf::PASS,
 ];
 
 /// A context that knows all of [`DIALECTS`].

@@ -19,7 +19,7 @@ pub use {ir_core as ir, ir_dialects as dialects, ir_parse as parser, ir_pass as 
 
 /// All built-in passes.
 pub fn registry() -> PassRegistry {
-    PassRegistry::standard()
+    PassRegistry::standard().with_passes(ir_dialects::PASSES)
 }
 
 /// Reads and verifies a program in the built-in dialects. [`parser::parse`] has the options.

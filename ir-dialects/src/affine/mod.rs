@@ -6,6 +6,8 @@ mod compose;
 mod fold;
 mod interfaces;
 mod linear_index;
+#[cfg(feature = "scf")]
+pub(crate) mod lower;
 pub(crate) mod ops;
 mod patterns;
 mod scope;

@@ -168,7 +168,8 @@ fn retain_cases(rw: &mut Rewriter<'_>, op: Switch, keep: impl FnMut(&Case) -> bo
 }
 
 fn take_case(rw: &mut Rewriter<'_>, op: Switch, value: &ir_core::ApInt) -> Option<()> {
-    let edge = op.cases(rw).into_iter().find(|case| case.0 == *value).map_or_else(|| op.default_edge(rw), |case| case.1);
+    let edge =
+        op.cases(rw).into_iter().find(|case| case.0 == *value).map_or_else(|| op.default_edge(rw), |case| case.1);
     jump(rw, op, &edge)
 }
 

@@ -5,6 +5,7 @@ mod interfaces;
 pub(crate) mod ops;
 mod patterns;
 mod syntax;
+pub(crate) mod to_cf;
 mod verify;
 
 use ir_core::Dialect;

@@ -9,8 +9,8 @@ use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, RegionStyle, Traits, Val
 use super::patterns::{conditionals, counting, forall, parallel, while_loops};
 use super::{interfaces as flow, syntax, verify};
 use crate::shared::loops::{Repeats, drop_empty_else};
-use crate::shared::region_flow::simplify_region_flow;
 use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed};
+use crate::shared::region_flow::simplify_region_flow;
 
 /// No built-in attribute names a processor, so the entries must come from other dialects.
 const DEVICE_MAPPING: AttrConstraint = ARRAY_ATTR.such_that("an array of device mapping attributes", &|attr| {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use ir_core::interfaces::{FlowTarget, FlowTargets, Loop};
 use ir_core::{
-    Argument, Block, InsertPoint, Ir, Op, OpParser, OpPrinter, OpState, Operands, ParseResult, Position,
-    Region, RegionStyle, Rewriter, Type, Types, Value, Values, Verdict, counted, ensure,
+    Argument, Block, InsertPoint, Ir, Op, OpParser, OpPrinter, OpState, Operands, ParseResult, Position, Region,
+    RegionStyle, Rewriter, Type, Types, Value, Values, Verdict, counted, ensure,
 };
 use smallvec::{SmallVec, smallvec};
 

@@ -5,6 +5,8 @@ pub(crate) mod casts;
 pub(crate) mod constants;
 #[cfg(any(feature = "affine", feature = "scf"))]
 pub(crate) mod loops;
+#[cfg(feature = "scf")]
+pub(crate) mod lowering;
 pub(crate) mod mixed;
 pub(crate) mod reassociation;
 #[cfg(feature = "memref")]

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use ir_core::interfaces::{FlowTarget, RegionFlow, flow_operands};
-use ir_core::{Arity, Region, Block, Ir, Op, OpState, Rewriter, Type, Types, Value, Values};
+use ir_core::{Arity, Block, Ir, Op, OpState, Region, Rewriter, Type, Types, Value, Values};
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
@@ -56,7 +56,9 @@ struct Flow {
 /// may be counted in segment sizes.
 pub(crate) fn simplify_region_flow(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     // Most loops and conditionals pass nothing.
-    let passes = |region: &Region| region.last_block(rw).and_then(|block| block.last_op(rw)).is_some_and(|exit| !exit.operands(rw).is_empty());
+    let passes = |region: &Region| {
+        region.last_block(rw).and_then(|block| block.last_op(rw)).is_some_and(|exit| !exit.operands(rw).is_empty())
+    };
     if op.results(rw).is_empty() && !op.regions(rw).iter().any(passes) {
         return None;
     }
@@ -154,12 +156,16 @@ impl Flow {
     fn merge_twins(&self, rw: &mut Rewriter<'_>) -> Option<()> {
         let mut twins: SmallVec<[(usize, Value, Value); 4]> = SmallVec::new();
         for place in self.places.iter().filter(|place| place.inputs.len() > 1) {
-            let hash = |position| place.passed(rw, position).fold(0, |hash, value| FxBuildHasher.hash_one((hash, value)));
+            let hash =
+                |position| place.passed(rw, position).fold(0, |hash, value| FxBuildHasher.hash_one((hash, value)));
             let mut hashed: SmallVec<[(u64, usize); 8]> = (0..place.inputs.len()).map(|at| (hash(at), at)).collect();
             hashed.sort_unstable();
             for alike in hashed.chunk_by(|a, b| a.0 == b.0) {
-                for (count, &(_, later)) in alike.iter().enumerate().filter(|entry| !place.inputs[entry.1.1].is_unused(rw)) {
-                    let first = alike[..count].iter().find(|entry| place.passed(rw, entry.1).eq(place.passed(rw, later)));
+                for (count, &(_, later)) in
+                    alike.iter().enumerate().filter(|entry| !place.inputs[entry.1.1].is_unused(rw))
+                {
+                    let first =
+                        alike[..count].iter().find(|entry| place.passed(rw, entry.1).eq(place.passed(rw, later)));
                     twins.extend(first.map(|first| (place.first + later, place.inputs[later], place.inputs[first.1])));
                 }
             }
@@ -179,16 +185,21 @@ impl Flow {
         let mut edited = rustc_hash::FxHashSet::default();
         let mut dropped_results = None;
         for (place, unread) in self.places.iter().zip(&unread).filter(|entry| entry.1.contains(&true)) {
-            let is_dropped = |start: usize, index: usize| index.checked_sub(start).and_then(|at| unread.get(at)) == Some(&true);
+            let is_dropped =
+                |start: usize, index: usize| index.checked_sub(start).and_then(|at| unread.get(at)) == Some(&true);
             for (sender, range) in place.senders.iter().filter(|sender| edited.insert(sender.0)) {
                 let operands = sender.operands(rw).iter().enumerate();
-                let kept: Values = operands.filter(|entry| !is_dropped(range.start, entry.0)).map(|entry| *entry.1).collect();
+                let kept: Values =
+                    operands.filter(|entry| !is_dropped(range.start, entry.0)).map(|entry| *entry.1).collect();
                 rw.modify(*sender, |ir| ir.set_operands(*sender, &kept));
             }
             let start = place.inputs[0].index(rw);
             match place.inputs[0].argument_of(rw) {
                 Some(block) => erase_arguments(rw, self.op, block, |index| is_dropped(start, index)),
-                None => dropped_results = Some((0..self.op.results(rw).len()).map(|index| is_dropped(start, index)).collect::<Vec<_>>()),
+                None => {
+                    dropped_results =
+                        Some((0..self.op.results(rw).len()).map(|index| is_dropped(start, index)).collect::<Vec<_>>())
+                }
             }
         }
         if let Some(dropped) = dropped_results {
@@ -199,7 +210,9 @@ impl Flow {
 
     /// For each input of `place`, whether it is unused, as are those elsewhere that get the same operands.
     fn unread_positions(&self, ir: &Ir, place: &Place) -> Vec<bool> {
-        let shares_operands = |other: &&Place| std::ptr::eq(*other, place) || other.senders.iter().any(|sender| place.senders.contains(sender));
+        let shares_operands = |other: &&Place| {
+            std::ptr::eq(*other, place) || other.senders.iter().any(|sender| place.senders.contains(sender))
+        };
         let tied: SmallVec<[&Place; 3]> = self.places.iter().filter(shares_operands).collect();
         (0..place.inputs.len()).map(|position| tied.iter().all(|place| place.inputs[position].is_unused(ir))).collect()
     }

@@ -110,12 +110,14 @@ fn forward_results_within(rw: &mut Rewriter<'_>, row: &[(If, bool)]) -> Option<(
     if block.region(rw)?.is_graph(rw) && !row.iter().all(|member| is_used_only_later(rw, *member.0)) {
         return None;
     }
-    let regions = |&(member, is_same): &(If, bool)| [true, false].map(|holds| (member.branch(rw, holds == is_same), holds));
+    let regions =
+        |&(member, is_same): &(If, bool)| [true, false].map(|holds| (member.branch(rw, holds == is_same), holds));
     let branches: FxHashMap<Region, bool> = row.iter().flat_map(regions).collect();
     for &(member, is_same) in row {
         for index in 0..member.results(rw).len() {
             for operand in member.result(rw, index).uses(rw).collect::<Vec<_>>() {
-                let mut around = std::iter::successors(operand.op().parent_region(rw), |region| region.parent_region(rw));
+                let mut around =
+                    std::iter::successors(operand.op().parent_region(rw), |region| region.parent_region(rw));
                 if let Some(&holds) = around.find_map(|region| branches.get(&region)) {
                     rw.set_operand(operand.op(), operand.index(), member.yielded(rw, holds == is_same)[index]);
                 }
@@ -126,7 +128,8 @@ fn forward_results_within(rw: &mut Rewriter<'_>, row: &[(If, bool)]) -> Option<(
 }
 
 fn is_used_only_later(ir: &Ir, op: Op) -> bool {
-    let is_later = |user| op.block(ir).and_then(|block| block.op_holding(ir, user)).is_some_and(|user| op.is_before(ir, user));
+    let is_later =
+        |user| op.block(ir).and_then(|block| block.op_holding(ir, user)).is_some_and(|user| op.is_before(ir, user));
     op.results(ir).iter().all(|result| result.users(ir).all(is_later))
 }
 
@@ -168,7 +171,8 @@ pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
 
 /// In each region the condition is known.
 pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
-    let condition = Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw) && condition.constant(rw).is_none())?;
+    let condition =
+        Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw) && condition.constant(rw).is_none())?;
     let has_many_uses = condition.uses(rw).nth(FEW_USES).is_some();
     let mut changed = false;
     for holds in [true, false] {
@@ -179,8 +183,12 @@ pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
                 Walk::Enter
             });
         } else {
-            let is_inside = |user: Op| user.block(rw) != op.block(rw) && user.parent_region(rw).is_some_and(|home| region.contains(rw, home));
-            places.extend(condition.uses(rw).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)));
+            let is_inside = |user: Op| {
+                user.block(rw) != op.block(rw) && user.parent_region(rw).is_some_and(|home| region.contains(rw, home))
+            };
+            places.extend(
+                condition.uses(rw).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)),
+            );
         }
         changed |= set_to_bool(rw, &places, holds, *op);
     }
@@ -257,6 +265,5 @@ pub(crate) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<
     if !parent.is::<ExecuteRegion>(rw) && parent.interface::<dyn Callable>(rw).is_none() {
         return None;
     }
-    crate::scf::to_cf::inline_blocks(rw, op);
-    Some(())
+    crate::scf::to_cf::inline_blocks(rw, op)
 }

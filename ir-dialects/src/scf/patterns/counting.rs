@@ -73,7 +73,9 @@ pub(crate) fn unroll_trivial_loop(rw: &mut Rewriter<'_>, op: For) -> Option<()> 
 /// Carries the source of a `tensor.cast` that forgets extents, and casts inside the body and after the loop.
 pub(crate) fn carry_cast_source(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     let mut sources = op.initial(rw).iter().map(|&initial| more_static_source(rw, initial)).enumerate();
-    let (index, source) = sources.find_map(|(index, source)| source.filter(|_| op.result(rw, index).has_one_use(rw)).map(|source| (index, source)))?;
+    let (index, source) = sources.find_map(|(index, source)| {
+        source.filter(|_| op.result(rw, index).has_one_use(rw)).map(|source| (index, source))
+    })?;
     let (location, body, loose, tight) = (op.location(rw), op.body(rw), op.result_type(rw, index), source.ty(rw));
     let (argument, exit) = (body.arguments(rw)[index + 1], exit_of(rw, body));
     retype_argument(rw, *op, argument, tight);

@@ -21,7 +21,11 @@ impl Parallel {
 pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let trips_of = |dim: usize| Trips::of(rw, op.bounds(rw).map(|list| Mixed::Dynamic(list[dim])), true);
     let trips: SmallVec<[_; 4]> = (0..op.steps(rw).len()).map(trips_of).collect();
-    trips.iter().flatten().find(|&&trips| trips != Trips::Several).filter(|_| !has_result_of(rw, *op, op.operands(rw)))?;
+    trips
+        .iter()
+        .flatten()
+        .find(|&&trips| trips != Trips::Several)
+        .filter(|_| !has_result_of(rw, *op, op.operands(rw)))?;
     let (mut results, lower) = (Values::from(op.initial(rw)), Values::from(op.lower(rw)));
     let is_single: SmallVec<[bool; 4]> = trips.iter().map(|&trips| trips == Some(Trips::Once)).collect();
     let (body, reduce) = (block_of(rw, op.body(rw)), exit_of(rw, op.body(rw)));

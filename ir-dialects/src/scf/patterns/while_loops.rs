@@ -49,7 +49,8 @@ pub(crate) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
             let comparisons = argument.users(rw).filter_map(|user| user.cast::<CmpI>(rw));
             for repeat in comparisons.filter(|repeat| repeat.operand(rw, 1 - side) == test.operand(rw, 1 - side)) {
                 let asked = IntPredicate::of(repeat.predicate(rw));
-                repeats.extend([predicate, predicate.inverted()].contains(&asked).then_some((repeat, asked == predicate)));
+                repeats
+                    .extend([predicate, predicate.inverted()].contains(&asked).then_some((repeat, asked == predicate)));
             }
         }
     }
@@ -112,7 +113,8 @@ pub(crate) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     rw.erase(guard);
     let body = op.after(rw);
     for value in &passed[count..] {
-        let is_in_body = |ir: &Ir, operand: ir_core::Use| operand.op().parent_region(ir).is_some_and(|home| body.contains(ir, home));
+        let is_in_body =
+            |ir: &Ir, operand: ir_core::Use| operand.op().parent_region(ir).is_some_and(|home| body.contains(ir, home));
         rw.replace_uses_if(*value, arguments[value], is_in_body);
     }
     let results = op.with_new_results(rw);

@@ -1,0 +1,230 @@
+//! The pass `convert-scf-to-cf`: loops and conditionals become blocks and branches.
+
+use ir_core::{
+    ApInt, Attr, Block, InsertPoint, Ir, Item, Op, OpView, PatternSet, Region, Rewriter, Traits, Type, Types, Value,
+    Values,
+};
+use ir_pass::PassInfo;
+
+use super::ops::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
+use crate::arith::IntPredicate;
+use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi};
+use crate::cf::build::{branch, branch_if};
+use crate::cf::ops::Switch;
+use crate::cf::switch::{Case, Edge};
+use crate::shared::loops::{block_of, exit_of, inline_combination, yielded};
+use crate::shared::lowering::Lowering;
+use crate::shared::mixed::ints;
+
+const NAME: &str = "convert-scf-to-cf";
+
+pub(crate) const PASS: PassInfo =
+    PassInfo::new(NAME, "Turn the loops and conditionals of scf into branches", |_, _| {
+        let mut patterns = PatternSet::default();
+        patterns
+            .add(ExecuteRegion::NAME, "region-to-blocks", inline_blocks)
+            .add(If::NAME, "if-to-branches", lower_if)
+            .add(IndexSwitch::NAME, "switch-to-branches", lower_switch)
+            .add(For::NAME, "for-to-branches", lower_for)
+            .add(While::NAME, "while-to-branches", lower_while)
+            .add(Parallel::NAME, "parallel-to-branches", lower_parallel)
+            .add(Forall::NAME, "forall-to-branches", lower_forall);
+        let obstacle = |name| match name == Forall::NAME {
+            true => "it needs room for more blocks in the region around it, and its `shared_outs` bufferized",
+            false => "the region around it cannot hold more than one block",
+        };
+        Ok(Box::new(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle }))
+    });
+
+/// Whether blocks can take the place of `op`. In a graph region it may use its own results.
+fn has_room(ir: &Ir, op: Op) -> bool {
+    let is_cyclic = || op.results(ir).iter().any(|result| result.users(ir).any(|user| op.contains(ir, user)));
+    op.parent(ir).is_some_and(|parent| !parent.has(ir, Traits::SINGLE_BLOCK))
+        && !(op.parent_region(ir).is_some_and(|region| region.is_graph(ir)) && is_cyclic())
+}
+
+/// The block of an op, cut in two just before it.
+struct Gap {
+    op: Op,
+    region: Region,
+    head: Block,
+    /// It starts with the op.
+    tail: Block,
+}
+
+impl Gap {
+    /// Leaves the insertion point at the end of the head.
+    fn open(rw: &mut Rewriter<'_>, op: Op) -> Option<Gap> {
+        let (head, region) = (op.block(rw).filter(|_| has_room(rw, op))?, op.parent_region(rw)?);
+        let tail = rw.split_block(InsertPoint::Before(op));
+        rw.set_insert_point(InsertPoint::End(head));
+        Some(Gap { op, region, head, tail })
+    }
+
+    /// Moves the blocks of `source` before `exit`, makes each `scf.yield` a branch there, and gives the first.
+    fn fill(&self, rw: &mut Rewriter<'_>, source: Region, exit: Block) -> Block {
+        let entry = source.entry(rw).unwrap_or(exit);
+        for end in source.blocks(rw).filter_map(|block| block.last_op(rw)?.cast::<Yield>(rw)).collect::<Vec<_>>() {
+            let values = Values::from(end.values(rw));
+            rw.at(InsertPoint::Before(*end), |rw| branch(rw, self.op.location(rw), exit, &values));
+            rw.erase(end);
+        }
+        rw.move_blocks(source, self.region, Some(exit));
+        entry
+    }
+
+    /// Replaces the op by new arguments of `receiver`.
+    fn close(self, rw: &mut Rewriter<'_>, receiver: Block) -> Option<()> {
+        let (types, location) = (self.op.result_types(rw), self.op.location(rw));
+        let results: Values = types.into_iter().map(|ty| rw.add_argument(receiver, ty, location)).collect();
+        rw.replace(self.op, &results);
+        Some(())
+    }
+}
+
+/// Replaces an `scf.execute_region` by its blocks.
+pub(super) fn inline_blocks(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
+    let gap = Gap::open(rw, *op)?;
+    let (entry, tail) = (gap.fill(rw, op.body(rw), gap.tail), gap.tail);
+    branch(rw, op.location(rw), entry, &[]);
+    gap.close(rw, tail)
+}
+
+fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+    let (gap, location) = (Gap::open(rw, *op)?, op.location(rw));
+    let mut join = gap.tail;
+    if !op.results(rw).is_empty() {
+        join = rw.create_block(gap.region, Some(gap.tail), &[], location);
+        rw.at(InsertPoint::End(join), |rw| branch(rw, location, gap.tail, &[]));
+    }
+    let [if_true, if_false] = [0, 1].map(|region| gap.fill(rw, op.region(rw, region), join));
+    branch_if(rw, location, op.condition(rw), (if_true, &[]), (if_false, &[]));
+    gap.close(rw, join)
+}
+
+fn lower_switch(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
+    let (gap, location, values) = (Gap::open(rw, *op)?, op.location(rw), ints(op.cases(rw)));
+    // Like `mlir-opt`, this compares 32 bits, unless that is known to lose some.
+    let fits = values.iter().copied().chain(op.selector(rw).constant_int(rw)).all(|value| i32::try_from(value).is_ok());
+    let (width, tail) = (if fits { 32 } else { 64 }, gap.tail);
+    let mut edge = |region| Edge::new(gap.fill(rw, op.region(rw, region), tail), &[]);
+    let cases: Vec<Case> =
+        (1..).zip(values).map(|(region, &value)| (ApInt::from_i64(width, value), edge(region))).collect();
+    let (default, ty) = (edge(0), Type::integer(width));
+    let flag = rw.value(cast(CastOp::IndexCast, op.selector(rw), ty, location));
+    rw.insert(Switch::describe(location, flag, ty, &default, &cases));
+    gap.close(rw, tail)
+}
+
+/// Gives `to` the attributes of `from` that are hints for LLVM, such as `#llvm.loop_annotation`.
+fn pass_on_hints(rw: &mut Rewriter<'_>, from: Op, to: Op) {
+    let is_hint = |value: Attr| Item::from(value).as_opaque().is_some_and(|opaque| opaque.dialect() == "llvm");
+    for &(name, value) in from.attributes(rw).iter().filter(|entry| is_hint(entry.1)) {
+        rw.set_attribute(to, &name.text(), value);
+    }
+}
+
+fn prepend(first: Value, rest: &[Value]) -> Values {
+    [first].iter().chain(rest).copied().collect()
+}
+
+fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
+    let (gap, location) = (Gap::open(rw, *op)?, op.location(rw));
+    // The block that has the arguments becomes the test.
+    let (test, end) = (block_of(rw, op.body(rw)), exit_of(rw, op.body(rw)));
+    let (body, arguments) = (rw.split_block(InsertPoint::start(rw, test)), Values::from(test.arguments(rw)));
+    rw.move_blocks(op.body(rw), gap.region, Some(gap.tail));
+
+    rw.set_insert_point(InsertPoint::Before(end));
+    let next = rw.value(binary(BinaryOp::AddI, arguments[0], op.step(rw), location));
+    let carried = prepend(next, end.operands(rw));
+    let back = branch(rw, location, test, &carried);
+    pass_on_hints(rw, *op, back);
+    rw.erase(end);
+
+    rw.set_insert_point(InsertPoint::End(gap.head));
+    let first = prepend(op.lower(rw), op.initial(rw));
+    branch(rw, location, test, &first);
+
+    rw.set_insert_point(InsertPoint::End(test));
+    let predicate = if op.unsignedCmp(rw).is_some() { IntPredicate::Ult } else { IntPredicate::Slt };
+    let goes_on = rw.value(cmpi(predicate, arguments[0], op.upper(rw), location));
+    branch_if(rw, location, goes_on, (body, &[]), (gap.tail, &[]));
+    rw.replace(op, &arguments[1..]);
+    Some(())
+}
+
+fn lower_while(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
+    let (gap, decision) = (Gap::open(rw, *op)?, Condition::wrap(exit_of(rw, op.before(rw))));
+    let (before, after, end) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), exit_of(rw, op.after(rw)));
+    let (initial, passed) = (Values::from(op.initial(rw)), Values::from(decision.values(rw)));
+    branch(rw, op.location(rw), before, &initial);
+    rw.move_blocks(op.before(rw), gap.region, Some(gap.tail));
+    // A body that only hands its arguments back needs no block.
+    let is_idle = after.only_op(rw).is_some() && yielded(rw, op.after(rw)) == after.arguments(rw);
+    rw.set_insert_point(InsertPoint::Before(*decision));
+    let onward = (if is_idle { before } else { after }, &passed[..]);
+    let mut back = branch_if(rw, decision.location(rw), decision.condition(rw), onward, (gap.tail, &[]));
+    rw.erase(decision);
+    if !is_idle {
+        rw.move_blocks(op.after(rw), gap.region, Some(gap.tail));
+        let values = Values::from(end.operands(rw));
+        back = rw.at(InsertPoint::Before(end), |rw| branch(rw, end.location(rw), before, &values));
+        rw.erase(end);
+    }
+    pass_on_hints(rw, *op, back);
+    rw.replace(op, &passed);
+    Some(())
+}
+
+/// Replaces `op`, whose body takes one induction variable per dimension, by a nest of `scf.for`, and lowers
+/// that. `combine` gets the body's terminator and the carried values, and gives their successors.
+fn lower_as_nest(
+    rw: &mut Rewriter<'_>,
+    op: Op,
+    bounds: [Values; 3],
+    mut carried: Values,
+    combine: impl FnOnce(&mut Rewriter<'_>, Op, Values) -> Values,
+) -> Option<()> {
+    let (location, results) = (op.location(rw), op.result_types(rw));
+    let types: Types = [Type::INDEX].iter().chain(&results).copied().collect();
+    let (mut nest, mut variables) = (Vec::<For>::new(), Values::new());
+    for dim in 0..bounds[0].len() {
+        let state = For::at(location).operands(&bounds.each_ref().map(|list| list[dim])).operands(&carried);
+        let inner = For::wrap(rw.insert(state.results(&results)));
+        if !nest.is_empty() {
+            rw.insert(Yield::at(location).operands(inner.results(rw)));
+        }
+        let body = rw.create_block(inner.body(rw), None, &types, location);
+        variables.push(body.argument(rw, 0));
+        carried = body.arguments(rw)[1..].into();
+        rw.set_insert_point(InsertPoint::End(body));
+        nest.push(inner);
+    }
+    let (body, end) = (block_of(rw, op.region(rw, 0)), exit_of(rw, op.region(rw, 0)));
+    rw.inline_block(body, rw.insert_point(), &variables);
+    carried = combine(rw, end, carried);
+    rw.erase(end);
+    if let (Some(&outermost), Some(&innermost)) = (nest.first(), nest.last()) {
+        rw.insert(Yield::at(location).operands(&carried));
+        pass_on_hints(rw, op, *innermost);
+        carried = outermost.results(rw).into();
+    }
+    rw.replace(op, &carried);
+    nest.into_iter().try_for_each(|inner| lower_for(rw, inner))
+}
+
+fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+    let (bounds, initial) = has_room(rw, *op).then(|| (op.bounds(rw).map(Values::from), op.initial(rw).into()))?;
+    lower_as_nest(rw, *op, bounds, initial, |rw, reduce, carried| {
+        let combine =
+            |(index, so_far)| inline_combination(rw, reduce.region(rw, index), [so_far, reduce.operand(rw, index)]);
+        carried.into_iter().enumerate().map(combine).collect()
+    })
+}
+
+fn lower_forall(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+    (op.results(rw).is_empty() && has_room(rw, *op)).then_some(())?;
+    let bounds = op.bounds(rw).map(|list| list.into_iter().map(|entry| op.materialize(rw, entry)).collect());
+    lower_as_nest(rw, *op, bounds, Values::new(), |_, _, none| none)
+}

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use args::Args;
 use clap::{ColorChoice, Parser};
 use ir_core::internal::on_large_stack;
-use ir_core::{Context, Diagnostic};
-use ir_parse::{Report, Source};
+use ir_core::{Context, Diagnostic, Severity};
+use ir_parse::{Report, ReportFormat, Source};
 use ir_pass::{PassRegistry, Pipeline};
 
 /// Why the program ends without success. The reason has been shown.
@@ -34,6 +34,8 @@ enum Failure {
 /// Shows diagnostics on standard error.
 struct Console {
     report: Report,
+    /// For remarks, of which there may be one per op.
+    brief: Report,
 }
 
 impl Console {
@@ -44,11 +46,14 @@ impl Console {
             }
             choice => choice == ColorChoice::Always,
         };
-        Self { report: Report::new(args.diagnostic_format.into()).with_color(color) }
+        let format = args.diagnostic_format.into();
+let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
+Self { report: Report::new(format).with_color(color), brief }
     }
 
     fn show(&self, diagnostic: &Diagnostic, source: &Source<'_>) {
-        log(&self.report.render(diagnostic, source));
+        let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
+log(&report.render(diagnostic, source));
     }
 
     /// Shows an error that is about no text.

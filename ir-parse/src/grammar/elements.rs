@@ -217,7 +217,7 @@ pub(super) fn dense_resource(input: &mut Input<'_, '_>, known: Option<Type>) -> 
 pub(super) fn dense_array(input: &mut Input<'_, '_>) -> Parsed<Attr> {
     let body = rule(ty).then(after(T::Colon, separated(rule(number), T::Comma)));
     let (keyword, (element, literals)) = input.parse(token(T::KwArray).then(enclosed(ANGLES, body)))?;
-    if !element.width().is_some_and(|width| width == 1 || width % 8 == 0 && width > 0) {
+    if !element.width().is_some_and(|width| width == 1 || width % 8 == 0) {
         let message = format!("an `array` holds `i1`, or integers or floats of whole bytes, not `{element}`");
         return Err(input.state().error(keyword.start, message));
     }

@@ -218,7 +218,12 @@ pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<
         let entries = attr(input)?.as_dictionary().map(Items::from_slice);
         entries.ok_or_else(|| input.state().error(start, "the properties of a registered op must be a dictionary"))
     });
-    op.set_all(&input.parse(enclosed(ANGLES, entries))?);
+    let entries = input.parse(enclosed(ANGLES, entries))?;
+    if let Some((name, _)) = entries.first().filter(|_| op.name.def().properties().is_empty()) {
+        let error = ir_core::Diagnostic::error(format!("`{}` has no properties, but is given `{name}`", op.name));
+        return Err(input.state().report(error.at(op.location)));
+    }
+    op.set_all(&entries);
     Ok(())
 }
 

@@ -31,26 +31,29 @@ const TITLE_END: char = '\0';
 
 pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) -> Option<String> {
     let main = Excerpt::new(source, diagnostic.location()?)?;
+    // ariadne numbers lines by counting them, so an excerpt follows as many empty ones as precede it.
+    let span = |excerpt: &Excerpt| excerpt.line as usize - 1 + excerpt.marked.start..excerpt.line as usize - 1 + excerpt.marked.end;
     let (name, tint) = match diagnostic.severity() {
         Severity::Error => ("error", Color::Red),
         Severity::Warning => ("warning", Color::Yellow),
         _ => ("remark", Color::Cyan),
     };
     let kind = ReportKind::Custom(name, tint);
-    let mut report = ariadne::Report::build(kind, (0, main.marked.clone()))
+    let mut report = ariadne::Report::build(kind, (0, span(&main)))
         .with_config(Config::default().with_color(color))
         .with_message(printable(diagnostic.message()));
     let mut excerpts = Excerpts(Vec::new());
     let mut shown: Vec<(u32, String)> = Vec::new();
     let mut label = |excerpt: Excerpt, message: &str, tint: Color| {
-        let key = (excerpt.line, excerpt.text);
+        let marked = span(&excerpt);
+let key = (excerpt.line, excerpt.text);
         let number = shown.iter().position(|known| *known == key).unwrap_or(shown.len());
         if number == shown.len() {
-            let lines = ariadne::Source::from(key.1.clone()).with_display_line_offset(excerpt.line as usize - 1);
+            let lines = ariadne::Source::from("\n".repeat(excerpt.line as usize - 1) + &key.1);
             excerpts.0.push((excerpt.title, lines));
             shown.push(key);
         }
-        Label::new((number, excerpt.marked)).with_message(printable(message)).with_color(tint).with_order(number as i32)
+        Label::new((number, marked)).with_message(printable(message)).with_color(tint).with_order(number as i32)
     };
     report.add_label(label(main, "here", tint));
     for (location, note) in diagnostic.notes() {
@@ -62,7 +65,11 @@ pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) 
     diagnostic.help().into_iter().for_each(|help| report.add_help(printable(help)));
     let mut bytes = Vec::new();
     report.finish().write(excerpts, &mut bytes).ok()?;
-    let text = String::from_utf8(bytes).ok()?;
+    let mut text = String::from_utf8(bytes).ok()?;
+    // ariadne colours the name of a custom kind whatever it is told.
+    if !color {
+        text.replace_range(..text.find(' ')?, &format!("{name}:"));
+    }
     let mut parts = text.split(TITLE_END);
     let head = parts.next()?.to_owned();
     Some(parts.fold(head, |text, part| text + part.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit())))

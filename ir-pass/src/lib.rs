@@ -11,10 +11,12 @@
 //! # Ok::<(), ir_core::Error>(())
 //! ```
 
+mod conversion;
 mod greedy;
 mod manager;
 pub mod passes;
 
+pub use conversion::{Conversion, ConversionRewriter, ConversionTarget, TypeConverter};
 pub use greedy::{GreedyOptions, GreedyOutcome, rewrite_greedily};
 pub use manager::{
     Analysis, Instrumentation, OptionInfo, OptionKind, Pass, PassContext, PassEvent, PassInfo, PassManager,

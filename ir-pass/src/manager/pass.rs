@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use ir_core::{Diagnostic, Ir, Op};
+use ir_core::{Diagnostic, Ir, Op, Walk};
 use rustc_hash::FxHashMap;
 
 /// Whether a pass changed the IR. If not, its analyses stay and it is not verified again.
@@ -89,6 +89,16 @@ impl PassContext {
     /// Whether the user asked for a remark on each rewrite.
     pub fn explains_rewrites(&self) -> bool {
         self.explains
+    }
+
+    /// The ops inside `root`, each before what it holds, without the bodies that it [skips](Self::skips).
+    pub fn ops_in(&self, ir: &Ir, root: Op) -> Vec<Op> {
+        let mut ops = Vec::new();
+        root.walk(ir, &mut |op| {
+            ops.extend((op != root).then_some(op));
+            if op != root && self.skips(ir, op) { Walk::Skip } else { Walk::Enter }
+        });
+        ops
     }
 
     pub(crate) fn skips_functions(&self) -> bool {

@@ -1,0 +1,114 @@
+//! The rewriter that conversion patterns get.
+
+use std::ops::{Deref, DerefMut};
+
+use ir_core::builtin::UnrealizedCast;
+use ir_core::{Definition, InsertPoint, Op, OpState, OpView, Region, Rewriter, Type, Value, Values};
+
+use super::TypeConverter;
+
+/// A [`Rewriter`] whose replacements may have other types than what they replace.
+pub struct ConversionRewriter<'r, 'a> {
+    pub(super) rewriter: &'r mut Rewriter<'a>,
+    pub(super) types: &'r TypeConverter,
+    pub(super) casts: &'r mut Vec<Op>,
+}
+
+impl<'a> Deref for ConversionRewriter<'_, 'a> {
+    type Target = Rewriter<'a>;
+
+    fn deref(&self) -> &Rewriter<'a> {
+        self.rewriter
+    }
+}
+
+impl DerefMut for ConversionRewriter<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.rewriter
+    }
+}
+
+impl<'r> ConversionRewriter<'r, '_> {
+    /// The conversion's type converter.
+    pub fn types(&self) -> &'r TypeConverter {
+        self.types
+    }
+
+    /// `value` as a `ty`, through a cast just after its definition if need be.
+    fn bridge(&mut self, value: Value, ty: Type) -> Value {
+        if value.ty(self) == ty {
+            return value;
+        }
+        let source =
+            value.producer::<UnrealizedCast>(self).and_then(|cast| <[Value; 1]>::try_from(cast.inputs(self)).ok());
+        if let Some([source]) = source.filter(|[source]| source.ty(self) == ty) {
+            return source;
+        }
+        let point = match value.definition(self) {
+            Definition::Result(op, _) => InsertPoint::after(self, op),
+            Definition::Argument(block, _) => InsertPoint::start(self, block),
+        };
+        let state = UnrealizedCast::at(value.location(self)).operand(value).result(ty);
+        let cast = self.at(point, |rewriter| rewriter.insert(state));
+        self.casts.push(cast);
+        cast.result(self, 0)
+    }
+
+    /// `value` with its converted type.
+    pub fn converted(&mut self, value: Value) -> Value {
+        self.bridge(value, self.types.convert(value.ty(self)))
+    }
+
+    /// Replaces the results of `op` by `values`, of any types, and erases it.
+    pub fn replace(&mut self, op: impl OpView, values: &[Value]) {
+        let types = op.op().result_types(self);
+        assert_eq!(types.len(), values.len(), "`{}` needs one replacement per result", op.op().name(self));
+        let bridged: Values = values.iter().zip(types).map(|(&value, ty)| self.bridge(value, ty)).collect();
+        self.rewriter.replace(op, &bridged);
+    }
+
+    /// Makes an op at the insertion point, and replaces `op` by its results, of any types.
+    pub fn replace_with(&mut self, op: impl OpView, state: OpState) -> Op {
+        let new = self.insert(state);
+        let results: Values = new.results(self).into();
+        self.replace(op, &results);
+        new
+    }
+
+    /// Gives `value` its converted type, while its users go on seeing the old one.
+    fn retype(&mut self, holder: Op, value: Value) {
+        let (old, new) = (value.ty(self), self.types.convert(value.ty(self)));
+        if old != new {
+            let uses: Vec<_> = value.uses(self).collect();
+            self.modify(holder, |ir| ir.set_type(value, new));
+            let bridged = self.bridge(value, old);
+            uses.into_iter().for_each(|operand| self.set_operand(operand.op(), operand.index(), bridged));
+        }
+    }
+
+    /// Converts the types of the arguments of all blocks in `region`.
+    pub fn convert_region(&mut self, region: Region) {
+        let Some(holder) = region.op(self) else { return };
+        let arguments: Vec<Value> = region.blocks(self).flat_map(|block| block.arguments(self)).copied().collect();
+        arguments.into_iter().for_each(|argument| self.retype(holder, argument));
+    }
+
+    /// Keeps `op`, with `operands` and with all its types converted: those of its results, of its
+    /// regions' arguments, and among its properties, such as a function's signature. This is the
+    /// whole pattern for functions, calls, returns, branches and loops.
+    pub fn convert_in_place(&mut self, op: impl OpView, operands: &[Value]) -> Option<()> {
+        let (op, types) = (op.op(), self.types);
+        if types.is_legal(self, op) {
+            return None;
+        }
+        let signatures: Vec<_> =
+            op.properties(self).filter_map(|(name, value)| Some((name, types.convert(value.as_type()?)))).collect();
+        self.modify(op, |ir| {
+            ir.set_operands(op, operands);
+            signatures.into_iter().for_each(|(name, ty)| ir.set_attribute(op, &name.text(), ty));
+        });
+        op.results(self).to_vec().into_iter().for_each(|result| self.retype(op, result));
+        op.regions(self).to_vec().into_iter().for_each(|region| self.convert_region(region));
+        Some(())
+    }
+}

@@ -85,9 +85,9 @@ pub(super) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
     if p.eat(":") {
         arguments[0].ty = p.ty()?;
     }
+    parse_body(p, state, &arguments)?;
     state.operands = p.resolve_each(&bounds, arguments[0].ty)?;
     state.operands.extend(initial);
-    parse_body(p, state, &arguments)?;
     p.attr_dict(state)
 }
 

@@ -4,7 +4,7 @@ mod arithmetic;
 mod control;
 
 use arithmetic::expand_all;
-use ir_core::{Op, OpName, OpState, PatternSet, Rewriter, Values};
+use ir_core::{Attr, Op, OpName, OpState, PatternSet, Rewriter, Values};
 use ir_pass::PassInfo;
 
 use super::applied::dma_parts;
@@ -58,7 +58,10 @@ fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     };
     let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
     let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
-    let hints: Vec<_> = op.properties(rw).filter(|property| property.0 != "map").collect();
+    let hints: Vec<_> = match op.is::<Prefetch>(rw) {
+true => op.properties(rw).filter(|property| property.0 != "map").collect(),
+false => vec![("nontemporal".into(), Attr::bool(false))],
+};
     rw.replace_with(op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints));
     Some(())
 }

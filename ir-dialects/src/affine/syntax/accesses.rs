@@ -1,6 +1,6 @@
 //! The syntax of the ops that touch memory.
 
-use ir_core::{AffineOperands, Attr, Ir, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Type, Value, counted};
+use ir_core::{AffineOperands, Attr, Ir, Op, OpParser, OpPrinter, OpState, Operand, Operands, ParseResult, Type, Value, counted};
 use smallvec::SmallVec;
 
 use super::{print_inline, resolve_inline};
@@ -93,7 +93,7 @@ pub(crate) fn print_prefetch(p: &mut OpPrinter<'_>, ir: &Ir, op: Prefetch) {
     p.attr_dict(*op, &["map", "isWrite", "localityHint", "isDataCache"]).text(" : ").ty(op.memref(ir).ty(ir));
 }
 
-/// dma = (place ",")+ values dictionary? ":" types
+/// dma = (place ",")+ value ("," values?)? dictionary? ":" types
 pub(crate) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let mut places: SmallVec<[_; 3]> = SmallVec::new();
     for name in dma_map_names(state.name) {
@@ -102,7 +102,8 @@ pub(crate) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
         places.push(place);
         p.expect(",")?;
     }
-    let sizes = p.separated(OpParser::operand)?;
+    let mut sizes = Operands::from_slice(&[p.operand()?]);
+    if p.eat(",") { sizes.extend(p.operands()?); }
     let position = p.position();
     let extra = p.optional_dictionary()?.and_then(Attr::as_dictionary).unwrap_or_default();
     if let Some((name, _)) = extra.iter().find(|entry| dma_map_names(state.name).iter().any(|name| entry.0 == *name)) {

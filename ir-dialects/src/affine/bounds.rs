@@ -140,13 +140,13 @@ impl Applied {
         }
         let limits = |&bound: &AffineExpr| [side, side.opposite()].map(|end| self.limit(ir, bound, end));
         let limits: SmallVec<[[Option<i64>; 2]; 4]> = self.map.results().iter().map(limits).collect();
-        // Of the bounds that are surest to be tight, the first stands in for the others.
+        // Of the bounds that are surest to be tight, the one that can be tightest stands in for the others.
         let surest = side.tightest(limits.iter().filter_map(|limits| limits[0]));
-        let keeper = limits.iter().position(|limits| limits[0] == surest);
-        let is_slack = |index: usize, at_best: i64| surest.is_some_and(|surest| match surest == at_best {
- true => Some(index) > keeper,
- false => Some(index) != keeper && side.pick(surest > at_best, surest < at_best),
-});
+        let candidates = limits.iter().enumerate().filter(|entry| entry.1[0] == surest);
+        let keeper = candidates.max_by_key(|entry| entry.1[0] != entry.1[1]).map(|entry| entry.0);
+        let is_slack = |index: usize, at_best: i64| {
+            Some(index) != keeper && surest.is_some_and(|surest| side.pick(surest >= at_best, surest <= at_best))
+        };
         let kept =
             self.map.results().iter().zip(&limits).enumerate().filter_map(|(index, (&bound, limits))| match *limits {
                 [_, Some(at_best)] if is_slack(index, at_best) => None,

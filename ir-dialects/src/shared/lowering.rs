@@ -3,7 +3,7 @@
 //! Ops are visited before what they hold, and from the end of a block to its start. A fold then still sees
 //! the ops that compute its operands, and a pattern that splits a block moves each op only once.
 
-use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Op, OpName, PatternSet, Rewriter, Traits};
+use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Op, OpName, PatternSet, Rewriter, Severity, Traits};
 use ir_pass::{Pass, PassContext, PassOutcome, PassScope};
 
 /// A fold that changes its op in place is repeated, but in a graph region it might never be done.
@@ -16,6 +16,8 @@ pub(crate) struct Lowering {
     pub(crate) also_folds: fn(OpName) -> bool,
     /// Why an op's pattern may fail.
     pub(crate) obstacle: fn(OpName) -> &'static str,
+    /// Whether such an op stays with a warning, instead of failing the pass.
+    pub(crate) is_partial: bool,
 }
 
 impl Lowering {
@@ -76,10 +78,10 @@ impl Pass for Lowering {
             let (name, folded) = (op.name(ir), fold(ir, op));
             changed |= folded != Some(false);
             if let Some(pattern) = self.patterns.for_op(name).next().filter(|_| folded.is_some()) {
-                if !pattern.apply(&mut Rewriter::new(ir), op) {
-                    return Err(op.error(ir, format!("cannot be lowered: {}", (self.obstacle)(name))));
-                }
-                changed = true;
+                if pattern.apply(&mut Rewriter::new(ir), op) { changed = true; continue; }
+let message = format!("`{name}` cannot be lowered: {}", (self.obstacle)(name));
+if !self.is_partial { return Err(Diagnostic::error(message).at(op.location(ir))); }
+context.report(Diagnostic::new(Severity::Warning, message).at(op.location(ir)));
             }
         }
         Ok(changed.into())

@@ -14,6 +14,8 @@ pub enum Severity {
     Warning,
     /// Information that the user asked for.
     Remark,
+    /// A pass's own output, such as a table, to be shown as it is.
+    Output,
 }
 
 impl fmt::Display for Severity {
@@ -22,6 +24,7 @@ impl fmt::Display for Severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
             Severity::Remark => "remark",
+            Severity::Output => "output",
         })
     }
 }

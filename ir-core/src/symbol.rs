@@ -55,17 +55,36 @@ impl Op {
         self.ancestors(ir).find(|ancestor| ancestor.has(ir, Traits::SYMBOL_TABLE))
     }
 
-    /// Visits each symbol reference in its own properties and attributes.
+    /// Visits each symbol reference in its own properties and attributes. In the text of an unknown
+    /// attribute, whatever looks like one counts.
     pub fn for_each_symbol_ref(self, ir: &Ir, visit: &mut dyn FnMut(Attr)) {
         fn search(item: Item, visit: &mut dyn FnMut(Attr)) {
             match item {
                 Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => visit(attr),
-                _ => item.for_each_child(&mut |child| search(child, visit)),
+                _ => {
+                    item.as_opaque().into_iter().for_each(|opaque| references_in_text(opaque.body()).for_each(&mut *visit));
+                    item.for_each_child(&mut |child| search(child, visit));
+                }
             }
         }
         let properties = (0..self.def(ir).properties().len().max(1)).filter_map(|index| self.property_at(ir, index));
         properties.chain(self.attributes(ir).iter().map(|entry| entry.1)).for_each(|attr| search(attr.into(), visit));
     }
+}
+
+/// Each `@name` or `@name::@nested` in `text`.
+fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
+    let mut paths: Vec<Vec<Name>> = Vec::new();
+    for (at, _) in text.match_indices('@') {
+        let rest = &text[at + 1..];
+        let bare = || rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).next();
+        let name = Name::new(rest.strip_prefix('"').map_or_else(bare, |quoted| quoted.split('"').next()).unwrap_or_default());
+        match paths.last_mut().filter(|_| text[..at].ends_with("::")) {
+            Some(path) => path.push(name),
+            None => paths.push(vec![name]),
+        }
+    }
+    paths.into_iter().map(|path| Attr::new(AttrKind::SymbolRef { root: path[0], nested: &path[1..] }))
 }
 
 /// Looks symbols up, reading each table once. It does not notice later changes to a table.

@@ -11,11 +11,14 @@
 //! # Ok::<(), ir_core::Error>(())
 //! ```
 
+mod call_graph;
 mod conversion;
+pub mod dataflow;
 mod greedy;
 mod manager;
 pub mod passes;
 
+pub use call_graph::CallGraph;
 pub use conversion::{Conversion, ConversionRewriter, ConversionTarget, TypeConverter};
 pub use greedy::{GreedyOptions, GreedyOutcome, rewrite_greedily};
 pub use manager::{

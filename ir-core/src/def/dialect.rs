@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, EnumDef, Location, OpName, OpState, ParametricDef, PatternSet, Type};
+use crate::{Attr, EnumDef, Ir, Location, Op, OpName, OpState, ParametricDef, PatternSet, Type};
 
 type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
 
@@ -18,6 +18,7 @@ pub struct Dialect {
     enums: &'static [&'static EnumDef],
     materialize: Materialize,
     add_patterns: fn(&mut PatternSet),
+    inline_rule: fn(&Ir, Op, Op) -> bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
 
@@ -32,6 +33,7 @@ impl Dialect {
             enums: &[],
             materialize: |_, _, _| None,
             add_patterns: |_| {},
+            inline_rule: |_, _, _| true,
             ops_by_name: OnceLock::new(),
         }
     }
@@ -64,6 +66,18 @@ impl Dialect {
     pub const fn with_patterns(mut self, add_patterns: fn(&mut PatternSet)) -> Self {
         self.add_patterns = add_patterns;
         self
+    }
+
+    /// Limits inlining. `rule` gets an op of the callee and the call, whenever that op or the one
+    /// around the call is of this dialect, and tells whether the op may go there.
+    pub const fn with_inline_rule(mut self, rule: fn(&Ir, Op, Op) -> bool) -> Self {
+        self.inline_rule = rule;
+        self
+    }
+
+    /// Whether it lets `op`, of a callee's body, be copied to `call`.
+    pub fn allows_inlining(&self, ir: &Ir, op: Op, call: Op) -> bool {
+        (self.inline_rule)(ir, op, call)
     }
 
     /// Its name.

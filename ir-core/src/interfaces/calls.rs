@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Attr, Ir, Op, Region, Type, Value};
+use crate::{Attr, Block, Ir, Location, Op, OpState, Region, Type, Value};
 
 /// What a call goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,11 @@ pub trait Call: Sync {
     fn callee(&self, ir: &Ir, op: Op) -> Callee;
     /// Which of its operands are the arguments.
     fn arguments(&self, ir: &Ir, op: Op) -> Range<usize>;
+
+    /// Whether this call may be replaced by its callee's body.
+    fn may_inline(&self, _ir: &Ir, _op: Op) -> bool {
+        true
+    }
 }
 
 /// An op that can be called.
@@ -27,4 +32,15 @@ pub trait Callable: Sync {
     fn body(&self, ir: &Ir, op: Op) -> Option<Region>;
     /// Its function type.
     fn signature(&self, ir: &Ir, op: Op) -> Type;
+
+    /// Whether its body may be copied to its callers.
+    fn may_inline(&self, _ir: &Ir, _op: Op) -> bool {
+        true
+    }
+
+    /// The branch that takes the place of a return when a body of several blocks is inlined. Without
+    /// one, such a body is not inlined.
+    fn jump(&self, _ir: &Ir, _target: Block, _values: &[Value], _location: Location) -> Option<OpState> {
+        None
+    }
 }

@@ -6,7 +6,9 @@
 mod calls;
 mod control_flow;
 mod effects;
+mod memory_slots;
 
 pub use calls::{Call, Callable, Callee};
 pub use control_flow::{Branch, FlowTarget, FlowTargets, Loop, RegionExit, RegionFlow, flow_operands};
 pub use effects::{Effect, EffectKind, Effects};
+pub use memory_slots::{SlotAccess, SlotAllocation, SlotUse};

@@ -3,7 +3,7 @@
 mod excerpt;
 mod pretty;
 
-use ir_core::{Diagnostic, Location};
+use ir_core::{Diagnostic, Location, Severity};
 use serde::Serialize;
 
 use crate::Source;
@@ -42,6 +42,7 @@ impl Report {
     /// The text for `diagnostic`, which ends in a line break. Places in `source` are shown with their lines.
     pub fn render(&self, diagnostic: &Diagnostic, source: &Source<'_>) -> String {
         match self.format {
+            ReportFormat::Pretty | ReportFormat::Short if diagnostic.severity() == Severity::Output => diagnostic.message().into(),
             ReportFormat::Pretty => pretty::render(diagnostic, source, self.color).unwrap_or_else(|| short(diagnostic)),
             ReportFormat::Short => short(diagnostic),
             ReportFormat::Json => json(diagnostic),

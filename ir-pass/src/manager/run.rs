@@ -88,10 +88,10 @@ impl PassManager {
         }
     }
 
-    /// Runs the pipeline on `op` from within another pass, and tells whether it changed anything.
-    pub fn run_on(&self, ir: &mut Ir, op: Op, outer: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
+    /// Runs the pipeline on each of `ops`, which are isolated, from within another pass.
+    pub fn run_on(&self, ir: &mut Ir, ops: &[Op], outer: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
         let mut context = PassContext { explains: outer.explains, ..PassContext::default() };
-        let outcome = self.run_steps(ir, op, &self.pipeline.steps, &mut context);
+        let outcome = self.run_each(ir, ops, &self.pipeline, &mut context);
         let failure = outcome.is_err().then(|| context.diagnostics.pop()).flatten();
         outer.diagnostics.append(&mut context.diagnostics);
         failure.map_or(Ok(outcome.unwrap_or(true).into()), Err)
@@ -201,10 +201,12 @@ impl PassManager {
                 .push(open.error(ir, "is not known to be isolated from above, so no pipeline can run on it"));
             return Err(Stopped);
         }
-        let in_parallel = inner.stays_in_regions() && self.instruments.is_empty();
-        self.run_on_each(ir, &children, in_parallel, context, |ir, child, context| {
-            self.run_steps(ir, child, &inner.steps, context)
-        })
+        self.run_each(ir, &children, inner, context)
+    }
+
+    fn run_each(&self, ir: &mut Ir, ops: &[Op], pipeline: &Pipeline, context: &mut PassContext) -> Result<bool, Stopped> {
+        let in_parallel = pipeline.stays_in_regions() && self.instruments.is_empty();
+        self.run_on_each(ir, ops, in_parallel, context, |ir, op, context| self.run_steps(ir, op, &pipeline.steps, context))
     }
 
     /// Runs `run` on each op with a context of its own, and gathers those in order.

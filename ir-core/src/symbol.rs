@@ -62,7 +62,9 @@ impl Op {
             match item {
                 Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => visit(attr),
                 _ => {
-                    item.as_opaque().into_iter().for_each(|opaque| references_in_text(opaque.body()).for_each(&mut *visit));
+                    item.as_opaque()
+                        .into_iter()
+                        .for_each(|opaque| references_in_text(opaque.body()).for_each(&mut *visit));
                     item.for_each_child(&mut |child| search(child, visit));
                 }
             }
@@ -78,7 +80,8 @@ fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
     for (at, _) in text.match_indices('@') {
         let rest = &text[at + 1..];
         let bare = || rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).next();
-        let name = Name::new(rest.strip_prefix('"').map_or_else(bare, |quoted| quoted.split('"').next()).unwrap_or_default());
+        let name =
+            Name::new(rest.strip_prefix('"').map_or_else(bare, |quoted| quoted.split('"').next()).unwrap_or_default());
         match paths.last_mut().filter(|_| text[..at].ends_with("::")) {
             Some(path) => path.push(name),
             None => paths.push(vec![name]),

@@ -50,7 +50,11 @@ impl CallGraph {
         let mut called = op.interface::<dyn Call>(ir).map(|call| call.callee(ir, op));
         op.for_each_symbol_ref(ir, &mut |reference| {
             let is_call = called.take_if(|callee| *callee == Callee::Symbol(reference)).is_some();
-            let Some((&function, &number)) = tables.resolve(ir, op, reference).and_then(|target| self.numbers.get_key_value(&target)) else { return };
+            let Some((&function, &number)) =
+                tables.resolve(ir, op, reference).and_then(|target| self.numbers.get_key_value(&target))
+            else {
+                return;
+            };
             if is_call {
                 self.callees.insert(op, function);
                 caller.into_iter().for_each(|caller| self.edges[caller].push(number));
@@ -60,7 +64,10 @@ impl CallGraph {
         });
         if !op.regions(ir).is_empty() {
             caller = self.numbers.get(&op).copied().or(caller);
-            op.regions(ir).iter().flat_map(|region| region.ops(ir)).for_each(|inner| self.scan(ir, inner, caller, tables));
+            op.regions(ir)
+                .iter()
+                .flat_map(|region| region.ops(ir))
+                .for_each(|inner| self.scan(ir, inner, caller, tables));
         }
     }
 
@@ -116,7 +123,11 @@ impl CallGraph {
                 let Some((function, taken, oldest)) = frames.last_mut() else { break };
                 if let Some(&callee) = self.edges[*function].get(*taken) {
                     *taken += 1;
-                    if order[callee] == UNSEEN { next = Some(callee) } else { *oldest = order[callee].min(*oldest) }
+                    if order[callee] == UNSEEN {
+                        next = Some(callee)
+                    } else {
+                        *oldest = order[callee].min(*oldest)
+                    }
                     continue;
                 }
                 let (function, oldest) = (*function, *oldest);
@@ -124,7 +135,13 @@ impl CallGraph {
                 frames.last_mut().into_iter().for_each(|caller| caller.2 = caller.2.min(oldest));
                 if oldest == order[function] {
                     let first = open.iter().rposition(|&member| member == function).unwrap_or(0);
-                    groups.push(open.drain(first..).rev().inspect(|&member| order[member] = DONE).map(|member| self.functions[member]).collect());
+                    groups.push(
+                        open.drain(first..)
+                            .rev()
+                            .inspect(|&member| order[member] = DONE)
+                            .map(|member| self.functions[member])
+                            .collect(),
+                    );
                 }
             }
         }

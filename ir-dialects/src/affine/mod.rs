@@ -4,6 +4,7 @@ mod applied;
 mod bounds;
 mod compose;
 mod fold;
+mod inline;
 mod interfaces;
 mod linear_index;
 #[cfg(feature = "scf")]
@@ -18,5 +19,6 @@ pub(crate) use compose::folded_apply;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect =
-    Dialect::new("affine", &[ops::ARITHMETIC, ops::CONTROL, ops::ACCESSES]).with_constants(crate::arith::materialize);
+pub static DIALECT: Dialect = Dialect::new("affine", &[ops::ARITHMETIC, ops::CONTROL, ops::ACCESSES])
+    .with_constants(crate::arith::materialize)
+    .with_inline_rule(inline::allows);

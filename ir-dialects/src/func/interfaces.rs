@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ir_core::interfaces::{self, Callable, Callee};
-use ir_core::{Ir, Op, OpView, Region, Type};
+use ir_core::{Block, Ir, Location, Op, OpState, OpView, Region, Type, Value};
 
 use super::ops::{Call, Func};
 
@@ -17,6 +17,14 @@ impl Callable for Function {
     fn signature(&self, ir: &Ir, op: Op) -> Type {
         Func::wrap(op).function_type(ir).as_type().expect("a verified function has a function type")
     }
+
+    fn may_inline(&self, ir: &Ir, op: Op) -> bool {
+        Func::wrap(op).no_inline(ir).is_none()
+    }
+
+    fn jump(&self, ir: &Ir, target: Block, values: &[Value], location: Location) -> Option<OpState> {
+        Some(OpState::new(ir.context().registered_op("cf.br")?, location).operands(values).successor(target))
+    }
 }
 
 pub(super) struct DirectCall;
@@ -28,6 +36,10 @@ impl interfaces::Call for DirectCall {
 
     fn arguments(&self, ir: &Ir, op: Op) -> Range<usize> {
         0..op.operands(ir).len()
+    }
+
+    fn may_inline(&self, ir: &Ir, op: Op) -> bool {
+        Call::wrap(op).no_inline(ir).is_none()
     }
 }
 

@@ -7,6 +7,7 @@ mod patterns {
     pub(super) mod memory;
     pub(super) mod views;
 }
+mod slots;
 mod syntax;
 mod verify;
 

@@ -6,9 +6,11 @@ use ir_core::constraints::{
 };
 use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
+use ir_core::interfaces::{SlotAccess, SlotAllocation};
 use ir_core::{Attr, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
 
 use super::patterns::{memory, views};
+use super::slots::OneElement;
 use super::{RESHAPES, fold, layout, syntax, verify};
 use crate::arith::attrs::ATOMIC_KIND_ATTR;
 use crate::shared::mixed::DYNAMIC_INDEX_LIST;
@@ -66,7 +68,7 @@ ops! {
     /// Allocates a buffer that lives until its allocation scope ends.
     pub(crate) Alloca = "memref.alloca"
         operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
-        => |op| allocation(op).result_name("alloca").verify(verify::alloca);
+        => |op| allocation(op).result_name("alloca").interface::<dyn SlotAllocation>(&OneElement).verify(verify::alloca);
 
     /// Runs its body as an allocation scope.
     pub(crate) AllocaScope = "memref.alloca_scope"
@@ -131,6 +133,7 @@ ops! {
         => |op| element_access(op)
             .effect(Read, "memref")
             .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
+            .interface::<dyn SlotAccess>(&OneElement)
             .verify(|ir, load: Load| verify_indices(ir, load.memref(ir), load.indices(ir)))
             .fold(fold::bypass_casts);
 
@@ -141,6 +144,7 @@ ops! {
         => |op| element_access(op)
             .effect(Write, "memref")
             .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
+            .interface::<dyn SlotAccess>(&OneElement)
             .verify(|ir, store: Store| verify_indices(ir, store.memref(ir), store.indices(ir)))
             .fold(fold::bypass_casts_after_value);
 

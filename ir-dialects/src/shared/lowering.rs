@@ -48,9 +48,12 @@ fn fold(ir: &mut Ir, op: Op) -> Option<bool> {
         let mut rw = Rewriter::new(ir);
         rw.set_insert_point(InsertPoint::Before(op));
         let (before, values) = (op.previous(&rw), rw.materialize_all(op, &found));
-        let constants: Vec<Op> = std::iter::successors(op.previous(&rw), |op| op.previous(&rw)).take_while(|&op| Some(op) != before).collect();
+        let constants: Vec<Op> = std::iter::successors(op.previous(&rw), |op| op.previous(&rw))
+            .take_while(|&op| Some(op) != before)
+            .collect();
         // The constants of other dialects would be left for yet another pass to lower.
-        let Some(values) = values.filter(|_| constants.iter().all(|made| made.is::<crate::arith::Constant>(&rw))) else {
+        let Some(values) = values.filter(|_| constants.iter().all(|made| made.is::<crate::arith::Constant>(&rw)))
+        else {
             constants.into_iter().for_each(|made| rw.erase(made));
             return Some(round > 0);
         };
@@ -78,10 +81,15 @@ impl Pass for Lowering {
             let (name, folded) = (op.name(ir), fold(ir, op));
             changed |= folded != Some(false);
             if let Some(pattern) = self.patterns.for_op(name).next().filter(|_| folded.is_some()) {
-                if pattern.apply(&mut Rewriter::new(ir), op) { changed = true; continue; }
-let message = format!("`{name}` cannot be lowered: {}", (self.obstacle)(name));
-if !self.is_partial { return Err(Diagnostic::error(message).at(op.location(ir))); }
-context.report(Diagnostic::new(Severity::Warning, message).at(op.location(ir)));
+                if pattern.apply(&mut Rewriter::new(ir), op) {
+                    changed = true;
+                    continue;
+                }
+                let message = format!("`{name}` cannot be lowered: {}", (self.obstacle)(name));
+                if !self.is_partial {
+                    return Err(Diagnostic::error(message).at(op.location(ir)));
+                }
+                context.report(Diagnostic::new(Severity::Warning, message).at(op.location(ir)));
             }
         }
         Ok(changed.into())

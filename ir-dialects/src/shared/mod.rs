@@ -9,10 +9,10 @@ pub(crate) mod loops;
 pub(crate) mod lowering;
 pub(crate) mod mixed;
 pub(crate) mod reassociation;
-#[cfg(feature = "memref")]
-pub(crate) mod reshapes;
 #[cfg(feature = "scf")]
 pub(crate) mod region_flow;
+#[cfg(feature = "memref")]
+pub(crate) mod reshapes;
 pub(crate) mod shapes;
 pub(crate) mod slice;
 pub(crate) mod strides;

@@ -47,13 +47,13 @@ impl Console {
             choice => choice == ColorChoice::Always,
         };
         let format = args.diagnostic_format.into();
-let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
-Self { report: Report::new(format).with_color(color), brief }
+        let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
+        Self { report: Report::new(format).with_color(color), brief }
     }
 
     fn show(&self, diagnostic: &Diagnostic, source: &Source<'_>) {
         let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
-log(&report.render(diagnostic, source));
+        log(&report.render(diagnostic, source));
     }
 
     /// Shows an error that is about no text.

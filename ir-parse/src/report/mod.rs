@@ -42,7 +42,9 @@ impl Report {
     /// The text for `diagnostic`, which ends in a line break. Places in `source` are shown with their lines.
     pub fn render(&self, diagnostic: &Diagnostic, source: &Source<'_>) -> String {
         match self.format {
-            ReportFormat::Pretty | ReportFormat::Short if diagnostic.severity() == Severity::Output => diagnostic.message().into(),
+            ReportFormat::Pretty | ReportFormat::Short if diagnostic.severity() == Severity::Output => {
+                diagnostic.message().into()
+            }
             ReportFormat::Pretty => pretty::render(diagnostic, source, self.color).unwrap_or_else(|| short(diagnostic)),
             ReportFormat::Short => short(diagnostic),
             ReportFormat::Json => json(diagnostic),

@@ -32,7 +32,9 @@ const TITLE_END: char = '\0';
 pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) -> Option<String> {
     let main = Excerpt::new(source, diagnostic.location()?)?;
     // ariadne numbers lines by counting them, so an excerpt follows as many empty ones as precede it.
-    let span = |excerpt: &Excerpt| excerpt.line as usize - 1 + excerpt.marked.start..excerpt.line as usize - 1 + excerpt.marked.end;
+    let span = |excerpt: &Excerpt| {
+        excerpt.line as usize - 1 + excerpt.marked.start..excerpt.line as usize - 1 + excerpt.marked.end
+    };
     let (name, tint) = match diagnostic.severity() {
         Severity::Error => ("error", Color::Red),
         Severity::Warning => ("warning", Color::Yellow),
@@ -46,7 +48,7 @@ pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) 
     let mut shown: Vec<(u32, String)> = Vec::new();
     let mut label = |excerpt: Excerpt, message: &str, tint: Color| {
         let marked = span(&excerpt);
-let key = (excerpt.line, excerpt.text);
+        let key = (excerpt.line, excerpt.text);
         let number = shown.iter().position(|known| *known == key).unwrap_or(shown.len());
         if number == shown.len() {
             let lines = ariadne::Source::from("\n".repeat(excerpt.line as usize - 1) + &key.1);

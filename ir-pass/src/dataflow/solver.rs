@@ -36,7 +36,18 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     pub fn new(ir: &'a mut Ir, root: Op, analysis: &'a A) -> Self {
         let (queue, is_queued, followers, returns, known_calls) = Default::default();
         let solution = Solution { facts: FxHashMap::default(), live: FxHashSet::default() };
-        Self { graph: CallGraph::new(ir, root), ir, root, analysis, solution, queue, is_queued, followers, returns, known_calls }
+        Self {
+            graph: CallGraph::new(ir, root),
+            ir,
+            root,
+            analysis,
+            solution,
+            queue,
+            is_queued,
+            followers,
+            returns,
+            known_calls,
+        }
     }
 
     pub fn run(mut self) -> Solution<A::Fact> {
@@ -76,7 +87,9 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
 
     /// Passes the operands `passed` of `sender` to `receivers`; with none, nothing is known of those.
     fn flow(&mut self, sender: Op, passed: Option<std::ops::Range<usize>>, receivers: Values) {
-        let Some(passed) = passed.filter(|passed| passed.len() == receivers.len()) else { return self.give_up_on(receivers) };
+        let Some(passed) = passed.filter(|passed| passed.len() == receivers.len()) else {
+            return self.give_up_on(receivers);
+        };
         for (index, receiver) in passed.zip(receivers) {
             if let Some(fact) = self.solution.fact(sender.operand(self.ir, index)).cloned() {
                 self.join(receiver, &fact);
@@ -103,14 +116,24 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
             return self.visit_call(op, call);
         }
         // A value from outside the root is never visited.
-        let outer = op.operands(self.ir).iter().filter(|&&operand| self.solution.fact(operand).is_none() && !self.is_inside(operand));
+        let outer = op
+            .operands(self.ir)
+            .iter()
+            .filter(|&&operand| self.solution.fact(operand).is_none() && !self.is_inside(operand));
         self.give_up_on(outer.copied().collect());
-        let facts: Option<Vec<A::Fact>> = op.operands(self.ir).iter().map(|&operand| self.solution.fact(operand).cloned()).collect();
+        let facts: Option<Vec<A::Fact>> =
+            op.operands(self.ir).iter().map(|&operand| self.solution.fact(operand).cloned()).collect();
         // In a graph, an op may be waiting for its own result.
         let is_in_graph = || op.parent_region(self.ir).is_some_and(|region| region.is_graph(self.ir));
         let Some(facts) = facts else {
             if is_in_graph() {
-                self.give_up_on(op.operands(self.ir).iter().copied().filter(|&operand| self.solution.fact(operand).is_none()).collect());
+                self.give_up_on(
+                    op.operands(self.ir)
+                        .iter()
+                        .copied()
+                        .filter(|&operand| self.solution.fact(operand).is_none())
+                        .collect(),
+                );
             }
             return;
         };
@@ -133,7 +156,11 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     }
 
     fn is_inside(&self, value: Value) -> bool {
-        self.root.has(self.ir, Traits::ISOLATED) || value.block(self.ir).and_then(|block| block.parent(self.ir)).is_some_and(|holder| self.root.contains(self.ir, holder))
+        self.root.has(self.ir, Traits::ISOLATED)
+            || value
+                .block(self.ir)
+                .and_then(|block| block.parent(self.ir))
+                .is_some_and(|holder| self.root.contains(self.ir, holder))
     }
 
     fn transfer(&mut self, op: Op, operands: &[A::Fact]) {
@@ -154,14 +181,25 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
         let taken = branch.and_then(|branch| branch.taken_successor(self.ir, op, constants));
         for (index, successor) in op.successors(self.ir).to_vec().into_iter().enumerate() {
             if taken.is_none_or(|taken| taken == successor) {
-                self.flow(op, branch.map(|branch| branch.successor_operands(self.ir, op, index)), successor.arguments(self.ir).into());
+                self.flow(
+                    op,
+                    branch.map(|branch| branch.successor_operands(self.ir, op, index)),
+                    successor.arguments(self.ir).into(),
+                );
                 self.wake(successor);
             }
         }
     }
 
     /// Control goes from `sender` to `to`, within `holder`.
-    fn follow(&mut self, holder: Op, flow: &dyn RegionFlow, sender: Op, passed: Option<std::ops::Range<usize>>, to: FlowTarget) {
+    fn follow(
+        &mut self,
+        holder: Op,
+        flow: &dyn RegionFlow,
+        sender: Op,
+        passed: Option<std::ops::Range<usize>>,
+        to: FlowTarget,
+    ) {
         let inputs = flow.inputs(self.ir, holder, to);
         let (all, entry) = match to {
             FlowTarget::Region(region) => (region.arguments(self.ir), region.entry(self.ir)),
@@ -178,12 +216,16 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     fn visit_exit(&mut self, exit: Op, facts: &[A::Fact], constants: &[Option<Attr>]) {
         let Some(holder) = exit.parent(self.ir) else { return };
         if let Some(flow) = holder.interface::<dyn RegionFlow>(self.ir).filter(|_| holder != self.root) {
-            let narrowed = exit.interface::<dyn RegionExit>(self.ir).and_then(|interface| interface.targets(self.ir, exit, constants));
+            let narrowed = exit
+                .interface::<dyn RegionExit>(self.ir)
+                .and_then(|interface| interface.targets(self.ir, exit, constants));
             for to in narrowed.unwrap_or_else(|| flow.targets(self.ir, holder, exit.parent_region(self.ir))) {
                 self.follow(holder, flow, exit, flow_operands(self.ir, exit, to), to);
             }
             // An op such as a parallel loop makes its results in a way that no edge describes.
-            if flow.inputs(self.ir, holder, FlowTarget::Parent).len() != holder.results(self.ir).len() || !exit.has(self.ir, Traits::RETURN_LIKE) && exit.interface::<dyn RegionExit>(self.ir).is_none() {
+            if flow.inputs(self.ir, holder, FlowTarget::Parent).len() != holder.results(self.ir).len()
+                || !exit.has(self.ir, Traits::RETURN_LIKE) && exit.interface::<dyn RegionExit>(self.ir).is_none()
+            {
                 self.give_up_on(holder.results(self.ir).into());
             }
         } else if holder.interface::<dyn Callable>(self.ir).is_some() {
@@ -198,7 +240,10 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     /// `facts` is `None` for a terminator that may return anything.
     fn visit_return(&mut self, function: Op, facts: Option<&[A::Fact]>) {
         let analysis = self.analysis;
-        let count = function.interface::<dyn Callable>(self.ir).and_then(|callable| callable.signature(self.ir, function).as_function()).map_or(0, |halves| halves.1.len());
+        let count = function
+            .interface::<dyn Callable>(self.ir)
+            .and_then(|callable| callable.signature(self.ir, function).as_function())
+            .map_or(0, |halves| halves.1.len());
         let returns = self.returns_of(function);
         let new = |index: usize| Some(facts?.get(index)?.clone());
         let join = |index: usize| match returns.facts.get(index) {
@@ -215,7 +260,8 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
 
     fn visit_call(&mut self, op: Op, call: &dyn Call) {
         let callee = self.graph.callee(op);
-        let entry = callee.and_then(|callee| callee.interface::<dyn Callable>(self.ir)?.body(self.ir, callee)?.entry(self.ir));
+        let entry =
+            callee.and_then(|callee| callee.interface::<dyn Callable>(self.ir)?.body(self.ir, callee)?.entry(self.ir));
         let (Some(callee), Some(entry)) = (callee, entry) else { return self.give_up_on(op.results(self.ir).into()) };
         self.flow(op, Some(call.arguments(self.ir, op)), entry.arguments(self.ir).into());
         self.wake(entry);

@@ -204,9 +204,17 @@ impl PassManager {
         self.run_each(ir, &children, inner, context)
     }
 
-    fn run_each(&self, ir: &mut Ir, ops: &[Op], pipeline: &Pipeline, context: &mut PassContext) -> Result<bool, Stopped> {
+    fn run_each(
+        &self,
+        ir: &mut Ir,
+        ops: &[Op],
+        pipeline: &Pipeline,
+        context: &mut PassContext,
+    ) -> Result<bool, Stopped> {
         let in_parallel = pipeline.stays_in_regions() && self.instruments.is_empty();
-        self.run_on_each(ir, ops, in_parallel, context, |ir, op, context| self.run_steps(ir, op, &pipeline.steps, context))
+        self.run_on_each(ir, ops, in_parallel, context, |ir, op, context| {
+            self.run_steps(ir, op, &pipeline.steps, context)
+        })
     }
 
     /// Runs `run` on each op with a context of its own, and gathers those in order.

@@ -5,12 +5,14 @@ use rustc_hash::FxHashMap;
 
 use crate::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOutcome};
 
-pub(super) const STRIP: PassInfo = PassInfo::new("strip-debuginfo", "Make every location unknown", |_, _| Ok(Box::new(StripDebugInfo)));
+pub(super) const STRIP: PassInfo =
+    PassInfo::new("strip-debuginfo", "Make every location unknown", |_, _| Ok(Box::new(StripDebugInfo)));
 
-pub(super) const STATS: PassInfo = PassInfo::new("print-op-stats", "Show how many ops of each kind there are", |options, _| {
-    Ok(Box::new(PrintOpStats { as_json: options.flag("json") }))
-})
-.with_options(&[OptionInfo::new("json", OptionKind::Bool, "false", "Show them as a JSON object")]);
+pub(super) const STATS: PassInfo =
+    PassInfo::new("print-op-stats", "Show how many ops of each kind there are", |options, _| {
+        Ok(Box::new(PrintOpStats { as_json: options.flag("json") }))
+    })
+    .with_options(&[OptionInfo::new("json", OptionKind::Bool, "false", "Show them as a JSON object")]);
 
 /// Makes the location of every op and block argument unknown.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +27,8 @@ impl Pass for StripDebugInfo {
         for op in root.descendants(ir).into_iter().chain([root]) {
             ir.set_location(op, Location::UNKNOWN);
             for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)).collect::<Vec<_>>() {
-                (0..block.arguments(ir).len()).for_each(|index| ir.set_argument_location(block, index, Location::UNKNOWN));
+                (0..block.arguments(ir).len())
+                    .for_each(|index| ir.set_argument_location(block, index, Location::UNKNOWN));
             }
         }
         Ok(PassOutcome::Changed)
@@ -57,7 +60,8 @@ impl Pass for PrintOpStats {
 }
 
 fn json(counts: &[(&str, u64)]) -> String {
-    let lines: Vec<String> = counts.iter().map(|&(name, count)| format!("  {} : {count}", serde_json::Value::from(name))).collect();
+    let lines: Vec<String> =
+        counts.iter().map(|&(name, count)| format!("  {} : {count}", serde_json::Value::from(name))).collect();
     format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
@@ -68,8 +72,12 @@ fn table(counts: &[(&str, u64)]) -> String {
         None => (String::new(), name.escape_debug().to_string()),
     };
     let rows: Vec<_> = counts.iter().map(|&(name, count)| (halves(name), count)).collect();
-    let (left, right) = rows.iter().fold((0, 0), |(left, right), ((dialect, op), _)| (dialect.len().max(left), op.len().max(right)));
+    let (left, right) =
+        rows.iter().fold((0, 0), |(left, right), ((dialect, op), _)| (dialect.len().max(left), op.len().max(right)));
     let pad = |text: &str, width: usize| " ".repeat(width - text.len());
-    let lines: String = rows.iter().map(|((dialect, op), count)| format!("  {}{dialect}{op}{} , {count}\n", pad(dialect, left), pad(op, right))).collect();
+    let lines: String = rows
+        .iter()
+        .map(|((dialect, op), count)| format!("  {}{dialect}{op}{} , {count}\n", pad(dialect, left), pad(op, right)))
+        .collect();
     format!("Operations encountered:\n-----------------------\n{lines}")
 }

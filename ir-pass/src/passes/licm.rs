@@ -8,9 +8,10 @@ use ir_core::{Diagnostic, InsertPoint, Ir, Op, Region, Traits, Value, Walk};
 
 use crate::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
-pub(super) const INFO: PassInfo = PassInfo::new("loop-invariant-code-motion", "Move pure ops whose operands do not vary out of loops", |_, _| {
-    Ok(Box::new(LoopInvariantCodeMotion))
-});
+pub(super) const INFO: PassInfo =
+    PassInfo::new("loop-invariant-code-motion", "Move pure ops whose operands do not vary out of loops", |_, _| {
+        Ok(Box::new(LoopInvariantCodeMotion))
+    });
 
 /// Moves each op that has no effects, is speculatable and uses nothing from its loop to just before the loop.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +30,9 @@ impl Pass for LoopInvariantCodeMotion {
         let mut moved = 0;
         // Inner loops come first, so what leaves one can go on to leave the next.
         for holder in context.ops_in(ir, op).into_iter().rev() {
-            for region in holder.interface::<dyn Loop>(ir).map(|repeats| repeats.regions(ir, holder)).unwrap_or_default() {
+            for region in
+                holder.interface::<dyn Loop>(ir).map(|repeats| repeats.regions(ir, holder)).unwrap_or_default()
+            {
                 moved += hoist(ir, holder, region);
             }
         }
@@ -51,7 +54,12 @@ fn hoist(ir: &mut Ir, holder: Op, region: Region) -> u64 {
         moved += 1;
         // Only with several blocks, or in a graph, can a user have had its turn already.
         if region.only_block(ir).is_none() || region.is_graph(ir) {
-            queue.extend(op.results(ir).iter().flat_map(|result| result.users(ir)).filter(|&user| is_passed_over.set(user, false)));
+            queue.extend(
+                op.results(ir)
+                    .iter()
+                    .flat_map(|result| result.users(ir))
+                    .filter(|&user| is_passed_over.set(user, false)),
+            );
         }
     }
     moved

@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
-pub(super) const INFO: PassInfo = PassInfo::new("mem2reg", "Turn memory that holds one value into SSA values", |_, _| Ok(Box::new(Mem2Reg)));
+pub(super) const INFO: PassInfo =
+    PassInfo::new("mem2reg", "Turn memory that holds one value into SSA values", |_, _| Ok(Box::new(Mem2Reg)));
 
 /// Replaces memory that holds one value, and is only loaded and stored in its own region, by that
 /// value, adding block arguments where paths meet.
@@ -23,7 +24,8 @@ impl Pass for Mem2Reg {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        let mut waiting: Vec<Op> = context.ops_in(ir, op).into_iter().filter(|op| op.interface::<dyn SlotAllocation>(ir).is_some()).collect();
+        let mut waiting: Vec<Op> =
+            context.ops_in(ir, op).into_iter().filter(|op| op.interface::<dyn SlotAllocation>(ir).is_some()).collect();
         let (total, mut flows, mut passed) = (waiting.len(), FxHashMap::default(), PassedValues::default());
         // A slot whose address was stored in another may be free once that one is gone.
         loop {
@@ -106,7 +108,8 @@ fn use_of(ir: &Ir, op: Op, slot: Value) -> Option<SlotUse> {
 fn accesses(ir: &Ir, slot: Value, region: Region) -> Option<Accesses> {
     let (mut all, mut numbers) = (Accesses::new(), FxHashMap::default());
     for user in slot.users(ir) {
-        let block = user.block(ir).filter(|block| block.region(ir) == Some(region) && use_of(ir, user, slot).is_some())?;
+        let block =
+            user.block(ir).filter(|block| block.region(ir) == Some(region) && use_of(ir, user, slot).is_some())?;
         let number = *numbers.entry(block).or_insert(all.len());
         if number == all.len() {
             all.push((block, Vec::new()));
@@ -121,7 +124,8 @@ fn accesses(ir: &Ir, slot: Value, region: Region) -> Option<Accesses> {
 /// The blocks that need an argument: where different stores meet, and the content is still wanted.
 fn meeting_blocks(ir: &Ir, slot: Value, accesses: &Accesses, flow: &Flow) -> Vec<Block> {
     let is_store = |op: &Op| use_of(ir, *op, slot) != Some(SlotUse::Load);
-    let mut storing: Vec<Block> = accesses.iter().filter(|(_, ops)| ops.iter().any(is_store)).map(|entry| entry.0).collect();
+    let mut storing: Vec<Block> =
+        accesses.iter().filter(|(_, ops)| ops.iter().any(is_store)).map(|entry| entry.0).collect();
     let mut defines: FxHashSet<Block> = storing.iter().copied().collect();
     let mut pending: Vec<Block> = accesses.iter().filter(|(_, ops)| !is_store(&ops[0])).map(|entry| entry.0).collect();
     let (mut wanted, home) = (FxHashSet::default(), slot.block(ir));
@@ -152,7 +156,18 @@ fn promote(ir: &mut Ir, allocation: Op, flows: &mut FxHashMap<Region, Flow>, pas
         return None;
     }
     let (on_entry, last_stores, replaced) = Default::default();
-    let mut promotion = Promotion { ir, flow, allocation, interface, slot, content, uninitialized: None, on_entry, last_stores, replaced };
+    let mut promotion = Promotion {
+        ir,
+        flow,
+        allocation,
+        interface,
+        slot,
+        content,
+        uninitialized: None,
+        on_entry,
+        last_stores,
+        replaced,
+    };
     promotion.rewrite(&accesses, &meetings, passed);
     ir.erase_op(allocation);
     Some(())
@@ -178,7 +193,8 @@ impl Promotion<'_> {
             self.on_entry.insert(block, self.ir.add_argument(block, self.content, self.allocation.location(self.ir)));
         }
         for (block, ops) in accesses {
-            self.last_stores.extend(ops.iter().rfind(|&&op| self.stored_by(op).is_some()).map(|&store| (*block, store)));
+            self.last_stores
+                .extend(ops.iter().rfind(|&&op| self.stored_by(op).is_some()).map(|&store| (*block, store)));
         }
         for (block, ops) in accesses {
             let mut last_store = None;
@@ -219,7 +235,8 @@ impl Promotion<'_> {
                 break known;
             }
             way.push(current);
-            let above = self.flow.tree.immediate_dominator(current).filter(|_| Some(current) != self.allocation.block(self.ir));
+            let above =
+                self.flow.tree.immediate_dominator(current).filter(|_| Some(current) != self.allocation.block(self.ir));
             let Some(above) = above else { break self.uninitialized() };
             match self.last_stores.get(&above).and_then(|&store| self.stored_by(store)) {
                 Some(stored) => break stored,
@@ -238,7 +255,9 @@ impl Promotion<'_> {
         *self.uninitialized.get_or_insert_with(|| {
             let entry = self.allocation.parent_region(self.ir).and_then(|region| region.entry(self.ir));
             let start = entry.map_or(InsertPoint::Before(self.allocation), |entry| InsertPoint::start(self.ir, entry));
-            self.ir.insert(start, self.interface.uninitialized(self.ir, self.allocation, self.content)).result(self.ir, 0)
+            self.ir
+                .insert(start, self.interface.uninitialized(self.ir, self.allocation, self.content))
+                .result(self.ir, 0)
         })
     }
 }

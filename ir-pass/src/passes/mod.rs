@@ -25,6 +25,15 @@ pub use symbols::{SymbolDce, SymbolPrivatize};
 use crate::PassInfo;
 
 pub(crate) const ALL: &[PassInfo] = &[
-    canonicalize::INFO, casts::INFO, cse::INFO, inline::INFO, inspect::STATS, inspect::STRIP, licm::INFO, mem2reg::INFO, sccp::INFO,
-    symbols::DCE, symbols::PRIVATIZE,
+    canonicalize::INFO,
+    casts::INFO,
+    cse::INFO,
+    inline::INFO,
+    inspect::STATS,
+    inspect::STRIP,
+    licm::INFO,
+    mem2reg::INFO,
+    sccp::INFO,
+    symbols::DCE,
+    symbols::PRIVATIZE,
 ];

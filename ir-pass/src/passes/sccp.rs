@@ -1,12 +1,16 @@
 //! `sccp`
 
-use ir_core::{Attr, Block, Diagnostic, FoldResult, Folded, InsertPoint, Ir, Location, Op, OpName, OpState, Traits, Type, Value, Values};
+use ir_core::{
+    Attr, Block, Diagnostic, FoldResult, Folded, InsertPoint, Ir, Location, Op, OpName, OpState, Traits, Type, Value,
+    Values,
+};
 use rustc_hash::FxHashMap;
 
 use crate::dataflow::{Solution, SparseAnalysis, Transferred, solve};
 use crate::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
-pub(super) const INFO: PassInfo = PassInfo::new("sccp", "Propagate constants across blocks, regions and calls", |_, _| Ok(Box::new(Sccp)));
+pub(super) const INFO: PassInfo =
+    PassInfo::new("sccp", "Propagate constants across blocks, regions and calls", |_, _| Ok(Box::new(Sccp)));
 
 /// Sparse conditional constant propagation: replaces each value that is constant on all paths that
 /// can run. Dead blocks are left for `canonicalize`.
@@ -72,7 +76,8 @@ impl SparseAnalysis for Constants {
             // The constants are only assumed so far, so what the fold did with them is undone.
             Some(Folded::InPlace) => {
                 ir.set_operands(op, &before.operands);
-                (0..before.name.def().properties().len()).for_each(|index| ir.set_property_at(op, index, before.property_at(index)));
+                (0..before.name.def().properties().len())
+                    .for_each(|index| ir.set_property_at(op, index, before.property_at(index)));
                 before.result_types.iter().enumerate().for_each(|(index, &ty)| ir.set_type(op.result(ir, index), ty));
             }
             None => {}
@@ -93,7 +98,10 @@ impl Replacer<'_> {
     /// `home` is the block where the constants of the ops around `op` go.
     fn regions(&mut self, op: Op, home: Option<Block>) {
         for region in op.regions(self.ir).to_vec() {
-            let Some(home) = home.filter(|_| !op.might_have(self.ir, Traits::ISOLATED)).or(region.entry(self.ir)) else { continue };
+            let Some(home) = home.filter(|_| !op.might_have(self.ir, Traits::ISOLATED)).or(region.entry(self.ir))
+            else {
+                continue;
+            };
             for block in region.blocks(self.ir).collect::<Vec<_>>() {
                 self.block(block, home);
             }
@@ -117,8 +125,13 @@ impl Replacer<'_> {
         let Some(&Some(Constant(attr, folded))) = self.solution.fact(value) else { return false };
         let ty = value.ty(self.ir);
         let dialect = self.ir.context().dialect(folded.dialect());
-        let Some(state) = dialect.and_then(|dialect| dialect.materialize(attr, ty, Location::UNKNOWN)) else { return false };
-        let constant = *self.made.entry((home, state.name, attr, ty)).or_insert_with(|| self.ir.insert(InsertPoint::start(self.ir, home), state).result(self.ir, 0));
+        let Some(state) = dialect.and_then(|dialect| dialect.materialize(attr, ty, Location::UNKNOWN)) else {
+            return false;
+        };
+        let constant = *self
+            .made
+            .entry((home, state.name, attr, ty))
+            .or_insert_with(|| self.ir.insert(InsertPoint::start(self.ir, home), state).result(self.ir, 0));
         self.ir.replace_uses(value, constant);
         self.replaced += 1;
         true

@@ -5,12 +5,14 @@ use rustc_hash::FxHashSet;
 
 use crate::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOutcome};
 
-pub(super) const DCE: PassInfo = PassInfo::new("symbol-dce", "Erase the private symbols that nothing refers to", |_, _| Ok(Box::new(SymbolDce)));
+pub(super) const DCE: PassInfo =
+    PassInfo::new("symbol-dce", "Erase the private symbols that nothing refers to", |_, _| Ok(Box::new(SymbolDce)));
 
-pub(super) const PRIVATIZE: PassInfo = PassInfo::new("symbol-privatize", "Make the top-level symbols private", |options, _| {
-    Ok(Box::new(SymbolPrivatize::except(options.list("exclude"))))
-})
-.with_options(&[OptionInfo::new("exclude", OptionKind::List, "", "The symbols to leave as they are")]);
+pub(super) const PRIVATIZE: PassInfo =
+    PassInfo::new("symbol-privatize", "Make the top-level symbols private", |options, _| {
+        Ok(Box::new(SymbolPrivatize::except(options.list("exclude"))))
+    })
+    .with_options(&[OptionInfo::new("exclude", OptionKind::List, "", "The symbols to leave as they are")]);
 
 fn members(ir: &Ir, table: Op) -> impl Iterator<Item = Op> {
     table.regions(ir).iter().flat_map(|region| region.ops(ir))
@@ -37,11 +39,20 @@ impl Pass for SymbolDce {
     fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
         check_table(ir, op)?;
         let mut liveness = Liveness::default();
-        liveness.open_table(ir, op, op.block(ir).is_none() || !is_symbol(ir, op) || op.visibility(ir) == Visibility::Private);
+        liveness.open_table(
+            ir,
+            op,
+            op.block(ir).is_none() || !is_symbol(ir, op) || op.visibility(ir) == Visibility::Private,
+        );
         while let Some((next, is_hidden)) = liveness.pending.pop() {
             liveness.scan(ir, next, is_hidden);
         }
-        let dead: Vec<Op> = liveness.tables.iter().flat_map(|&table| members(ir, table)).filter(|member| !liveness.live.contains(member) && member.is_unused(ir)).collect();
+        let dead: Vec<Op> = liveness
+            .tables
+            .iter()
+            .flat_map(|&table| members(ir, table))
+            .filter(|member| !liveness.live.contains(member) && member.is_unused(ir))
+            .collect();
         dead.iter().for_each(|&symbol| ir.erase_op(symbol));
         context.count("symbols erased", dead.len() as u64);
         Ok((!dead.is_empty()).into())
@@ -115,10 +126,14 @@ impl Pass for SymbolPrivatize {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
         check_table(ir, op)?;
         let is_wanted = |member: &Op| {
-            is_symbol(ir, *member) && member.visibility(ir) != Visibility::Private && member.symbol_name(ir).is_some_and(|name| !self.excluded.contains(&name))
+            is_symbol(ir, *member)
+                && member.visibility(ir) != Visibility::Private
+                && member.symbol_name(ir).is_some_and(|name| !self.excluded.contains(&name))
         };
         let symbols: Vec<Op> = members(ir, op).filter(is_wanted).collect();
-        symbols.iter().for_each(|&symbol| ir.set_attribute(symbol, "sym_visibility", Attr::string(Visibility::Private.keyword())));
+        symbols.iter().for_each(|&symbol| {
+            ir.set_attribute(symbol, "sym_visibility", Attr::string(Visibility::Private.keyword()))
+        });
         Ok((!symbols.is_empty()).into())
     }
 }

@@ -59,9 +59,9 @@ fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
     let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
     let hints: Vec<_> = match op.is::<Prefetch>(rw) {
-true => op.properties(rw).filter(|property| property.0 != "map").collect(),
-false => vec![("nontemporal".into(), Attr::bool(false))],
-};
+        true => op.properties(rw).filter(|property| property.0 != "map").collect(),
+        false => vec![("nontemporal".into(), Attr::bool(false))],
+    };
     rw.replace_with(op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints));
     Some(())
 }

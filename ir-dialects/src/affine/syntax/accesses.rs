@@ -1,6 +1,8 @@
 //! The syntax of the ops that touch memory.
 
-use ir_core::{AffineOperands, Attr, Ir, Op, OpParser, OpPrinter, OpState, Operand, Operands, ParseResult, Type, Value, counted};
+use ir_core::{
+    AffineOperands, Attr, Ir, Op, OpParser, OpPrinter, OpState, Operand, Operands, ParseResult, Type, Value, counted,
+};
 use smallvec::SmallVec;
 
 use super::{print_inline, resolve_inline};
@@ -103,7 +105,9 @@ pub(crate) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
         p.expect(",")?;
     }
     let mut sizes = Operands::from_slice(&[p.operand()?]);
-    if p.eat(",") { sizes.extend(p.operands()?); }
+    if p.eat(",") {
+        sizes.extend(p.operands()?);
+    }
     let position = p.position();
     let extra = p.optional_dictionary()?.and_then(Attr::as_dictionary).unwrap_or_default();
     if let Some((name, _)) = extra.iter().find(|entry| dma_map_names(state.name).iter().any(|name| entry.0 == *name)) {

@@ -9,16 +9,36 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Canonicalize;
 use crate::{CallGraph, OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, PassOutcome, Pipeline};
 
-pub(super) const INFO: PassInfo = PassInfo::new("inline", "Replace calls by the bodies of their callees", |options, registry| {
-    let pass = Inline::new(registry.parse_passes(options.text("default-pipeline"))?);
-    let threshold = options.integer("inlining-threshold").try_into().ok();
-    Ok(Box::new(Inline { max_iterations: options.integer("max-iterations").max(1).unsigned_abs(), threshold, ..pass }))
-})
-.with_options(&[
-    OptionInfo::new("default-pipeline", OptionKind::Text, "canonicalize", "The passes that simplify each function before it is inlined"),
-    OptionInfo::new("max-iterations", OptionKind::Integer, "4", "How often a group of functions is simplified and searched for calls"),
-    OptionInfo::new("inlining-threshold", OptionKind::Integer, "-1", "The largest size of a callee, in percent of its caller; -1 for any"),
-]);
+pub(super) const INFO: PassInfo =
+    PassInfo::new("inline", "Replace calls by the bodies of their callees", |options, registry| {
+        let pass = Inline::new(registry.parse_passes(options.text("default-pipeline"))?);
+        let threshold = options.integer("inlining-threshold").try_into().ok();
+        Ok(Box::new(Inline {
+            max_iterations: options.integer("max-iterations").max(1).unsigned_abs(),
+            threshold,
+            ..pass
+        }))
+    })
+    .with_options(&[
+        OptionInfo::new(
+            "default-pipeline",
+            OptionKind::Text,
+            "canonicalize",
+            "The passes that simplify each function before it is inlined",
+        ),
+        OptionInfo::new(
+            "max-iterations",
+            OptionKind::Integer,
+            "4",
+            "How often a group of functions is simplified and searched for calls",
+        ),
+        OptionInfo::new(
+            "inlining-threshold",
+            OptionKind::Integer,
+            "-1",
+            "The largest size of a callee, in percent of its caller; -1 for any",
+        ),
+    ]);
 
 /// Inlines calls, callees first, simplifying each function on the way, and erases the private
 /// functions that this leaves unused. A recursive call is not unrolled.
@@ -50,7 +70,8 @@ impl Pass for Inline {
         ensure!(root.has(ir, Traits::SYMBOL_TABLE), "it runs on a symbol table, which `{}` is not", root.name(ir));
         let graph = context.analysis::<CallGraph>(ir, root);
         let (symbols, references, counts, dead, simplified) = Default::default();
-        let mut inliner = Inliner { pass: self, ir, graph: &graph, symbols, references, counts, dead, simplified, inlined: 0 };
+        let mut inliner =
+            Inliner { pass: self, ir, graph: &graph, symbols, references, counts, dead, simplified, inlined: 0 };
         inliner.record_references(root);
         graph.functions().iter().for_each(|&function| inliner.record_references(function));
         // Functions that call none depend on nothing, so they are simplified all at once.
@@ -113,7 +134,9 @@ impl Inliner<'_> {
     fn record_references(&mut self, holder: Op) {
         self.forget_references(holder);
         let (ir, mut targets) = (&*self.ir, Vec::new());
-        walk_own(ir, holder, |op| op.for_each_symbol_ref(ir, &mut |reference| targets.extend(self.symbols.resolve(ir, op, reference))));
+        walk_own(ir, holder, |op| {
+            op.for_each_symbol_ref(ir, &mut |reference| targets.extend(self.symbols.resolve(ir, op, reference)))
+        });
         targets.iter().for_each(|&target| *self.counts.entry(target).or_default() += 1);
         self.references.insert(holder, targets);
     }
@@ -127,7 +150,10 @@ impl Inliner<'_> {
 
     fn simplify(&mut self, functions: &[Op], context: &mut PassContext) -> Result<bool, Diagnostic> {
         let is_due = |function: &Op| {
-            function.is_live(self.ir) && function.has(self.ir, Traits::ISOLATED) && !self.dead.contains(function) && self.simplified.insert(*function)
+            function.is_live(self.ir)
+                && function.has(self.ir, Traits::ISOLATED)
+                && !self.dead.contains(function)
+                && self.simplified.insert(*function)
         };
         let due: Vec<Op> = functions.iter().copied().filter(is_due).collect();
         let outcome = self.pass.simplifier.run_on(self.ir, &due, context)?;
@@ -163,11 +189,15 @@ impl Inliner<'_> {
         while let Some((call, origin)) = sites.pop_front() {
             let Some(callee) = self.callee_of(call) else { continue };
             let mut earlier = std::iter::successors(origin, |&entry| history[entry].1).map(|entry| history[entry].0);
-            let is_recursive = callee == caller || earlier.any(|inlined| inlined == callee) || self.calls_any(callee, [callee, caller]);
+            let is_recursive = callee == caller
+                || earlier.any(|inlined| inlined == callee)
+                || self.calls_any(callee, [callee, caller]);
             let is_too_large = self.pass.threshold.zip(caller_size).is_some_and(|(percent, size)| {
                 percent == 0 || callee.descendants(self.ir).len() as u64 * 100 / size.max(1) > percent
             });
-            if let Some(calls) = (!is_recursive && !is_too_large).then(|| splice::inline_call(self.ir, call, callee)).flatten() {
+            if let Some(calls) =
+                (!is_recursive && !is_too_large).then(|| splice::inline_call(self.ir, call, callee)).flatten()
+            {
                 sites.extend(calls.into_iter().map(|call| (call, Some(history.len()))));
                 history.push((callee, origin));
             }
@@ -181,6 +211,8 @@ impl Inliner<'_> {
     }
 
     fn calls_any(&self, function: Op, targets: [Op; 2]) -> bool {
-        self.references.get(&function).is_some_and(|referenced| referenced.iter().any(|target| targets.contains(target)))
+        self.references
+            .get(&function)
+            .is_some_and(|referenced| referenced.iter().any(|target| targets.contains(target)))
     }
 }

@@ -13,7 +13,8 @@ pub(super) fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Option<Vec<Op>> 
     if !fits || !site.may_inline(ir, call) || !callable.may_inline(ir, callee) || !is_allowed(ir, call, callee, body) {
         return None;
     }
-    let is_straight = body.only_block(ir).and_then(|only| only.last_op(ir)).is_some_and(|last| last.has(ir, Traits::RETURN_LIKE));
+    let is_straight =
+        body.only_block(ir).and_then(|only| only.last_op(ir)).is_some_and(|last| last.has(ir, Traits::RETURN_LIKE));
     let has_room = !call.parent(ir)?.might_have(ir, Traits::SINGLE_BLOCK) && allows_blocks(ir, region);
     if !is_straight && !(has_room && callable.jump(ir, block, &[], Location::UNKNOWN).is_some()) {
         return None;
@@ -36,14 +37,21 @@ pub(super) fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Option<Vec<Op>> 
 }
 
 fn allows_blocks(ir: &Ir, region: Region) -> bool {
-    region.op(ir).is_some_and(|holder| !holder.has(ir, Traits::GRAPH_REGIONS) && holder.def(ir).regions().iter().all(|spec| !spec.needs_one_block()))
+    region.op(ir).is_some_and(|holder| {
+        !holder.has(ir, Traits::GRAPH_REGIONS) && holder.def(ir).regions().iter().all(|spec| !spec.needs_one_block())
+    })
 }
 
 /// Nothing is known of unregistered ops, and a symbol means something else in another table.
 fn is_allowed(ir: &Ir, call: Op, callee: Op, body: Region) -> bool {
-    let Some(host) = call.parent(ir).filter(|host| host.def(ir).is_registered() && !call.has(ir, Traits::TERMINATOR)) else { return false };
+    let Some(host) = call.parent(ir).filter(|host| host.def(ir).is_registered() && !call.has(ir, Traits::TERMINATOR))
+    else {
+        return false;
+    };
     let is_same_table = call.symbol_table(ir) == callee.symbol_table(ir);
-    let agrees = |dialect: &str, op: Op| ir.context().dialect(dialect).is_some_and(|dialect| dialect.allows_inlining(ir, op, call));
+    let agrees = |dialect: &str, op: Op| {
+        ir.context().dialect(dialect).is_some_and(|dialect| dialect.allows_inlining(ir, op, call))
+    };
     body.walk(ir, &mut |op| {
         let mut names_symbols = false;
         if !is_same_table {
@@ -58,12 +66,20 @@ fn is_allowed(ir: &Ir, call: Op, callee: Op, body: Region) -> bool {
 fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) -> Vec<Op> {
     // Everything that reads a location recurses, so a very long chain of calls keeps its inner end only.
     let is_short = |location: Location| usize::from(location.summary().depth) + 2 < ir_core::MAX_NESTING / 2;
-    let called = |callee: Location| if is_short(callee) && is_short(caller) { Location::new(LocationKind::CallSite { callee, caller }) } else { callee };
+    let called = |callee: Location| {
+        if is_short(callee) && is_short(caller) {
+            Location::new(LocationKind::CallSite { callee, caller })
+        } else {
+            callee
+        }
+    };
     let (mut pending, mut calls): (Vec<Op>, _) = (Vec::new(), Vec::new());
     let mut opened = blocks.to_vec();
     loop {
         for block in opened.drain(..).rev() {
-            (0..block.arguments(ir).len()).for_each(|index| ir.set_argument_location(block, index, called(block.argument(ir, index).location(ir))));
+            (0..block.arguments(ir).len()).for_each(|index| {
+                ir.set_argument_location(block, index, called(block.argument(ir, index).location(ir)))
+            });
             pending.extend(block.ops_reversed(ir));
         }
         let Some(op) = pending.pop() else { return calls };
@@ -84,7 +100,9 @@ fn join_blocks(rewriter: &mut Rewriter<'_>, call: Op, callable: &dyn Callable, b
         rewriter.move_op(next, InsertPoint::End(tail));
     }
     for &block in blocks {
-        let Some(exit) = block.last_op(rewriter).filter(|last| last.has(rewriter, Traits::RETURN_LIKE)) else { continue };
+        let Some(exit) = block.last_op(rewriter).filter(|last| last.has(rewriter, Traits::RETURN_LIKE)) else {
+            continue;
+        };
         rewriter.set_insert_point(InsertPoint::Before(exit));
         let jump = callable.jump(rewriter, tail, exit.operands(rewriter), exit.location(rewriter));
         rewriter.replace_with(exit, jump.expect("the callee said that it can jump"));

@@ -4,6 +4,7 @@
 use ir_core::{Attr, Block, InsertPoint, Ir, Location, Op, OpName, Region, Rewriter, Traits, Type};
 use rustc_hash::FxHashMap;
 
+use super::regions::erase_unreachable_blocks;
 use super::{GreedyOptions, Worklist};
 
 #[derive(Default)]
@@ -69,6 +70,8 @@ impl Seeder<'_> {
         for index in 0..op.regions(self.ir).len() {
             let region = op.region(self.ir, index);
             let Some(entry) = region.entry(self.ir) else { continue };
+            // Patterns count a block's predecessors, so those that never run go first.
+            self.seeded.changed |= erase_unreachable_blocks(&mut Rewriter::new(self.ir), region);
             self.seeded.has_cycles |= entry.next(self.ir).is_some() || op.might_have(self.ir, Traits::GRAPH_REGIONS);
             match outer.as_deref_mut().filter(|_| !op.might_have(self.ir, Traits::ISOLATED)) {
                 Some(pool) => self.region(region, pool),

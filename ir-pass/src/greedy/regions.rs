@@ -27,7 +27,7 @@ fn regions_in(ir: &Ir, root: Op, skips_functions: bool) -> Vec<Region> {
     regions
 }
 
-fn erase_unreachable_blocks(rewriter: &mut Rewriter<'_>, region: Region) -> bool {
+pub(super) fn erase_unreachable_blocks(rewriter: &mut Rewriter<'_>, region: Region) -> bool {
     if region.only_block(rewriter).is_some() {
         return false;
     }

@@ -19,17 +19,31 @@ pub struct TypeConstraint {
     summary: &'static str,
     test: &'static (dyn Fn(Type) -> bool + Sync),
     only: Option<Type>,
+    is_eager: bool,
 }
 
 impl TypeConstraint {
     /// The types that pass `test`.
     pub const fn new(summary: &'static str, test: &'static (dyn Fn(Type) -> bool + Sync)) -> Self {
-        Self { summary, test, only: None }
+        Self { summary, test, only: None, is_eager: false }
+    }
+
+    /// The same, for a kind of type such as "a tensor". A format refuses any other as soon as it reads
+    /// it, so that the error is there and not at the next use of the value.
+    pub const fn kind(summary: &'static str, test: &'static (dyn Fn(Type) -> bool + Sync)) -> Self {
+        Self { is_eager: true, ..Self::new(summary, test) }
+    }
+
+    /// Whether a format should refuse `ty` as soon as it reads it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn refuses_on_sight(&self, ty: Type) -> bool {
+        self.is_eager && !self.accepts(ty)
     }
 
     /// One type, which syntax and builders may then leave out.
     pub const fn exactly(summary: &'static str, ty: Type) -> Self {
-        Self { summary, test: &|_| false, only: Some(ty) }
+        Self { summary, test: &|_| false, only: Some(ty), is_eager: false }
     }
 
     /// Whether `ty` is in the set.
@@ -182,12 +196,12 @@ type_constraints! {
         = new(&|ty| scalar(ty).is_signless_integer() || scalar(ty).is_index());
     FLOAT_LIKE "a float, or a vector or tensor of floats" = new(&|ty| scalar(ty).is_float());
     FUNCTION "a function type" = new(&|ty| matches!(ty.kind(), TypeKind::Function { .. }));
-    SHAPED "a vector, tensor or memref" = new(&Type::is_shaped);
-    VECTOR "a vector" = new(&Type::is_vector);
-    TENSOR "a tensor" = new(&Type::is_tensor);
-    RANKED_TENSOR "a ranked tensor" = new(&|ty| ty.is_tensor() && ty.shape().is_some());
-    MEMREF "a memref" = new(&Type::is_memref);
-    RANKED_MEMREF "a ranked memref" = new(&|ty| ty.is_memref() && ty.shape().is_some());
+    SHAPED "a vector, tensor or memref" = kind(&Type::is_shaped);
+    VECTOR "a vector" = kind(&Type::is_vector);
+    TENSOR "a tensor" = kind(&Type::is_tensor);
+    RANKED_TENSOR "a ranked tensor" = kind(&|ty| ty.is_tensor() && ty.shape().is_some());
+    MEMREF "a memref" = kind(&Type::is_memref);
+    RANKED_MEMREF "a ranked memref" = kind(&|ty| ty.is_memref() && ty.shape().is_some());
 }
 
 fn is_array_of(attr: Attr, test: fn(Attr) -> bool) -> bool {

@@ -185,6 +185,15 @@ impl Reader<'_> {
                 |kind| kind == T::LParen,
                 |input| input.parse(list(PARENS, rule(ty))).map(|inner| self.types.extend(inner)),
             )?;
+        } else if arity == Arity::One {
+            let (position, found) = (input.upcoming().start, ty(input)?);
+            let (operands, results) = (self.def.operands(), self.def.results());
+            let constraint = operands.get(group).unwrap_or_else(|| &results[group - operands.len()]).constraint();
+            if constraint.refuses_on_sight(found) {
+                let message = format!("expected {}, found `{found}`", constraint.summary());
+                return Err(input.state().error(position, message));
+            }
+            self.types.push(found);
         } else {
             repeated(input, arity, starts_type, |input| ty(input).map(|found| self.types.push(found)))?;
         }

@@ -18,8 +18,8 @@ use crate::shared::mixed::{DYNAMIC_INDEX_LIST, ints};
 use crate::shared::shapes::TENSOR_OR_MEMREF;
 use crate::tensor::destination::{Destinations, writes_into};
 
-const RANK_4: TypeConstraint = TypeConstraint::new("a tensor of rank 4", &|ty| ty.is_tensor() && ty.rank() == Some(4));
-const RANK_6: TypeConstraint = TypeConstraint::new("a tensor of rank 6", &|ty| ty.is_tensor() && ty.rank() == Some(6));
+const RANK_4: TypeConstraint = TypeConstraint::kind("a tensor of rank 4", &|ty| ty.is_tensor() && ty.rank() == Some(4));
+const RANK_6: TypeConstraint = TypeConstraint::kind("a tensor of rank 6", &|ty| ty.is_tensor() && ty.rank() == Some(6));
 const RISING: AttrConstraint =
     I64_ARRAY.such_that("an `array<i64>` in rising order", &|attr| ints(attr).is_sorted_by(|left, right| left < right));
 const POSITION: AttrConstraint =

@@ -8,7 +8,7 @@ use crate::shared::mixed::{Ints, Mixed};
 use crate::shared::reassociation::collapsed_shape;
 use crate::shared::shapes::{Mask, extents, knows_as_much, may_equal, permuted, without};
 use crate::shared::slice::Slice;
-use crate::shared::strides::{Strided, memref_like, plus, times};
+use crate::shared::strides::{Strided, has_identity_layout, memref_like, plus, times};
 
 /// Whether `memref.cast` can turn one type into the other.
 pub(crate) fn can_cast(from: Type, to: Type) -> bool {
@@ -75,7 +75,7 @@ pub(crate) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<
 
 /// The type of `source` with its dimensions split into `groups` of the extents in `shape`.
 pub(super) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
-    if source.layout().is_none() {
+    if has_identity_layout(source) {
         return Some(memref_like(source, shape, None));
     }
     let layout = Strided::of(source)?;
@@ -93,7 +93,7 @@ pub(super) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]
 /// The type of `source` with each of `groups` merged, unless one is known to have gaps.
 pub(super) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
     let (shape, merged) = (extents(source), collapsed_shape(extents(source), groups));
-    if source.layout().is_none() {
+    if has_identity_layout(source) {
         return Some(memref_like(source, &merged, None));
     }
     let layout = Strided::of(source)?;

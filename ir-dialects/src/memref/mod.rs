@@ -21,4 +21,5 @@ pub static DIALECT: Dialect = Dialect::new("memref", &[ops::MEMORY, ops::ACCESSE
     .with_constants(crate::arith::materialize);
 
 pub(crate) const CASTS: Casts = Casts { name: ops::Cast::NAME, only_forgets: layout::only_forgets };
-const RESHAPES: Reshapes = Reshapes { expand: ops::ExpandShape::NAME, collapse: ops::CollapseShape::NAME };
+const RESHAPES: Reshapes =
+    Reshapes { expand: ops::ExpandShape::NAME, collapse: ops::CollapseShape::NAME, casts: CASTS };

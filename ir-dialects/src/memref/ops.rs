@@ -32,19 +32,19 @@ fn is_power_of_two(attr: Attr) -> bool {
 }
 
 const NUMBER: TypeConstraint = TypeConstraint::new("a signless integer or a float", &is_number);
-const NUMBERS: TypeConstraint = TypeConstraint::new("a ranked memref of signless integers or floats", &|ty| {
+const NUMBERS: TypeConstraint = TypeConstraint::kind("a ranked memref of signless integers or floats", &|ty| {
     RANKED_MEMREF.accepts(ty) && is_number(ty.element_or_self())
 });
-const STRIDED: TypeConstraint = TypeConstraint::new("a memref with a strided layout", &|ty| {
+const STRIDED: TypeConstraint = TypeConstraint::kind("a memref with a strided layout", &|ty| {
     RANKED_MEMREF.accepts(ty) && (ty.layout().is_none() || Strided::of(ty).is_some())
 });
 const STATIC: TypeConstraint =
     TypeConstraint::new("a memref with a static shape", &|ty| ty.is_memref() && ty.has_static_shape());
 const WITH_DIMS: TypeConstraint =
-    TypeConstraint::new("a memref whose rank is not 0", &|ty| ty.is_memref() && ty.rank() != Some(0));
-const ROW: TypeConstraint = TypeConstraint::new("a memref of rank 1", &is_row);
+    TypeConstraint::kind("a memref whose rank is not 0", &|ty| ty.is_memref() && ty.rank() != Some(0));
+const ROW: TypeConstraint = TypeConstraint::kind("a memref of rank 1", &is_row);
 const BYTES: TypeConstraint =
-    TypeConstraint::new("a memref of `i8` of rank 1", &|ty| is_row(ty) && ty.element() == Some(Type::I8));
+    TypeConstraint::kind("a memref of `i8` of rank 1", &|ty| is_row(ty) && ty.element() == Some(Type::I8));
 const SHAPE: TypeConstraint = TypeConstraint::new("a memref of signless integers or `index` of rank 1", &|ty| {
     is_row(ty) && ty.element().is_some_and(|element| element.is_signless_integer() || element.is_index())
 });

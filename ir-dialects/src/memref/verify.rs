@@ -16,7 +16,7 @@ use crate::shared::shapes::{
     extents, rank_reduction, spell, verify_dynamic_sizes, verify_indices, verify_same_element, verify_shape_operand,
 };
 use crate::shared::slice::{Slice, verify_lists, verify_slice};
-use crate::shared::strides::{Strided, layout_symbols};
+use crate::shared::strides::{Strided, has_identity_layout, layout_symbols};
 
 /// The types of an op's first operand and first result.
 fn ends(ir: &Ir, op: Op) -> (Type, Type) {
@@ -29,7 +29,7 @@ fn same_space(source: Type, result: Type) -> Verdict {
 }
 
 fn identity_layouts(source: Type, result: Type) -> Verdict {
-    match [source, result].into_iter().find(|ty| ty.layout().is_some()) {
+    match [source, result].into_iter().find(|&ty| !has_identity_layout(ty)) {
         Some(ty) => bail!("needs the identity layout, which `{ty}` does not have"),
         None => Ok(()),
     }
@@ -70,7 +70,7 @@ pub(super) fn global(ir: &Ir, global: Global) -> Verdict {
         bail!("needs elements or `uninitialized` as its initial value");
     };
     ensure!(
-        given.element() == ty.element() && given.shape() == ty.shape(),
+        given.is_tensor() && given.element() == ty.element() && given.shape() == ty.shape(),
         "is a `{ty}`, so it cannot start as a `{given}`"
     );
     Ok(())

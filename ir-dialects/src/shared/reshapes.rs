@@ -6,17 +6,19 @@ use std::ops::Range;
 
 use ir_core::{DYNAMIC, Ir, Location, Op, OpName, OpState, Rewriter, Type, Value};
 
-use super::casts::index_value;
+use super::casts::{Casts, index_value};
 use super::mixed::{Mixed, MixedList, count_dynamic, ints, join_mixed, with_mixed};
 use super::reassociation::{Groups, collapsed_shape, groups_attr, groups_of, groups_of_sizes};
 use super::shapes::{extents, shape_of};
+use super::strides::has_identity_layout;
 use crate::arith::build::{BinaryOp, binary};
 
-/// The two reshaping ops of a dialect.
+/// The two reshaping ops of a dialect, and its cast.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reshapes {
     pub(crate) expand: OpName,
     pub(crate) collapse: OpName,
+    pub(crate) casts: Casts,
 }
 
 pub(crate) fn groups(ir: &Ir, reshape: Op) -> Groups {
@@ -32,7 +34,7 @@ pub(crate) fn output_shape(ir: &Ir, expand: Op) -> MixedList {
 fn producer(ir: &Ir, outer: Op, name: OpName) -> Option<Op> {
     let inner = outer.operand(ir, 0).op(ir).filter(|&inner| inner.name(ir) == name && inner != outer)?;
     let values = [inner.operand(ir, 0), outer.operand(ir, 0), outer.result(ir, 0)];
-    values.iter().all(|value| value.ty(ir).layout().is_none()).then_some(inner)
+    values.iter().all(|value| has_identity_layout(value.ty(ir))).then_some(inner)
 }
 
 impl Reshapes {
@@ -91,7 +93,10 @@ impl Reshapes {
         let expand = producer(rw, collapse, self.expand)?;
         let (mut coarse, mut fine) = (groups(rw, collapse), groups(rw, expand));
         if coarse.len() == fine.len() {
-            return None;
+            // Only the spelling of the layout, or the encoding, can differ.
+            let source = expand.operand(rw, 0);
+            let is_undone = coarse == fine && source.ty(rw) != collapse.result_type(rw, 0);
+            return is_undone.then(|| self.casts.replace(rw, collapse, source))?;
         } else if coarse.len() > fine.len() {
             std::mem::swap(&mut coarse, &mut fine);
         }

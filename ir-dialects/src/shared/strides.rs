@@ -94,6 +94,14 @@ pub(crate) fn memref_like(like: Type, shape: &[i64], layout: Option<Attr>) -> Ty
     Type::new(TypeKind::MemRef { shape: Some(shape), element, layout, space })
 }
 
+/// Whether a type has no layout, or one that MLIR takes for the identity.
+pub(crate) fn has_identity_layout(ty: Type) -> bool {
+    match ty.layout().map(Attr::kind) {
+        Some(AttrKind::AffineMap(map)) => map.is_identity(),
+        layout => matches!(layout, None | Some(AttrKind::Strided { strides: [1], offset: 0 })),
+    }
+}
+
 /// Whether a memref is strided, and its last stride, if it has any, is 1.
 pub(crate) fn has_unit_last_stride(ty: Type) -> bool {
     Strided::of(ty).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
@@ -118,7 +126,7 @@ pub(crate) fn contiguous_trailing_dims(ty: Type) -> usize {
 /// How many symbols the layout of a memref has, which is how many operands an allocation passes to it.
 pub(crate) fn layout_symbols(ty: Type) -> usize {
     match ty.layout().map(Attr::kind) {
-        Some(AttrKind::AffineMap(map)) => map.num_symbols() as usize,
+        Some(AttrKind::AffineMap(map)) if !map.is_identity() => map.num_symbols() as usize,
         Some(&AttrKind::Strided { strides, offset }) => {
             strides.iter().chain([&offset]).filter(|&&number| number == DYNAMIC).count()
         }

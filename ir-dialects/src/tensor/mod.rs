@@ -23,7 +23,8 @@ pub static DIALECT: Dialect = Dialect::new("tensor", &[ops::SOURCES, ops::ELEMEN
     .with_constants(crate::complex::materialize);
 
 pub(crate) const CASTS: Casts = Casts { name: ops::Cast::NAME, only_forgets };
-const RESHAPES: Reshapes = Reshapes { expand: ops::ExpandShape::NAME, collapse: ops::CollapseShape::NAME };
+const RESHAPES: Reshapes =
+    Reshapes { expand: ops::ExpandShape::NAME, collapse: ops::CollapseShape::NAME, casts: CASTS };
 
 /// Whether two ranked tensor types differ only in extents that `to` leaves open.
 pub(crate) fn only_forgets(from: Type, to: Type) -> bool {

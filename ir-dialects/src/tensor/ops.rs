@@ -14,8 +14,8 @@ use crate::shared::slice::{SLICE_LISTS, verify_slice};
 const STATIC: TypeConstraint =
     TypeConstraint::new("a tensor with a static shape", &|ty| ty.is_tensor() && ty.has_static_shape());
 const WITH_DIMS: TypeConstraint =
-    TypeConstraint::new("a tensor whose rank is not 0", &|ty| ty.is_tensor() && ty.rank() != Some(0));
-const NUMBERS: TypeConstraint = TypeConstraint::new("a tensor of integers or floats", &|ty| {
+    TypeConstraint::kind("a tensor whose rank is not 0", &|ty| ty.is_tensor() && ty.rank() != Some(0));
+const NUMBERS: TypeConstraint = TypeConstraint::kind("a tensor of integers or floats", &|ty| {
     ty.is_tensor() && ty.element_or_self().width().is_some()
 });
 const INDICES: TypeConstraint = TypeConstraint::new("a ranked tensor of signless integers or `index`", &|ty| {

@@ -1,10 +1,10 @@
 //! Patterns for views of a buffer, and for questions about them.
 
-use ir_core::{DYNAMIC, InsertPoint, Ir, Rewriter, Type, Value};
+use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Rewriter, Type, Value};
 
 use crate::arith::build::{self, CastOp};
 use crate::memref::ops::{
-    Alloc, CollapseShape, Dim, ExpandShape, ExtractMetadata, Load, ReinterpretCast, Reshape, SubView, View,
+    CollapseShape, Dim, ExpandShape, ExtractMetadata, Load, ReinterpretCast, Reshape, SubView, View,
 };
 use crate::memref::{CASTS, RESHAPES, layout};
 use crate::shared::casts::with_constant_sizes;
@@ -13,7 +13,7 @@ use crate::shared::reassociation::collapsed_shape;
 use crate::shared::reshapes::{groups, output_shape};
 use crate::shared::shapes::{extents, shape_of};
 use crate::shared::slice::Slice;
-use crate::shared::strides::Strided;
+use crate::shared::strides::{Strided, has_identity_layout};
 
 /// Replaces `subview` by one that takes `slice` of `source`, and leaves out the same dimensions.
 fn replace_subview(rw: &mut Rewriter<'_>, subview: SubView, source: Value, slice: &Slice) -> Option<()> {
@@ -26,7 +26,9 @@ fn replace_subview(rw: &mut Rewriter<'_>, subview: SubView, source: Value, slice
 
 pub(in crate::memref) fn subview_constants(rw: &mut Rewriter<'_>, subview: SubView) -> Option<()> {
     let mut slice = Slice::of(rw, *subview);
-    slice.fold_constants(rw).then(|| replace_subview(rw, subview, subview.source(rw), &slice))?
+    // As in MLIR, a stride of 0 stays out of the type.
+    (slice.fold_constants(rw) && !slice.strides.contains(&Mixed::Static(0)))
+        .then(|| replace_subview(rw, subview, subview.source(rw), &slice))?
 }
 
 pub(in crate::memref) fn subview_of_cast(rw: &mut Rewriter<'_>, subview: SubView) -> Option<()> {
@@ -134,8 +136,7 @@ pub(in crate::memref) fn view_constants(rw: &mut Rewriter<'_>, view: View) -> Op
 
 pub(in crate::memref) fn view_of_cast(rw: &mut Rewriter<'_>, view: View) -> Option<()> {
     let source = CASTS.source(rw, view.source(rw))?;
-    (source.producer::<Alloc>(rw).is_some() && source.ty(rw).layout().is_none())
-        .then(|| rw.set_operand(view, 0, source))
+    (source.ty(rw).rank().is_some() && has_identity_layout(source.ty(rw))).then(|| rw.set_operand(view, 0, source))
 }
 
 /// An extent of a reshaped buffer is read from the shape, before anything can change that.
@@ -150,7 +151,8 @@ pub(in crate::memref) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Opti
     is_available.then_some(())?;
     let at = dim.location(rw);
     rw.set_insert_point(InsertPoint::after(rw, *reshape));
-    let mut extent = rw.value(Load::at(at).operand(reshape.shape(rw)).operand(index));
+    let mut extent =
+        rw.value(Load::at(at).with("nontemporal", Attr::bool(false)).operand(reshape.shape(rw)).operand(index));
     if !extent.ty(rw).is_index() {
         extent = rw.value(build::cast(CastOp::IndexCast, extent, Type::INDEX, at));
     }

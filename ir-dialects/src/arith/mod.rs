@@ -11,6 +11,7 @@ mod verify;
 pub use attrs::{FloatPredicate, IntPredicate};
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 pub(crate) use ops::*;
+pub(crate) use syntax::name_after_groups;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("arith", &[OPS, INTEGER_OPS, FLOAT_OPS, CASTS])

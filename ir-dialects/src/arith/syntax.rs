@@ -44,7 +44,7 @@ pub(super) fn name_multiple_of_vscale(ir: &Ir, product: MulI, set: SetName<'_>) 
 }
 
 /// Names each result as the definition does.
-pub(super) fn name_after_groups(ir: &Ir, op: Op, set: SetName<'_>) {
+pub(crate) fn name_after_groups(ir: &Ir, op: Op, set: SetName<'_>) {
     op.results(ir).iter().zip(op.def(ir).results()).for_each(|(&result, spec)| set(result, spec.name()));
 }
 

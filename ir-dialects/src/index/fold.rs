@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use ir_core::{ApInt, Attr, Folded, Folder, Ir, Op, Type};
 
-use super::ops::{Cmp, MaxS, MaxU, MinS, MinU};
+use super::ops::{Add, Cmp, MaxS, MaxU, MinS, MinU, Mul, Sub};
 use crate::arith::IntPredicate;
 
 const NARROW: u32 = 32;
@@ -16,33 +16,29 @@ fn known(folder: &Folder<'_>, index: usize) -> Option<&'static ApInt> {
     folder.constant(index)?.as_int()
 }
 
-pub(super) fn at_both_widths(folder: &Folder<'_>, evaluate: Evaluate) -> Option<Folded> {
-    let (lhs, rhs) = (known(folder, 0)?, known(folder, 1)?);
+/// The result, if a narrow target would get its low half.
+pub(super) fn on_both_targets(lhs: &ApInt, rhs: &ApInt, evaluate: Evaluate) -> Option<Attr> {
     let (wide, narrow) = (evaluate(lhs, rhs)?, evaluate(&lhs.trunc(NARROW), &rhs.trunc(NARROW))?);
-    (wide.trunc(NARROW) == narrow).then(|| Attr::integer(Type::INDEX, wide).into())
+    (wide.trunc(NARROW) == narrow).then(|| Attr::integer(Type::INDEX, wide))
+}
+
+pub(super) fn binary(folder: &Folder<'_>, op: Op, evaluate: Evaluate) -> Option<Folded> {
+    let rhs = known(folder, 1)?;
+    if let Some(result) = known(folder, 0).and_then(|lhs| on_both_targets(lhs, rhs, evaluate)) {
+        return Some(result.into());
+    }
+    let is_product = op.is::<Mul>(folder);
+    let is_neutral =
+        if is_product { rhs.is_one() } else { rhs.is_zero() && (op.is::<Add>(folder) || op.is::<Sub>(folder)) };
+    if is_neutral {
+        Some(op.operand(folder, 0).into())
+    } else {
+        (is_product && rhs.is_zero()).then(|| op.operand(folder, 1).into())
+    }
 }
 
 pub(super) fn shift_amount(amount: &ApInt) -> Option<u32> {
     amount.to_u64()?.try_into().ok().filter(|&amount| amount < NARROW)
-}
-
-/// Folds to operand number `kept` if the right operand passes `test`.
-fn keep_if(folder: &Folder<'_>, op: Op, kept: usize, test: fn(&ApInt) -> bool) -> Option<Folded> {
-    test(known(folder, 1)?).then(|| op.operand(folder, kept).into())
-}
-
-pub(super) fn add(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    at_both_widths(folder, |a, b| Some(a + b)).or_else(|| keep_if(folder, op, 0, ApInt::is_zero))
-}
-
-pub(super) fn sub(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    at_both_widths(folder, |a, b| Some(a - b)).or_else(|| keep_if(folder, op, 0, ApInt::is_zero))
-}
-
-pub(super) fn mul(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    at_both_widths(folder, |a, b| Some(a * b))
-        .or_else(|| keep_if(folder, op, 0, ApInt::is_one))
-        .or_else(|| keep_if(folder, op, 1, ApInt::is_zero))
 }
 
 pub(super) fn cast<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {

@@ -57,69 +57,66 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// The wrapping sum.
-    Add = "index.add" => |op| associative(op).fold(fold::add);
+    Add = "index.add" => |op| associative(op, |a, b| Some(a + b));
     /// The wrapping difference.
-    Sub = "index.sub" => |op| binary(op).traits(Traits::PURE).fold(fold::sub);
+    Sub = "index.sub" => |op| total(op, |a, b| Some(a - b));
     /// The wrapping product.
-    Mul = "index.mul" => |op| associative(op).fold(fold::mul);
+    Mul = "index.mul" => |op| associative(op, |a, b| Some(a * b));
     /// The signed quotient, rounded toward zero.
-    DivS = "index.divs" => |op| division(op, ApInt::sdiv);
+    DivS = "index.divs" => |op| binary(op, ApInt::sdiv);
     /// The unsigned quotient, rounded down.
-    DivU = "index.divu" => |op| division(op, ApInt::udiv);
+    DivU = "index.divu" => |op| binary(op, ApInt::udiv);
     /// The signed quotient, rounded up.
-    CeilDivS = "index.ceildivs" => |op| division(op, ApInt::ceil_sdiv);
+    CeilDivS = "index.ceildivs" => |op| binary(op, ApInt::ceil_sdiv);
     /// The unsigned quotient, rounded up.
-    CeilDivU = "index.ceildivu" => |op| division(op, ApInt::ceil_udiv);
+    CeilDivU = "index.ceildivu" => |op| binary(op, ApInt::ceil_udiv);
     /// The signed quotient, rounded down.
-    FloorDivS = "index.floordivs" => |op| division(op, ApInt::floor_sdiv);
+    FloorDivS = "index.floordivs" => |op| binary(op, ApInt::floor_sdiv);
     /// The signed remainder.
-    RemS = "index.rems" => |op| division(op, ApInt::srem);
+    RemS = "index.rems" => |op| binary(op, ApInt::srem);
     /// The unsigned remainder.
-    RemU = "index.remu" => |op| division(op, ApInt::urem);
+    RemU = "index.remu" => |op| binary(op, ApInt::urem);
     /// The greater signed value.
-    MaxS = "index.maxs" => |op| folding(associative(op), |a, b| Some(max_by(a, b, |a, b| a.scmp(b)).clone()));
+    MaxS = "index.maxs" => |op| associative(op, |a, b| Some(max_by(a, b, |a, b| a.scmp(b)).clone()));
     /// The greater unsigned value.
-    MaxU = "index.maxu" => |op| folding(associative(op), |a, b| Some(max_by(a, b, |a, b| a.ucmp(b)).clone()));
+    MaxU = "index.maxu" => |op| associative(op, |a, b| Some(max_by(a, b, |a, b| a.ucmp(b)).clone()));
     /// The lesser signed value.
-    MinS = "index.mins" => |op| folding(associative(op), |a, b| Some(min_by(a, b, |a, b| a.scmp(b)).clone()));
+    MinS = "index.mins" => |op| associative(op, |a, b| Some(min_by(a, b, |a, b| a.scmp(b)).clone()));
     /// The lesser unsigned value.
-    MinU = "index.minu" => |op| folding(associative(op), |a, b| Some(min_by(a, b, |a, b| a.ucmp(b)).clone()));
+    MinU = "index.minu" => |op| associative(op, |a, b| Some(min_by(a, b, |a, b| a.ucmp(b)).clone()));
     /// Shifts left.
-    Shl = "index.shl" => |op| shift(op, |value, amount| Some(value.shl(fold::shift_amount(amount)?)));
+    Shl = "index.shl" => |op| total(op, |value, amount| Some(value.shl(fold::shift_amount(amount)?)));
     /// Shifts right, filling with the sign.
-    ShrS = "index.shrs" => |op| shift(op, |value, amount| Some(value.ashr(fold::shift_amount(amount)?)));
+    ShrS = "index.shrs" => |op| total(op, |value, amount| Some(value.ashr(fold::shift_amount(amount)?)));
     /// Shifts right, filling with zeros.
-    ShrU = "index.shru" => |op| shift(op, |value, amount| Some(value.lshr(fold::shift_amount(amount)?)));
+    ShrU = "index.shru" => |op| total(op, |value, amount| Some(value.lshr(fold::shift_amount(amount)?)));
     /// The bits that both have.
-    And = "index.and" => |op| folding(associative(op), |a, b| Some(a & b));
+    And = "index.and" => |op| associative(op, |a, b| Some(a & b));
     /// The bits that either has.
-    Or = "index.or" => |op| folding(associative(op), |a, b| Some(a | b));
+    Or = "index.or" => |op| associative(op, |a, b| Some(a | b));
     /// The bits that just one has.
-    XOr = "index.xor" => |op| folding(associative(op), |a, b| Some(a ^ b));
+    XOr = "index.xor" => |op| associative(op, |a, b| Some(a ^ b));
 }
 
 fn constant(op: OpDefBuilder) -> OpDefBuilder {
     op.traits(Traits::CONSTANT | Traits::PURE).format("attr-dict $value")
 }
 
-fn binary(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::NO_EFFECTS).format("$lhs `,` $rhs attr-dict")
+fn binary(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
+    op.traits(Traits::NO_EFFECTS)
+        .format("$lhs `,` $rhs attr-dict")
+        .fold(move |folder, op| fold::binary(folder, op, evaluate))
 }
 
-fn folding(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
-    op.fold(move |folder, _: Op| fold::at_both_widths(folder, evaluate))
+/// An op that, unlike a division, cannot trap.
+fn total(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
+    binary(op, evaluate).traits(Traits::SPECULATABLE)
 }
 
-fn associative(op: OpDefBuilder) -> OpDefBuilder {
-    binary(op).traits(Traits::PURE | Traits::COMMUTATIVE).pattern("gather-constants", patterns::gather_constants)
-}
-
-fn division(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
-    folding(binary(op), evaluate)
-}
-
-fn shift(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
-    folding(binary(op).traits(Traits::PURE), evaluate)
+fn associative(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
+    total(op, evaluate)
+        .traits(Traits::COMMUTATIVE)
+        .pattern("gather-constants", move |rewriter, op| patterns::gather_constants(rewriter, op, evaluate))
 }
 
 fn cast(op: OpDefBuilder) -> OpDefBuilder {

@@ -2,16 +2,17 @@
 
 use ir_core::{Op, OpState, Rewriter};
 
-use super::ops::{Cmp, Sub};
+use super::fold::{Evaluate, on_both_targets};
+use super::ops::{Cmp, Constant, Sub};
 use crate::arith::IntPredicate;
 
 /// `(x op c1) op c2` becomes `x op (c1 op c2)`.
-pub(super) fn gather_constants(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+pub(super) fn gather_constants(rewriter: &mut Rewriter<'_>, op: Op, evaluate: Evaluate) -> Option<()> {
     let (name, location, outer) = (op.name(rewriter), op.location(rewriter), op.operand(rewriter, 1));
     let inner_op = op.operand(rewriter, 0).op(rewriter).filter(|&inner| inner.name(rewriter) == name && inner != op)?;
     let (unknown, inner) = (inner_op.operand(rewriter, 0), inner_op.operand(rewriter, 1));
-    inner.constant(rewriter).and(outer.constant(rewriter))?;
-    let gathered = rewriter.folded_value(OpState::new(name, location).operands(&[outer, inner]));
+    let gathered = on_both_targets(inner.constant(rewriter)?.as_int()?, outer.constant(rewriter)?.as_int()?, evaluate)?;
+    let gathered = rewriter.value(Constant::at(location).with("value", gathered));
     rewriter.replace_with(op, OpState::new(name, location).operands(&[unknown, gathered]));
     Some(())
 }

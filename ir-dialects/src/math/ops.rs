@@ -1,12 +1,12 @@
 //! The ops.
 
 use ir_core::constraints::{BOOL_LIKE, FLOAT_LIKE, INTEGER_OR_INDEX_LIKE};
-use ir_core::{ApFloat, ApInt, Arity, OpDefBuilder, Rounding, Traits, ops};
+use ir_core::{ApFloat, ApInt, Arity, Folded, Op, OpDefBuilder, Rounding, Traits, ops};
 
 use super::fold;
 use crate::arith::attrs::FAST_MATH_ATTR;
 use crate::arith::{FAST_MATH_CLAUSE, bool_like};
-use crate::shared::constants::{fold_binary, fold_unary};
+use crate::shared::constants::{filled, fold_binary, fold_unary, uniform};
 
 const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 
@@ -153,7 +153,8 @@ ops! {
     /// The sine and the cosine at once.
     pub(crate) SinCos = "math.sincos" operands(input: FLOAT_LIKE) results(sin: FLOAT_LIKE, cos: FLOAT_LIKE)
         => |op| with_fast_math(op, "$input", "type($input)")
-            .same_type(&["input", "sin", "cos"]);
+            .same_type(&["input", "sin", "cos"])
+            .name_results(crate::arith::name_after_groups);
 }
 
 fn with_fast_math(op: OpDefBuilder, operands: &str, types: &str) -> OpDefBuilder {
@@ -201,5 +202,8 @@ fn class_test(op: OpDefBuilder, test: fn(&ApFloat) -> bool) -> OpDefBuilder {
         .traits(ELEMENTWISE)
         .derived_type("result", "input", |ty| Some(bool_like(ty)))
         .format("$input attr-dict `:` type($input)")
-        .fold(move |folder, op| fold_unary(folder, op, |x| Some(ApInt::from_bool(test(&x)))))
+        .fold(move |folder, op: Op| {
+            let holds = test(&uniform(folder.constant(0)?)?);
+            filled(op.result_type(folder, 0), ApInt::from_bool(holds)).map(Folded::from)
+        })
 }

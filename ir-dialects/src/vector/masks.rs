@@ -1,10 +1,12 @@
 //! What is known of masks.
 
-use ir_core::{ApInt, Ir, Op, Type, Value};
+use ir_core::{ApInt, Ir, Op, OpName, Type, Value};
 
 use super::attrs::items;
 use super::dims::{Dims, dims, vector_of};
-use super::ops::{ConstantMask, Contract, CreateMask, Gather, MultiReduction, OuterProduct, Reduction};
+use super::ops::{
+    ConstantMask, Contract, CreateMask, Gather, MultiReduction, OuterProduct, Reduction, TransferRead, TransferWrite,
+};
 use super::transfer::{self, Transfer};
 use crate::shared::constants::uniform;
 use crate::shared::mixed::ints;
@@ -31,12 +33,23 @@ pub(super) fn uniform_bounds(sizes: &[i64], ty: Type) -> Option<bool> {
     }
 }
 
-/// The type of mask that `vector.mask` needs for the verified `op`; `None` if it cannot be masked.
+/// The ops that `vector.mask` can hold.
+pub(super) const MASKABLE: [OpName; 7] = [
+    Contract::NAME,
+    Gather::NAME,
+    MultiReduction::NAME,
+    OuterProduct::NAME,
+    Reduction::NAME,
+    TransferRead::NAME,
+    TransferWrite::NAME,
+];
+
+/// The type of mask that `vector.mask` needs for a maskable `op`. `None` if `op` is too malformed to tell.
 pub(super) fn expected_mask_type(ir: &Ir, op: Op) -> Option<Type> {
     let shaped_like = if op.is::<Reduction>(ir) || op.is::<MultiReduction>(ir) {
-        op.operand(ir, 0)
+        op.operands(ir).first()?
     } else if op.is::<OuterProduct>(ir) || op.is::<Gather>(ir) {
-        op.result(ir, 0)
+        op.results(ir).first()?
     } else if let Some(contraction) = op.cast::<Contract>(ir) {
         return Some(vector_of(&iteration_space(ir, contraction)?, Type::I1));
     } else {
@@ -47,8 +60,9 @@ pub(super) fn expected_mask_type(ir: &Ir, op: Op) -> Option<Type> {
 
 /// The dimension that each iterator runs over, if `lhs` or `rhs` has every one.
 pub(super) fn iteration_space(ir: &Ir, contraction: Contract) -> Option<Dims> {
-    let mut space = vec![None; items(contraction.iterator_types(ir)).len()];
-    for (map, operand) in items(contraction.indexing_maps(ir)).iter().zip(contraction.operands(ir)).take(2) {
+    let mut space = vec![None; items(contraction.property(ir, "iterator_types")?).len()];
+    for (map, operand) in items(contraction.property(ir, "indexing_maps")?).iter().zip(contraction.operands(ir)).take(2)
+    {
         for (result, dim) in map.as_affine_map()?.results().iter().zip(dims(operand.ty(ir))) {
             *space.get_mut(result.as_dim()? as usize)? = Some(dim);
         }

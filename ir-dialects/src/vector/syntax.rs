@@ -18,7 +18,7 @@ fn parse_optional_operand(parser: &mut OpParser<'_>) -> ParseResult<Option<Opera
     parser.eat(",").then(|| parser.operand()).transpose()
 }
 
-/// contract = dictionary value "," value "," value attr-dict ":" type "," type "into" type
+/// contract = dictionary value "," value "," value attr-dict ":" type "," types "into" type
 pub(super) fn parse_contract(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let position = parser.position();
     let Some(traits) = parser.attr()?.as_dictionary() else {
@@ -28,6 +28,10 @@ pub(super) fn parse_contract(parser: &mut OpParser<'_>, state: &mut OpState) -> 
     let operands = parser.operands()?;
     parser.attr_dict(state)?;
     let (_, lhs, rhs) = parse_two_types(parser)?;
+    // Some files list the accumulator's type too. The result's is the one that counts.
+    if parser.eat(",") {
+        parser.types()?;
+    }
     parser.expect("into")?;
     let result = parser.ty()?;
     state.operands = parser.resolve_all(position, &operands, &[lhs, rhs, result])?;

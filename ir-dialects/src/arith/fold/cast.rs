@@ -108,7 +108,7 @@ pub(in crate::arith) fn to_integer<const SIGNED: bool>(folder: &mut Folder<'_>, 
 
 pub(in crate::arith) fn bitcast(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (constant, ty) = (folder.constant(0)?, op.result_type(folder, 0));
-    if is_poison(constant) {
+    if is_poison(constant) && !ty.is_shaped() {
         return Some(constant.into());
     }
     if let Some(dense) = constant.as_dense() {

@@ -6,7 +6,7 @@ use ir_core::{ApInt, Attr, Dense, Folded, Folder, Op, Type};
 
 use super::{input_behind, is_int, pair, rhs_is};
 use crate::arith::{CmpF, CmpI, ExtSI, ExtUI, FloatPredicate, IntPredicate};
-use crate::shared::constants::{filled, fold_binary};
+use crate::shared::constants::{filled, zip};
 use crate::ub::is_poison;
 
 pub(in crate::arith) fn integers(folder: &mut Folder<'_>, comparison: CmpI) -> Option<Folded> {
@@ -23,13 +23,22 @@ pub(in crate::arith) fn integers(folder: &mut Folder<'_>, comparison: CmpI) -> O
     {
         return Some(source.into());
     }
-    folder.constant(0)?;
-    if folder.constant(1).is_none() {
+    let asks_if_set = match predicate {
+        IntPredicate::Eq => rhs_is(folder, ApInt::is_one),
+        IntPredicate::Ne => rhs_is(folder, ApInt::is_zero),
+        _ => false,
+    };
+    if asks_if_set && lhs.ty(folder) == op.result_type(folder, 0) {
+        return Some(lhs.into());
+    }
+    let known_lhs = folder.constant(0)?;
+    let Some(known_rhs) = folder.constant(1) else {
         folder.set_property_at(op, 0, Some(predicate.swapped().into()));
         folder.set_operands(op, &[rhs, lhs]);
         return Some(Folded::InPlace);
-    }
-    fold_binary(folder, op, |a, b| Some(ApInt::from_bool(predicate.holds(a, b))))
+    };
+    zip(known_lhs, known_rhs, op.result_type(folder, 0), |a, b| Some(ApInt::from_bool(predicate.holds(a, b))))
+        .map(Folded::from)
 }
 
 /// Only scalars fold, as in mlir-opt. One NaN is enough to decide.

@@ -5,7 +5,7 @@ use ir_core::{ApInt, Attr, Folded, Folder, Ir, Op, Value};
 use super::{flags, is_int, pair, pair_behind, rhs_is};
 use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP};
 use crate::arith::{AddI, AndI, MulI, SubI, XOrI};
-use crate::shared::constants::{combine_operands, fold_binary, uniform_int};
+use crate::shared::constants::{combine_operands, fold_binary, uniform_int, zip};
 
 #[inline]
 fn compute(folder: &Folder<'_>, op: Op, compute: impl Fn(&ApInt, &ApInt) -> Option<ApInt>) -> Option<Folded> {
@@ -150,10 +150,14 @@ pub(in crate::arith) fn xor(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
 }
 
 fn shift(folder: &Folder<'_>, op: Op, shift: impl Fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
-    with_neutral(folder, op, ApInt::is_zero, |value, amount| {
+    if rhs_is(folder, ApInt::is_zero) {
+        return Some(op.operand(folder, 0).into());
+    }
+    let shifted = |value: &ApInt, amount: &ApInt| {
         let amount = amount.to_u64().filter(|&amount| amount < value.width().into())?;
         Some(shift(value, amount as u32))
-    })
+    };
+    zip(folder.constant(0)?, folder.constant(1)?, op.result_type(folder, 0), shifted).map(Folded::from)
 }
 
 pub(in crate::arith) fn shift_left(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {

@@ -1,11 +1,10 @@
 //! Folding `vector.extract`, mostly by finding an earlier vector that holds the same part.
 
-use ir_core::{Folded, Folder, Ir, Value};
+use ir_core::{Attr, Folded, Folder, Ir, Value};
 
 use super::{absorb_constants, poison_position, set_position};
 use crate::shared::mixed::{Ints, Mixed, MixedList, ints};
 use crate::shared::shapes::{extents, inverted, permuted};
-use crate::ub::is_poison;
 use crate::vector::attrs::numbers;
 use crate::vector::dims::{Dim, delinearize, dims, linearize, part_type, rank};
 use crate::vector::elements::{respread, slice};
@@ -24,16 +23,18 @@ pub(in crate::vector) fn extract(folder: &mut Folder<'_>, op: Extract) -> Option
     if stored_position(folder, *op).is_empty() && source.ty(folder) == ty {
         return Some(source.into());
     }
-    if let Some(poison) = constant.filter(|&constant| is_poison(constant)) {
-        return Some(poison.into());
-    }
-    let absorbed = absorb_constants(folder, *op, source);
     if let Some(poison) = poison_position(folder, *op) {
         return Some(poison);
     }
-    if let Some(constant) = constant {
-        let part = respread(constant, ty).or_else(|| slice(constant.as_dense()?, ty, known_position(folder, *op)?));
-        return part.map(Folded::from).or(absorbed);
+    if let Some(uniform) = constant.and_then(|constant| respread(constant, ty)) {
+        return Some(uniform.into());
+    }
+    let absorbed = absorb_constants(folder, *op, source);
+    if let Some(dense) = constant.and_then(Attr::as_dense) {
+        return known_position(folder, *op)
+            .and_then(|position| slice(dense, ty, position))
+            .map(Folded::from)
+            .or(absorbed);
     }
     match find_origin(folder, op).filter(|origin| origin.0 != source) {
         Some((whole, position)) if position.is_empty() && whole.ty(folder) == ty => Some(whole.into()),
@@ -134,11 +135,15 @@ fn through_inserts_and_transposes(ir: &Ir, mut vector: Value, position: &[i64]) 
         let Some(insertion) = vector.producer::<Insert>(ir) else {
             return at(vector, traced.strip_suffix(&marks[..])?);
         };
-        let inserted = known_position(ir, *insertion)?;
-        if let Some(inner) = traced.strip_prefix(inserted) {
+        let inserted = stored_position(ir, *insertion);
+        if let Some(inner) = known_position(ir, *insertion).and_then(|known| traced.strip_prefix(known)) {
             return at(insertion.value(ir), inner.strip_suffix(&marks[..])?);
         }
-        traced.iter().zip(inserted).any(|(&traced, &inserted)| traced >= 0 && traced != inserted).then_some(())?;
+        traced
+            .iter()
+            .zip(inserted)
+            .any(|(&traced, &inserted)| traced.min(inserted) >= 0 && traced != inserted)
+            .then_some(())?;
         vector = insertion.dest(ir);
     }
     None

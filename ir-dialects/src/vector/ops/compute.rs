@@ -69,6 +69,7 @@ ops! {
         => |op| pure(op, "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)")
             .same_type(&["source", "dest"])
             .same_type(&["initial_value", "accumulated_value"])
+            .name_results(crate::arith::name_after_groups)
             .verify(verify::scan);
 
     /// Writes a value, a string or a punctuation mark to the standard output.
@@ -101,7 +102,7 @@ ops! {
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_mask, syntax::print_mask)
             .verify(verify::mask_body)
-            .verify_regions(verify::masked_op)
+            .verify(verify::masked_op)
             .pattern("needless-mask", patterns::needless_mask);
 
     /// Ends the region of a `vector.mask`.

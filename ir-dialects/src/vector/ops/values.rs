@@ -148,10 +148,11 @@ ops! {
             .derived_type("result", "lhs", verify::interleaved_type);
 
     /// The even lanes, and the odd ones.
-    pub(crate) Deinterleave = "vector.deinterleave" operands(source: LANES) results(even: LANES, odd: LANES)
-        => |op| pure(op, "$source attr-dict `:` type($source) `->` type($even)")
-            .same_type(&["even", "odd"])
-            .derived_type("even", "source", verify::deinterleaved_type);
+    pub(crate) Deinterleave = "vector.deinterleave" operands(source: LANES) results(res1: LANES, res2: LANES)
+        => |op| pure(op, "$source attr-dict `:` type($source) `->` type($res1)")
+            .name_results(crate::arith::name_after_groups)
+            .same_type(&["res1", "res2"])
+            .derived_type("res1", "source", verify::deinterleaved_type);
 }
 
 fn conversion(op: OpDefBuilder) -> OpDefBuilder {

@@ -55,7 +55,7 @@ pub(in crate::vector) fn every_lane_picked(rewriter: &mut Rewriter<'_>, op: Op) 
     let (ty, location) = (lanes.ty(rewriter), op.location(rewriter));
     (uniform_mask(rewriter, mask)? && contiguous_layout(base.ty(rewriter), ty).is_ok()).then_some(())?;
     let state = if is_load { Load::at(location).result(ty) } else { Store::at(location).operand(lanes) };
-    replace(rewriter, op, state.operand(base).operands(&indices))
+    replace(rewriter, op, state.operand(base).operands(&indices).with("nontemporal", Attr::bool(false)))
 }
 
 /// A gather or scatter at the offsets `0, 1, 2, ...` is a masked load or store.

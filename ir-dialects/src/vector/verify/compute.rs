@@ -7,7 +7,7 @@ use crate::shared::mixed::ints;
 use crate::shared::shapes::{extents, position_mask, spell, verify_same_element, without};
 use crate::vector::attrs::{NEWLINE, REDUCTION, combining_op, items};
 use crate::vector::dims::{Dim, Dims, dims, rank, vector_or_scalar};
-use crate::vector::masks::{expected_mask_type, iteration_space};
+use crate::vector::masks::{MASKABLE, expected_mask_type, iteration_space};
 use crate::vector::ops::{
     ConstantMask, Contract, CreateMask, Mask, MultiReduction, OuterProduct, Print, Reduction, Scan, TransferRead,
 };
@@ -159,7 +159,7 @@ pub(in crate::vector) fn masked_op(ir: &Ir, op: Mask) -> Verdict {
         return Ok(());
     }
     let name = masked.name(ir);
-    let Some(wanted) = expected_mask_type(ir, masked) else { bail!("cannot mask `{name}`") };
+    ensure!(MASKABLE.contains(&name), "cannot mask `{name}`");
     ensure!(op.passthru(ir).is_none() || masked.is::<TransferRead>(ir), "cannot pass a value through `{name}`");
-    expect_type("a mask", op.mask(ir).ty(ir), wanted)
+    expected_mask_type(ir, masked).map_or(Ok(()), |wanted| expect_type("a mask", op.mask(ir).ty(ir), wanted))
 }

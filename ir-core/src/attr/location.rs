@@ -1,6 +1,7 @@
 //! Where an op or a block argument comes from.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::intern::{compare_by_address, interner, keep};
 use crate::item::Summary;
@@ -116,15 +117,21 @@ impl Location {
     /// One location for several. Unknown and repeated ones are dropped, and a fused one with the
     /// same metadata is opened up.
     pub fn fused(locations: &[Location], metadata: Option<Attr>) -> Location {
-        let mut seen = FxHashSet::default();
-        let mut parts = Vec::new();
+        /// A list this short is searched directly, so the usual case allocates nothing.
+        const FEW: usize = 8;
+        let (mut parts, mut later_parts) = (SmallVec::<[Location; FEW]>::new(), FxHashSet::default());
+        let mut add = |part: Location| {
+            if !parts.iter().take(FEW).any(|&known| known == part) && (parts.len() < FEW || later_parts.insert(part)) {
+                parts.push(part);
+            }
+        };
         for location in locations {
             match location.kind() {
                 LocationKind::Unknown => {}
                 LocationKind::Fused { metadata: inner, locations } if inner == metadata => {
-                    parts.extend(locations.iter().filter(|&&part| seen.insert(part)));
+                    locations.iter().copied().for_each(&mut add);
                 }
-                _ => parts.extend(seen.insert(*location).then_some(*location)),
+                _ => add(*location),
             }
         }
         match (parts.as_slice(), metadata) {

@@ -6,7 +6,7 @@ use ir_core::interfaces::Effects;
 use ir_core::{Ir, Traits, ops};
 
 use super::{dealloc, patterns, syntax, verify};
-use crate::tensor::destination::writes_into;
+use crate::tensor::destination::{same_shapes, writes_into};
 
 const TENSOR_LIKE: TypeConstraint = TypeConstraint::new("a tensor", &|ty| ty.is_tensor() || ty.is_opaque());
 const BUFFER_LIKE: TypeConstraint = TypeConstraint::new("a memref", &|ty| ty.is_memref() || ty.is_opaque());
@@ -56,7 +56,7 @@ ops! {
     pub(crate) Materialize = "bufferization.materialize_in_destination"
         operands(source: TENSOR, dest: SHAPED) results(result[?]: TENSOR)
         properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
-        => |op| writes_into(op)
+        => |op| writes_into(op, same_shapes)
             .effects(|ir: &Ir, op: Materialize, effects: &mut Effects| {
                 effects.extend(op.result(ir).is_none().then(|| Write.on(op.dest(ir))));
             })

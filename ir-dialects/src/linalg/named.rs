@@ -3,10 +3,12 @@
 use ir_core::constraints::{ANY, RANKED_TENSOR, SHAPED};
 use ir_core::internal::OpKind;
 use ir_core::{AffineExpr, AffineMap, Arity, Attr, OpDefBuilder, OpName};
+use smallvec::SmallVec;
 
 use super::attrs::Function::*;
 use super::attrs::WINDOW_STEPS;
 use super::body::Body::{self, Accumulate, Apply, Pool, Quantized, Random};
+use super::patterns::shapes;
 use super::structured::{Indexing, Maps, structured};
 use super::{syntax, verify};
 
@@ -44,7 +46,9 @@ impl Formula {
                 }
                 None => dim(letter),
             };
-            AffineMap::new(loops.len() as u32, 0, &letters.chars().filter_map(result).collect::<Vec<_>>()).simplify()
+            let results: SmallVec<[_; 6]> = letters.chars().filter_map(result).collect();
+            let map = AffineMap::new(loops.len() as u32, 0, &results);
+            if windows.start == 0 { map } else { map.simplify() }
         };
         self.0.split(' ').skip(1).enumerate().map(map).collect()
     }
@@ -52,7 +56,7 @@ impl Formula {
 
 /// Describes an op with the syntax `attr-dict ins(...) outs(...) -> types`.
 pub(super) fn named(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefBuilder {
-    structured(op, indexing).fold(crate::memref::fold::bypass_casts).syntax(
+    structured(op, indexing).fold(shapes::bypass_casts).syntax(
         move |parser, state| syntax::parse_named(parser, state, body, *indexing),
         |printer, ir, op| syntax::print_named(printer, ir, op, &[]),
     )

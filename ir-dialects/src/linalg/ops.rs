@@ -5,7 +5,7 @@ use ir_core::constraints::{
     TypeConstraint,
 };
 use ir_core::interfaces::{EffectKind, Effects};
-use ir_core::{Attr, Ir, OpDefBuilder, Traits, ops};
+use ir_core::{Attr, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::attrs::{CAST_ATTR, ELEMENTWISE_ATTR, ITERATOR_LIST, WINOGRAD_ATTR};
 use super::body::Body;
@@ -13,10 +13,9 @@ use super::named::{Formula, named};
 use super::patterns::{fills, movement, shapes, tiles};
 use super::structured::{Indexing, structured};
 use super::{packing, syntax, verify};
-use crate::memref::fold::bypass_casts;
 use crate::shared::mixed::{DYNAMIC_INDEX_LIST, ints};
 use crate::shared::shapes::TENSOR_OR_MEMREF;
-use crate::tensor::destination::{Destinations, writes_into};
+use crate::tensor::destination::{Destinations, same_shapes, writes_into};
 
 const RANK_4: TypeConstraint = TypeConstraint::kind("a tensor of rank 4", &|ty| ty.is_tensor() && ty.rank() == Some(4));
 const RANK_6: TypeConstraint = TypeConstraint::kind("a tensor of rank 6", &|ty| ty.is_tensor() && ty.rank() == Some(6));
@@ -40,7 +39,7 @@ ops! {
         => |op| structured(op, &Indexing::Given)
             .syntax(syntax::parse_generic, syntax::print_generic)
             .name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "out", set_name))
-            .fold(bypass_casts)
+            .fold(shapes::bypass_casts)
             .pattern("pass-through", movement::pass_through);
 
     /// Applies its body to the elements at each position.
@@ -97,7 +96,7 @@ ops! {
         properties(kind: ELEMENTWISE_ATTR, indexing_maps[?]: AFFINE_MAP_LIST) regions(body)
         => |op| structured(op, &Indexing::Identity)
             .syntax(syntax::parse_elementwise, syntax::print_elementwise)
-            .fold(bypass_casts);
+            .fold(shapes::bypass_casts);
 
     /// Adds up products along the loops that the output lacks.
     pub(crate) Contract = "linalg.contract"
@@ -170,11 +169,11 @@ ops! {
     /// Exponentials, scaled to add up to 1 along a dimension.
     pub(crate) Softmax = "linalg.softmax"
         operands(input: SHAPED, output: SHAPED) results(tensors[*]: RANKED_TENSOR) properties(dimension: I64_ATTR)
-        => |op| writes_into(op)
+        => |op| writes_into(op, same_shapes)
             .effects(softmax_effects)
             .format(&format!("attr-dict `dimension` `(` $dimension `)` {INPUT_AND_OUTPUT} (`->` type($tensors)^)?"))
             .verify(verify::softmax)
-            .fold(bypass_casts);
+            .fold(|ir, op| crate::memref::fold::bypass_casts_if(ir, op, same_shapes));
 
     /// Prepares the filter of a Winograd convolution.
     pub(crate) WinogradFilter = "linalg.winograd_filter_transform"
@@ -213,7 +212,7 @@ fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
         .syntax(move |parser, state| syntax::parse_product(parser, state, *indexing), syntax::print_product)
         .verify(|ir, op| verify::input_count(ir, op, 2))
         .verify_regions(verify::contraction)
-        .fold(bypass_casts)
+        .fold(shapes::bypass_casts)
 }
 
 fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuilder {
@@ -233,7 +232,7 @@ fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuild
 }
 
 fn winograd(op: OpDefBuilder, output_shape: verify::WinogradShape) -> OpDefBuilder {
-    writes_into(op)
+    writes_into(op, move |ir: &Ir, op, types: &[Type]| verify::winograd_shapes(ir, op, types, output_shape).is_ok())
         .format(&format!("attr-dict `fmr` `(` $fmr `)` {INPUT_AND_OUTPUT} `->` type($result)"))
         .verify(move |ir, op| verify::winograd(ir, op, output_shape))
 }

@@ -36,6 +36,13 @@ impl Tiling {
         Tiling { order: list(ir, op, "outer_dims_perm"), dims: list(ir, op, "inner_dims_pos"), tiles }
     }
 
+    /// The same, with numbers for the tile sizes that the type of the tiled side tells.
+    pub(super) fn sharpened(mut self, packed: Type) -> Tiling {
+        let known = self.tiles.iter_mut().rev().zip(extents(packed).iter().rev()).filter(|entry| *entry.1 != DYNAMIC);
+        known.for_each(|(tile, &extent)| *tile = Mixed::Static(extent));
+        self
+    }
+
     /// Where a dimension of the plain side stands on the tiled side.
     pub(super) fn outer_positions(&self, rank: usize) -> Ints {
         if self.order.is_empty() { (0..rank as i64).collect() } else { inverted(self.order) }
@@ -84,9 +91,7 @@ pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
 pub(super) fn verify(ir: &Ir, op: Op) -> Verdict {
     let ((plain, packed), tiling) = (sides(ir, op), Tiling::of(ir, op));
     let rank = extents(plain).len();
-    let stored = list(ir, op, "static_inner_tiles");
-    verify_mixed("tile size", tiling.dims.len(), stored, tile_values(ir, op))?;
-    ensure!(tiling.tiles.iter().all(|tile| tile.constant(ir) != Some(0)), "has a tile of size 0");
+    verify_mixed("tile size", tiling.dims.len(), list(ir, op, "static_inner_tiles"), tile_values(ir, op))?;
     ensure!(
         position_mask(tiling.dims, rank).is_some(),
         "needs `inner_dims_pos` to be distinct dimensions of `{plain}`"
@@ -95,9 +100,15 @@ pub(super) fn verify(ir: &Ir, op: Op) -> Verdict {
         tiling.order.is_empty() || tiling.order.len() == rank && position_mask(tiling.order, rank).is_some(),
         "needs `outer_dims_perm` to be a permutation of the dimensions of `{plain}`"
     );
+    verify_shapes(ir, op, &tiling, plain, packed)
+}
+
+/// Checks that `op` could have this tiling and these types.
+pub(super) fn verify_shapes(ir: &Ir, op: Op, tiling: &Tiling, plain: Type, packed: Type) -> Verdict {
+    ensure!(tiling.tiles.iter().all(|tile| tile.constant(ir) != Some(0)), "has a tile of size 0");
     let wanted = tiling.packed_shape(extents(plain));
     ensure!(
-        compatible_shapes(&wanted, extents(packed)) && extents(packed).ends_with(stored),
+        compatible_shapes(&wanted, extents(packed)) && extents(packed).ends_with(&static_half(&tiling.tiles)),
         "needs `{packed}` to have the shape {}",
         spell(&wanted)
     );

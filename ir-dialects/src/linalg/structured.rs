@@ -88,6 +88,24 @@ fn map_of_dims(loops: usize, dims: impl Iterator<Item = usize>) -> AffineMap {
     AffineMap::new(loops as u32, 0, &dims.map(|dim| AffineExpr::dim(dim as u32)).collect::<SmallVec<[_; 6]>>())
 }
 
+/// How often each loop runs over operands of these `types`: the first extent that it indexes alone.
+/// `None` if a loop indexes none.
+pub(super) fn loop_extents(maps: &[AffineMap], types: &[Type]) -> Option<Ints> {
+    let results = maps.iter().map(|map| map.results().len()).sum();
+    let loops = Some(maps.first().map_or(0, |map| map.num_dims() as usize)).filter(|&loops| loops <= results)?;
+    let mut found: SmallVec<[Option<i64>; 8]> = SmallVec::from_elem(None, loops);
+    for (dim, extent) in indexed_extents(maps, types) {
+        found.get_mut(dim)?.get_or_insert(extent);
+    }
+    found.into_iter().collect()
+}
+
+/// Each extent that one loop indexes alone, with the number of that loop.
+pub(super) fn indexed_extents(maps: &[AffineMap], types: &[Type]) -> impl Iterator<Item = (usize, i64)> {
+    let dims = maps.iter().zip(types).flat_map(|(map, &ty)| map.results().iter().zip(indexed_shape(ty)));
+    dims.filter_map(|(result, &extent)| Some((result.as_dim()? as usize, extent)))
+}
+
 impl Structured {
     pub(super) fn inputs(self, ir: &Ir) -> &[Value] {
         self.operand_group(ir, 0)
@@ -137,21 +155,6 @@ impl Structured {
         Some(self.inputs(ir).iter().map(|_| for_inputs).chain(self.inits(ir).iter().map(|_| for_inits)).collect())
     }
 
-    /// How often each loop runs: the first extent that it indexes alone. `None` if one indexes none.
-    pub(super) fn loop_extents(self, ir: &Ir, maps: &[AffineMap]) -> Option<Ints> {
-        let results = maps.iter().map(|map| map.results().len()).sum();
-        let loops = Some(maps.first().map_or(0, |map| map.num_dims() as usize)).filter(|&loops| loops <= results)?;
-        let mut found: SmallVec<[Option<i64>; 8]> = SmallVec::from_elem(None, loops);
-        for (map, operand) in maps.iter().zip(self.operands(ir)) {
-            for (result, &extent) in map.results().iter().zip(indexed_shape(operand.ty(ir))) {
-                if let Some(dim) = result.as_dim() {
-                    found.get_mut(dim as usize)?.get_or_insert(extent);
-                }
-            }
-        }
-        found.into_iter().collect()
-    }
-
     /// Whether the body reads its argument for operand number `operand`.
     pub(super) fn reads(self, ir: &Ir, operand: usize) -> bool {
         self.region(ir, 0).arguments(ir).get(operand).is_none_or(|argument| !argument.is_unused(ir))
@@ -167,7 +170,7 @@ impl Structured {
 /// Describes what all structured ops share. Their two operand groups are the inputs and the outputs.
 pub(super) fn structured(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
     let op = op.pattern("no-iterations", shapes::no_iterations).pattern("share-extents", shapes::share_extents);
-    writes_into(op)
+    writes_into(op, verify::accepts_types)
         .traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
         .implicit_terminator(Yield::NAME)
         .interface(indexing)

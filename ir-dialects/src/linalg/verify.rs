@@ -7,9 +7,13 @@ use ir_core::{
 
 use super::attrs::WINOGRAD_SIZES;
 use super::ops::{Broadcast, Index, Map, Reduce, Softmax, Transpose, Yield};
-use super::structured::{Indexing, MEMOIZED_MAPS, Structured, indexed_shape, maps_attr, payload_type};
+use super::structured::{
+    Indexing, MEMOIZED_MAPS, Structured, indexed_extents, indexed_shape, loop_extents, maps_attr, payload_type,
+};
 use crate::shared::mixed::{Ints, ints};
-use crate::shared::shapes::{is_permutation, permuted, position_mask, shape_of, spell, verify_same_element, without};
+use crate::shared::shapes::{
+    extents, is_permutation, may_equal, permuted, position_mask, shape_of, spell, verify_same_element, without,
+};
 use crate::shared::strides::times;
 
 /// Checks that each output is a buffer, or a tensor that has a result of its type.
@@ -59,13 +63,29 @@ pub(super) fn structured(ir: &Ir, op: Structured) -> Verdict {
         ensure!(map.num_dims() as usize == loops, "has {}, which `{map}` does not take", counted(loops, "loop"));
         ensure!(map.results().len() == indexed_shape(ty).len(), "needs one result in `{map}` per dimension of `{ty}`");
     }
-    let Some(extents) = op.loop_extents(ir, &maps) else {
+    let Some(extents) = loop_extents(&maps, &types) else {
         bail!("has a loop that is no result of an indexing map, so that nothing says how often it runs");
     };
     if !extents.contains(&DYNAMIC) {
         maps.iter().zip(&types).try_for_each(|(&map, &ty)| bounds(map, &extents, ty))?;
     }
     arguments(ir, op)
+}
+
+/// Whether a structured op could have operands of these `types`, once they share their static extents.
+pub(super) fn accepts_types(ir: &Ir, op: Op, types: &[Type]) -> bool {
+    let Some(maps) = op.cast::<Structured>(ir).and_then(|op| op.maps(ir)) else { return false };
+    let Some(mut extents) = loop_extents(&maps, types) else { return false };
+    let mut is_consistent = true;
+    for (dim, extent) in indexed_extents(&maps, types) {
+        is_consistent &= may_equal(extents[dim], extent);
+        extents[dim] = extents[dim].max(extent);
+    }
+    // Ops without segment sizes compare whole shapes. The others are checked only if all loops are static.
+    if extents.contains(&DYNAMIC) {
+        return is_consistent || op.def(ir).operand_segments().is_some();
+    }
+    is_consistent && maps.iter().zip(types).all(|(&map, &ty)| bounds(map, &extents, ty).is_ok())
 }
 
 /// Checks the first and the last element that loops with these `extents` touch in `ty`.
@@ -253,20 +273,20 @@ pub(super) fn softmax(ir: &Ir, softmax: Softmax) -> Verdict {
 /// the shape that the output should have.
 pub(super) type WinogradShape = fn(&[i64], &[i64], i64, i64) -> Option<Ints>;
 
-pub(super) fn winograd(ir: &Ir, op: Op, output_shape: WinogradShape) -> Verdict {
-    let (input, output) = (op.operand(ir, 0), op.operand(ir, 1));
-    verify_same_element(input.ty(ir), output.ty(ir))?;
+pub(super) fn winograd_shapes(ir: &Ir, op: Op, types: &[Type], output_shape: WinogradShape) -> Verdict {
+    let (input, output) = (types[0], types[1]);
+    verify_same_element(input, output)?;
     let (tile, filter) = WINOGRAD_SIZES[op.property_at(ir, 0).and_then(|fmr| fmr.as_i64()).unwrap_or(0) as usize];
-    let Some(wanted) = output_shape(shape_of(ir, input), shape_of(ir, output), tile, filter) else {
-        bail!("has tiles of {tile} and a filter of {filter}, which `{}` does not fit", input.ty(ir));
+    let Some(wanted) = output_shape(extents(input), extents(output), tile, filter) else {
+        bail!("has tiles of {tile} and a filter of {filter}, which `{input}` does not fit");
     };
-    ensure!(
-        compatible_shapes(&wanted, shape_of(ir, output)),
-        "needs `{}` to have the shape {}",
-        output.ty(ir),
-        spell(&wanted)
-    );
-    destinations(ir, op, &[output])
+    ensure!(compatible_shapes(&wanted, extents(output)), "needs `{output}` to have the shape {}", spell(&wanted));
+    Ok(())
+}
+
+pub(super) fn winograd(ir: &Ir, op: Op, output_shape: WinogradShape) -> Verdict {
+    winograd_shapes(ir, op, &op.operand_types(ir), output_shape)?;
+    destinations(ir, op, op.operand_group(ir, 1))
 }
 
 pub(super) fn winograd_filter_shape(input: &[i64], _: &[i64], tile: i64, filter: i64) -> Option<Ints> {

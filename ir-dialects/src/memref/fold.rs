@@ -1,6 +1,6 @@
 //! The folds of `memref` ops.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Type, Value};
+use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Type, Types, Value};
 
 use super::ops::{
     Alloc, Alloca, AssumeAlignment, Cast, Dim, MemorySpaceCast, ReinterpretCast, SubView, Transpose, View,
@@ -19,6 +19,13 @@ fn ranked_source(ir: &Ir, value: Value) -> Option<Value> {
 /// Makes an op that takes any ranked memref use what its operands are casts of.
 pub(crate) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     bypass(ir, op, 0, ranked_source)
+}
+
+/// The same, if the op `accepts` operands of the types that it would then have.
+pub(crate) fn bypass_casts_if(ir: &mut Folder<'_>, op: Op, accepts: fn(&Ir, Op, &[Type]) -> bool) -> Option<Folded> {
+    op.operands(ir).iter().find_map(|&operand| ranked_source(ir, operand))?;
+    let types: Types = op.operands(ir).iter().map(|&value| ranked_source(ir, value).unwrap_or(value).ty(ir)).collect();
+    accepts(ir, op, &types).then(|| bypass_casts(ir, op))?
 }
 
 /// The same for an op whose first operand is an element, which must keep its type.

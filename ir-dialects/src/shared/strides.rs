@@ -107,22 +107,6 @@ pub(crate) fn has_unit_last_stride(ty: Type) -> bool {
     Strided::of(ty).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
 }
 
-/// How many of a memref's last dimensions are known to lie in memory without gaps.
-pub(crate) fn contiguous_trailing_dims(ty: Type) -> usize {
-    let (Some(shape), Some(layout)) = (ty.shape(), Strided::of(ty)) else { return 0 };
-    if ty.layout().is_none() {
-        return shape.len();
-    }
-    let mut elements = 1;
-    let dims = shape.iter().zip(&layout.strides).rev();
-    dims.take_while(|&(&extent, &stride)| {
-        let is_dense = elements != DYNAMIC && (extent == 1 || stride == elements);
-        elements = times(elements, extent);
-        is_dense
-    })
-    .count()
-}
-
 /// How many symbols the layout of a memref has, which is how many operands an allocation passes to it.
 pub(crate) fn layout_symbols(ty: Type) -> usize {
     match ty.layout().map(Attr::kind) {

@@ -1,15 +1,30 @@
 //! Ops in destination style: each result is a new version of a tensor operand, and has its type.
 
-use ir_core::{Ir, Op, OpDefBuilder, Rewriter, Types, Value};
+use ir_core::{Ir, Op, OpDefBuilder, Rewriter, Type, Types, Value, Values};
 
 use super::CASTS;
 
 /// An interface that says that an op's second operand group holds its destinations.
 pub(crate) struct Destinations;
 
-/// Describes an op in destination style that takes tensors of any extents.
-pub(crate) fn writes_into(op: OpDefBuilder) -> OpDefBuilder {
-    op.interface(&Destinations).pattern("absorb-casts", absorb_casts)
+/// Whether an op would verify with operands of these types. A cast can hide extents that contradict
+/// each other, which is a fault only if the op runs.
+pub(crate) trait Accepts: Fn(&Ir, Op, &[Type]) -> bool + Send + Sync + 'static {}
+impl<F: Fn(&Ir, Op, &[Type]) -> bool + Send + Sync + 'static> Accepts for F {}
+
+/// Describes an op in destination style that casts before it can be folded into.
+pub(crate) fn writes_into(op: OpDefBuilder, accepts: impl Accepts) -> OpDefBuilder {
+    op.interface(&Destinations).pattern("absorb-casts", move |rw, op| absorb_casts(rw, op, &accepts))
+}
+
+/// Accepts any extents.
+pub(crate) fn any_shapes(_: &Ir, _: Op, _: &[Type]) -> bool {
+    true
+}
+
+/// Accepts a source and a destination that could have one shape.
+pub(crate) fn same_shapes(_: &Ir, _: Op, types: &[Type]) -> bool {
+    types[0].has_compatible_shape(types[1])
 }
 
 /// The operand that `result` is a new version of.
@@ -26,13 +41,10 @@ pub(crate) fn follow_destinations(rw: &mut Rewriter<'_>, op: Op) {
 }
 
 /// The op uses what its operands are casts of, where that tells more.
-pub(crate) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let mut changed = false;
-    for index in 0..op.operands(rw).len() {
-        if let Some(source) = CASTS.sharper(rw, op.operand(rw, index)) {
-            rw.set_operand(op, index, source);
-            changed = true;
-        }
-    }
-    changed.then(|| follow_destinations(rw, op))
+pub(crate) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op, accepts: &impl Accepts) -> Option<()> {
+    let sharper: Values = op.operands(rw).iter().map(|&value| CASTS.sharper(rw, value).unwrap_or(value)).collect();
+    (*sharper != *op.operands(rw) && accepts(rw, op, &rw.types_of(&sharper))).then_some(())?;
+    rw.modify(op, |ir| ir.set_operands(op, &sharper));
+    follow_destinations(rw, op);
+    Some(())
 }

@@ -3,7 +3,7 @@
 use ir_core::constraints::{ANY, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, TENSOR, TypeConstraint, UNIT_ATTR};
 use ir_core::{Ir, OpDefBuilder, OpParser, OpPrinter, OpState, ParseResult, Traits, Type, Value, ops};
 
-use super::destination::{Destinations, writes_into};
+use super::destination::{Destinations, any_shapes, writes_into};
 use super::patterns::{casts, elements, pads, slices};
 use super::{RESHAPES, fold, verify};
 use crate::shared::mixed::{DYNAMIC_INDEX_LIST, MixedList, ints, join_mixed};
@@ -91,7 +91,7 @@ ops! {
     /// A tensor with one element replaced.
     pub(crate) Insert = "tensor.insert"
         operands(scalar: ANY, dest: RANKED_TENSOR, indices[*]: INDEX) results(result: RANKED_TENSOR)
-        => |op| writes_into(pure(op, "inserted"))
+        => |op| writes_into(pure(op, "inserted"), any_shapes)
             .same_type(&["dest", "result"])
             .derived_type("scalar", "dest", Type::element)
             .format("$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)")

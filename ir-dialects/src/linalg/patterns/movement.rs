@@ -35,7 +35,11 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
 
 pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
     let source = Some(copy.operand(rw, 0)).filter(|&source| source == copy.operand(rw, 1))?;
-    if copy.results(rw).is_empty() { Some(rw.erase(copy)) } else { CASTS.replace(rw, *copy, source) }
+    if source.ty(rw).is_tensor() {
+        return CASTS.replace(rw, *copy, source);
+    }
+    rw.erase(copy);
+    Some(())
 }
 
 pub(in crate::linalg) fn fold_transpose(ir: &mut Folder<'_>, transpose: Transpose) -> Option<Folded> {

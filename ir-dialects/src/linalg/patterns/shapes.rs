@@ -1,25 +1,31 @@
 //! What the extents of one operand of a structured op tell about the others, and about its loops.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, Rewriter};
+use ir_core::{Attr, DYNAMIC, Folded, Folder, Op, Rewriter, Value};
 
 use crate::linalg::ops::Index;
-use crate::linalg::structured::{Structured, indexed_shape};
+use crate::linalg::structured::{Structured, indexed_extents, indexed_shape, loop_extents};
+use crate::linalg::verify::accepts_types;
+use crate::memref::fold::bypass_casts_if;
 use crate::shared::mixed::Ints;
 use crate::shared::shapes::shape_of;
 use crate::tensor::destination::follow_destinations;
 use crate::tensor::ops::Cast;
 use crate::tensor::{CASTS, only_forgets};
 
+pub(in crate::linalg) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    bypass_casts_if(ir, op, accepts_types)
+}
+
 /// A loop that runs once is always at 0.
 pub(in crate::linalg) fn fold_index(ir: &mut Folder<'_>, index: Index) -> Option<Folded> {
     let owner: Structured = index.parent(ir)?.cast(ir)?;
-    let extents = owner.loop_extents(ir, &owner.maps(ir)?)?;
+    let extents = loop_extents(&owner.maps(ir)?, &owner.operand_types(ir))?;
     (*extents.get(index.dim(ir).as_i64()? as usize)? == 1).then(|| Attr::index(0).into())
 }
 
 /// An op on an empty buffer goes.
 pub(in crate::linalg) fn no_iterations(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
-    let is_empty = |&operand: &ir_core::Value| operand.ty(rw).is_memref() && shape_of(rw, operand).contains(&0);
+    let is_empty = |&operand: &Value| operand.ty(rw).is_memref() && shape_of(rw, operand).contains(&0);
     op.operands(rw).iter().any(is_empty).then(|| rw.erase(op))
 }
 
@@ -30,12 +36,10 @@ pub(in crate::linalg) fn share_extents(rw: &mut Rewriter<'_>, op: Structured) ->
     let maps = op.maps(rw).filter(|maps| maps.iter().all(|map| map.is_projected_permutation(false)))?;
     let loops_of = |operand: usize| maps[operand].results().iter().filter_map(|result| Some(result.as_dim()? as usize));
     let mut known = Ints::from_elem(DYNAMIC, maps.first()?.num_dims() as usize);
-    for (operand, &ty) in types.iter().enumerate().rev() {
-        loops_of(operand)
-            .zip(indexed_shape(ty))
-            .filter(|entry| *entry.1 != DYNAMIC)
-            .for_each(|(dim, &extent)| known[dim] = extent);
+    for (dim, extent) in indexed_extents(&maps, &types) {
+        known[dim] = known[dim].max(extent);
     }
+    accepts_types(rw, *op, &types).then_some(())?;
     let mut changed = false;
     for (operand, &ty) in types.iter().enumerate() {
         let sharpen = |(dim, &extent): (usize, &i64)| if extent == DYNAMIC { known[dim] } else { extent };
@@ -53,8 +57,10 @@ pub(in crate::linalg) fn cast_of_structured(rw: &mut Rewriter<'_>, cast: Cast) -
     let (result, ty) = (cast.source(rw), cast.result_type(rw, 0));
     // A cast in another block may not run, and so promises nothing.
     let op = result.producer::<Structured>(rw).filter(|op| op.block(rw) == cast.block(rw))?;
-    only_forgets(ty, result.ty(rw)).then_some(())?;
-    CASTS.retype_operand(rw, *op, op.inputs(rw).len() + result.index(rw), ty);
+    let (init, mut types) = (op.inputs(rw).len() + result.index(rw), op.operand_types(rw));
+    types[init] = ty;
+    (only_forgets(ty, result.ty(rw)) && accepts_types(rw, *op, &types)).then_some(())?;
+    CASTS.retype_operand(rw, *op, init, ty);
     follow_destinations(rw, *op);
     rw.replace(cast, &[result]);
     Some(())

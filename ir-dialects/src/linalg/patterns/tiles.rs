@@ -1,9 +1,9 @@
 //! Patterns for `linalg.pack` and `linalg.unpack`.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, InsertPoint, Ir, Op, Rewriter};
+use ir_core::{Attr, DYNAMIC, Folded, Folder, InsertPoint, Ir, Op, Rewriter, Type};
 
 use crate::linalg::ops::{Pack, Unpack};
-use crate::linalg::packing::{Tiling, sides};
+use crate::linalg::packing::{Tiling, sides, verify_shapes};
 use crate::shared::mixed::{Ints, Mixed, dynamic_half, static_half};
 use crate::shared::shapes::{extents, shape_of};
 use crate::shared::slice::Slice;
@@ -18,10 +18,11 @@ pub(in crate::linalg) fn fold_pack(ir: &mut Folder<'_>, pack: Pack) -> Option<Fo
 
 /// Casts before the op go. Tile sizes that its types then tell become numbers.
 pub(in crate::linalg) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    destination::absorb_casts(rw, op)?;
-    let mut tiles = Tiling::of(rw, op).tiles;
-    let known = tiles.iter_mut().rev().zip(extents(sides(rw, op).1).iter().rev()).filter(|entry| *entry.1 != DYNAMIC);
-    known.for_each(|(tile, &extent)| *tile = Mixed::Static(extent));
+    destination::absorb_casts(rw, op, &|ir: &Ir, op: Op, types: &[Type]| {
+        let (plain, packed) = if op.is::<Pack>(ir) { (types[0], types[1]) } else { (types[1], types[0]) };
+        verify_shapes(ir, op, &Tiling::of(ir, op).sharpened(packed), plain, packed).is_ok()
+    })?;
+    let tiles = Tiling::of(rw, op).sharpened(sides(rw, op).1).tiles;
     rw.modify(op, |ir| {
         ir.set_operand_group(op, op.def(ir).operands().len() - 1, &dynamic_half(&tiles));
         ir.set_attribute(op, "static_inner_tiles", Attr::i64_array(&static_half(&tiles)));

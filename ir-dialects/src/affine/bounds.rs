@@ -11,6 +11,9 @@ use super::scope::counting_loop;
 /// The factor of each input, and then the constant term.
 pub(super) type Coefficients = SmallVec<[i64; 8]>;
 
+/// The limits of a larger sum are not sought. Each division around it would ask for them again.
+const MAX_BOUNDED_SIZE: u32 = 64;
+
 fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
@@ -57,13 +60,13 @@ impl Applied {
             if op != Mod {
                 return op.apply(self.limit(ir, dividend, side)?, divisor);
             }
-            // Asking a nested remainder for both of its limits would double the work at each level.
+            // Both limits of a nested remainder are needed, which doubles the work at each level.
             let range = (dividend.depth() < 16).then(|| self.range(ir, dividend)).flatten();
             let in_one_period = range.filter(|(least, most)| least.div_euclid(divisor) == most.div_euclid(divisor));
             let (least, most) = in_one_period.unwrap_or((0, divisor - 1));
             return Mod.apply(side.pick(least, most), divisor);
         }
-        let coefficients = self.coefficients(expr)?;
+        let coefficients = (expr.size() <= MAX_BOUNDED_SIZE).then(|| self.coefficients(expr))??;
         let mut terms = self.inputs.iter().zip(&coefficients).filter(|term| *term.1 != 0);
         terms.try_fold(*coefficients.last()?, |total, (&input, &factor)| {
             let extreme = extreme_value(ir, input, if factor > 0 { side } else { side.opposite() })?;

@@ -15,7 +15,7 @@ use crate::shared::mixed::{Mixed, ints};
 
 /// No op is absorbed that would make an expression larger, or deeper, than this. Along a chain they
 /// would otherwise grow without limit, and in a diamond double at each op.
-const MAX_SIZE: u32 = 2000;
+const MAX_SIZE: u32 = 512;
 const MAX_DEPTH: u32 = 64;
 
 /// Inputs that depend on more ops than this are left alone. In a graph region they may form a cycle.

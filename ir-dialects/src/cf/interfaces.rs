@@ -48,7 +48,11 @@ impl Branch for ManyWays {
             None => op.operand_range(ir, 1),
             // Summing the sizes once per case would be quadratic, and most switches pass nothing.
             Some(_) if op.operand_range(ir, 2).is_empty() => op.operand_range(ir, 2),
-            Some(case) => Switch::wrap(op).case_ranges(ir).nth(case).unwrap_or_default(),
+            Some(case) => {
+                let sizes = ints(Switch::wrap(op).case_operand_segments(ir));
+                let start = op.operand_range(ir, 2).start + sizes.iter().take(case).sum::<i64>() as usize;
+                start..start + sizes.get(case).map_or(0, |&size| size as usize)
+            }
         }
     }
 

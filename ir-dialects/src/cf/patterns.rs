@@ -1,5 +1,7 @@
 //! The canonicalization patterns of `cf`.
 
+use std::iter::successors;
+
 use ir_core::{Attr, Block, InsertPoint, Ir, Op, OpView, Rewriter, Use, Value, Values};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -10,8 +12,8 @@ use super::switch::{Case, Edge};
 use crate::arith::build::{constant, select};
 use crate::ub::Unreachable;
 
-/// A longer chain of `cf.br` counts as a cycle, in which skipping blocks would never end.
-const MAX_CHAIN: usize = 128;
+/// How far a chain of `cf.br` is followed to see whether it is a cycle, unless its blocks are empty.
+const MAX_CHAIN: usize = 32;
 
 /// Up to this many uses of a condition, its use list is shorter than the code that it guards is likely to be.
 pub(crate) const FEW_USES: usize = 8;
@@ -35,24 +37,54 @@ fn only_entrance(ir: &Ir, block: Block) -> Option<Use> {
     edges.next().filter(|_| edges.next().is_none())
 }
 
-/// Where `edge` leads in the end, if its target does nothing but branch on.
-fn shortcut(ir: &Ir, edge: &Edge) -> Option<Edge> {
-    let onward = edge.target.only_op(ir)?.cast::<Br>(ir)?;
-    let stays_local = edge.target.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == *onward));
-    let mut chain = std::iter::successors(Some(onward), |link| link.target(ir).last_op(ir)?.cast(ir));
-    if !stays_local || chain.nth(MAX_CHAIN).is_some() {
-        return None;
+/// The branch of a block that does nothing else.
+fn forwarding_branch(ir: &Ir, block: Block) -> Option<Br> {
+    let onward = block.only_op(ir)?.cast::<Br>(ir)?;
+    block.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == *onward)).then_some(onward)
+}
+
+/// The branches of `chain`, unless one comes twice.
+fn without_cycle(chain: impl Iterator<Item = Br>) -> Option<SmallVec<[Br; 4]>> {
+    let mut links = SmallVec::<[Br; 4]>::new();
+    for link in chain {
+        // In a cycle, some link equals the one at half its position.
+        if links.get(links.len() / 2) == Some(&link) {
+            return None;
+        }
+        links.push(link);
     }
+    Some(links)
+}
+
+/// Makes `edge` go where `onward`, the only op of its target, goes.
+fn continue_along(ir: &Ir, edge: &mut Edge, onward: Br) {
     let translate = |&value: &Value| match value.argument_of(ir) == Some(edge.target) {
         true => edge.arguments[value.index(ir)],
         false => value,
     };
-    Some(Edge { target: onward.target(ir), arguments: onward.arguments(ir).iter().map(translate).collect() })
+    *edge = Edge { target: onward.target(ir), arguments: onward.arguments(ir).iter().map(translate).collect() };
 }
 
-/// Takes the shortcut if there is one, and tells whether there was.
-fn shorten(ir: &Ir, edge: &mut Edge) -> bool {
-    shortcut(ir, edge).map(|shorter| *edge = shorter).is_some()
+/// Makes `edge` skip its target if that only branches on, and tells whether it did. In a cycle that
+/// would never end.
+fn shorten(rw: &mut Rewriter<'_>, edge: &mut Edge) -> bool {
+    let Some(onward) = forwarding_branch(rw, edge.target) else { return false };
+    let branches = successors(Some(onward), |link| link.target(rw).last_op(rw)?.cast(rw)).take(MAX_CHAIN);
+    let forwarders = successors(Some(onward), |link| forwarding_branch(rw, link.target(rw)));
+    let Some(chain) = without_cycle(branches).and_then(|_| without_cycle(forwarders)) else { return false };
+    // Many edges may lead into a long chain. Once each link skips to the end, none of them has to walk it.
+    if chain.len() > MAX_CHAIN {
+        for pair in chain.windows(2).rev() {
+            let mut direct = Edge::new(pair[0].target(rw), pair[0].arguments(rw));
+            continue_along(rw, &mut direct, pair[1]);
+            rw.modify(pair[0], |ir| {
+                ir.set_successor(*pair[0], 0, direct.target);
+                ir.set_operands(*pair[0], &direct.arguments);
+            });
+        }
+    }
+    continue_along(rw, edge, onward);
+    true
 }
 
 pub(super) fn drop_true_assertion(rw: &mut Rewriter<'_>, op: Assert) -> Option<()> {
@@ -73,8 +105,8 @@ pub(super) fn merge_with_successor(rw: &mut Rewriter<'_>, op: Br) -> Option<()> 
 }
 
 pub(super) fn skip_empty_block(rw: &mut Rewriter<'_>, op: Br) -> Option<()> {
-    let edge = shortcut(rw, &Edge::new(op.target(rw), op.arguments(rw)))?;
-    jump(rw, op, &edge)
+    let mut edge = Edge::new(op.target(rw), op.arguments(rw));
+    shorten(rw, &mut edge).then(|| jump(rw, op, &edge))?
 }
 
 pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {

@@ -52,7 +52,7 @@ impl Switch {
     }
 
     /// The positions among the operands of each case's arguments.
-    pub(super) fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> + use<> {
+    fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> + use<> {
         ints(self.case_operand_segments(ir)).iter().scan(self.operand_range(ir, 2).start, |end, &size| {
             let start = std::mem::replace(end, *end + usize::try_from(size).unwrap_or(0));
             Some(start..*end)

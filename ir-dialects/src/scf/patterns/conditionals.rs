@@ -9,12 +9,17 @@ use super::{add_yielding_block, set_yielded};
 use crate::arith::build::{BinaryOp, binary, constant, select};
 use crate::cf::patterns::{FEW_USES, positions_in, set_to_bool};
 use crate::scf::ops::{ExecuteRegion, If, IndexSwitch, Yield};
+use crate::scf::to_cf::inline_blocks;
 use crate::shared::loops::{block_of, exit_of, has_result_of, replace_by_region, yielded};
 use crate::shared::region_flow::with_regions_of;
 
-/// From this length on, a row of conditionals is merged in one step. Pair by pair, each step would look
-/// at all that has been merged so far.
+/// From this length on, a row of ops in one block is rewritten in one step. One by one, each step would
+/// cost as much as the whole row.
 const LONG_ROW: usize = 16;
+
+/// How many ops or uses are searched in vain for a condition. Without a limit, a region that grows by
+/// merging would be searched again after each merge.
+const LONG_SEARCH: usize = 256;
 
 impl If {
     /// The region that runs when the condition is `holds`.
@@ -171,28 +176,34 @@ pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
 
 /// In each region the condition is known.
 pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
-    let condition =
-        Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw) && condition.constant(rw).is_none())?;
-    let has_many_uses = condition.uses(rw).nth(FEW_USES).is_some();
+    let condition = op.condition(rw);
+    if condition.has_one_use(rw) || condition.constant(rw).is_some() {
+        return None;
+    }
     let mut changed = false;
     for holds in [true, false] {
-        let (region, mut places) = (op.branch(rw, holds), SmallVec::<[_; 4]>::new());
-        if has_many_uses {
-            region.walk(rw, &mut |user| {
-                places.extend(positions_in(rw, user, condition));
-                Walk::Enter
-            });
-        } else {
-            let is_inside = |user: Op| {
-                user.block(rw) != op.block(rw) && user.parent_region(rw).is_some_and(|home| region.contains(rw, home))
-            };
-            places.extend(
-                condition.uses(rw).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)),
-            );
-        }
+        let places = uses_in(rw, op.branch(rw, holds), condition);
         changed |= set_to_bool(rw, &places, holds, *op);
     }
     changed.then_some(())
+}
+
+/// The operands in `region` that hold `value`, found from its use list or from the region, whichever is
+/// short. If both are long, they are only sought when one is among the newest uses.
+fn uses_in(ir: &Ir, region: Region, value: Value) -> SmallVec<[(Op, usize); 4]> {
+    let is_inside = |user: Op| user.parent_region(ir).is_some_and(|home| region.contains(ir, home));
+    if value.uses(ir).nth(FEW_USES).is_some() {
+        let (mut places, mut seen) = (SmallVec::new(), 0);
+        let is_complete = region.walk(ir, &mut |user| {
+            places.extend(positions_in(ir, user, value));
+            seen += 1;
+            if seen < LONG_SEARCH { Walk::Enter } else { Walk::Stop }
+        });
+        if is_complete || places.is_empty() && !value.users(ir).take(LONG_SEARCH).any(is_inside) {
+            return places;
+        }
+    }
+    value.uses(ir).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)).collect()
 }
 
 /// A result for which both regions yield a value from outside is an `arith.select`.
@@ -265,5 +276,12 @@ pub(crate) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<
     if !parent.is::<ExecuteRegion>(rw) && parent.interface::<dyn Callable>(rw).is_none() {
         return None;
     }
-    crate::scf::to_cf::inline_blocks(rw, op)
+    // Each one cuts its block and moves all that follows, so many are best taken from the end.
+    let has_blocks = |later: &ExecuteRegion| later.no_inline(rw).is_none() && later.body(rw).only_block(rw).is_none();
+    let following = std::iter::successors(op.next(rw), |later| later.next(rw));
+    let row: Vec<ExecuteRegion> = following.filter_map(|later| later.cast(rw)).filter(has_blocks).collect();
+    if row.len() >= LONG_ROW {
+        row.into_iter().rev().for_each(|later| _ = inline_blocks(rw, later));
+    }
+    inline_blocks(rw, op)
 }

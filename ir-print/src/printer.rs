@@ -307,6 +307,14 @@ impl PrinterBackend for Printer<'_> {
         }
     }
 
+    /// MLIR uses aliases here, but makes none for this alone.
+    fn argument_attributes(&mut self, dictionary: Attr) {
+        let was_visiting = std::mem::replace(&mut self.is_visiting, false);
+        self.attr(dictionary, TypeSuffix::Always);
+        self.is_visiting = was_visiting;
+        self.chunk.visits.push(Visit::MentionsOnly(dictionary));
+    }
+
     fn argument_location(&mut self, argument: Value) {
         if self.options.locations {
             let location = argument.location(self.ir);

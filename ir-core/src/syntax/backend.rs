@@ -37,6 +37,7 @@ pub trait PrinterBackend {
     fn successor(&mut self, block: Block);
     fn region(&mut self, region: Region, style: RegionStyle);
     fn op_without_results(&mut self, op: Op);
+    fn argument_attributes(&mut self, dictionary: Attr);
     fn argument_location(&mut self, argument: Value);
     fn newline(&mut self);
     fn indent(&mut self, levels: isize);

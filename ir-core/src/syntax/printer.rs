@@ -240,7 +240,11 @@ impl OpPrinter<'_> {
     /// `%name: type {attributes}`, and its location if locations are printed.
     pub fn argument(&mut self, argument: Value, attributes: &[(Name, Attr)]) -> &mut Self {
         let ty = argument.ty(self.ir);
-        self.value(argument).text(": ").ty(ty).optional_dictionary(attributes).argument_location(argument)
+        self.value(argument).text(": ").ty(ty);
+        if !attributes.is_empty() {
+            self.text(" ").backend.argument_attributes(Attr::dictionary(attributes));
+        }
+        self.argument_location(argument)
     }
 
     /// ` loc(...)` of a region argument, if locations are printed.

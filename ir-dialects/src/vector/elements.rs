@@ -7,8 +7,8 @@ use crate::shared::shapes::extents;
 
 /// An insertion copies a constant that has other users only up to this many elements.
 const MOST_COPIED: usize = 256;
-/// Beyond this many elements a splat is not spelled out, even for its only user.
-const MOST_EXPANDED: usize = 1 << 16;
+/// The same for its only user. Constants are never freed, so each link of a chain would keep a copy.
+const MOST_REPLACED: usize = 2048;
 
 fn element_bytes(dense: Dense<'static>, number: usize) -> Option<&'static [u8]> {
     let size = Dense::element_size(dense.ty().element()?)?;
@@ -45,7 +45,7 @@ pub(super) fn slice(whole: Dense<'static>, part: Type, offsets: &[i64]) -> Optio
 pub(super) fn overwrite(ir: &Ir, dest: Value, whole: Attr, part: Attr, offsets: &[i64]) -> Option<Attr> {
     let (whole, ty, part_type) = (whole.as_dense()?, dest.ty(ir), part.ty()?);
     let count = fixed_len(ty)?;
-    if count > MOST_COPIED && !dest.has_one_use(ir) || count > MOST_EXPANDED && whole.is_splat() {
+    if count > if dest.has_one_use(ir) { MOST_REPLACED } else { MOST_COPIED } {
         return None;
     }
     let part = part.as_dense().or_else(|| Attr::dense(Type::vector(&[1], ty.element()?), &[part])?.as_dense())?;

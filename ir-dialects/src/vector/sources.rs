@@ -8,7 +8,7 @@ use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed, with_mixed};
 
 /// How many links of a chain of insertions or writes a search follows. Without a limit, the searches
 /// from all readers of a long chain would take quadratic time, and one in a cycle would never end.
-pub(super) const SEARCH_LIMIT: usize = 1024;
+pub(super) const SEARCH_LIMIT: usize = 128;
 
 /// The scalar that `vector` is a broadcast of.
 pub(super) fn splat_source(ir: &Ir, vector: Value) -> Option<Value> {

@@ -37,8 +37,8 @@ impl<'a> Transfer<'a> {
             indices: op.operand_group(ir, base_group + 1),
             mask: first(MASK_GROUP),
             vector,
-            map: op.property(ir, "permutation_map")?.as_affine_map()?,
-            in_bounds: items(op.property(ir, "in_bounds")?),
+            map: op.property_at(ir, 0)?.as_affine_map()?,
+            in_bounds: items(op.property_at(ir, 1)?),
         })
     }
 

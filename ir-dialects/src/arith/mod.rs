@@ -1,5 +1,6 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
+#[cfg_attr(not(feature = "all"), allow(dead_code, reason = "some are only for other dialects"))]
 pub(crate) mod attrs;
 pub mod build;
 mod fold;
@@ -11,6 +12,7 @@ mod verify;
 pub use attrs::{FloatPredicate, IntPredicate};
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 pub(crate) use ops::*;
+#[cfg(any(feature = "math", feature = "vector"))]
 pub(crate) use syntax::name_after_groups;
 
 /// The dialect.

@@ -6,9 +6,11 @@
 mod calls;
 mod control_flow;
 mod effects;
+mod known_results;
 mod memory_slots;
 
 pub use calls::{Call, Callable, Callee};
 pub use control_flow::{Branch, FlowTarget, FlowTargets, Loop, RegionExit, RegionFlow, flow_operands};
 pub use effects::{Effect, EffectKind, Effects};
+pub use known_results::KnownResults;
 pub use memory_slots::{SlotAccess, SlotAllocation, SlotUse};

@@ -3,6 +3,7 @@
 #[cfg_attr(not(feature = "all"), allow(dead_code, reason = "some are only for other dialects"))]
 pub(crate) mod attrs;
 pub mod build;
+mod divisors;
 mod fold;
 mod ops;
 mod patterns;

@@ -3,14 +3,14 @@
 use ir_core::constraints::{
     ANY, BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE, INTEGER_OR_INDEX_LIKE, TYPED_ATTR, TypeConstraint, UNIT_ATTR,
 };
-use ir_core::{Arity, Op, OpDefBuilder, Traits, Type, ops};
+use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
 
 use super::attrs::{
     FAST_MATH_ATTR, FLOAT_PREDICATE_ATTR, INT_PREDICATE_ATTR, OPTIONAL_FAST_MATH, OVERFLOW_ATTR, ROUNDING_ATTR,
 };
+use super::divisors::{is_harmless_constant, is_harmless_when_masked};
 use super::fold::{cast, compare, float, integer};
 use super::{patterns, syntax, verify};
-use crate::shared::constants::uniform_int;
 
 const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 const OVERFLOW: &str = "(`overflow` `` $overflowFlags^)?";
@@ -153,25 +153,25 @@ binary_ops! {
         .fold(integer::mul)
         .pattern("merge-constant-factors", patterns::merge_constant_factors);
     /// The unsigned quotient, rounded down.
-    DivUI = "arith.divui" => |op| division::<false>(exact(op))
+    DivUI = "arith.divui" => |op| exact(op).speculatable_if(is_harmless_constant::<false>)
         .fold(integer::div::<false>);
     /// The signed quotient, rounded toward zero.
-    DivSI = "arith.divsi" => |op| division::<true>(exact(op))
+    DivSI = "arith.divsi" => |op| exact(op).speculatable_if(is_harmless_constant::<true>)
         .fold(integer::div::<true>);
     /// The unsigned quotient, rounded up.
-    CeilDivUI = "arith.ceildivui" => |op| division::<false>(binary(op, ""))
+    CeilDivUI = "arith.ceildivui" => |op| binary(op, "").speculatable_if(is_harmless_constant::<false>)
         .fold(integer::ceil_div_unsigned);
     /// The signed quotient, rounded up.
-    CeilDivSI = "arith.ceildivsi" => |op| division::<true>(binary(op, ""))
+    CeilDivSI = "arith.ceildivsi" => |op| binary(op, "").speculatable_if(is_harmless_constant::<true>)
         .fold(integer::ceil_div_signed);
     /// The signed quotient, rounded down.
-    FloorDivSI = "arith.floordivsi" => |op| division::<true>(binary(op, ""))
+    FloorDivSI = "arith.floordivsi" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<true>)
         .fold(integer::floor_div);
     /// The unsigned remainder.
-    RemUI = "arith.remui" => |op| division::<false>(binary(op, ""))
+    RemUI = "arith.remui" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<false>)
         .fold(integer::rem::<false>);
     /// The signed remainder, with the sign of the dividend.
-    RemSI = "arith.remsi" => |op| division::<true>(binary(op, ""))
+    RemSI = "arith.remsi" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<true>)
         .fold(integer::rem::<true>);
     /// The bits that both have.
     AndI = "arith.andi" => |op| bitwise(op)
@@ -342,14 +342,6 @@ fn wrapping(op: OpDefBuilder) -> OpDefBuilder {
 
 fn exact(op: OpDefBuilder) -> OpDefBuilder {
     binary(op.property("isExact", Arity::Optional, UNIT_ATTR), "(`exact` $isExact^)?")
-}
-
-/// A division may run early only if its divisor is known not to trap: not zero, nor -1 if signed.
-fn division<const SIGNED: bool>(op: OpDefBuilder) -> OpDefBuilder {
-    op.speculatable_if(|ir, op: Op| {
-        let divisor = op.operand(ir, 1).constant(ir).and_then(uniform_int);
-        divisor.is_some_and(|divisor| !(divisor.is_zero() || SIGNED && divisor.is_all_ones()))
-    })
 }
 
 fn bitwise(op: OpDefBuilder) -> OpDefBuilder {

@@ -6,7 +6,7 @@ use ir_core::constraints::{
 };
 use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
-use ir_core::interfaces::{SlotAccess, SlotAllocation};
+use ir_core::interfaces::{KnownResults, SlotAccess, SlotAllocation};
 use ir_core::{Attr, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
 
 use super::patterns::{memory, views};
@@ -367,6 +367,7 @@ ops! {
             .name_results(syntax::name_metadata)
             .format(QUERY_FORMAT)
             .verify(verify::extract_metadata)
+            .interface::<dyn KnownResults>(&views::Metadata)
             .pattern("known-metadata", views::known_metadata);
 }
 

@@ -30,11 +30,13 @@ pub(super) struct Solver<'a, A: SparseAnalysis> {
     followers: FxHashMap<Value, Vec<Op>>,
     returns: FxHashMap<Op, Returns<A::Fact>>,
     known_calls: FxHashSet<Op>,
+    /// Ops of graph regions that lacked a fact. In a cycle it never comes.
+    stalled: Vec<Op>,
 }
 
 impl<'a, A: SparseAnalysis> Solver<'a, A> {
     pub fn new(ir: &'a mut Ir, root: Op, analysis: &'a A) -> Self {
-        let (queue, is_queued, followers, returns, known_calls) = Default::default();
+        let (queue, is_queued, followers, returns, known_calls, stalled) = Default::default();
         let solution = Solution { facts: FxHashMap::default(), live: FxHashSet::default() };
         Self {
             graph: CallGraph::new(ir, root),
@@ -47,18 +49,24 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
             followers,
             returns,
             known_calls,
+            stalled,
         }
     }
 
     pub fn run(mut self) -> Solution<A::Fact> {
         self.enter_blindly(self.root);
-        while let Some(op) = self.queue.pop_front() {
-            self.is_queued.set(op, false);
-            if op.block(self.ir).is_some_and(|block| self.solution.is_live(block)) {
-                self.visit(op);
+        loop {
+            while let Some(op) = self.queue.pop_front() {
+                self.is_queued.set(op, false);
+                if op.block(self.ir).is_some_and(|block| self.solution.is_live(block)) {
+                    self.visit(op);
+                }
             }
+            let Some(op) = self.stalled.pop() else { return self.solution };
+            self.give_up_on(
+                op.operands(self.ir).iter().copied().filter(|&operand| self.solution.fact(operand).is_none()).collect(),
+            );
         }
-        self.solution
     }
 
     fn enqueue(queue: &mut VecDeque<Op>, is_queued: &mut SideTable<Op, bool>, ops: impl Iterator<Item = Op>) {
@@ -123,18 +131,8 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
         self.give_up_on(outer.copied().collect());
         let facts: Option<Vec<A::Fact>> =
             op.operands(self.ir).iter().map(|&operand| self.solution.fact(operand).cloned()).collect();
-        // In a graph, an op may be waiting for its own result.
-        let is_in_graph = || op.parent_region(self.ir).is_some_and(|region| region.is_graph(self.ir));
         let Some(facts) = facts else {
-            if is_in_graph() {
-                self.give_up_on(
-                    op.operands(self.ir)
-                        .iter()
-                        .copied()
-                        .filter(|&operand| self.solution.fact(operand).is_none())
-                        .collect(),
-                );
-            }
+            self.stalled.extend(op.parent_region(self.ir).is_some_and(|region| region.is_graph(self.ir)).then_some(op));
             return;
         };
         let constants: Vec<Option<Attr>> = facts.iter().map(|fact| self.analysis.constant(fact)).collect();

@@ -1,8 +1,8 @@
 //! `sccp`
 
 use ir_core::{
-    Attr, Block, Diagnostic, FoldResult, Folded, InsertPoint, Ir, Location, Op, OpName, OpState, Traits, Type, Value,
-    Values,
+    Attr, Block, Diagnostic, FoldResult, Folded, InsertPoint, Ir, Location, Op, OpName, OpState, Rewriter, Traits,
+    Type, Value, Values,
 };
 use rustc_hash::FxHashMap;
 
@@ -115,6 +115,7 @@ impl Replacer<'_> {
             if replaced > 0 && replaced == results.len() && op.is_removable(self.ir) {
                 self.ir.erase_op(op);
             } else {
+                self.replaced += Rewriter::new(self.ir).replace_known_results(op) as u64;
                 self.regions(op, Some(home));
             }
         }

@@ -1,6 +1,7 @@
 //! Patterns for views of a buffer, and for questions about them.
 
-use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Rewriter, Type, Value};
+use ir_core::interfaces::KnownResults;
+use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Op, OpView, Rewriter, Type, Value};
 
 use crate::arith::build::{self, CastOp};
 use crate::memref::ops::{
@@ -66,18 +67,21 @@ fn metadata_of(ir: &Ir, metadata: ExtractMetadata) -> Option<Slice> {
     sharpened(ir, Slice { offsets, sizes, strides }, metadata.source(ir).ty(ir))
 }
 
+pub(in crate::memref) struct Metadata;
+
+impl KnownResults for Metadata {
+    fn constants(&self, ir: &Ir, op: Op) -> Vec<Option<Attr>> {
+        let entries = metadata_of(ir, ExtractMetadata::wrap(op))
+            .into_iter()
+            .flat_map(|slice| [slice.offsets, slice.sizes, slice.strides]);
+        let constant = |entry| if let Mixed::Static(number) = entry { Some(Attr::index(number)) } else { None };
+        [None].into_iter().chain(entries.flatten().map(constant)).collect()
+    }
+}
+
 /// Results that the type tells become constants. The others need no cast before them.
 pub(in crate::memref) fn known_metadata(rw: &mut Rewriter<'_>, metadata: ExtractMetadata) -> Option<()> {
-    let Slice { offsets, sizes, strides } = metadata_of(rw, metadata)?;
-    let mut changed = None;
-    for (index, entry) in offsets.into_iter().chain(sizes).chain(strides).enumerate() {
-        let result = metadata.result(rw, index + 1);
-        if let (Mixed::Static(number), false) = (entry, result.is_unused(rw)) {
-            let constant = rw.value(build::index(number, metadata.location(rw)));
-            rw.replace_uses(result, constant);
-            changed = Some(());
-        }
-    }
+    let changed = (rw.replace_known_results(metadata) > 0).then_some(());
     let source = CASTS.source(rw, metadata.source(rw)).filter(|source| Strided::of(source.ty(rw)).is_some());
     source.map(|source| rw.set_operand(metadata, 0, source)).or(changed)
 }

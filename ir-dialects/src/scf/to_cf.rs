@@ -39,7 +39,9 @@ pub(crate) const PASS: PassInfo =
 /// Whether blocks can take the place of `op`. In a graph region it may use its own results.
 fn has_room(ir: &Ir, op: Op) -> bool {
     let is_cyclic = || op.results(ir).iter().any(|result| result.users(ir).any(|user| op.contains(ir, user)));
-    op.parent(ir).is_some_and(|parent| !(parent.has(ir, Traits::SINGLE_BLOCK) || parent.might_have(ir, Traits::GRAPH_REGIONS) && is_cyclic()))
+    op.parent(ir).is_some_and(|parent| {
+        !(parent.has(ir, Traits::SINGLE_BLOCK) || parent.might_have(ir, Traits::GRAPH_REGIONS) && is_cyclic())
+    })
 }
 
 /// The block of an op, cut in two just before it.

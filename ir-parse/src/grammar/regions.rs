@@ -15,7 +15,7 @@ use crate::frontend::{TokenStream, list, optional, token};
 pub(super) fn region(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parsed<Region> {
     let opener = input.expect(T::LBrace)?;
     let region = input.state().ir.create_region();
-    let outer = input.state().enter_region();
+    let outer = input.state().enter_region(opener.start);
     let parsed = nested(input, |input| blocks(input, region, arguments));
     input.state().leave_region(outer);
     parsed?;

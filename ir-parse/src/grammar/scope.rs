@@ -17,6 +17,8 @@ pub(super) struct Scope<'s> {
     early_uses: FxHashMap<(&'s str, u32), EarlyUse>,
     /// Names in text that was skipped after an error. Nothing more is said about them.
     doubtful: FxHashSet<&'s str>,
+    /// Where the region being read starts.
+    region_start: u32,
     /// The labels of the region being read.
     blocks: FxHashMap<&'s str, Label>,
     /// Every name that has been defined, once there is an early use that may need a suggestion.
@@ -47,6 +49,7 @@ struct Label {
 
 /// What [`State::enter_region`] set aside.
 pub(super) struct OuterScope<'s> {
+    start: u32,
     defined: usize,
     blocks: FxHashMap<&'s str, Label>,
     errors: usize,
@@ -73,8 +76,9 @@ impl<'s> State<'s> {
         &self.text[operand.start as usize..operand.end as usize]
     }
 
-    pub fn enter_region(&mut self) -> OuterScope<'s> {
+    pub fn enter_region(&mut self, start: u32) -> OuterScope<'s> {
         OuterScope {
+            start: std::mem::replace(&mut self.scope.region_start, start),
             defined: self.scope.defined.len(),
             blocks: std::mem::take(&mut self.scope.blocks),
             errors: self.error_count(),
@@ -83,6 +87,7 @@ impl<'s> State<'s> {
 
     pub fn leave_region(&mut self, outer: OuterScope<'s>) {
         let scope = &mut self.scope;
+        scope.region_start = outer.start;
         if !scope.early_uses.is_empty() {
             scope.seen_since_early_use.extend(&scope.defined[outer.defined..]);
         }
@@ -144,6 +149,11 @@ impl<'s> State<'s> {
     fn settle_early_uses(&mut self, name: &'s str, binding: Binding) -> Parsed<()> {
         for number in 0..binding.count {
             let Some(early) = self.scope.early_uses.remove(&(name, number)) else { continue };
+            // The op with that use may not exist yet, and would then keep the stand-in.
+            if early.used_at < self.scope.region_start {
+                let message = format!("`{name}` is used outside the region that defines it");
+                return Err(self.error_with_note(early.used_at, message, binding.defined_at, "defined here"));
+            }
             let value = self.member(binding, number);
             let (defined, used) = (value.ty(&self.ir), early.stand_in.ty(&self.ir));
             if defined != used {

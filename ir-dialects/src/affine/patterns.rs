@@ -1,6 +1,6 @@
 //! The canonicalization patterns of the ops that have a map or a set.
 
-use ir_core::{AffineExpr, OpState, OpView, Rewriter, Values};
+use ir_core::{AffineExpr, Ir, Op, OpState, OpView, Rewriter, Values};
 
 use super::applied::{Applied, Exprs};
 use super::bounds::Coefficients;
@@ -46,7 +46,10 @@ pub(super) fn drop_repeated_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Op
 pub(super) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let outer = op.applied(rw);
     let nested = |candidate: AffineExpr| {
-        outer.value_of(candidate)?.op(rw).filter(|&inner| inner != *op && inner.name(rw) == op.name(rw))
+        outer
+            .value_of(candidate)?
+            .op(rw)
+            .filter(|&inner| inner.name(rw) == op.name(rw) && follows_its_inputs(rw, inner))
     };
     outer.map.results().iter().find_map(|&candidate| nested(candidate))?;
     let mut candidates: Exprs =
@@ -59,18 +62,17 @@ pub(super) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option
         candidates.extend(inner.map.results().iter().map(shift));
         dims.extend_from_slice(inner.split().0);
         symbols.extend_from_slice(inner.split().1);
-        // In a graph region the ops may form a cycle.
-        if candidates.len() > MAX_CANDIDATES
-            || inner.inputs.iter().any(|input| input.op(rw).is_some_and(|maker| !comes_earlier(rw, maker, *op)))
-        {
+        if candidates.len() > MAX_CANDIDATES {
             return None;
         }
     }
     rebuild(rw, op, &Applied::from_parts(&candidates, &dims, &symbols))
 }
 
-fn comes_earlier(ir: &ir_core::Ir, maker: ir_core::Op, user: ir_core::Op) -> bool {
-    maker.block(ir) != user.block(ir) || maker.is_before(ir, user)
+/// Whether `op` uses nothing that its block defines later. In a graph region it may be part of a cycle.
+fn follows_its_inputs(ir: &Ir, op: Op) -> bool {
+    let mut makers = op.operands(ir).iter().filter_map(|input| input.op(ir));
+    makers.all(|maker| maker.block(ir) != op.block(ir) || maker.is_before(ir, op))
 }
 
 /// Orders linear candidates by their coefficients.

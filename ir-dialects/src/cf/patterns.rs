@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use ir_core::{Attr, Block, InsertPoint, Ir, Op, OpView, Rewriter, Use, Value, Values};
+use ir_core::{ApInt, Attr, Block, InsertPoint, Ir, Op, OpView, Rewriter, Use, Value, Values};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -199,7 +199,7 @@ fn retain_cases(rw: &mut Rewriter<'_>, op: Switch, keep: impl FnMut(&Case) -> bo
     (cases.len() < op.case_targets(rw).len()).then(|| set_cases(rw, op, &default, &cases))?
 }
 
-fn take_case(rw: &mut Rewriter<'_>, op: Switch, value: &ir_core::ApInt) -> Option<()> {
+fn take_case(rw: &mut Rewriter<'_>, op: Switch, value: &ApInt) -> Option<()> {
     let edge =
         op.cases(rw).into_iter().find(|case| case.0 == *value).map_or_else(|| op.default_edge(rw), |case| case.1);
     jump(rw, op, &edge)

@@ -1,10 +1,11 @@
 //! The folds of all ops but `affine.linearize_index` and `affine.delinearize_index`.
 
-use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, Folded, Folder, IntegerSet, Ir, Op, OpView, Values};
+use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, Folded, Folder, IntegerSet, Ir, OpView, Values};
 
 use super::applied::{Applied, Exprs, Side};
-use super::ops::{Apply, For, If, Load, MapUser, Max, Parallel, Store};
-use crate::memref::ops::{Cast, GetGlobal, Global};
+use super::ops::{Apply, For, If, Load, MapUser, Max, Parallel};
+use crate::memref::fold::bypass_casts;
+use crate::memref::ops::{GetGlobal, Global};
 use crate::shared::loops::{block_of, yielded};
 use crate::shared::shapes::extents;
 
@@ -132,20 +133,6 @@ pub(super) fn parallel(ir: &mut Folder<'_>, op: Parallel) -> Option<Folded> {
     Side::BOTH.into_iter().for_each(|side| ir.set_property_at(*op, side as usize, Some(new[side as usize].map.into())));
     ir.set_operands(*op, &[&new[0].inputs[..], &new[1].inputs].concat());
     Some(Folded::InPlace)
-}
-
-/// Accesses the source of a `memref.cast` directly, if that is ranked. A stored value keeps its type.
-pub(super) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let mut changed = false;
-    for index in usize::from(op.is::<Store>(ir))..op.operands(ir).len() {
-        let operand = op.operand(ir, index);
-        let source = operand.producer::<Cast>(ir).map(|cast| cast.source(ir));
-        if let Some(source) = source.filter(|&source| source != operand && source.ty(ir).rank().is_some()) {
-            ir.set_operand(op, index, source);
-            changed = true;
-        }
-    }
-    changed.then_some(Folded::InPlace)
 }
 
 pub(super) fn load(ir: &mut Folder<'_>, op: Load) -> Option<Folded> {

@@ -1,15 +1,17 @@
 //! The ops of `affine`.
 
 use ir_core::constraints::{
-    AFFINE_MAP_ATTR, ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, I32_ATTR, I64_ARRAY, I64_LIST, INDEX,
-    INDEX_ATTR, RANKED_MEMREF, TypeConstraint,
+    AFFINE_MAP_ATTR, ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, I64_ARRAY, I64_LIST, INDEX, INDEX_ATTR,
+    RANKED_MEMREF, TypeConstraint,
 };
 use ir_core::interfaces::{EffectKind, Loop, RegionFlow};
 use ir_core::{Attr, Ir, Op, OpDefBuilder, OpName, OpView, Traits, Type, ops};
 
 use super::{fold, interfaces, linear_index, patterns, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
-use crate::shared::loops::Repeats;
+use crate::memref::fold::{bypass_casts, bypass_casts_after_value};
+use crate::memref::ops::LOCALITY;
+use crate::shared::loops::{Repeats, drop_empty_else};
 
 const INTEGER_SET: AttrConstraint = ANY_ATTR.such_that("an integer set", &|attr| attr.as_integer_set().is_some());
 const GROUP_SIZES: AttrConstraint = ANY_ATTR.such_that("dense `i32` elements", &|attr| {
@@ -18,8 +20,6 @@ const GROUP_SIZES: AttrConstraint = ANY_ATTR.such_that("dense `i32` elements", &
 const REDUCTIONS: AttrConstraint = ARRAY_ATTR.such_that("an array of kinds of reduction, from 0 to 15", &|attr| {
     attr.as_array().is_some_and(|kinds| kinds.iter().all(|&kind| ATOMIC_KIND_ATTR.accepts(kind)))
 });
-const LOCALITY: AttrConstraint =
-    I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
 /// Set, it is `unit`; unset, the generic form still shows it, as `false`.
 const FLAG: AttrConstraint = ANY_ATTR
     .such_that("`unit`, `true` or `false`", &|attr| attr == Attr::UNIT || attr.as_bool().is_some())
@@ -161,7 +161,7 @@ ops! {
             .syntax(syntax::parse_if, syntax::print_if)
             .verify(verify::conditional)
             .fold(fold::conditional)
-            .pattern("drop-empty-else", crate::shared::loops::drop_empty_else)
+            .pattern("drop-empty-else", drop_empty_else)
             .pattern("take-known-branch", patterns::take_known_branch);
 
     /// Runs its body for each point of a box, in any order, and reduces what each run yields.
@@ -193,7 +193,7 @@ fn access(op: OpDefBuilder, kind: EffectKind) -> OpDefBuilder {
 }
 
 fn transfer(op: OpDefBuilder) -> OpDefBuilder {
-    op.syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma).fold(fold::bypass_casts)
+    op.syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma).fold(bypass_casts)
 }
 
 ops! {
@@ -207,7 +207,7 @@ ops! {
     /// Writes an element.
     pub(crate) Store = "affine.store"
         operands(value: ANY, memref: RANKED_MEMREF, inputs[*]: INDEX) properties(map: AFFINE_MAP_ATTR)
-        => |op| access(op, EffectKind::Write).fold(fold::bypass_casts);
+        => |op| access(op, EffectKind::Write).fold(bypass_casts_after_value);
 
     /// Reads a block of elements.
     pub(crate) VectorLoad = "affine.vector_load"
@@ -226,7 +226,7 @@ ops! {
         => |op| map_user(op)
             .syntax(syntax::parse_prefetch, syntax::print_prefetch)
             .verify(verify::prefetch)
-            .fold(fold::bypass_casts);
+            .fold(bypass_casts);
 
     /// Starts a copy between two memrefs, which signals its end in a third.
     pub(crate) DmaStart = "affine.dma_start" operands(parts[*]: ANY) => transfer;

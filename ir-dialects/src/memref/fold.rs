@@ -29,7 +29,7 @@ pub(crate) fn bypass_casts_if(ir: &mut Folder<'_>, op: Op, accepts: fn(&Ir, Op, 
 }
 
 /// The same for an op whose first operand is an element, which must keep its type.
-pub(super) fn bypass_casts_after_value(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+pub(crate) fn bypass_casts_after_value(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     bypass(ir, op, 1, ranked_source)
 }
 

@@ -8,7 +8,7 @@ mod patterns {
     pub(super) mod views;
 }
 mod slots;
-mod syntax;
+pub(crate) mod syntax;
 mod verify;
 
 use ir_core::Dialect;

@@ -52,7 +52,7 @@ const SHAPE: TypeConstraint = TypeConstraint::new("a memref of signless integers
 pub(crate) const ALIGNMENT: AttrConstraint = I64_ATTR.such_that("an `i64` power of two", &is_power_of_two);
 const SHORT_ALIGNMENT: AttrConstraint = I32_ATTR.such_that("an `i32` power of two", &is_power_of_two);
 const OFF_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
-const LOCALITY: AttrConstraint =
+pub(crate) const LOCALITY: AttrConstraint =
     I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
 const STATIC_TYPE: AttrConstraint = TYPE_ATTR
     .such_that("a memref type with a static shape", &|attr| attr.as_type().is_some_and(|ty| STATIC.accepts(ty)));

@@ -85,7 +85,7 @@ pub(super) fn print_generic_atomic(printer: &mut OpPrinter<'_>, ir: &Ir, update:
     printer.region(update.body(ir), RegionStyle::FULL).attr_dict(*update, &[]);
 }
 
-fn parse_choice(parser: &mut OpParser<'_>, yes: &str, no: &str) -> ParseResult<Attr> {
+pub(crate) fn parse_choice(parser: &mut OpParser<'_>, yes: &str, no: &str) -> ParseResult<Attr> {
     parser.expect(",")?;
     let is_yes = parser.eat(yes);
     if is_yes || parser.eat(no) { Ok(Attr::bool(is_yes)) } else { Err(parser.expected(&format!("`{yes}` or `{no}`"))) }

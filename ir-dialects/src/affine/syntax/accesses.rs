@@ -6,8 +6,9 @@ use ir_core::{
 use smallvec::SmallVec;
 
 use super::{print_inline, resolve_inline};
-use crate::affine::applied::{Applied, dma_parts};
+use crate::affine::applied::{Applied, dma_parts, map_in};
 use crate::affine::ops::{MapUser, Prefetch, Store, VectorLoad, VectorStore, dma_map_names};
+use crate::memref::syntax::parse_choice;
 
 /// place = value "[" (expression ("," expression)*)? "]"
 fn parse_place(p: &mut OpParser<'_>) -> ParseResult<(Operand, Applied)> {
@@ -65,13 +66,6 @@ pub(in crate::affine) fn print_access(p: &mut OpPrinter<'_>, ir: &Ir, op: MapUse
     }
 }
 
-/// `"," (yes | no)`
-fn parse_choice(p: &mut OpParser<'_>, yes: &str, no: &str) -> ParseResult<Attr> {
-    p.expect(",")?;
-    let chosen = [yes, no].into_iter().find(|word| p.eat(word));
-    chosen.map(|word| Attr::bool(word == yes)).ok_or_else(|| p.expected(&format!("`{yes}` or `{no}`")))
-}
-
 /// prefetch = place "," ("read" | "write") "," "locality" "<" integer ">" "," ("data" | "instr") dictionary? ":" type
 pub(crate) fn parse_prefetch(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let place = parse_place(p)?;
@@ -88,7 +82,7 @@ pub(crate) fn parse_prefetch(p: &mut OpParser<'_>, state: &mut OpState) -> Parse
 
 pub(crate) fn print_prefetch(p: &mut OpPrinter<'_>, ir: &Ir, op: Prefetch) {
     let is_set = |flag: Attr| flag.as_bool() == Some(true);
-    print_place(p.text(" "), op.memref(ir), &Applied::new(crate::affine::applied::map_in(op.map(ir)), op.inputs(ir)));
+    print_place(p.text(" "), op.memref(ir), &Applied::new(map_in(op.map(ir)), op.inputs(ir)));
     p.text(if is_set(op.isWrite(ir)) { ", write" } else { ", read" });
     p.text(", locality<").attr_without_type(op.localityHint(ir));
     p.text(if is_set(op.isDataCache(ir)) { ">, data" } else { ">, instr" });

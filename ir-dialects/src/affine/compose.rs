@@ -23,6 +23,7 @@ const MAX_ABSORBED: usize = 256;
 
 /// `expr` over `dims` and `symbols`, as a number or an existing value if it is one, and otherwise as a
 /// new `affine.apply` that has absorbed those which compute its inputs.
+#[cfg_attr(not(feature = "tensor"), allow(dead_code, reason = "only other dialects build such ops"))]
 pub(crate) fn folded_apply(
     rw: &mut Rewriter<'_>,
     location: Location,

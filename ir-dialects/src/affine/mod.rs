@@ -15,6 +15,7 @@ mod scope;
 mod syntax;
 mod verify;
 
+#[cfg(feature = "tensor")]
 pub(crate) use compose::folded_apply;
 use ir_core::Dialect;
 

@@ -9,15 +9,16 @@ use crate::arith::build::{self, BinaryOp};
 use crate::memref::ops::ExtractMetadata;
 use crate::memref::{CASTS, layout::can_cast};
 
-/// How many views are looked through. In a graph region they may form a cycle.
-const MAX_VIEWS: usize = 256;
+/// How many views, users or later ops are looked at for one clone, so that many clones take linear time.
+const MAX_SEARCH: usize = 256;
 
 fn has_effect_on(ir: &Ir, op: Op, kind: EffectKind, value: Value) -> bool {
     op.own_effects(ir).is_some_and(|effects| effects.contains(&kind.on(value)))
 }
 
-/// The op that frees `buffer`, if any does; `None` if several do.
+/// The op that frees `buffer`, if any does; `None` if several might.
 fn freed_by(ir: &Ir, buffer: Value) -> Option<Option<Op>> {
+    buffer.users(ir).nth(MAX_SEARCH).is_none().then_some(())?;
     let mut ops = buffer.users(ir).filter(|&user| has_effect_on(ir, user, EffectKind::Free, buffer));
     Some(ops.next()).filter(|_| ops.next().is_none())
 }
@@ -32,7 +33,7 @@ fn viewed(ir: &Ir, view: Value) -> Option<Value> {
 pub(super) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Option<()> {
     let (source, output) = (clone.input(rw), clone.output(rw));
     (source.ty(rw) == output.ty(rw) || can_cast(source.ty(rw), output.ty(rw))).then_some(())?;
-    let owner = std::iter::successors(Some(source), |&view| viewed(rw, view)).take(MAX_VIEWS).last()?;
+    let owner = std::iter::successors(Some(source), |&view| viewed(rw, view)).take(MAX_SEARCH).last()?;
     let candidates = [freed_by(rw, output)?, freed_by(rw, owner)?];
     if matches!(candidates, [Some(one), Some(other)] if one.block(rw) == other.block(rw)) {
         return None;
@@ -41,7 +42,7 @@ pub(super) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Optio
         candidates.into_iter().flatten().find(|op| op.block(rw) == clone.block(rw) && op.results(rw).is_empty())?;
     let frees =
         |op: &Op| op.own_effects(rw).is_some_and(|all| all.iter().any(|effect| effect.kind == EffectKind::Free));
-    let first_to_free = std::iter::successors(clone.next(rw), |op| op.next(rw)).find(frees)?;
+    let first_to_free = std::iter::successors(clone.next(rw), |op| op.next(rw)).take(MAX_SEARCH).find(frees)?;
     (first_to_free == redundant).then_some(())?;
     CASTS.replace(rw, *clone, source)?;
     rw.erase(redundant);

@@ -1,6 +1,7 @@
 //! Patterns that find an element or an extent without the tensor that it belongs to.
 
-use ir_core::{DYNAMIC, Mapping, Op, OpState, Rewriter, Type};
+use ir_core::{DYNAMIC, Ir, Mapping, Op, OpState, Rewriter, Type, Value};
+use rustc_hash::FxHashSet;
 
 use crate::arith::IndexCast;
 use crate::arith::build::{self, CastOp};
@@ -49,11 +50,34 @@ pub(in crate::tensor) fn reshape_of_elements(rw: &mut Rewriter<'_>, reshape: Op)
     Some(())
 }
 
-/// An extent is asked of the source of a cast, or of the destination of an op.
+/// The tensor that `tensor` has its shape from: the source of a cast, or the destination of an op.
+fn shape_source(ir: &Ir, tensor: Value) -> Option<Value> {
+    let source = CASTS.source(ir, tensor).or_else(|| destination_of(ir, tensor))?;
+    (source.ty(ir).rank() != Some(0)).then_some(source)
+}
+
+/// An extent is asked of the first tensor that has that shape.
 pub(in crate::tensor) fn dim_of_same_shape(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {
-    let tensor = dim.source(rw);
-    let earlier = CASTS.source(rw, tensor).or_else(|| destination_of(rw, tensor))?;
-    (earlier != tensor && earlier.ty(rw).rank() != Some(0)).then(|| rw.set_operand(dim, 0, earlier))
+    const LONG_CHAIN: usize = 8;
+    let (mut first, mut seen) = (shape_source(rw, dim.source(rw))?, FxHashSet::default());
+    while let Some(earlier) = shape_source(rw, first) {
+        // In a graph region the chain may be a cycle.
+        first = seen.insert(earlier).then_some(earlier)?;
+    }
+    rw.set_operand(dim, 0, first);
+    // Walking a long chain once for each question about it would take quadratic time.
+    let mut reached = FxHashSet::default();
+    let mut pending = if seen.len() < LONG_CHAIN { Vec::new() } else { vec![first] };
+    while let Some(tensor) = pending.pop() {
+        for user in tensor.users(rw).collect::<Vec<_>>() {
+            if user.is::<Dim>(rw) && tensor != first {
+                rw.set_operand(user, 0, first);
+            }
+            let later = user.results(rw).iter().filter(|&&result| shape_source(rw, result) == Some(tensor));
+            pending.extend(later.filter(|&&result| reached.insert(result)));
+        }
+    }
+    Some(())
 }
 
 pub(in crate::tensor) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {

@@ -6,6 +6,7 @@ use ir_core::{Arity, OpDefBuilder, ops};
 
 use super::{FIXED_MASK, LANES, MASK, OFFSETS, pure};
 use crate::shared::shapes::TENSOR_OR_MEMREF;
+use crate::tensor::destination::{any_shapes, writes_into};
 use crate::vector::attrs::{ALIGNMENT, BOOL_LIST, FALSE_BY_DEFAULT};
 use crate::vector::{fold, patterns, syntax, transfer, verify};
 
@@ -29,7 +30,7 @@ ops! {
     pub(crate) TransferWrite = "vector.transfer_write"
         operands(value: VECTOR, base: TENSOR_OR_MEMREF, indices[*]: INDEX, mask[?]: MASK)
         results(result[?]: RANKED_TENSOR)
-        => |op| any_transfer(op)
+        => |op| writes_into(any_transfer(op), any_shapes)
             .syntax(syntax::parse_transfer_write, syntax::print_transfer)
             .verify(verify::transfer_write)
             .fold(fold::transfer_write)

@@ -1,5 +1,6 @@
 //! The `memref` dialect: allocating buffers, viewing parts of them, and reading and writing elements.
 
+#[cfg_attr(not(feature = "linalg"), allow(dead_code, reason = "a part is for `linalg`"))]
 pub(crate) mod fold;
 pub(crate) mod layout;
 pub(crate) mod ops;

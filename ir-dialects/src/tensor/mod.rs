@@ -1,6 +1,8 @@
 //! The `tensor` dialect: making tensors, and taking them apart and putting them together.
 
+#[cfg_attr(not(feature = "linalg"), allow(dead_code, reason = "a part is for `linalg`"))]
 pub(crate) mod build;
+#[cfg_attr(not(feature = "linalg"), allow(dead_code, reason = "a part is for `linalg`"))]
 pub(crate) mod destination;
 pub(crate) mod fold;
 pub(crate) mod ops;

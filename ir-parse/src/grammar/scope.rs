@@ -19,6 +19,8 @@ pub(super) struct Scope<'s> {
     doubtful: FxHashSet<&'s str>,
     /// Where the region being read starts.
     region_start: u32,
+    /// The first name that was used before, and outside, the region that defines it, and where.
+    escaped: Option<(&'s str, u32)>,
     /// The labels of the region being read.
     blocks: FxHashMap<&'s str, Label>,
     /// Every name that has been defined, once there is an early use that may need a suggestion.
@@ -56,9 +58,9 @@ pub(super) struct OuterScope<'s> {
 }
 
 impl<'s> Scope<'s> {
-    /// Whether no value or block has a name here.
+    /// Whether no value or block has a name here, and nothing is left to report.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && self.early_uses.is_empty() && self.blocks.is_empty()
+        self.values.is_empty() && self.early_uses.is_empty() && self.blocks.is_empty() && self.escaped.is_none()
     }
 
     pub fn is_doubtful(&self, name: &str) -> bool {
@@ -151,8 +153,7 @@ impl<'s> State<'s> {
             let Some(early) = self.scope.early_uses.remove(&(name, number)) else { continue };
             // The op with that use may not exist yet, and would then keep the stand-in.
             if early.used_at < self.scope.region_start {
-                let message = format!("`{name}` is used outside the region that defines it");
-                return Err(self.error_with_note(early.used_at, message, binding.defined_at, "defined here"));
+                self.scope.escaped.get_or_insert((name, early.used_at));
             }
             let value = self.member(binding, number);
             let (defined, used) = (value.ty(&self.ir), early.stand_in.ty(&self.ir));
@@ -212,6 +213,11 @@ impl<'s> State<'s> {
 
     /// Reports the values that were used and never defined.
     pub fn check_early_uses(&mut self) {
+        // A syntax error, such as a lost brace, is the likelier cause.
+        if let Some((name, used_at)) = self.scope.escaped.take().filter(|_| self.error_count() == 0) {
+            let error = self.draft(used_at, format!("`{name}` is used outside the region that defines it"));
+            self.report(error);
+        }
         let mut missing: Vec<_> =
             self.scope.early_uses.iter().map(|(&(name, _), early)| (early.used_at, name)).collect();
         missing.retain(|(_, name)| !self.scope.doubtful.contains(name));

@@ -18,6 +18,8 @@
 //! ```
 
 mod affine;
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod annotations;
 mod attr;
 pub mod builtin;
 mod context;
@@ -68,6 +70,7 @@ pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
 /// What the other crates of ir-opt and the macros need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::annotations::{Annotations, OpAnnotation};
     pub use crate::def::{Derivation, OpKind, Part, group_range};
     pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
     pub use crate::graph::{Handle, SideTable};

@@ -30,11 +30,13 @@ pub struct ParseOptions {
     verify: bool,
     implicit_module: bool,
     max_errors: usize,
+    keep_names: bool,
+    keep_comments: bool,
 }
 
 impl Default for ParseOptions {
     fn default() -> Self {
-        Self { verify: true, implicit_module: true, max_errors: 20 }
+        Self { verify: true, implicit_module: true, max_errors: 20, keep_names: false, keep_comments: false }
     }
 }
 
@@ -48,6 +50,22 @@ impl ParseOptions {
     /// Without that, there must be exactly one.
     pub fn with_implicit_module(self, implicit_module: bool) -> Self {
         Self { implicit_module, ..self }
+    }
+
+    /// Whether the printer later uses the names that the text gave to values and blocks.
+    pub fn with_names_kept(self, keep_names: bool) -> Self {
+        Self { keep_names, ..self }
+    }
+
+    /// Whether the printer later shows each comment, with the op that it stood above or beside. A
+    /// comment goes when a pass erases its op without replacing it.
+    pub fn with_comments_kept(self, keep_comments: bool) -> Self {
+        Self { keep_comments, ..self }
+    }
+
+    #[inline]
+    fn keeps_anything(&self) -> bool {
+        self.keep_names || self.keep_comments
     }
 
     /// How many errors are reported at most: 20 by default, and all for 0.

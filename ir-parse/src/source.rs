@@ -67,21 +67,25 @@ impl<'a> Source<'a> {
         self.first_line
     }
 
-    /// The parts between the lines that hold `marker`. Each keeps its line numbers.
+    /// The parts between the occurrences of `marker`; with an empty marker, the whole. Each part keeps
+    /// its line numbers.
     pub fn split(&self, marker: &str) -> Vec<Source<'_>> {
-        let mut first_line = self.first_line;
-        let mut start = 0;
-        // A longer run of dashes is a ruler in a comment, not a marker.
-        let is_marker = |&at: &usize| !marker.is_empty() && !self.text[at + marker.len()..].starts_with(['-', '0']);
-        let ends = memchr::memmem::find_iter(self.text.as_bytes(), marker).filter(is_marker).chain([self.text.len()]);
-        let part = |end: usize| {
-            let text = &self.text[start..end];
-            let part = Source { name: self.name().into(), text: text.into(), first_line };
-            first_line += count_lines(text.as_bytes());
-            start = end;
-            part
-        };
-        ends.map(part).collect()
+        let (mut start, mut first_line) = (0, self.first_line);
+        let markers = (!marker.is_empty()).then(|| memchr::memmem::find_iter(self.text.as_bytes(), marker));
+        // A longer run of dashes is a ruler in a comment.
+        let is_marker = |&at: &usize| !self.text[at + marker.len()..].starts_with('-');
+        let mut parts = Vec::new();
+        for end in markers.into_iter().flatten().filter(is_marker) {
+            if end < start {
+                continue;
+            }
+            parts.push(Source { name: self.name().into(), text: self.text[start..end].into(), first_line });
+            let line_end = self.text[end..].find('\n').map_or(self.text.len(), |length| end + length);
+            first_line += count_lines(self.text[start..line_end].as_bytes());
+            start = line_end;
+        }
+        parts.push(Source { name: self.name().into(), text: self.text[start..].into(), first_line });
+        parts
     }
 }
 

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::aliases::{AliasFinder, Aliases, Definition};
 use crate::chunk::{Chunk, Hole, Job, Visit};
+use crate::kept::Kept;
 use crate::names::{self, Counters, Names};
-use crate::printer::Printer;
+use crate::printer::{Printer, Setting};
 use crate::{PrintOptions, resources};
 
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(&str) -> io::Result<()> + Send);
@@ -42,21 +43,22 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>) {
     let threads = ir.context().threads();
     let functions = root.functions(ir);
+    let kept = Kept::new(ir, root);
+    let setting = Setting { ir, options, kept: &kept };
     let sizes: FxHashMap<Op, Counters> = if options.generic {
-        let count =
-            |(): &mut (), run: &[Op]| run.iter().map(|&op| (op, names::count(ir, op, options))).collect::<Vec<_>>();
+        let count = |(): &mut (), run: &[Op]| run.iter().map(|&op| (op, names::count(setting, op))).collect::<Vec<_>>();
         map_runs_in_parallel(threads, &functions, || (), count).into_iter().flatten().collect()
     } else {
         functions.iter().map(|&op| (op, Counters::default())).collect()
     };
-    let outer = Names::outside(ir, root, options, &sizes);
-    let mut printer = Printer::new(ir, options, &outer, None, Chunk::default());
+    let outer = Names::outside(setting, root, &sizes);
+    let mut printer = Printer::new(setting, &outer, None, Chunk::default());
     printer.op(root);
     let (outside, jobs) = printer.finish();
     let print = |buffer: &mut String, job: &Job| {
-        let inner = Names::inside(ir, job.op, options, &outer.deferred[&job.op]);
+        let inner = Names::inside(setting, job.op, &outer.deferred[&job.op]);
         let mut printer =
-            Printer::new(ir, options, &inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
+            Printer::new(setting, &inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
         printer.job(job);
         let mut chunk = printer.finish().0;
         // One warm buffer serves all small functions, which then keep no spare room.

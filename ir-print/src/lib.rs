@@ -15,6 +15,7 @@ mod aliases;
 mod chunk;
 mod file;
 mod format;
+mod kept;
 mod names;
 mod options;
 mod printer;

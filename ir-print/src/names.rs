@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::PrintOptions;
+use crate::kept::Kept;
+use crate::printer::Setting;
 
 #[derive(Clone, Copy, Default)]
 enum Stem {
@@ -47,21 +49,25 @@ pub(crate) struct Names {
     stems: SideTable<Value, Stem>,
     words: Vec<SmolStr>,
     blocks: SideTable<Block, u32>,
+    /// The labels in regions where the author's are kept.
+    labels: FxHashMap<Block, SmolStr>,
     /// The functions whose bodies were left for later.
     pub deferred: FxHashMap<Op, Start>,
 }
 
 impl Names {
     /// Names what is in `root`, apart from the bodies of `functions`, which say how many numbers each takes.
-    pub fn outside(ir: &Ir, root: Op, options: &PrintOptions, functions: &FxHashMap<Op, Counters>) -> Names {
-        let mut namer = Namer::new(ir, options, Start::default(), Some(functions));
+    pub fn outside(setting: Setting<'_>, root: Op, functions: &FxHashMap<Op, Counters>) -> Names {
+        let counters =
+            Counters { values: setting.kept.first_number, arguments: setting.kept.first_argument, conflicts: 0 };
+        let mut namer = Namer::new(setting, Start { counters, ..Start::default() }, Some(functions));
         namer.name_results(root);
         namer.name_regions(root);
         namer.names
     }
 
-    pub fn inside(ir: &Ir, function: Op, options: &PrintOptions, start: &Start) -> Names {
-        let mut namer = Namer::new(ir, options, start.clone(), None);
+    pub fn inside(setting: Setting<'_>, function: Op, start: &Start) -> Names {
+        let mut namer = Namer::new(setting, start.clone(), None);
         namer.name_regions(function);
         namer.names
     }
@@ -107,6 +113,17 @@ impl Names {
         }
     }
 
+    pub fn write_block(&self, out: &mut String, block: Block) {
+        out.push('^');
+        match self.labels.get(&block) {
+            Some(label) => out.push_str(label),
+            None => {
+                out.push_str("bb");
+                write_number(out, self.block_number(block));
+            }
+        }
+    }
+
     pub fn block_number(&self, block: Block) -> u32 {
         self.blocks.get(block)
     }
@@ -118,7 +135,7 @@ pub(crate) fn write_number(out: &mut String, number: u32) {
 }
 
 /// How many numbers the body of `function` takes in generic form.
-pub(crate) fn count(ir: &Ir, function: Op, options: &PrintOptions) -> Counters {
+pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
     fn add(ir: &Ir, op: Op, total: &mut Counters) {
         for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
             *(if block.is_entry(ir) { &mut total.arguments } else { &mut total.values }) +=
@@ -129,37 +146,53 @@ pub(crate) fn count(ir: &Ir, function: Op, options: &PrintOptions) -> Counters {
             }
         }
     }
-    if options.location_names {
-        let mut namer = Namer::new(ir, options, Start::default(), None);
+    if setting.options.location_names || setting.kept.has_names {
+        let mut namer = Namer::new(setting, Start::default(), None);
         namer.name_regions(function);
         return namer.counters;
     }
     let mut total = Counters::default();
-    add(ir, function, &mut total);
+    add(setting.ir, function, &mut total);
     total
 }
 
 struct Namer<'a> {
     ir: &'a Ir,
     options: &'a PrintOptions,
+    kept: &'a Kept<'a>,
     functions: Option<&'a FxHashMap<Op, Counters>>,
     names: Names,
     counters: Counters,
     /// The words of the regions around the one at hand: those outside the function, and those in it.
     taken_outside: Arc<FxHashSet<SmolStr>>,
-    taken: Arc<FxHashSet<SmolStr>>,
+    taken: FxHashSet<SmolStr>,
+    /// The members of `taken`, by their place in `Names::words`, innermost region last.
+    in_scope: Vec<u32>,
+    /// A copy of `taken` for the functions here to share, while it is current.
+    snapshot: Option<Arc<FxHashSet<SmolStr>>>,
     spelling: String,
 }
 
 impl<'a> Namer<'a> {
     fn new(
-        ir: &'a Ir,
-        options: &'a PrintOptions,
+        Setting { ir, options, kept }: Setting<'a>,
         start: Start,
         functions: Option<&'a FxHashMap<Op, Counters>>,
     ) -> Self {
-        let (names, taken, spelling) = Default::default();
-        Self { ir, options, functions, names, counters: start.counters, taken_outside: start.taken, taken, spelling }
+        let (names, taken, in_scope, snapshot, spelling) = Default::default();
+        Self {
+            ir,
+            options,
+            kept,
+            functions,
+            names,
+            counters: start.counters,
+            taken_outside: start.taken,
+            taken,
+            in_scope,
+            snapshot,
+            spelling,
+        }
     }
 
     fn name_regions(&mut self, op: Op) {
@@ -174,39 +207,65 @@ impl<'a> Namer<'a> {
 
     fn name_region(&mut self, parent: Op, region: Region) {
         let ir = self.ir;
-        let first_word = self.names.words.len();
+        let first_word = self.in_scope.len();
+        for &argument in region.blocks(ir).flat_map(|block| block.arguments(ir)).filter(|_| self.kept.has_names) {
+            self.kept.argument(argument).into_iter().for_each(|name| self.keep(argument, name));
+        }
         if let Some(hook) = parent.def(ir).hooks().name_arguments.as_ref().filter(|_| !self.options.generic) {
             hook(ir, parent, &mut |value, name| {
-                if value.region(ir) == Some(region) {
+                if value.region(ir) == Some(region) && !self.names.knows(value) {
                     self.suggest(value, name);
                 }
             });
         }
+        // An author may reuse inside a region a name that is defined only after it.
+        let is_in_text_order = self.kept.has_names && region.only_block(ir).is_some() && !region.is_graph(ir);
         let mut holders = Vec::new();
         for (number, block) in region.blocks(ir).enumerate() {
             self.names.blocks.set(block, number as u32);
             block.arguments(ir).iter().for_each(|&argument| self.name_argument(argument, number == 0));
             for op in block.ops(ir) {
+                if is_in_text_order {
+                    self.name_regions(op);
+                } else if !op.regions(ir).is_empty() {
+                    holders.push(op);
+                }
                 self.name_results(op);
-                holders.extend((!op.regions(ir).is_empty()).then_some(op));
             }
         }
-        let own_words = first_word..self.names.words.len();
+        self.keep_labels(region);
         let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE));
         for &op in holders.iter().rev() {
             match functions.and_then(|functions| functions.get(&op)) {
                 Some(size) => {
-                    self.names.deferred.insert(op, Start { counters: self.counters, taken: self.taken.clone() });
+                    let taken = self.snapshot.get_or_insert_with(|| Arc::new(self.taken.clone())).clone();
+                    self.names.deferred.insert(op, Start { counters: self.counters, taken });
                     self.counters.values += size.values;
                     self.counters.arguments += size.arguments;
                 }
                 None => self.name_regions(op),
             }
         }
-        if own_words.len() == self.taken.len() && !own_words.is_empty() {
-            self.taken = Arc::default();
-        } else {
-            self.names.words[own_words].iter().for_each(|word| _ = Arc::make_mut(&mut self.taken).remove(word));
+        // Nothing is named after the body of a function that is printed by itself, so its words can stay.
+        let is_last = self.functions.is_none() && region.index(ir) == 0 && parent.is_listed_function(ir);
+        if self.in_scope.len() > first_word && !is_last {
+            self.in_scope.drain(first_word..).for_each(|word| _ = self.taken.remove(&self.names.words[word as usize]));
+            self.snapshot = None;
+        }
+    }
+
+    /// The author's labels, and for the other blocks of such a region, labels that differ from them.
+    fn keep_labels(&mut self, region: Region) {
+        let (ir, mut taken) = (self.ir, FxHashSet::default());
+        let kept = region
+            .blocks(ir)
+            .filter_map(|block| Some((block, self.kept.block(block).filter(|&label| taken.insert(label))?.into())));
+        self.names.labels.extend(kept);
+        let mut fresh = (0u32..)
+            .map(|number| smol_str::format_smolstr!("bb{number}"))
+            .filter(|label| !taken.contains(label.as_str()));
+        for block in region.blocks(ir).filter(|_| !taken.is_empty()) {
+            self.names.labels.entry(block).or_insert_with(|| fresh.next().unwrap_or_default());
         }
     }
 
@@ -227,11 +286,13 @@ impl<'a> Namer<'a> {
         let ir = self.ir;
         let results = op.results(ir);
         let Some(&first) = results.first() else { return };
-        let hook = op.def(ir).hooks().name_results.as_ref().filter(|_| !self.options.generic);
+        let kept = self.kept.of(op).map_or(&[][..], |annotation| &annotation.names);
+        let hook = op.def(ir).hooks().name_results.as_ref().filter(|_| !self.options.generic && kept.is_empty());
+        kept.iter().for_each(|(index, name)| self.keep(results[*index], name));
         if let Some(hook) = hook {
             hook(ir, op, &mut |value, name| self.suggest(value, name));
         }
-        if !(hook.is_some() && self.names.knows(first) || self.name_by_location(first)) {
+        if !((hook.is_some() || !kept.is_empty()) && self.names.knows(first) || self.name_by_location(first)) {
             self.number(first);
         }
         let mut member = 0;
@@ -241,6 +302,30 @@ impl<'a> Namer<'a> {
                 self.names.stems.set(result, Stem::Member(member));
             }
         }
+    }
+
+    /// Uses the author's name as it is, unless a pass has brought it where it is taken.
+    fn keep(&mut self, value: Value, name: &str) {
+        self.spelling.clear();
+        self.spelling.push_str(name);
+        if !self.claim(value) {
+            self.name(value, if name.starts_with(|first: char| first.is_ascii_digit()) { "" } else { name });
+        }
+    }
+
+    /// Names `value` by `spelling` if that is free.
+    #[inline]
+    fn claim(&mut self, value: Value) -> bool {
+        let word = SmolStr::new(&self.spelling);
+        let is_free = !self.taken_outside.contains(&word) && self.taken.insert(word.clone());
+        if is_free {
+            let index = self.names.words.len() as u32;
+            self.names.stems.set(value, Stem::Word(index));
+            self.names.words.push(word);
+            self.in_scope.push(index);
+            self.snapshot = None;
+        }
+        is_free
     }
 
     #[inline]
@@ -266,22 +351,17 @@ impl<'a> Namer<'a> {
         if wish.is_empty() {
             return self.number(value);
         }
-        let spelling = &mut self.spelling;
-        sanitize(spelling, wish);
-        let (stem_length, taken) = (spelling.len(), Arc::make_mut(&mut self.taken));
+        sanitize(&mut self.spelling, wish);
+        let stem_length = self.spelling.len();
         // `%arg7` is not recorded as taken, so nothing else may look like it.
-        let mut is_free = !spelling.strip_prefix("arg").is_some_and(|rest| rest.parse::<u32>().is_ok());
-        while !(is_free && !taken.contains(spelling.as_str()) && !self.taken_outside.contains(spelling.as_str())) {
-            spelling.truncate(stem_length);
-            spelling.push('_');
-            write_number(spelling, self.counters.conflicts);
+        let mut is_usable = !self.spelling.strip_prefix("arg").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        while !(is_usable && self.claim(value)) {
+            self.spelling.truncate(stem_length);
+            self.spelling.push('_');
+            write_number(&mut self.spelling, self.counters.conflicts);
             self.counters.conflicts += 1;
-            is_free = true;
+            is_usable = true;
         }
-        let word = SmolStr::new(spelling);
-        taken.insert(word.clone());
-        self.names.stems.set(value, Stem::Word(self.names.words.len() as u32));
-        self.names.words.push(word);
     }
 }
 

@@ -5,14 +5,24 @@ use ir_core::{Attr, Block, Ir, Item, Name, Op, OpPrinter, Region, RegionStyle, T
 use smallvec::SmallVec;
 
 use crate::chunk::{Chunk, Hole, Job, Visit};
+use crate::kept::Kept;
 use crate::names::{Names, write_number};
 use crate::{PrintOptions, format};
 
 const INDENT: usize = 2;
 
+/// What is printed, and how.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub ir: &'a Ir,
+    pub options: &'a PrintOptions,
+    pub kept: &'a Kept<'a>,
+}
+
 pub(crate) struct Printer<'a> {
     pub ir: &'a Ir,
     options: &'a PrintOptions,
+    kept: &'a Kept<'a>,
     names: &'a Names,
     /// When printing a function: the names outside it.
     outer_names: Option<&'a Names>,
@@ -26,8 +36,7 @@ pub(crate) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(
-        ir: &'a Ir,
-        options: &'a PrintOptions,
+        Setting { ir, options, kept }: Setting<'a>,
         names: &'a Names,
         outer_names: Option<&'a Names>,
         chunk: Chunk,
@@ -35,6 +44,7 @@ impl<'a> Printer<'a> {
         Self {
             ir,
             options,
+            kept,
             names,
             outer_names,
             chunk,
@@ -124,7 +134,19 @@ impl<'a> Printer<'a> {
         if self.names.knows(value) { self.names } else { self.outer_names.unwrap_or(self.names) }
     }
 
+    #[inline]
     pub fn op(&mut self, op: Op) {
+        let Some(annotation) = self.kept.of(op) else { return self.bare_op(op) };
+        annotation.above.iter().for_each(|comment| self.text(comment).newline());
+        self.bare_op(op);
+        annotation.beside.iter().for_each(|comment| _ = self.text(" ").text(comment));
+        for comment in &annotation.below {
+            self.newline();
+            self.text(comment);
+        }
+    }
+
+    fn bare_op(&mut self, op: Op) {
         let ir = self.ir;
         if self.options.locations {
             self.chunk.visits.push(Visit::Trailing(op.location(ir)));
@@ -196,9 +218,12 @@ impl<'a> Printer<'a> {
         if has_header {
             self.header(block);
         }
-        let hidden = block
-            .last_op(ir)
-            .filter(|last| !has_terminator && last.has(ir, Traits::TERMINATOR) && last.attributes(ir).is_empty());
+        let hidden = block.last_op(ir).filter(|last| {
+            !has_terminator
+                && last.has(ir, Traits::TERMINATOR)
+                && last.attributes(ir).is_empty()
+                && !self.kept.has_comments(*last)
+        });
         self.indent += INDENT;
         for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
             self.pad();
@@ -271,8 +296,7 @@ impl PrinterBackend for Printer<'_> {
     }
 
     fn successor(&mut self, block: Block) {
-        let number = self.names.block_number(block);
-        write_number(&mut self.text("^bb").chunk.text, number);
+        self.names.write_block(&mut self.chunk.text, block);
     }
 
     fn region(&mut self, region: Region, style: RegionStyle) {

@@ -295,6 +295,9 @@ impl OpDefBuilder {
         let Draft { mut def, format, directives, problem } = *self.0;
         problem.map_or(Ok(()), Err)?;
         def.is_registered = true;
+        let is_fixed = |specs: &[ValueSpec]| specs.iter().all(|spec| spec.arity == Arity::One);
+        def.has_fixed_operands = is_fixed(&def.operands) && !segmented_operands;
+        def.has_fixed_results = is_fixed(&def.results);
         def.property_order = (0..def.properties.len()).collect();
         def.property_order.sort_by_key(|&index| def.properties[index].name);
         let required = def.properties.iter().enumerate().filter(|(_, spec)| !spec.is_optional);

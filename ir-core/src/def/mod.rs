@@ -74,6 +74,9 @@ pub struct OpDef {
     property_order: Vec<usize>,
     /// The values that a new op gets for properties that it leaves out.
     defaults: Vec<(usize, Attr)>,
+    /// Whether each operand group, and each result group, is exactly one value, so that its number is its position.
+    pub(crate) has_fixed_operands: bool,
+    pub(crate) has_fixed_results: bool,
     operand_segments: Option<usize>,
     result_segments: Option<usize>,
     type_rules: Vec<TypeRule>,

@@ -65,7 +65,8 @@ impl OpName {
 
     /// The part before the first dot.
     pub fn dialect(self) -> &'static str {
-        self.as_str().split_once('.').map_or(self.as_str(), |parts| parts.0)
+        let name = self.as_str();
+        &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
     }
 
     /// The definition.

@@ -120,7 +120,6 @@ impl PropertySpec {
 
 /// Where group number `group` lies among `total` values. It stays in bounds even for an op that
 /// does not verify.
-#[inline]
 pub fn group_range(specs: &[ValueSpec], sizes: Option<Attr>, total: usize, group: usize) -> Range<usize> {
     let varying = |specs: &[ValueSpec]| specs.iter().filter(|spec| spec.arity != Arity::One).count();
     let (start, length) = if let Some(sizes) = sizes.and_then(Attr::as_int_array) {

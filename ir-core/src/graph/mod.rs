@@ -32,6 +32,7 @@ pub use uses::Use;
 pub use value::Definition;
 pub use walk::Walk;
 
+use crate::annotations::Annotations;
 use crate::builtin::Module;
 use crate::{Context, Location, Resources};
 
@@ -105,6 +106,7 @@ pub struct Ir {
     open_body_zone: Option<ZoneId>,
     root: Option<Op>,
     resources: Arc<Resources>,
+    annotations: Annotations,
 }
 
 impl Ir {
@@ -118,7 +120,15 @@ impl Ir {
     }
 
     fn with_storage(context: Context, storage: Storage) -> Ir {
-        Ir { context, storage, zone: ROOT_ZONE, open_body_zone: None, root: None, resources: Arc::default() }
+        Ir {
+            context,
+            storage,
+            zone: ROOT_ZONE,
+            open_body_zone: None,
+            root: None,
+            resources: Arc::default(),
+            annotations: Annotations::default(),
+        }
     }
 
     /// The dialects and settings that this program was made with.
@@ -150,6 +160,17 @@ impl Ir {
     /// In a pass that runs on several functions at once.
     pub fn resources_mut(&mut self) -> &mut Resources {
         Arc::get_mut(&mut self.resources).expect("resources cannot change while functions are edited in parallel")
+    }
+}
+
+#[doc(hidden)]
+impl Ir {
+    pub fn annotations(&self) -> &Annotations {
+        &self.annotations
+    }
+
+    pub fn annotations_mut(&mut self) -> &mut Annotations {
+        &mut self.annotations
     }
 }
 

@@ -121,7 +121,6 @@ impl Op {
     }
 
     /// The positions among the operands of the definition's group number `group`.
-    #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let def = self.def(ir);
         let sizes = def.operand_segments().and_then(|index| self.property_at(ir, index));
@@ -131,13 +130,22 @@ impl Op {
     /// The operands of the definition's group number `group`.
     #[inline]
     pub fn operand_group(self, ir: &Ir, group: usize) -> &[Value] {
-        &self.operands(ir)[self.operand_range(ir, group)]
+        let data = ir.op_data(self);
+        let operands = &data.values[data.result_count as usize..];
+        if data.name.def().has_fixed_operands {
+            operands.get(group..=group).unwrap_or_default()
+        } else {
+            &operands[self.operand_range(ir, group)]
+        }
     }
 
     /// The results of the definition's group number `group`.
     #[inline]
     pub fn result_group(self, ir: &Ir, group: usize) -> &[Value] {
         let (def, results) = (self.def(ir), self.results(ir));
+        if def.has_fixed_results {
+            return results.get(group..=group).unwrap_or_default();
+        }
         let sizes = def.result_segments().and_then(|index| self.property_at(ir, index));
         &results[group_range(def.results(), sizes, results.len(), group)]
     }

@@ -7,12 +7,15 @@ use crate::{DYNAMIC, Diagnostic, Ir, Op, OpDef, Traits, Type, Verdict, Visibilit
 
 type Check = fn(&Ir, Op) -> Verdict;
 
-const CHECKS: [(Traits, Check); 10] = [
+const CHECKS: [(Traits, Check); 5] = [
     (Traits::TERMINATOR, terminator),
     (Traits::SINGLE_BLOCK, single_block),
     (Traits::GRAPH_REGIONS, at_most_one_block),
     (Traits::NO_REGION_ARGUMENTS, no_region_arguments),
     (Traits::SYMBOL, symbol),
+];
+
+const TYPE_CHECKS: [(Traits, Check); 5] = [
     (Traits::SAME_TYPE, same_type),
     (Traits::SAME_OPERAND_TYPES, same_operand_types),
     (Traits::SAME_ELEMENT_TYPE, same_element_type),
@@ -25,10 +28,14 @@ pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
         let names: Vec<String> = def.parents().iter().map(|name| format!("`{name}`")).collect();
         bail!("must stand directly in {}", names.join(" or "));
     }
-    for (traits, check) in CHECKS {
-        if def.has(traits) {
-            check(ir, op)?;
-        }
+    CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))?;
+    // One scalar type throughout meets every rule on types, and most ops have that or no such rule.
+    let is_uniform = || {
+        let mut types = all_types(ir, op);
+        types.next().is_none_or(|first| !first.is_shaped() && types.all(|ty| ty == first))
+    };
+    if TYPE_CHECKS.iter().any(|entry| def.has(entry.0)) && !is_uniform() {
+        TYPE_CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))?;
     }
     Ok(())
 }

@@ -30,7 +30,9 @@ impl Checker<'_> {
                 for op in block.ops(ir) {
                     self.holders.push((region, op));
                     for (index, &operand) in op.operands(ir).iter().enumerate() {
-                        self.check_operand(op, index, operand, is_reachable)?;
+                        if !ir.is_defined_earlier_in_block(operand, op) {
+                            self.check_operand(op, index, operand, is_reachable)?;
+                        }
                     }
                     let is_skipped = op.regions(ir).is_empty() || skip_functions && op.def(ir).is_function_like();
                     if !is_skipped {
@@ -43,7 +45,6 @@ impl Checker<'_> {
         Ok(())
     }
 
-    #[inline]
     fn check_operand(&mut self, user: Op, index: usize, operand: Value, is_reachable: bool) -> Verdict {
         let ir = self.ir;
         let home = operand.region(ir);

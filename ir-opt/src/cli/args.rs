@@ -83,6 +83,12 @@ pub(super) struct Args {
     /// Print dense data with more than N elements in hex; -1 never does
     #[arg(long, help_heading = OUTPUT, value_name = "N", default_value_t = 100, allow_negative_numbers = true)]
     pub mlir_print_elementsattrs_with_hex_if_larger: i64,
+    /// Keep the input's names of values and blocks
+    #[arg(long, help_heading = OUTPUT)]
+    pub keep_names: bool,
+    /// Keep the input's comments
+    #[arg(long, help_heading = OUTPUT)]
+    pub keep_comments: bool,
     /// Like mlir-opt, drop the aliases that only unknown types and attributes mention
     #[arg(long, help_heading = OUTPUT)]
     pub drop_unknown_aliases: bool,
@@ -158,7 +164,11 @@ impl From<DiagnosticFormat> for ReportFormat {
 impl Args {
     pub fn parse_options(&self) -> ParseOptions {
         let max_errors = if self.verify_diagnostics { 0 } else { self.max_errors };
-        ParseOptions::default().with_implicit_module(!self.no_implicit_module).with_max_errors(max_errors)
+        ParseOptions::default()
+            .with_implicit_module(!self.no_implicit_module)
+            .with_max_errors(max_errors)
+            .with_names_kept(self.keep_names)
+            .with_comments_kept(self.keep_comments)
     }
 
     pub fn print_options(&self) -> PrintOptions {

@@ -12,6 +12,7 @@ mod files;
 mod instruments;
 mod job;
 mod listings;
+mod progress;
 mod spellings;
 
 use std::io::{self, IsTerminal, Write};
@@ -23,6 +24,7 @@ use ir_core::internal::on_large_stack;
 use ir_core::{Context, Diagnostic, Severity};
 use ir_parse::{Report, ReportFormat, Source};
 use ir_pass::{PassRegistry, Pipeline};
+use progress::log;
 
 /// Why the program ends without success. The reason has been shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,16 +58,31 @@ impl Console {
         log(&report.render(diagnostic, source));
     }
 
+    /// Shows at most `most` errors and as many warnings, and all other diagnostics.
+    fn show_all(&self, diagnostics: &[Diagnostic], source: &Source<'_>, most: usize) {
+        let (mut errors, mut warnings) = (0, 0);
+        for diagnostic in diagnostics {
+            let count = match diagnostic.severity() {
+                Severity::Error => &mut errors,
+                Severity::Warning => &mut warnings,
+                _ => &mut 0,
+            };
+            *count += 1;
+            if *count <= most {
+                self.show(diagnostic, source);
+            }
+        }
+        if errors >= most && most > 1 || warnings > most {
+            let message = format!("stopped showing diagnostics after {most}; `--max-errors` sets the limit");
+            self.show(&Diagnostic::new(Severity::Remark, message), source);
+        }
+    }
+
     /// Shows an error that is about no text.
     fn fail(&self, error: Diagnostic) -> Failure {
         self.show(&error, &Source::new("", ""));
         Failure::BadInput
     }
-}
-
-/// Writes to standard error. If that is closed, there is nobody to tell.
-fn log(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// Does what the process's arguments say. The status is 0 for success, 1 for bad input and 2 for
@@ -102,7 +119,9 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
     let source = files::read(&args.input).map_err(|error| console.fail(error))?;
     let mut output = files::Output::new(&args.output);
     let job = job::Job::new(args, context, pipeline, &console);
+    progress::start();
     let outcome = job.run(&source, &mut output);
+    progress::set_stage(None);
     let is_success = *outcome.as_ref().unwrap_or(&false);
     let is_cut_short = outcome.is_err();
     finish(outcome.and_then(|_| if is_success { output.commit() } else { output.abandon() }))?;

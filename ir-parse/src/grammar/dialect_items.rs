@@ -23,8 +23,8 @@ struct Head<'s> {
 impl<'s> Head<'s> {
     fn of(text: &'s str, token: Token) -> Self {
         let name = &text[token.range()][1..];
-        let (dialect, mnemonic) =
-            name.split_once('.').map_or((name, None), |(dialect, mnemonic)| (dialect, Some(mnemonic)));
+        let dot = name.bytes().position(|byte| byte == b'.');
+        let (dialect, mnemonic) = dot.map_or((name, None), |dot| (&name[..dot], Some(&name[dot + 1..])));
         Self { token, dialect, mnemonic, has_body: text.as_bytes().get(token.end as usize) == Some(&b'<') }
     }
 
@@ -210,6 +210,7 @@ fn opaque<'s, 'p, O>(
     let start = head.mnemonic.map_or(name_end + 1, |mnemonic| name_end - mnemonic.len());
     let mut mentions = Vec::new();
     let end = if head.has_body { scan_body(input, name_end, start, &mut mentions)? } else { name_end };
+    input.state().skip_comments_in(head.token.start, end);
     input.jump_to(end);
     let body = &input.state().text[start..end - usize::from(head.mnemonic.is_none())];
     build(input, Opaque::new(Name::new(head.dialect), body, &mentions))

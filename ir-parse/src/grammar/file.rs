@@ -30,6 +30,7 @@ pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
         parsed.or_else(|_| recovery::skip_statement(input, first))?;
     }
     let state = input.state();
+    state.keep_last_comments();
     state.check_early_uses();
     state.leave_region(outer);
     if state.error_count() > 0 { Err(Stop) } else { state.choose_root(block) }

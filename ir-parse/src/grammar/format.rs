@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ir_core::constraints::AttrSyntax;
-use ir_core::internal::{Argument, Clause, Element, Format, OptionalGroup, Part, TypeList};
+use ir_core::internal::{Argument, Clause, Derivation, Element, Format, OptionalGroup, Part, TypeList};
 use ir_core::{Arity, Attr, Block, Directive, OpDef, OpParser, OpState, Operand, Region, Slot, Type, Types, counted};
 use smallvec::{SmallVec, smallvec};
 
@@ -23,24 +23,40 @@ struct Group {
     types: Range<u32>,
 }
 
+const INLINE_GROUPS: usize = 8;
+
 struct Reader<'a> {
     def: &'static OpDef,
     op: &'a mut OpState,
     operands: SmallVec<[Operand; 8]>,
     types: SmallVec<[Type; 8]>,
     /// The operand groups, the result groups, and then `operands` and `results` as wholes.
-    groups: SmallVec<[Group; 8]>,
+    groups: SmallVec<[Group; INLINE_GROUPS]>,
     /// Each with the number of its group, since a format may spell them in any order.
     regions: SmallVec<[(usize, Region); 2]>,
     successors: SmallVec<[(usize, Block); 2]>,
 }
 
 pub(super) fn read(input: &mut Input<'_, '_>, def: &'static OpDef, format: &Format, op: &mut OpState) -> Parsed<()> {
-    let groups = smallvec![Group::default(); def.operands().len() + def.results().len() + 2];
+    let count = def.operands().len() + def.results().len() + 2;
+    let groups = if count <= INLINE_GROUPS {
+        SmallVec::from_buf_and_len(Default::default(), count)
+    } else {
+        smallvec![Group::default(); count]
+    };
     let (operands, types, regions, successors) = Default::default();
     let mut reader = Reader { def, op, operands, types, groups, regions, successors };
     reader.elements(input, &format.elements)?;
     reader.finish(input, format)
+}
+
+#[inline]
+fn list_of(part: Part) -> Option<TypeList> {
+    match part {
+        Part::Operand(group) => Some(TypeList::Operand(group)),
+        Part::Result(group) => Some(TypeList::Result(group)),
+        Part::Property(_) => None,
+    }
 }
 
 #[inline]
@@ -358,24 +374,33 @@ impl Reader<'_> {
                 }
                 Part::Property(_) => continue,
             };
+            // The usual step, one type that the text gave elsewhere, needs no copy.
+            if let (Derivation::Same(source), 1) = (step.1, count)
+                && let Some(source) = list_of(source).map(|list| self.groups[self.group_of(list).0].types.clone())
+                && !source.is_empty()
+            {
+                let group = self.group_of(list).0;
+                self.groups[group].types = source.start..source.start + 1;
+                continue;
+            }
             let derived = def.derive(step, count, |source| match source {
-                Part::Operand(group) => self.types_of(TypeList::Operand(group)).first().copied(),
-                Part::Result(group) => self.types_of(TypeList::Result(group)).first().copied(),
                 Part::Property(index) => self.op.property_at(index)?.ty(),
+                _ => self.types_of(list_of(source)?).first().copied(),
             });
             self.set_types(list, &derived.map_err(|error| state.report(self.blame(error)))?);
         }
         let wholes = (format.has_all_operands, format.has_all_operand_types);
-        for list in operand_lists() {
-            let (operands, types) = (self.operands_of(list), self.types_of(list));
-            if operands.len() != types.len() {
-                return Err(state.report(self.miscounted(operands.len(), types.len())));
+        for group in &self.groups[..def.operands().len()] {
+            if group.operands.len() != group.types.len() {
+                return Err(state.report(self.miscounted(group.operands.len(), group.types.len())));
             }
-            let mut values = ir_core::Values::new();
-            for (&operand, &ty) in operands.iter().zip(types) {
-                values.push(state.resolve(operand, ty)?);
+            for (operand, ty) in group.operands.clone().zip(group.types.clone()) {
+                self.op.operands.push(state.resolve(self.operands[operand as usize], self.types[ty as usize])?);
             }
-            self.op.add_operands(&values);
+        }
+        if let Some(index) = def.operand_segments().filter(|&index| self.op.property_at(index).is_none()) {
+            let sizes: SmallVec<[i64; 8]> = operand_lists().map(|list| self.operands_of(list).len() as i64).collect();
+            self.op.set_property_at(index, Some(Attr::int_array(Type::I32, &sizes)));
         }
         let given = (self.operands_of(TypeList::AllOperands).len(), self.types_of(TypeList::AllOperands).len());
         let count = self.op.operands.len();
@@ -387,14 +412,16 @@ impl Reader<'_> {
         if !def.regions().is_empty() || !def.successors().is_empty() {
             self.place_regions_and_successors(&mut state.ir);
         }
-        self.op.result_types = match format.has_all_result_types {
-            true => self.types_of(TypeList::AllResults).into(),
-            false if format.infers_results => {
-                let inferred = def.infer_result_types(&state.ir, self.op).unwrap_or(Ok(Types::new()));
-                inferred.map_err(|error| state.report(self.blame(error)))?
+        if format.has_all_result_types {
+            self.op.result_types = self.types_of(TypeList::AllResults).into();
+        } else if format.infers_results {
+            let inferred = def.infer_result_types(&state.ir, self.op).unwrap_or(Ok(Types::new()));
+            self.op.result_types = inferred.map_err(|error| state.report(self.blame(error)))?;
+        } else {
+            for group in &self.groups[def.operands().len()..][..def.results().len()] {
+                group.types.clone().for_each(|ty| self.op.result_types.push(self.types[ty as usize]));
             }
-            false => result_lists().flat_map(|list| self.types_of(list)).copied().collect(),
-        };
+        }
         if let Some(index) = def.result_segments().filter(|&index| self.op.property_at(index).is_none()) {
             let sizes: Vec<i64> = result_lists().map(|list| self.types_of(list).len() as i64).collect();
             self.op.set_property_at(index, Some(Attr::int_array(Type::I32, &sizes)));

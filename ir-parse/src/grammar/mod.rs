@@ -2,6 +2,7 @@
 //! the next token or recurses. Productions build the IR as they go.
 
 mod affine;
+mod annotations;
 mod attrs;
 mod backend;
 mod dialect_items;

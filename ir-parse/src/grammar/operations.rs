@@ -1,7 +1,7 @@
 //! Ops, in generic and in custom form.
 
 use chumsky::Parser;
-use ir_core::{Block, Dialect, InsertPoint, OpName, OpParser, OpState, Operand, Types, counted};
+use ir_core::{Block, Dialect, InsertPoint, Op, OpName, OpParser, OpState, Operand, Types, counted};
 
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
@@ -41,6 +41,8 @@ pub(super) fn successor(input: &mut Input<'_, '_>) -> Parsed<Block> {
 
 /// operation = (value (":" count)? % "," "=")? (generic | custom) ("loc" "(" location ")")?
 pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
+    let (start, state) = (input.upcoming().start, input.state());
+    let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
     let group = token(T::PercentIdentifier).then(after(T::Colon, rule(unsigned)));
     let groups =
         input.parse(optional(T::PercentIdentifier, separated(group, T::Comma).then_ignore(token(T::Equal))))?;
@@ -52,7 +54,10 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
     input.state().ir.end_op(outer_zone);
     body?;
     op.location = trailing_location(input)?.unwrap_or(op.location);
-    input.state().finish_op(block, &mut op, groups.as_deref().unwrap_or_default())
+    let (groups, next, state) = (groups.as_deref().unwrap_or_default(), input.upcoming(), input.state());
+    let op = state.finish_op(block, &mut op, groups)?;
+    comments.into_iter().for_each(|above| state.annotate_op(op, groups, above, next));
+    Ok(())
 }
 
 #[inline]
@@ -141,7 +146,7 @@ impl State<'_> {
 
     /// Makes the op, and names its results.
     #[inline]
-    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[(Token, Option<u32>)]) -> Parsed<()> {
+    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[(Token, Option<u32>)]) -> Parsed<Op> {
         if let Some((first, _)) = groups.first() {
             let named: usize = groups.iter().map(|group| group.1.unwrap_or(1) as usize).sum();
             if groups.iter().any(|group| group.1 == Some(0)) {
@@ -162,7 +167,7 @@ impl State<'_> {
             self.define(Operand { start, end, number: 0 }, op.result(&self.ir, next), count.unwrap_or(1))?;
             next += count.unwrap_or(1) as usize;
         }
-        Ok(())
+        Ok(op)
     }
 }
 

@@ -30,7 +30,10 @@ pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
 fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     let (start, state) = (input.upcoming().start as usize, input.state());
     state.parallel_attempts += 1;
-    if state.text.len() - start < 2 * SMALLEST_PIECE || !state.ir.is_outside_functions() {
+    if state.text.len() - start < 2 * SMALLEST_PIECE
+        || !state.ir.is_outside_functions()
+        || state.shared.options.keeps_anything()
+    {
         return false;
     }
     let threads = state.ir.context().threads();

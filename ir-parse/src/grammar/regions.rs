@@ -55,6 +55,7 @@ fn label(input: &mut Input<'_, '_>, region: Region) -> Parsed<Block> {
     )?;
     let state = input.state();
     let block = state.define_block(name)?;
+    state.annotate_block(block, name);
     state.ir.move_block(block, region, None);
     state.add_arguments(block, arguments.as_deref().unwrap_or_default()).map(|()| block)
 }
@@ -76,6 +77,7 @@ impl State<'_> {
             }
             let location = argument.location.unwrap_or_else(|| self.locate(argument.name.start));
             let value = self.ir.add_argument(block, argument.ty, location);
+            self.annotate_argument(value, argument.name);
             self.define(argument.name, value, 1)?;
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! The names of values and blocks. A name is visible in its region and in those inside it, from
 //! the start of the region: a use ahead of the definition gets a stand-in until then.
 
-use std::collections::hash_map::Entry;
-
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use ir_core::{Block, Operand, Type, Value, counted};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,9 +11,10 @@ use ir_core::did_you_mean;
 
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    values: FxHashMap<&'s str, Binding>,
-    /// The keys of `values`, in the order of their definition.
-    defined: Vec<&'s str>,
+    /// Places in `defined`.
+    values: HashTable<u32>,
+    /// In the order of their definition.
+    defined: Vec<Binding>,
     early_uses: FxHashMap<(&'s str, u32), EarlyUse>,
     /// Names in text that was skipped after an error. Nothing more is said about them.
     doubtful: FxHashSet<&'s str>,
@@ -33,6 +34,38 @@ struct Binding {
     first: Value,
     count: u32,
     defined_at: u32,
+    name_end: u32,
+    hash: u32,
+}
+
+impl Binding {
+    #[inline]
+    fn name(self, text: &str) -> &str {
+        &text[self.defined_at as usize..self.name_end as usize]
+    }
+}
+
+/// Names are mostly numbered in order, like `%41` and `%42`, and used soon after. Adding the number
+/// to the hash puts those side by side, which spares a cache miss per name in a huge function.
+#[inline]
+fn hash_name(name: &[u8]) -> u32 {
+    let (mut stem, mut number) = (0u32, 0u32);
+    for &byte in name {
+        if byte.is_ascii_digit() {
+            number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
+        } else {
+            (stem, number) = ((stem.rotate_left(7) ^ number ^ u32::from(byte)).wrapping_mul(0x9E37_79B9), 0);
+        }
+    }
+    // Every 64 numbers start elsewhere, so that no pattern of names can fill one long stretch.
+    let stretch = (stem ^ (number >> 6)).wrapping_mul(0x85EB_CA6B);
+    (stretch ^ stretch >> 15).wrapping_add(number % 64 * 3)
+}
+
+/// The table finds a bucket by the low bits, and tells neighbours apart by the top seven.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash.wrapping_mul(0x9E37_79B9)) << 32 | u64::from(hash)
 }
 
 #[derive(Clone, Copy)]
@@ -91,14 +124,18 @@ impl<'s> State<'s> {
         let scope = &mut self.scope;
         scope.region_start = outer.start;
         if !scope.early_uses.is_empty() {
-            scope.seen_since_early_use.extend(&scope.defined[outer.defined..]);
+            scope
+                .seen_since_early_use
+                .extend(scope.defined[outer.defined..].iter().map(|binding| binding.name(self.text)));
         }
         // Clearing takes time for the whole table, which one huge function may have left large.
         if outer.defined == 0 && scope.values.capacity() <= 8 * scope.values.len() {
             scope.values.clear();
             scope.defined.clear();
         }
-        scope.defined.drain(outer.defined..).for_each(|name| _ = scope.values.remove(name));
+        for (place, binding) in (outer.defined as u32..).zip(scope.defined.drain(outer.defined..)) {
+            _ = scope.values.find_entry(spread(binding.hash), |&known| known == place).map(|entry| entry.remove());
+        }
         let blocks = std::mem::replace(&mut scope.blocks, outer.blocks);
         // After an error, a label may be missing only because it was skipped.
         if !blocks.is_empty() && self.error_count() == outer.errors {
@@ -120,11 +157,21 @@ impl<'s> State<'s> {
     #[inline]
     pub fn define(&mut self, operand: Operand, first: Value, count: u32) -> Parsed<()> {
         let name = self.name_of(operand);
-        let binding = Binding { first, count, defined_at: operand.start };
-        match self.scope.values.entry(name) {
-            Entry::Vacant(entry) => _ = entry.insert(binding),
+        let binding = Binding {
+            first,
+            count,
+            defined_at: operand.start,
+            name_end: operand.end,
+            hash: hash_name(name.as_bytes()),
+        };
+        let Scope { values, defined, .. } = &mut self.scope;
+        let is_same = |&place: &u32| {
+            defined[place as usize].hash == binding.hash && defined[place as usize].name(self.text) == name
+        };
+        match values.entry(spread(binding.hash), is_same, |&place| spread(defined[place as usize].hash)) {
+            Entry::Vacant(entry) => _ = entry.insert(defined.len() as u32),
             Entry::Occupied(entry) => {
-                let earlier = entry.get().defined_at;
+                let earlier = defined[*entry.get() as usize].defined_at;
                 return Err(self.error_with_note(
                     operand.start,
                     format!("`{name}` is defined twice"),
@@ -133,7 +180,7 @@ impl<'s> State<'s> {
                 ));
             }
         }
-        self.scope.defined.push(name);
+        defined.push(binding);
         if self.scope.early_uses.is_empty() { Ok(()) } else { self.settle_early_uses(name, binding) }
     }
 
@@ -170,7 +217,10 @@ impl<'s> State<'s> {
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
-        match self.scope.values.get(name) {
+        let (Scope { values, defined, .. }, hash) = (&self.scope, hash_name(name.as_bytes()));
+        let is_same =
+            |&place: &u32| defined[place as usize].hash == hash && defined[place as usize].name(self.text) == name;
+        match values.find(spread(hash), is_same).map(|&place| &defined[place as usize]) {
             Some(&binding) if operand.number < binding.count => {
                 let value = self.member(binding, operand.number);
                 if value.ty(&self.ir) == ty {
@@ -224,7 +274,12 @@ impl<'s> State<'s> {
         missing.sort_unstable();
         for (offset, name) in missing.into_iter().take(self.shared.options.max_errors) {
             let error = self.draft(offset, format!("`{name}` is not defined"));
-            let names = self.scope.seen_since_early_use.iter().chain(&self.scope.defined).copied();
+            let names = self
+                .scope
+                .seen_since_early_use
+                .iter()
+                .copied()
+                .chain(self.scope.defined.iter().map(|binding| binding.name(self.text)));
             let error = match names.clone().any(|known| known == name) {
                 true => error.with_help(format!("there is a `{name}`, but in a region that has ended before this use")),
                 false => did_you_mean(error, name, names),

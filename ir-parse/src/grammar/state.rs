@@ -7,6 +7,7 @@ use chumsky::inspector::Inspector;
 use ir_core::{Attr, Diagnostic, Ir, Location, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
+use super::annotations::Comments;
 use super::scope::Scope;
 use super::{Alias, T, Token};
 use crate::frontend::{Jump, Session, Stop, Tokens};
@@ -51,6 +52,7 @@ pub(super) struct State<'s> {
     pub in_location: bool,
     pub distinct: FxHashMap<i64, Attr>,
     pub parallel_attempts: usize,
+    pub comments: Comments,
     diagnostics: Vec<Diagnostic>,
     /// Set when going on would only add noise.
     pub gave_up: bool,
@@ -71,6 +73,7 @@ impl<'s> State<'s> {
             in_location: false,
             distinct: FxHashMap::default(),
             parallel_attempts: 0,
+            comments: Comments::default(),
             diagnostics: Vec::new(),
             gave_up: false,
         }

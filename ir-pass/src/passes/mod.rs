@@ -4,6 +4,7 @@ mod canonicalize;
 mod casts;
 mod cse;
 mod equivalence;
+mod graphviz;
 mod inline;
 mod inspect;
 mod licm;
@@ -28,6 +29,7 @@ pub(crate) const ALL: &[PassInfo] = &[
     canonicalize::INFO,
     casts::INFO,
     cse::INFO,
+    graphviz::INFO,
     inline::INFO,
     inspect::STATS,
     inspect::STRIP,

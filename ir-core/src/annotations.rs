@@ -1,0 +1,32 @@
+//! What the author wrote that has no meaning: the names of values and blocks, and comments.
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::{Block, Location, Op, Value};
+
+/// Filled in by the parser on request, and used by the printer. Passes need not know of it: what
+/// survives keeps its handle, and what replaces an op usually has its location.
+#[derive(Clone, Debug, Default)]
+pub struct Annotations {
+    /// In source order.
+    pub ops: Vec<OpAnnotation>,
+    /// Each without its `%`.
+    pub arguments: FxHashMap<Value, SmolStr>,
+    /// Each without its `^`.
+    pub blocks: FxHashMap<Block, SmolStr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OpAnnotation {
+    pub op: Op,
+    /// The location that it had when it was read.
+    pub location: Location,
+    pub result_count: usize,
+    /// The name of each group of results, with the position of the group's first.
+    pub names: Vec<(usize, SmolStr)>,
+    /// Whole comments, with their `//`.
+    pub above: Vec<Box<str>>,
+    pub beside: Option<Box<str>>,
+    pub below: Vec<Box<str>>,
+}

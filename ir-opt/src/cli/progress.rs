@@ -1,0 +1,62 @@
+//! A line on the terminal that says what a long run is doing.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+const QUIET_FOR: Duration = Duration::from_secs(1);
+const REDRAWN_EVERY: Duration = Duration::from_millis(200);
+
+struct Line {
+    stage: Option<&'static str>,
+    /// How many characters are on the screen.
+    width: usize,
+}
+
+static LINE: Mutex<Line> = Mutex::new(Line { stage: None, width: 0 });
+
+impl Line {
+    fn draw(&mut self, text: &str) {
+        if self.width > 0 || !text.is_empty() {
+            _ = write!(stderr(), "\r{:width$}\r{text}", "", width = self.width);
+            self.width = text.len();
+        }
+    }
+}
+
+fn line() -> MutexGuard<'static, Line> {
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts the clock, if standard error is a terminal. The thread ends with the process.
+pub(super) fn start() {
+    let started = Instant::now();
+    let redraw = move || {
+        std::thread::sleep(QUIET_FOR);
+        loop {
+            let mut line = line();
+            line.stage
+                .into_iter()
+                .for_each(|stage| line.draw(&format!("{stage}... {:.1} s", started.elapsed().as_secs_f64())));
+            drop(line);
+            std::thread::sleep(REDRAWN_EVERY);
+        }
+    };
+    if stderr().is_terminal() {
+        _ = std::thread::Builder::new().spawn(redraw);
+    }
+}
+
+/// Names what is being done; with `None`, the line is not shown.
+pub(super) fn set_stage(stage: Option<&'static str>) {
+    let mut line = line();
+    line.stage = stage;
+    line.draw("");
+}
+
+/// Writes to standard error, with the line out of the way. If that is closed, there is nobody to tell.
+pub(super) fn log(text: &str) {
+    let mut line = line();
+    line.draw("");
+    _ = stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,233 @@
+//! The command line: flags, statuses, files and reports.
+
+mod support;
+
+use std::fs;
+
+use support::{command, run};
+
+const FOLDABLE: &str = "func.func @f(%a: i32) -> i32 {\n  %z = arith.constant 0 : i32\n  %s = arith.addi %a, %z : i32\n  return %s : i32\n}\n";
+const FOLDED: &str = "module {\n  func.func @f(%arg0: i32) -> i32 {\n    return %arg0 : i32\n  }\n}\n\n";
+const MISTYPED: &str = "func.func @f(%a: f32) {\n  %s = arith.addi %a, %a : i32\n  return\n}\n";
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
+
+#[test]
+fn a_pass_has_many_spellings() {
+    let pipeline = "--pass-pipeline=builtin.module(func.func(canonicalize{max-iterations=3 top-down},cse))";
+    for flags in [
+        &["--pass", "canonicalize"][..],
+        &["--canonicalize"],
+        &["-canonicalize", "-mlir-disable-threading"],
+        &["--canonicalize=max-iterations=3"],
+        &["-p", "any(any(canonicalize))"],
+        &[pipeline],
+    ] {
+        assert_eq!(run(flags, FOLDABLE).out, FOLDED, "{flags:?}");
+    }
+}
+
+#[test]
+fn bad_usage_is_status_2_and_suggests_the_near_miss() {
+    for (flag, hints) in [
+        ("--canonicalise", &["did you mean `canonicalize`?"][..]),
+        ("--mlir-print-op-generik", &["--mlir-print-op-generic"]),
+        ("--pass=canonicalise", &["<pipeline>:1:1", "did you mean `canonicalize`?"]),
+        ("--pass=canonicalize{max-iteration=1}", &["<pipeline>:1:14", "did you mean `max-iterations`?"]),
+        ("--pass=canonicalize{top-down=maybe}", &["takes `true` or `false`"]),
+        ("--pass-pipeline=cse", &["write `builtin.module(cse)`"]),
+        ("--pass-pipeline=builtin.module(cse", &["closes `builtin.module(`"]),
+    ] {
+        let done = run(&[flag], FOLDABLE);
+        assert_eq!((done.status, done.out.as_str()), (Some(2), ""), "{flag}");
+        assert_has(&done.err, hints);
+    }
+}
+
+#[test]
+fn listings_need_no_input() {
+    assert_has(&run(&["--version"], "").out, &[env!("CARGO_PKG_VERSION")]);
+    assert_has(&run(&["--help"], "").out, &["--pass <NAME>"]);
+    assert_has(&run(&["--show-dialects"], "").out, &["Available Dialects: affine,arith,"]);
+    assert_has(&run(&["--list-passes"], "").out, &["lower-affine", "max-iterations=10"]);
+    assert_has(&run(&["--completions", "bash"], "").out, &["--keep-names", "--symbol-dce"]);
+}
+
+#[test]
+fn reports_come_in_three_formats() {
+    let pretty = run(&[], MISTYPED);
+    assert_eq!((pretty.status, pretty.out.as_str()), (Some(1), ""));
+    assert_has(
+        &pretty.err,
+        &["error: `%a` is used as `i32`", "<stdin>:2:19", " 2 │   %s = arith.addi", "defined here as `f32`"],
+    );
+    assert!(!pretty.err.contains('\x1b'));
+    assert!(run(&["--color=always"], MISTYPED).err.contains('\x1b'));
+    assert_eq!(
+        run(&["--diagnostic-format=short"], MISTYPED).err,
+        "<stdin>:2:19: error: `%a` is used as `i32`, but has type `f32`\n<stdin>:1:14: note: defined here as `f32`\n"
+    );
+    assert_has(
+        &run(&["--diagnostic-format=json"], MISTYPED).err,
+        &[r#"{"severity":"error","#, r#""file":"<stdin>","line":2,"column":19,"notes":[{"#],
+    );
+}
+
+#[test]
+fn reports_suggest_near_misses() {
+    for (text, hint) in [
+        ("%0 = arith.constnt 1 : i32", "`arith.constant`"),
+        ("func.func @f(%value: i1) -> i1 { return %valeu : i1 }", "`%value`"),
+        ("func.func @f() { cf.br ^exti\n^exit: return }", "`^exit`"),
+        ("func.func @helper() { call @helpr() : () -> ()\n return }", "`@helper`"),
+        ("\"gpu.barrier\"() : () -> ()", "--allow-unregistered-dialect"),
+        ("gpu.barrier", "--mlir-print-op-generic"),
+        ("module\u{a0}{}", "no-break space (U+00A0)"),
+    ] {
+        assert_has(&run(&[], text).err, &[hint]);
+    }
+}
+
+#[test]
+fn reports_stay_short_and_harmless() {
+    let long = run(&[], format!("#a = [{}oops]", "1, ".repeat(100_000))).err;
+    assert!(long.len() < 1000 && long.contains("oops") && long.contains("<stdin>:1:300007"), "{long}");
+    assert!(!run(&[], "\"\x1b[2J.op\"() : () -> () // \x07").err.contains(['\x1b', '\x07']));
+    let errors = |flags: &[&str]| run(flags, "oops\n".repeat(100)).err.matches("error:").count();
+    assert_eq!((errors(&[]), errors(&["--max-errors=3"]), errors(&["--max-errors=0"])), (20, 3, 100));
+}
+
+#[test]
+fn split_parts_succeed_and_fail_alone() {
+    let done = run(&["--split-input-file=// cut"], "module @a {}\n// cut\noops\n// cut\nmodule @b {}\n");
+    assert_eq!((done.status, done.out.as_str()), (Some(1), "module @a {\n}\n\n// -----\n// -----\nmodule @b {\n}\n\n"));
+    assert_has(&done.err, &["<stdin>:3:1"]);
+}
+
+#[test]
+fn verify_diagnostics_fails_on_the_unexpected_and_the_missing() {
+    let done = run(&["--verify-diagnostics"], "// expected-error @+1 {{something else}}\noops\n");
+    assert_eq!(done.status, Some(1));
+    assert_has(&done.err, &["unexpected error: there is no op `oops`", "\"something else\" did not come"]);
+}
+
+#[test]
+fn files_read_alike_however_they_were_saved() {
+    let utf16 =
+        |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{FOLDABLE}").encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+    for bytes in [
+        FOLDABLE.replace('\n', "\r\n").into_bytes(),
+        FOLDABLE.replace("  ", "\t").trim_end().into(),
+        format!("\u{feff}{FOLDABLE}").into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        [b"// caf\xE9\n", FOLDABLE.as_bytes()].concat(),
+    ] {
+        assert_eq!(run(&["--canonicalize"], bytes).out, FOLDED);
+    }
+    assert_has(&run(&[], b"module @\"caf\xE9\" {}").out, &[r#"@"caf\E9""#]);
+}
+
+#[test]
+fn what_is_not_text_is_named() {
+    assert_has(&run(&[], b"ML\xEFR\x0D").err, &["MLIR bytecode"]);
+    assert_has(&run(&[env!("CARGO_MANIFEST_DIR")], "").err, &["is a folder"]);
+    let missing = run(&["absent.mlir"], "");
+    assert_eq!((missing.status, missing.err.as_str()), (Some(1), "error: there is no file `absent.mlir`\n"));
+    let folder = tempfile::tempdir().unwrap();
+    let huge = folder.path().join("huge.mlir");
+    if cfg!(unix) {
+        fs::File::create(&huge).unwrap().set_len(5 << 30).unwrap();
+        assert_has(&run(&[huge.to_str().unwrap()], "").err, &["larger than 4 GiB"]);
+    }
+}
+
+#[test]
+fn the_output_file_changes_only_on_success() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("program.mlir");
+    let name = file.to_str().unwrap();
+    fs::write(&file, FOLDABLE).unwrap();
+    assert_eq!(run(&["-o", name, "--split-input-file"], format!("{FOLDABLE}// -----\n{MISTYPED}")).status, Some(1));
+    assert_eq!(fs::read_to_string(&file).unwrap(), FOLDABLE);
+    assert_eq!(run(&[name, "--canonicalize", "-o", name], "").status, Some(0));
+    assert_eq!(fs::read_to_string(&file).unwrap(), FOLDED);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_output_respects_links_permissions_and_devices() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, soft, hard] = ["file", "soft", "hard"].map(|name| folder.path().join(name));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("file", &soft).unwrap();
+    run(&["--canonicalize", "-o", soft.to_str().unwrap()], FOLDABLE);
+    assert!(soft.is_symlink());
+    assert_eq!(
+        (fs::read_to_string(&file).unwrap().as_str(), fs::metadata(&file).unwrap().permissions().mode() & 0o777),
+        (FOLDED, 0o640)
+    );
+    fs::hard_link(&file, &hard).unwrap();
+    run(&["-o", hard.to_str().unwrap()], "");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "module {\n}\n\n");
+    assert_eq!(run(&["-o", "/dev/null"], FOLDABLE).status, Some(0));
+    let full = run(&["-o", "/dev/full"], FOLDABLE);
+    assert_eq!(full.status, Some(1));
+    assert_has(&full.err, &["cannot write `/dev/full`"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let done = command().stdin(std::process::Stdio::null()).stdout(writer).output().unwrap();
+    assert_eq!((done.status.code(), done.stderr.as_slice()), (Some(0), &b""[..]));
+}
+
+#[test]
+fn passes_can_be_watched() {
+    let watch = |flag: &str| run(&["--canonicalize", "--cse", flag], FOLDABLE).err;
+    let dumps = |flag: &str| {
+        watch(flag)
+            .lines()
+            .filter_map(|line| line.strip_prefix("// -----// IR Dump ")?.strip_suffix(" //----- //"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    assert_eq!(dumps("--mlir-print-ir-before-all"), "Before canonicalize, Before cse");
+    assert_eq!(dumps("--mlir-print-ir-after-all"), "After canonicalize, After cse");
+    assert_eq!(dumps("--mlir-print-ir-before=cse"), "Before cse");
+    assert_eq!(dumps("--mlir-print-ir-after=cse"), "After cse");
+    assert_eq!(dumps("--mlir-print-ir-after-change"), "After canonicalize");
+    assert_eq!(dumps("--mlir-print-ir-after-failure"), "");
+    assert_has(&watch("--mlir-timing"), &["parsing", "canonicalize", "printing", "total"]);
+    assert_has(&watch("--mlir-pass-statistics"), &["1  canonicalize: folds"]);
+    assert_eq!(watch("--dump-pass-pipeline"), "any(canonicalize,cse)\n");
+    assert_eq!(watch("--explain-rewrites"), "<stdin>:3:8: remark: applied the fold of `arith.addi`\n");
+}
+
+#[test]
+fn a_failing_pass_writes_nothing() {
+    let done = run(&["--pass=func.func(symbol-dce)", "--mlir-print-ir-after-failure"], FOLDABLE);
+    assert_eq!((done.status, done.out.as_str()), (Some(1), ""));
+    assert_has(&done.err, &["After symbol-dce Failed", "the pass `symbol-dce` failed"]);
+}
+
+#[test]
+fn passes_that_inspect_write_to_standard_error() {
+    let text = "\"de\\22mo.op\"() ({ \"demo.jump\"()[^next] : () -> ()\n^next: \"demo.jump\"(%x)[^next] : (i1) -> () }) : () -> ()\n%x = \"demo.x\"() : () -> i1";
+    let inspect = |flag| run(&["--allow-unregistered-dialect", flag], text).err;
+    assert_has(&inspect("--print-op-stats"), &["     demo.jump   , 2\n"]);
+    assert_has(&inspect("--print-op-stats=json"), &["  \"de\\\"mo.op\" : 1,\n"]);
+    let graph = inspect("--view-op-graph");
+    assert_has(&graph, &["digraph G {", r#"label="de\"mo.op\l""#, "n8 -> n7;"]);
+    assert_eq!(graph.matches("style=dashed").count(), 2);
+}

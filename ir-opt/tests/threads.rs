@@ -1,0 +1,47 @@
+//! The number of threads never shows in the result.
+
+mod support;
+
+use ir_opt::printer::{PrintOptions, print};
+use support::{lenient, parse_in, program};
+
+fn for_each_count(work: impl Fn(&ir_opt::Context) -> String) -> String {
+    let [one, two, eight] = [1, 2, 8].map(|threads| work(&lenient().with_threads(threads)));
+    assert!(one == two && one == eight, "the results differ");
+    one
+}
+
+#[test]
+fn output_is_the_same_bytes() {
+    // Large enough to be read in pieces and to fill several zones.
+    let text = format!("module {{\n{}}}\n", program(120, 40));
+    for_each_count(|context| {
+        let mut ir = parse_in(context, &text).unwrap();
+        let read = print(&ir, &PrintOptions::default().with_generic_form(true).with_locations(true));
+        ir_opt::run_passes(&mut ir, "func.func(mem2reg,sccp),canonicalize,cse,inline,lower-affine").unwrap();
+        read + &ir_opt::print(&ir)
+    });
+}
+
+#[test]
+fn what_ties_pieces_together_reads_the_same() {
+    let part = |prefix: &str| program(30, 40).replace("@f", &format!("@{prefix}"));
+    let between = |first: &str, second: &str| format!("{}{first}\n{}{second}\n{}", part("a"), part("b"), part("c"));
+    for (first, second, wanted) in [
+        ("oops", "func.func @late() { }", "there is no op `oops`"),
+        ("\"demo.use\"(%far) : (i1) -> ()", "%far = \"demo.make\"() : () -> i1", "\"demo.use\"(%0)"),
+        (
+            "\"demo.a\"() {id = distinct[4]<>} : () -> ()",
+            "\"demo.b\"() {id = distinct[4]<>} : () -> ()",
+            "\"demo.b\"() {id = distinct[0]<>}",
+        ),
+        ("!word = i16", "func.func private @late(!word)", "@late(i16)"),
+        ("func.func private @a1()", "", "`@a1` is defined twice"),
+    ] {
+        let text = between(first, second);
+        let result = for_each_count(|context| {
+            parse_in(context, &text).map_or_else(|error| error.to_string(), |ir| ir_opt::print(&ir))
+        });
+        assert!(result.contains(wanted), "{first}");
+    }
+}

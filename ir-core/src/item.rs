@@ -81,8 +81,8 @@ impl Item {
 /// Facts about a tree of types and attributes, computed once so that nothing has to walk it.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// What printing costs: the number of nodes, with shared ones counted each time. Locations and
-    /// what opaque bodies mention count as one, as they are printed under aliases.
+    /// What printing costs: the number of nodes, with shared ones counted each time. What an opaque body
+    /// mentions does not count, as it is always printed under an alias.
     pub size: u32,
     /// The length of the longest path to a leaf.
     pub depth: u16,

@@ -1,8 +1,8 @@
 //! Symbols: ops that are referred to by name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Attr, AttrKind, Ir, Item, Name, Op, Traits};
+use crate::{Attr, AttrKind, Diagnostic, Ir, Item, Name, Op, Traits, did_you_mean};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,19 +58,24 @@ impl Op {
     /// Visits each symbol reference in its own properties and attributes. In the text of an unknown
     /// attribute, whatever looks like one counts.
     pub fn for_each_symbol_ref(self, ir: &Ir, visit: &mut dyn FnMut(Attr)) {
-        fn search(item: Item, visit: &mut dyn FnMut(Attr)) {
+        fn search(item: Item, seen: &mut FxHashSet<Item>, visit: &mut dyn FnMut(Attr)) {
             match item {
+                // Opaque bodies may share what they mention to any degree.
+                _ if item.as_opaque().is_some() && !seen.insert(item) => {}
                 Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => visit(attr),
                 _ => {
                     item.as_opaque()
                         .into_iter()
                         .for_each(|opaque| references_in_text(opaque.body()).for_each(&mut *visit));
-                    item.for_each_child(&mut |child| search(child, visit));
+                    item.for_each_child(&mut |child| search(child, seen, visit));
                 }
             }
         }
+        let mut seen = FxHashSet::default();
         let properties = (0..self.def(ir).properties().len().max(1)).filter_map(|index| self.property_at(ir, index));
-        properties.chain(self.attributes(ir).iter().map(|entry| entry.1)).for_each(|attr| search(attr.into(), visit));
+        properties
+            .chain(self.attributes(ir).iter().map(|entry| entry.1))
+            .for_each(|attr| search(attr.into(), &mut seen, visit));
     }
 }
 
@@ -104,6 +109,17 @@ impl SymbolTables {
             ops.filter_map(|op| Some((op.symbol_name(ir)?, op))).collect()
         });
         symbols.get(&name).copied()
+    }
+
+    /// Like [`resolve`](Self::resolve), with an error for a verifier that suggests the near miss.
+    pub fn require(&mut self, ir: &Ir, user: Op, reference: Attr) -> Result<Op, Diagnostic> {
+        self.resolve(ir, user, reference).ok_or_else(|| {
+            let known =
+                user.symbol_table(ir).and_then(|table| self.tables.get(&table)).into_iter().flat_map(FxHashMap::keys);
+            let spelled: Vec<String> = known.map(|&name| Attr::symbol_ref(name).to_string()).collect();
+            let error = Diagnostic::error(format!("refers to `{reference}`, which is not defined"));
+            did_you_mean(error, &reference.to_string(), spelled.iter().map(String::as_str))
+        })
     }
 
     /// The op that `reference` names when `user` holds it. An unregistered op around `user` that might

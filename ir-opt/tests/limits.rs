@@ -70,8 +70,9 @@ fn doubling_aliases_are_refused_unless_they_stay_aliases() {
     let error = parse_in(&lenient(), &aliases(60, |inner| format!("[{inner}, {inner}]"))).unwrap_err();
     assert_eq!(error.diagnostics().len(), 1);
     assert!(error.to_string().contains("with its aliases spelled out"), "{error}");
-    let locations = aliases(60, |inner| format!("loc(callsite({inner} at {inner}))"));
-    assert!(take_through_every_stage(&locations).len() < 10_000);
+    assert!(parse_in(&lenient(), &aliases(60, |inner| format!("loc(callsite({inner} at {inner}))"))).is_err());
+    let unknown = aliases(60, |inner| format!("#demo.pair<{inner}, {inner}>"));
+    assert!(take_through_every_stage(&unknown).len() < 10_000);
 }
 
 #[test]

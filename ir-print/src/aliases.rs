@@ -27,6 +27,8 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct AliasFinder {
     pub keeps_mentions: bool,
+    /// In local scope. What unknown bodies mention could be exponentially large if spelled out.
+    pub only_mentions: bool,
     nodes: Vec<Node>,
     numbers: FxHashMap<Key, usize>,
     searched: FxHashSet<Item>,
@@ -52,6 +54,8 @@ fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
 impl AliasFinder {
     pub fn visit(&mut self, visit: Visit) {
         match visit {
+            Visit::Item(item) if self.only_mentions => self.search_mentions(item),
+            Visit::Trailing(location) if self.only_mentions => self.search_mentions(Attr::from(location).into()),
             Visit::Item(item) => _ = self.add(Key::Plain(item), item.alias_stem(), false),
             Visit::Trailing(location) => _ = self.add(Key::Plain(Attr::from(location).into()), Some("loc"), true),
             Visit::MentionsOnly(attr) => self.search_mentions(attr.into()),

@@ -21,7 +21,8 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
     let (outside, functions) = print_chunks(ir, root, options);
     let mut finder = AliasFinder::default();
     finder.keeps_mentions = !options.drop_unknown_aliases;
-    for &visit in outside.visits.iter().filter(|_| !options.local_scope) {
+    finder.only_mentions = options.local_scope;
+    for &visit in &outside.visits {
         match visit {
             Visit::Function(number) => functions[number].visits.iter().for_each(|&visit| finder.visit(visit)),
             _ => finder.visit(visit),

@@ -26,7 +26,8 @@ impl PrintOptions {
         Self { locations, ..self }
     }
 
-    /// Spells everything out in place: no aliases, and no resource section.
+    /// Spells everything out in place: no resource section, and no aliases but those that unknown types
+    /// and attributes mention.
     pub fn with_local_scope(self, local_scope: bool) -> Self {
         Self { local_scope, ..self }
     }

@@ -79,7 +79,7 @@ impl LocationKind<'_> {
         let mut summary = Summary::NOTABLE;
         self.metadata().into_iter().for_each(|metadata| summary.include(metadata.into()));
         self.for_each_location(|child| summary.include_summary(child.summary()));
-        summary.aliased()
+        summary
     }
 }
 

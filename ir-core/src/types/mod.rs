@@ -172,9 +172,7 @@ impl Type {
 
     fn intern(mut kind: TypeKind<'_>) -> Type {
         if let TypeKind::MemRef { layout, space, .. } = &mut kind {
-            layout.take_if(|layout| {
-                layout.as_affine_map().is_some_and(|map| map.is_identity() && map.num_symbols() == 0)
-            });
+            layout.take_if(|layout| layout.as_affine_map().is_some_and(|map| map.is_identity()));
             space.take_if(|space| space.as_int().is_some_and(|number| number.is_zero()));
         }
         let create = || TypeData { kind: kind.keep(), summary: kind.summary(), spelling: OnceLock::new() };

@@ -42,9 +42,7 @@ pub(super) fn returned_values(ir: &Ir, op: Return) -> Verdict {
 }
 
 fn resolve(ir: &Ir, user: Op, reference: Attr, tables: &mut SymbolTables) -> Result<Func, Diagnostic> {
-    let Some(found) = tables.resolve(ir, user, reference) else {
-        bail!("refers to `{reference}`, which is not defined")
-    };
+    let found = tables.require(ir, user, reference)?;
     let Some(function) = found.cast::<Func>(ir) else {
         bail!("refers to `{reference}`, which is a `{}` and not a `func.func`", found.name(ir))
     };

@@ -105,8 +105,10 @@ fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
 
 fn lower_switch(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
     let (gap, location, values) = (Gap::open(rw, *op)?, op.location(rw), ints(op.cases(rw)));
-    // Like `mlir-opt`, this compares 32 bits, unless that is known to lose some.
-    let fits = values.iter().copied().chain(op.selector(rw).constant_int(rw)).all(|value| i32::try_from(value).is_ok());
+    // `mlir-opt` always compares 32 bits, so that a selector of 2^32 + 1 takes case 1.
+    let is_small = |value: i64| i32::try_from(value).is_ok();
+    let fits = values.iter().copied().all(is_small)
+        && (values.is_empty() || op.selector(rw).constant_int(rw).is_some_and(is_small));
     let (width, tail) = (if fits { 32 } else { 64 }, gap.tail);
     let mut edge = |region| Edge::new(gap.fill(rw, op.region(rw, region), tail), &[]);
     let cases: Vec<Case> =

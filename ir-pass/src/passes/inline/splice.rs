@@ -16,7 +16,7 @@ pub(super) fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Option<Vec<Op>> 
     let is_straight =
         body.only_block(ir).and_then(|only| only.last_op(ir)).is_some_and(|last| last.has(ir, Traits::RETURN_LIKE));
     let has_room = !call.parent(ir)?.might_have(ir, Traits::SINGLE_BLOCK) && allows_blocks(ir, region);
-    if !is_straight && !(has_room && callable.jump(ir, block, &[], Location::UNKNOWN).is_some()) {
+    if !(is_straight || has_room && callable.jump(ir, block, &[], Location::UNKNOWN).is_some()) {
         return None;
     }
     let mut mapping = Mapping::default();

@@ -1,7 +1,7 @@
 //! Printing ops, blocks and regions into a chunk.
 
 use ir_core::internal::{PrinterBackend, TypeSuffix, write_name, write_string};
-use ir_core::{Attr, Block, Ir, Item, Name, Op, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer};
+use ir_core::{Attr, Block, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer};
 use smallvec::SmallVec;
 
 use crate::chunk::{Chunk, Hole, Job, Visit};
@@ -319,7 +319,7 @@ impl PrinterBackend for Printer<'_> {
     fn op_without_results(&mut self, op: Op) {
         let (ir, name) = (self.ir, op.name(self.ir));
         let def = name.def();
-        if self.options.generic || def.format().is_none() && def.hooks().print.is_none() {
+        if self.options.generic || !has_custom_form(ir, op, def) {
             self.generic(op);
         } else {
             let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
@@ -354,4 +354,14 @@ impl PrinterBackend for Printer<'_> {
     fn indent(&mut self, levels: isize) {
         self.indent = self.indent.saturating_add_signed(levels * INDENT as isize);
     }
+}
+
+/// Whether `op` has a custom syntax that can express it.
+#[inline]
+fn has_custom_form(ir: &Ir, op: Op, def: &OpDef) -> bool {
+    if def.format().is_none() {
+        return def.hooks().print.is_some() && def.hooks().fits_syntax.as_ref().is_none_or(|fits| fits(ir, op));
+    }
+    // The format spells one type, but the operands need only have compatible shapes.
+    !def.has(Traits::SAME_TYPE) || op.operands(ir).windows(2).all(|pair| pair[0].ty(ir) == pair[1].ty(ir))
 }

@@ -212,6 +212,11 @@ impl OpDefBuilder {
         })
     }
 
+    /// Prints an op in generic form unless `fits` says that its [`syntax`](Self::syntax) can express it.
+    pub fn syntax_only_if<V: OpView>(self, fits: impl Fn(&Ir, V) -> bool + Send + Sync + 'static) -> Self {
+        self.edit(|def| def.hooks.fits_syntax = Some(Box::new(move |ir, op| fits(ir, V::wrap(op)))))
+    }
+
     /// Lets the ops in its regions leave out the prefix `dialect.`.
     pub fn default_dialect(self, dialect: &'static str) -> Self {
         self.edit(|def| def.default_dialect = Some(dialect))

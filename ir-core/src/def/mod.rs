@@ -49,6 +49,7 @@ macro_rules! hook {
 pub struct Hooks {
     pub parse: Option<hook!((&mut OpParser<'_>, &mut OpState) -> ParseResult<()>)>,
     pub print: Option<hook!((&mut OpPrinter<'_>, &Ir, Op))>,
+    pub fits_syntax: Option<hook!((&Ir, Op) -> bool)>,
     pub name_results: Option<hook!((&Ir, Op, SetName<'_>))>,
     pub name_arguments: Option<hook!((&Ir, Op, SetName<'_>))>,
     pub(crate) infer: Option<hook!((&Ir, &OpState) -> Result<Types, Diagnostic>)>,

@@ -144,7 +144,10 @@ fn check_pairs(mut types: impl Iterator<Item = Type>, what: &str, agrees: fn(Typ
 fn same_type(ir: &Ir, op: Op) -> Verdict {
     check_pairs(all_types(ir, op), "one type for all operands and results", |a, b| {
         a.element_or_self() == b.element_or_self() && a.has_compatible_shape(b) && a.encoding() == b.encoding()
-    })
+    })?;
+    // The other operands may know more or less of the shape, but the results are inferred from the first.
+    let inferred = op.operands(ir).iter().take(1).chain(op.results(ir)).map(|value| value.ty(ir));
+    check_pairs(inferred, "one type for its first operand and its results", |_, _| false)
 }
 
 fn same_operand_types(ir: &Ir, op: Op) -> Verdict {

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use ir_core::{ApFloat, Attr, Block, FloatFormat, InsertPoint, Ir, Location, OpState, Region, Type, Value, Values};
+use ir_core::{
+    ApFloat, Attr, Block, FloatFormat, InsertPoint, Ir, Location, Op, OpState, Region, Type, Types, Value, Values,
+};
 
 use super::attrs::Function;
 use super::ops::{Index, Yield};
@@ -35,6 +37,26 @@ impl Body {
             Self::Accumulate | Self::Pool(_) => 2,
             Self::Random => 3,
             Self::Quantized => 4,
+        }
+    }
+
+    /// Whether this body exists for the types of `op`. Generic form can give an op a body of its own
+    /// for other types, which custom syntax would lose.
+    pub(super) fn suits(self, ir: &Ir, op: Op) -> bool {
+        let types: Types = op.operand_types(ir).into_iter().map(payload_type).collect();
+        let Some((&out, inputs)) = types.split_last().filter(|split| split.1.len() == self.inputs()) else {
+            return false;
+        };
+        let applies = |function| scalar_op(function, out).is_some();
+        let all_convert = || inputs.iter().all(|&input| converts(input, out));
+        match self {
+            Self::Convert => all_convert(),
+            Self::Apply(Function::Select) => inputs[1..] == [out, out],
+            Self::Apply(function) => applies(function) && inputs.iter().all(|&input| input == out),
+            Self::Accumulate => applies(Function::Mul) && all_convert(),
+            Self::Quantized => applies(Function::Sub) && all_convert(),
+            Self::Pool(function) => applies(function) && converts(inputs[0], out),
+            Self::Random => inputs == [Type::F64, Type::F64, Type::I32] && converts(Type::F64, out),
         }
     }
 
@@ -164,17 +186,8 @@ impl<'a> BodyBuilder<'a> {
             };
             return Ok(self.op("complex.create", &parts, to));
         }
-        let pick = |signed, unsigned| if self.is_unsigned { unsigned } else { signed };
-        let op = match from.width().cmp(&to.width()) {
-            _ if from.is_index() && to.is_integer() => CastOp::IndexCast,
-            _ if from.is_float() && to.is_integer() => pick(CastOp::FPToSI, CastOp::FPToUI),
-            _ if from.is_integer() && to.is_float() => pick(CastOp::SIToFP, CastOp::UIToFP),
-            Ordering::Less if from.is_integer() => pick(CastOp::ExtSI, CastOp::ExtUI),
-            Ordering::Greater if to.is_integer() => CastOp::TruncI,
-            Ordering::Less if from.is_float() => CastOp::ExtF,
-            Ordering::Greater if to.is_float() => CastOp::TruncF,
-            _ => return Err(format!("has no way to convert `{from}` to `{to}`")),
-        };
+        let op =
+            cast_op(from, to, self.is_unsigned).ok_or_else(|| format!("has no way to convert `{from}` to `{to}`"))?;
         Ok(self.value(build::cast(op, value, to, self.location)))
     }
 
@@ -190,6 +203,33 @@ impl<'a> BodyBuilder<'a> {
         };
         Ok(self.op(name, &operands, ty))
     }
+}
+
+/// Whether [`BodyBuilder::convert`] has a way between two types.
+fn converts(from: Type, to: Type) -> bool {
+    match to.complex_part().filter(|part| part.is_float()) {
+        Some(part) => converts(from.complex_part().unwrap_or(from), part),
+        None => from == to || cast_op(from, to, false).is_some(),
+    }
+}
+
+/// The op that converts between two different scalar types.
+fn cast_op(from: Type, to: Type, is_unsigned: bool) -> Option<CastOp> {
+    let is_number = |ty: Type| ty.is_signless_integer() || ty.is_float();
+    if !is_number(to) || !is_number(from) && !from.is_index() {
+        return None;
+    }
+    let pick = |signed, unsigned| if is_unsigned { unsigned } else { signed };
+    Some(match from.width().cmp(&to.width()) {
+        _ if from.is_index() && to.is_integer() => CastOp::IndexCast,
+        _ if from.is_float() && to.is_integer() => pick(CastOp::FPToSI, CastOp::FPToUI),
+        _ if from.is_integer() && to.is_float() => pick(CastOp::SIToFP, CastOp::UIToFP),
+        Ordering::Less if from.is_integer() => pick(CastOp::ExtSI, CastOp::ExtUI),
+        Ordering::Greater if to.is_integer() => CastOp::TruncI,
+        Ordering::Less if from.is_float() => CastOp::ExtF,
+        Ordering::Greater if to.is_float() => CastOp::TruncF,
+        _ => return None,
+    })
 }
 
 /// The op that applies `function` to values of type `ty`.
@@ -222,7 +262,7 @@ fn scalar_op(function: Function, ty: Type) -> Option<&'static str> {
         Pow => ["math.powf", NONE, NONE, NONE],
         Select => return Some("arith.select"),
     };
-    let kinds = [ty.is_float(), ty == Type::I1, ty.is_integer(), ty.complex_part().is_some()];
+    let kinds = [ty.is_float(), ty == Type::I1, ty.is_signless_integer(), ty.complex_part().is_some()];
     let position = kinds.iter().position(|&is_kind| is_kind)?;
     Some([float, boolean, integer, complex][position]).filter(|&name| name != NONE)
 }

@@ -56,7 +56,7 @@ impl Formula {
 
 /// Describes an op with the syntax `attr-dict ins(...) outs(...) -> types`.
 pub(super) fn named(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefBuilder {
-    structured(op, indexing).fold(shapes::bypass_casts).syntax(
+    structured(op, indexing).fold(shapes::bypass_casts).syntax_only_if(move |ir, op| body.suits(ir, op)).syntax(
         move |parser, state| syntax::parse_named(parser, state, body, *indexing),
         |printer, ir, op| syntax::print_named(printer, ir, op, &[]),
     )

@@ -96,6 +96,7 @@ ops! {
         properties(kind: ELEMENTWISE_ATTR, indexing_maps[?]: AFFINE_MAP_LIST) regions(body)
         => |op| structured(op, &Indexing::Identity)
             .syntax(syntax::parse_elementwise, syntax::print_elementwise)
+            .syntax_only_if(syntax::fits_elementwise)
             .fold(shapes::bypass_casts);
 
     /// Adds up products along the loops that the output lacks.
@@ -210,6 +211,7 @@ fn rearrangement(op: OpDefBuilder, result: &'static str, list: &'static str) -> 
 fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
     structured(op, indexing)
         .syntax(move |parser, state| syntax::parse_product(parser, state, *indexing), syntax::print_product)
+        .syntax_only_if(|ir, op| Body::Accumulate.suits(ir, op))
         .verify(|ir, op| verify::input_count(ir, op, 2))
         .verify_regions(verify::contraction)
         .fold(shapes::bypass_casts)

@@ -171,6 +171,10 @@ pub(super) fn parse_elementwise(parser: &mut OpParser<'_>, state: &mut OpState) 
     Ok(())
 }
 
+pub(super) fn fits_elementwise(ir: &Ir, op: Elementwise) -> bool {
+    Function::of(op.kind(ir)).is_some_and(|function| Body::Apply(function).suits(ir, *op))
+}
+
 pub(super) fn print_elementwise(printer: &mut OpPrinter<'_>, ir: &Ir, op: Elementwise) {
     print_maps(printer.text(" kind=").attr(op.kind(ir)), ir, *op, Some(identity_maps(ir, op.operands(ir))));
     print_named(printer, ir, ir_core::OpView::wrap(*op), &["kind", "indexing_maps"]);

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use ir_core::{Attr, InsertPoint, Op, OpState, Rewriter, Type, Value};
 
 use super::{forward, replace};
-use crate::arith::{CmpI, IntPredicate, build};
+use crate::arith::build::{self, BinaryOp};
+use crate::arith::{CmpI, IntPredicate};
 use crate::shared::constants::uniform_int;
 use crate::shared::mixed::ints;
 use crate::vector::attrs::{add_kind, combining_op};
@@ -40,9 +41,15 @@ fn accumulate(rewriter: &mut Rewriter<'_>, combined: OpState, mask: Option<Value
     mask.map_or(combined, |mask| rewriter.value(build::select(mask, combined, acc, location)))
 }
 
+/// The op that combines values of type `ty`. Reductions take integers with a sign, but `arith` does not.
+fn arith_op(kind: Attr, ty: Type) -> Option<BinaryOp> {
+    let element = ty.element_or_self();
+    combining_op(kind, ty).filter(|_| !element.is_integer() || element.is_signless_integer())
+}
+
 pub(in crate::vector) fn reduce_one_lane(rewriter: &mut Rewriter<'_>, op: Reduction) -> Option<()> {
     let (source, acc, ty) = (op.source(rewriter), op.acc(rewriter), op.result_type(rewriter, 0));
-    let combine = combining_op(op.kind(rewriter), ty).filter(|_| fixed_len(source.ty(rewriter)) == Some(1))?;
+    let combine = arith_op(op.kind(rewriter), ty).filter(|_| fixed_len(source.ty(rewriter)) == Some(1))?;
     // With no accumulator, a lane that is masked off would have to become the neutral element.
     (acc.is_some() || masking_op(rewriter, *op).is_none()).then_some(())?;
     let (root, mask) = leave_mask(rewriter, *op);
@@ -59,7 +66,7 @@ pub(in crate::vector) fn reduce_one_lane(rewriter: &mut Rewriter<'_>, op: Reduct
 /// If each reduced dimension has one lane, all that is left to do is to combine with the accumulator.
 pub(in crate::vector) fn reduce_unit_dims(rewriter: &mut Rewriter<'_>, op: MultiReduction) -> Option<()> {
     let (source, acc, ty) = (op.source(rewriter), op.acc(rewriter), op.result_type(rewriter, 0));
-    let (source_dims, combine) = (dims(source.ty(rewriter)), combining_op(op.kind(rewriter), ty)?);
+    let (source_dims, combine) = (dims(source.ty(rewriter)), arith_op(op.kind(rewriter), ty)?);
     ints(op.reduction_dims(rewriter)).iter().all(|&dim| source_dims[dim as usize] == Dim::UNIT).then_some(())?;
     let (root, mask) = leave_mask(rewriter, *op);
     let mask = mask.map(|mask| without_units(rewriter, *op, mask, ty));

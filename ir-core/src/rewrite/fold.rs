@@ -129,7 +129,10 @@ impl Ir {
     fn fold_by_traits(&mut self, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
         let (def, operands) = (op.def(self), op.operands(self));
         // Constants go last, so that patterns need to look in one place only.
-        if def.has(Traits::COMMUTATIVE) && !constants.is_sorted_by_key(Option::is_some) {
+        // Operands whose shapes are only compatible stay, as the first gives the result its type.
+        let may_swap =
+            || !def.has(Traits::SAME_TYPE) || operands.windows(2).all(|pair| pair[0].ty(self) == pair[1].ty(self));
+        if def.has(Traits::COMMUTATIVE) && !constants.is_sorted_by_key(Option::is_some) && may_swap() {
             let pick =
                 |constant: bool| operands.iter().zip(constants).filter(move |entry| entry.1.is_some() == constant);
             let sorted: Values = pick(false).chain(pick(true)).map(|entry| *entry.0).collect();

@@ -42,8 +42,8 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 
 /// The text outside functions, and that of each function.
 fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>) {
-    let threads = ir.context().threads();
-    let functions = root.functions(ir);
+    let threads = ir.threads_worth_using();
+    let functions = root.work_units(ir);
     let kept = Kept::new(ir, root);
     let setting = Setting { ir, options, kept: &kept };
     let sizes: FxHashMap<Op, Counters> = if options.generic {

@@ -1,7 +1,9 @@
 //! Matching the author's names and comments to the ops that the IR has now.
 
+use std::collections::hash_map::Entry;
+
 use ir_core::internal::{Annotations, OpAnnotation};
-use ir_core::{Block, Ir, Location, Op, Value};
+use ir_core::{Block, Ir, Location, LocationKind, Op, Value};
 use rustc_hash::FxHashMap;
 
 /// Empty unless the parser was asked to keep something.
@@ -24,14 +26,18 @@ impl<'a> Kept<'a> {
         let (alive, erased): (Vec<_>, Vec<_>) = all.ops.iter().partition(|annotation| annotation.op.is_live(ir));
         let mut ops: FxHashMap<Op, &OpAnnotation> =
             alive.into_iter().map(|annotation| (annotation.op, annotation)).collect();
-        let mut orphans: FxHashMap<Location, &OpAnnotation> =
-            erased.into_iter().map(|annotation| (annotation.location, annotation)).collect();
+        let mut orphans: FxHashMap<Location, usize> =
+            erased.iter().enumerate().map(|(number, annotation)| (annotation.location, number)).collect();
         orphans.remove(&Location::UNKNOWN);
-        // Of the new ops at an erased op's location, the last is the one that took its place.
+        // Of the new ops at an erased op's location, the last is the one that took its place. One that
+        // fuses several locations stands for the last of those ops.
         for op in root.descendants(ir).into_iter().rev() {
-            let fits = |orphan: &&OpAnnotation| orphan.result_count == op.results(ir).len();
-            if !ops.contains_key(&op) && orphans.get(&op.location(ir)).is_some_and(fits) {
-                ops.extend(orphans.remove(&op.location(ir)).map(|orphan| (op, orphan)));
+            let own = [op.location(ir)];
+            let places = if let LocationKind::Fused { locations, .. } = own[0].kind() { locations } else { &[] };
+            let numbers = own.iter().chain(places).filter_map(|place| orphans.get(place).copied());
+            let replaced = numbers.filter(|&number| erased[number].result_count == op.results(ir).len()).max();
+            if let (Some(number), Entry::Vacant(entry)) = (replaced, ops.entry(op)) {
+                orphans.remove(&entry.insert(erased[number]).location);
             }
         }
         let names = || {

@@ -68,6 +68,7 @@ impl Names {
 
     pub fn inside(setting: Setting<'_>, function: Op, start: &Start) -> Names {
         let mut namer = Namer::new(setting, start.clone(), None);
+        namer.unit = Some(function);
         namer.name_regions(function);
         namer.names
     }
@@ -161,6 +162,8 @@ struct Namer<'a> {
     options: &'a PrintOptions,
     kept: &'a Kept<'a>,
     functions: Option<&'a FxHashMap<Op, Counters>>,
+    /// The function that is named by itself.
+    unit: Option<Op>,
     names: Names,
     counters: Counters,
     /// The words of the regions around the one at hand: those outside the function, and those in it.
@@ -185,6 +188,7 @@ impl<'a> Namer<'a> {
             options,
             kept,
             functions,
+            unit: None,
             names,
             counters: start.counters,
             taken_outside: start.taken,
@@ -218,14 +222,15 @@ impl<'a> Namer<'a> {
                 }
             });
         }
-        // An author may reuse inside a region a name that is defined only after it.
-        let is_in_text_order = self.kept.has_names && region.only_block(ir).is_some() && !region.is_graph(ir);
+        // An author may reuse inside a region a name that is defined only after it. That is safe in
+        // the first block, where nothing is used ahead of its definition.
+        let is_in_text_order = self.kept.has_names && !region.is_graph(ir);
         let mut holders = Vec::new();
         for (number, block) in region.blocks(ir).enumerate() {
             self.names.blocks.set(block, number as u32);
             block.arguments(ir).iter().for_each(|&argument| self.name_argument(argument, number == 0));
             for op in block.ops(ir) {
-                if is_in_text_order {
+                if is_in_text_order && number == 0 {
                     self.name_regions(op);
                 } else if !op.regions(ir).is_empty() {
                     holders.push(op);
@@ -247,7 +252,7 @@ impl<'a> Namer<'a> {
             }
         }
         // Nothing is named after the body of a function that is printed by itself, so its words can stay.
-        let is_last = self.functions.is_none() && region.index(ir) == 0 && parent.is_listed_function(ir);
+        let is_last = self.unit == Some(parent) && region.index(ir) == 0;
         if self.in_scope.len() > first_word && !is_last {
             self.in_scope.drain(first_word..).for_each(|word| _ = self.taken.remove(&self.names.words[word as usize]));
             self.snapshot = None;

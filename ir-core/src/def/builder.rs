@@ -303,6 +303,11 @@ impl OpDefBuilder {
         let is_fixed = |specs: &[ValueSpec]| specs.iter().all(|spec| spec.arity == Arity::One);
         def.has_fixed_operands = is_fixed(&def.operands) && !segmented_operands;
         def.has_fixed_results = is_fixed(&def.results);
+        def.is_simple = def.has_fixed_operands
+            && def.has_fixed_results
+            && def.regions.len() + def.successors.len() + def.parents.len() + def.hooks.verify_regions.len() == 0
+            && def.hooks.verify_symbols.is_none()
+            && !def.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::ISOLATED);
         def.property_order = (0..def.properties.len()).collect();
         def.property_order.sort_by_key(|&index| def.properties[index].name);
         let required = def.properties.iter().enumerate().filter(|(_, spec)| !spec.is_optional);

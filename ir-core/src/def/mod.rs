@@ -78,6 +78,8 @@ pub struct OpDef {
     /// Whether each operand group, and each result group, is exactly one value, so that its number is its position.
     pub(crate) has_fixed_operands: bool,
     pub(crate) has_fixed_results: bool,
+    /// Whether all its rules are about its own few values and properties.
+    pub(crate) is_simple: bool,
     operand_segments: Option<usize>,
     result_segments: Option<usize>,
     type_rules: Vec<TypeRule>,

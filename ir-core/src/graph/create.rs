@@ -76,7 +76,7 @@ impl Ir {
                 rank: 0,
             },
         ));
-        let mut values = SmallVec::with_capacity(state.result_types.len() + state.operands.len());
+        let mut values = SmallVec::new();
         for (index, &ty) in state.result_types.iter().enumerate() {
             values.push(self.allocate_value(zone, ty, Owner::Op(op), index));
         }

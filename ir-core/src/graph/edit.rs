@@ -71,14 +71,12 @@ impl Ir {
         self.op_data_mut(op).extra.get_or_insert_default()
     }
 
-    fn drop_operands(&mut self, op: Op) {
+    pub(crate) fn drop_operands(&mut self, op: Op) {
         let data = self.op_data_mut(op);
         let Some(run) = data.operand_links.take() else { return };
-        let (first, end) = (data.result_count as usize, data.values.len());
-        for index in first..end {
-            self.unlink(run.plus(index - first), self.op_data(op).values[index]);
-        }
-        self.op_data_mut(op).values.truncate(first);
+        let operands = Values::from_slice(&data.values[data.result_count as usize..]);
+        data.values.truncate(data.result_count as usize);
+        operands.iter().enumerate().for_each(|(index, &operand)| self.unlink(run.plus(index), operand));
     }
 }
 
@@ -196,9 +194,11 @@ impl Ir {
     }
 
     fn free_op(&mut self, op: Op) -> Option<Op> {
-        assert!(op.is_unused(self), "a `{}` was erased while its result is still used", op.name(self));
         let data: OpData = self.storage.remove(op.0);
-        data.values.iter().for_each(|&result| self.free_value(result));
+        for &result in &data.values {
+            let is_unused = self.storage.remove::<ValueData>(result.0).first_use.is_none();
+            assert!(is_unused, "a `{}` was erased while its result is still used", data.name);
+        }
         data.extra.iter().flat_map(|extra| &extra.regions).for_each(|&region| self.free_region(region));
         data.next
     }

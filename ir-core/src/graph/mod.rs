@@ -10,6 +10,7 @@ mod create;
 mod edit;
 mod layout;
 mod op;
+mod record;
 mod side_table;
 mod state;
 mod storage;
@@ -25,6 +26,7 @@ use smallvec::SmallVec;
 
 pub use clone::Mapping;
 pub use layout::InsertPoint;
+pub(crate) use record::OpRecord;
 pub use side_table::{Handle, SideTable};
 pub use state::OpState;
 use storage::{BlockData, OpData, ROOT_ZONE, RegionData, Slot, Storage, Tables, ValueData, ZoneId};

@@ -165,6 +165,10 @@ impl<T> Table<T> {
         if slot.index() < slots.len() { Some(&mut slots[idx(slot)]) } else { None }
     }
 
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
     /// The zone of a record. One that this thread does not hold counts as the root's.
     #[inline]
     pub fn zone(&self, slot: Slot) -> ZoneId {

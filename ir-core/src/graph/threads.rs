@@ -25,6 +25,16 @@ impl Ir {
         }
     }
 
+    /// How many threads to read it with. For a small program, starting one costs more than it saves.
+    pub fn threads_worth_using(&self) -> usize {
+        const FEWEST_PAGES: usize = 16;
+        if self.storage.outer.is_some() || self.storage.tables.ops.page_count() < FEWEST_PAGES {
+            1
+        } else {
+            self.context.threads()
+        }
+    }
+
     /// Whether what is made now belongs to no function's body.
     pub fn is_outside_functions(&self) -> bool {
         self.zone == ROOT_ZONE

@@ -13,20 +13,6 @@ pub enum Definition {
     Argument(Block, usize),
 }
 
-impl Ir {
-    /// The usual reason why `user` may use `value`, found with two lookups.
-    #[inline]
-    pub(crate) fn is_defined_earlier_in_block(&self, value: Value, user: Op) -> bool {
-        let user = self.op_data(user);
-        match self.value_data(value).owner {
-            Owner::Op(op) => Some(self.op_data(op))
-                .is_some_and(|producer| producer.parent == user.parent && producer.rank < user.rank),
-            Owner::Block(block) => user.parent == Some(block),
-            Owner::Nobody => false,
-        }
-    }
-}
-
 impl Value {
     /// Its type.
     #[inline]

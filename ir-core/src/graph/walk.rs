@@ -56,6 +56,23 @@ impl Op {
 }
 
 impl Op {
+    /// Isolated ops that can be read independently: its [`functions`](Self::functions), but where a module
+    /// holds many isolated ops, those as they are, so that little is left outside them.
+    #[doc(hidden)]
+    pub fn work_units(self, ir: &Ir) -> Vec<Op> {
+        const MANY: usize = 64;
+        let inner =
+            self.regions(ir).iter().filter(|_| self.has(ir, Traits::SYMBOL_TABLE)).flat_map(|region| region.ops(ir));
+        let isolated: Vec<Op> = inner.filter(|op| op.has(ir, Traits::ISOLATED)).collect();
+        if isolated.len() >= MANY {
+            return isolated;
+        }
+        isolated
+            .into_iter()
+            .flat_map(|op| if op.def(ir).is_function_like() { vec![op] } else { op.work_units(ir) })
+            .collect()
+    }
+
     /// Whether it is function-like and only modules are around it, as for the ops of [`functions`](Self::functions).
     #[doc(hidden)]
     pub fn is_listed_function(self, ir: &Ir) -> bool {

@@ -109,13 +109,15 @@ impl Op {
     #[inline]
     pub fn is_removable(self, ir: &Ir) -> bool {
         let def = self.def(ir);
+        let is_leaf = def.has(Traits::NO_EFFECTS) && !def.has(Traits::RECURSIVE_EFFECTS);
         !def.has(Traits::TERMINATOR)
             && !def.has(Traits::SYMBOL)
-            && self.all_effects(ir, |op, effects| {
-                let is_own =
-                    |value: Value| value.op(ir) == Some(op) && effects.contains(&EffectKind::Allocate.on(value));
-                effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
-            })
+            && (is_leaf
+                || self.all_effects(ir, |op, effects| {
+                    let is_own =
+                        |value: Value| value.op(ir) == Some(op) && effects.contains(&EffectKind::Allocate.on(value));
+                    effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
+                }))
     }
 
     /// Whether it is unused and [removable](Self::is_removable).

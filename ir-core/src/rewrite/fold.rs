@@ -97,7 +97,8 @@ impl Ir {
     /// Folds `op` with the constants that define its operands.
     #[inline]
     pub fn fold(&mut self, op: Op) -> Option<Folded> {
-        let constants: SmallVec<[_; 4]> = op.operands(self).iter().map(|operand| operand.constant(self)).collect();
+        let mut constants = SmallVec::<[_; 4]>::new();
+        op.operands(self).iter().for_each(|operand| constants.push(operand.constant(self)));
         self.fold_with(op, &constants)
     }
 

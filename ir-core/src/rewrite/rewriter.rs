@@ -207,7 +207,7 @@ impl Rewriter<'_> {
                 blocks.into_iter().rev().for_each(|block| self.release_block(block));
             }
             self.notify(op, Listener::erasing);
-            self.ir.set_operands(op, &[]);
+            self.ir.drop_operands(op);
         }
     }
 

@@ -3,12 +3,13 @@
 
 mod flow;
 mod parts;
+mod simple;
 mod traits;
 mod values;
 
 use rustc_hash::FxHashMap;
 
-use crate::threads::{map_runs_in_parallel, on_large_stack};
+use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
 use crate::{Block, Diagnostic, Error, Ir, Op, SymbolTables, Traits, Verdict};
 
 impl Ir {
@@ -25,18 +26,24 @@ impl Ir {
     pub fn verify_op(&self, op: Op) -> Result<(), Error> {
         on_large_stack(|| {
             let mut verifier = Verifier::new(self);
-            let functions = op.functions(self);
-            // What surrounds the functions comes first, so that their checks can rely on it.
-            let outcome = verifier.check_outside(op, &functions);
+            let outcome = verifier.check_all(op);
             verifier.faults.extend(outcome.err());
             Error::check(verifier.faults)
         })
+    }
+
+    /// Like [`verify_op`](Self::verify_op), but takes its [functions](Op::functions) for verified.
+    #[doc(hidden)]
+    pub fn verify_outside_functions(&self, op: Op) -> Result<(), Error> {
+        let mut verifier = Verifier::new(self);
+        verifier.checked.extend(op.functions(self).into_iter().map(|function| (function, Vec::new())));
+        Ok(on_large_stack(|| verifier.check_rest(op))?)
     }
 }
 
 struct Verifier<'a> {
     ir: &'a Ir,
-    /// For each function that is already checked, the ops in it that refer to symbols.
+    /// For each op whose inside is already checked, the ops in it that refer to symbols.
     checked: FxHashMap<Op, Vec<Op>>,
     /// The ops that refer to symbols and wait for the end of their symbol table.
     symbol_users: Vec<Op>,
@@ -64,50 +71,55 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn check_outside(&mut self, root: Op, functions: &[Op]) -> Verdict {
-        let ir = self.ir;
-        self.check_tables_on_entry(root)?;
-        let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
-            let check = |&function: &Op| {
-                let outcome = verifier.check(function).and_then(|()| values::check(ir, function, false));
-                let users = std::mem::take(&mut verifier.symbol_users);
-                outcome.map(|()| (function, users))
-            };
-            run.iter().map(check).collect()
-        };
-        for outcome in map_runs_in_parallel(ir.context().threads(), functions, || Verifier::new(ir), check_run)
-            .into_iter()
-            .flatten()
-        {
+    fn check_all(&mut self, root: Op) -> Verdict {
+        let (ir, units) = (self.ir, root.work_units(self.ir));
+        // The modules around the units come first, so that the units' checks can rely on them.
+        for holder in units.iter().filter_map(|unit| unit.parent(ir)).collect::<Vec<_>>().chunk_by(Op::eq) {
+            blame(ir, holder[0], self.on_entry(holder[0]))?;
+        }
+        for (unit, outcome) in units.iter().zip(self.check_units(&units)) {
             match outcome {
-                Ok((function, users)) => _ = self.checked.insert(function, users),
+                Ok(users) => _ = self.checked.insert(*unit, users),
                 Err(fault) => self.faults.push(fault),
             }
         }
-        if self.faults.is_empty() {
-            self.check(root)?;
-            values::check(ir, root, true)?;
-        }
-        Ok(())
+        if self.faults.is_empty() { self.check_rest(root) } else { Ok(()) }
     }
 
-    fn check_tables_on_entry(&self, op: Op) -> Verdict {
-        if !op.has(self.ir, Traits::SYMBOL_TABLE) {
-            return Ok(());
+    /// For each unit, its fault or the symbol users that it leaves for an outer table.
+    fn check_units(&self, units: &[Op]) -> Vec<Result<Vec<Op>, Diagnostic>> {
+        let (ir, threads) = (self.ir, self.ir.threads_worth_using());
+        let structure = |verifier: &mut Verifier<'_>, unit: Op| {
+            let outcome = verifier.check(unit);
+            let users = std::mem::take(&mut verifier.symbol_users);
+            outcome.map(|()| users)
+        };
+        let operands = |unit: Op| values::check(ir, unit, &|_| false);
+        // The two checks of one huge function can at least run side by side.
+        if let ([only], 2..) = (units, threads) {
+            let half = |verifier: &mut Verifier<'_>, is_first| {
+                if is_first { structure(verifier, *only) } else { operands(*only).map(|()| Vec::new()) }
+            };
+            let halves = map_in_parallel(threads, vec![true, false], || Verifier::new(ir), half);
+            return vec![halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat())];
         }
-        blame(self.ir, op, self.on_entry(op))?;
-        op.regions(self.ir)
-            .iter()
-            .flat_map(|region| region.ops(self.ir))
-            .try_for_each(|inner| self.check_tables_on_entry(inner))
+        let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
+            run.iter().map(|&unit| structure(verifier, unit).and_then(|users| operands(unit).map(|()| users))).collect()
+        };
+        map_runs_in_parallel(threads, units, || Verifier::new(ir), check_run).into_iter().flatten().collect()
+    }
+
+    fn check_rest(&mut self, root: Op) -> Verdict {
+        self.check(root)?;
+        values::check(self.ir, root, &|op| self.checked.contains_key(&op))
     }
 
     fn check(&mut self, op: Op) -> Verdict {
         let (ir, def) = (self.ir, op.def(self.ir));
-        if def.is_function_like()
-            && let Some(users) = self.checked.remove(&op)
+        if def.has(Traits::ISOLATED)
+            && let Some(users) = self.checked.get_mut(&op)
         {
-            self.symbol_users.extend(users);
+            self.symbol_users.append(users);
             return Ok(());
         }
         blame(ir, op, self.on_entry(op))?;
@@ -167,7 +179,13 @@ impl<'a> Verifier<'a> {
                 Ok(())
             };
         };
-        for op in block.ops(ir) {
+        let mut next = block.first_op(ir);
+        while let Some(op) = next {
+            let record = ir.record(op);
+            next = record.next();
+            if simple::is_valid(ir, op, record) {
+                continue;
+            }
             if op != last && !op.successors(ir).is_empty() {
                 return Err(op.error(ir, "has successors, so it must be the last op of its block"));
             }

@@ -1,37 +1,9 @@
 //! Checking an op's operands, results, properties, regions and successors against its definition.
 
 use crate::def::{Part, TypeRule};
-use crate::{
-    Arity, Attr, GroupSpec, Ir, Op, OpDef, PropertySpec, Type, Value, ValueSpec, Verdict, bail, counted, ensure,
-};
+use crate::{Arity, Attr, GroupSpec, Ir, Op, OpDef, Type, Value, ValueSpec, Verdict, bail, counted, ensure};
 
 pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
-    if !is_plainly_fine(ir, op, def) {
-        check_groups(ir, op, def)?;
-    }
-    def.type_rules().iter().try_for_each(|rule| check_rule(ir, op, def, rule))
-}
-
-/// A quick yes for the usual op: fixed operands and results, and no regions. A no is checked in full.
-#[inline]
-fn is_plainly_fine(ir: &Ir, op: Op, def: &OpDef) -> bool {
-    let fit = |specs: &[ValueSpec], values: &[Value]| {
-        specs.len() == values.len()
-            && specs.iter().zip(values).all(|(spec, value)| spec.constraint().accepts(value.ty(ir)))
-    };
-    let has_property = |(index, spec): (usize, &PropertySpec)| {
-        op.property_at(ir, index)
-            .map_or(spec.is_optional(), |value| Some(value) == spec.default() || spec.constraint().accepts(value))
-    };
-    def.has_fixed_operands
-        && def.has_fixed_results
-        && def.regions().len() + def.successors().len() + op.regions(ir).len() + op.successors(ir).len() == 0
-        && fit(def.operands(), op.operands(ir))
-        && fit(def.results(), op.results(ir))
-        && def.properties().iter().enumerate().all(has_property)
-}
-
-fn check_groups(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     check_count(def.regions(), op.regions(ir).len(), "region")?;
     check_count(def.successors(), op.successors(ir).len(), "successor")?;
     check_properties(ir, op, def)?;
@@ -59,7 +31,7 @@ fn check_groups(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
             );
         }
     }
-    Ok(())
+    def.type_rules().iter().try_for_each(|rule| check_rule(ir, op, def, rule))
 }
 
 #[inline]

@@ -7,15 +7,12 @@ use crate::{DYNAMIC, Diagnostic, Ir, Op, OpDef, Traits, Type, Verdict, Visibilit
 
 type Check = fn(&Ir, Op) -> Verdict;
 
-const CHECKS: [(Traits, Check); 5] = [
+const CHECKS: [(Traits, Check); 10] = [
     (Traits::TERMINATOR, terminator),
     (Traits::SINGLE_BLOCK, single_block),
     (Traits::GRAPH_REGIONS, at_most_one_block),
     (Traits::NO_REGION_ARGUMENTS, no_region_arguments),
     (Traits::SYMBOL, symbol),
-];
-
-const TYPE_CHECKS: [(Traits, Check); 5] = [
     (Traits::SAME_TYPE, same_type),
     (Traits::SAME_OPERAND_TYPES, same_operand_types),
     (Traits::SAME_ELEMENT_TYPE, same_element_type),
@@ -28,16 +25,7 @@ pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
         let names: Vec<String> = def.parents().iter().map(|name| format!("`{name}`")).collect();
         bail!("must stand directly in {}", names.join(" or "));
     }
-    CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))?;
-    // One scalar type throughout meets every rule on types, and most ops have that or no such rule.
-    let is_uniform = || {
-        let mut types = all_types(ir, op);
-        types.next().is_none_or(|first| !first.is_shaped() && types.all(|ty| ty == first))
-    };
-    if TYPE_CHECKS.iter().any(|entry| def.has(entry.0)) && !is_uniform() {
-        TYPE_CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))?;
-    }
-    Ok(())
+    CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))
 }
 
 pub(super) fn check_unregistered(ir: &Ir, op: Op) -> Verdict {
@@ -105,6 +93,13 @@ fn symbol(ir: &Ir, op: Op) -> Verdict {
 
 pub(super) fn check_unique_symbols(ir: &Ir, table: Op) -> Verdict {
     let mut seen = FxHashMap::default();
+    if table
+        .regions(ir)
+        .iter()
+        .all(|region| region.only_block(ir).is_some_and(|block| block.first_op(ir) == block.last_op(ir)))
+    {
+        return Ok(());
+    }
     for op in table.regions(ir).iter().flat_map(|region| region.ops(ir)) {
         if let Some(name) = op.symbol_name(ir)
             && let Some(first) = seen.insert(name, op)

@@ -2,43 +2,44 @@
 
 use crate::{Dominance, Ir, Op, Region, Traits, Value, Verdict};
 
-/// Checks the operands of the ops inside `root`. With `skip_functions`, those that
-/// [`Op::functions`] lists are left out.
-pub(super) fn check(ir: &Ir, root: Op, skip_functions: bool) -> Verdict {
-    let mut checker = Checker { ir, dominance: Dominance::default(), holders: Vec::new() };
+/// Checks the operands of the ops inside `root`, but not inside those that `is_done` picks.
+pub(super) fn check(ir: &Ir, root: Op, is_done: &dyn Fn(Op) -> bool) -> Verdict {
+    let mut checker = Checker { ir, is_done, dominance: Dominance::default(), holders: Vec::new() };
     let outer = std::iter::successors(Some(root), |op| op.parent(ir));
     checker.holders.extend(outer.filter_map(|op| Some((op.parent_region(ir)?, op))));
     checker.holders.reverse();
-    checker.check_inside(root, skip_functions)
+    checker.check_inside(root)
 }
 
 struct Checker<'a> {
     ir: &'a Ir,
+    is_done: &'a dyn Fn(Op) -> bool,
     dominance: Dominance,
     /// The regions around the op at hand, outermost first, each with its op that holds it.
     holders: Vec<(Region, Op)>,
 }
 
 impl Checker<'_> {
-    fn check_inside(&mut self, parent: Op, skip_functions: bool) -> Verdict {
+    fn check_inside(&mut self, parent: Op) -> Verdict {
         let ir = self.ir;
-        let skip_functions = skip_functions && parent.has(ir, Traits::SYMBOL_TABLE);
         for &region in parent.regions(ir) {
             for block in region.blocks(ir) {
                 // As in MLIR, the order of code that cannot run is not held against it.
                 let is_reachable = block.is_entry(ir) || self.dominance.tree(ir, region).is_reachable(block);
-                for op in block.ops(ir) {
+                let mut next = block.first_op(ir);
+                while let Some(op) = next {
+                    let record = ir.record(op);
                     self.holders.push((region, op));
-                    for (index, &operand) in op.operands(ir).iter().enumerate() {
-                        if !ir.is_defined_earlier_in_block(operand, op) {
+                    for (index, &operand) in record.values().1.iter().enumerate() {
+                        if !record.follows(ir, operand) {
                             self.check_operand(op, index, operand, is_reachable)?;
                         }
                     }
-                    let is_skipped = op.regions(ir).is_empty() || skip_functions && op.def(ir).is_function_like();
-                    if !is_skipped {
-                        self.check_inside(op, skip_functions)?;
+                    if !(record.is_plain() || op.regions(ir).is_empty() || (self.is_done)(op)) {
+                        self.check_inside(op)?;
                     }
                     self.holders.pop();
+                    next = record.next();
                 }
             }
         }

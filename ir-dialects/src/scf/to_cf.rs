@@ -33,7 +33,7 @@ pub(crate) const PASS: PassInfo =
             true => "it needs room for more blocks in the region around it, and its `shared_outs` bufferized",
             false => "the region around it cannot hold more than one block",
         };
-        Ok(Box::new(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle, is_partial: false }))
+        Ok(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle, is_partial: false }.into_pass())
     });
 
 /// Whether blocks can take the place of `op`. In a graph region it may use its own results.

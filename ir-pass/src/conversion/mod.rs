@@ -10,7 +10,6 @@ mod types;
 
 use ir_core::{
     Diagnostic, Folded, InsertPoint, Ir, Listener, Op, OpName, OpView, PatternSet, Rewriter, Traits, Value, Values,
-    Walk,
 };
 pub use rewriter::ConversionRewriter;
 use rustc_hash::FxHashMap;
@@ -18,8 +17,8 @@ pub use target::ConversionTarget;
 use target::Legality;
 pub use types::TypeConverter;
 
-use crate::PassOutcome;
 use crate::passes::reconcile_casts;
+use crate::{PassContext, PassOutcome};
 
 type Convert = dyn Fn(&mut ConversionRewriter<'_, '_>, Op, &[Value]) -> Option<()> + Send + Sync;
 
@@ -29,6 +28,7 @@ pub struct Conversion {
     types: TypeConverter,
     patterns: FxHashMap<OpName, Vec<(&'static str, Box<Convert>)>>,
     plain_patterns: PatternSet,
+    last_op_first: bool,
 }
 
 impl Conversion {
@@ -39,6 +39,7 @@ impl Conversion {
             types: TypeConverter::default(),
             patterns: FxHashMap::default(),
             plain_patterns: PatternSet::default(),
+            last_op_first: false,
         }
     }
 
@@ -66,17 +67,29 @@ impl Conversion {
         Self { plain_patterns, ..self }
     }
 
+    /// Goes through each block from its end, instead of from its start. A fold then still sees the ops
+    /// that compute its operands, and a pattern that splits a block moves each op only once.
+    pub fn with_last_op_first(self) -> Self {
+        Self { last_op_first: true, ..self }
+    }
+
+    /// Like [`apply_partial`](Self::apply_partial), but leaves out the functions that the pass
+    /// [skips](PassContext::skips).
+    pub fn apply_in_pass(&self, ir: &mut Ir, root: Op, context: &PassContext) -> Result<PassOutcome, Diagnostic> {
+        Driver::new(self, false).run(ir, root, context)
+    }
+
     /// Converts the ops inside `root`. An op that the target does not mention may stay.
     ///
     /// # Errors
     /// Names the first op that stays illegal, and why. The IR is then partly converted.
     pub fn apply_partial(&self, ir: &mut Ir, root: Op) -> Result<PassOutcome, Diagnostic> {
-        Driver::new(self, false).run(ir, root)
+        self.apply_in_pass(ir, root, &PassContext::default())
     }
 
     /// Like [`apply_partial`](Self::apply_partial), but only legal ops may stay.
     pub fn apply_full(&self, ir: &mut Ir, root: Op) -> Result<PassOutcome, Diagnostic> {
-        Driver::new(self, true).run(ir, root)
+        Driver::new(self, true).run(ir, root, &PassContext::default())
     }
 }
 
@@ -112,15 +125,27 @@ impl<'a> Driver<'a> {
         Self { conversion, is_full, casts: Vec::new(), seen: Default::default() }
     }
 
-    fn run(mut self, ir: &mut Ir, root: Op) -> Result<PassOutcome, Diagnostic> {
-        const MOST_GENERATIONS: usize = 256;
-        let mut pending = Vec::new();
-        root.walk(ir, &mut |op| {
+    /// The ops inside `root`, each before what it holds, as a stack.
+    fn list_ops(&mut self, ir: &Ir, root: Op, context: &PassContext) -> Vec<Pending> {
+        let (mut unvisited, mut listed) = (vec![root], Vec::new());
+        while let Some(op) = unvisited.pop() {
             self.seen.set(op, true);
-            pending.extend((op != root).then_some(Pending { op, made_by: None, generation: 0 }));
-            Walk::Enter
-        });
-        pending.reverse();
+            listed.extend((op != root).then_some(Pending { op, made_by: None, generation: 0 }));
+            if op == root || !context.skips(ir, op) {
+                let first = unvisited.len();
+                unvisited.extend(op.regions(ir).iter().flat_map(|region| region.ops(ir)));
+                if !self.conversion.last_op_first {
+                    unvisited[first..].reverse();
+                }
+            }
+        }
+        listed.reverse();
+        listed
+    }
+
+    fn run(mut self, ir: &mut Ir, root: Op, context: &PassContext) -> Result<PassOutcome, Diagnostic> {
+        const MOST_GENERATIONS: usize = 256;
+        let mut pending = self.list_ops(ir, root, context);
         let mut changed = false;
         while let Some(next @ Pending { op, generation, .. }) = pending.pop() {
             let legality = if op.is_live(ir) { self.conversion.target.legality(ir, op) } else { Legality::Legal };
@@ -131,7 +156,7 @@ impl<'a> Driver<'a> {
                 return Err(self.failure(ir, next, "the patterns keep rewriting it"));
             }
             let (mut touched, first_cast) = (Touched::default(), self.casts.len());
-            let Some(made_by) = self.rewrite(&mut Rewriter::new(ir).with_listener(&mut touched), op) else {
+            let Some(made_by) = self.rewrite(&mut Rewriter::new(ir).with_listener(&mut touched), next) else {
                 if legality == Legality::Illegal || self.is_full {
                     return Err(self.failure(ir, next, &self.why_stuck(op.name(ir))));
                 }
@@ -151,9 +176,15 @@ impl<'a> Driver<'a> {
     }
 
     /// Folds `op` or applies a pattern, and gives the name of what worked.
-    fn rewrite(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> Option<&'static str> {
+    fn rewrite(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        Pending { op, generation, .. }: Pending,
+    ) -> Option<&'static str> {
+        // A fold that changes its op in place is repeated, but in a graph region it might never be done.
+        const MOST_FOLDS: usize = 8;
         rewriter.set_insert_point(InsertPoint::Before(op));
-        if self.fold(rewriter, op).is_some() {
+        if generation < MOST_FOLDS && self.fold(rewriter, op).is_some() {
             return Some("fold");
         }
         let (name, conversion) = (op.name(rewriter), self.conversion);

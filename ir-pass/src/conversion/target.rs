@@ -13,12 +13,14 @@ pub(super) enum Legality {
 
 type Test = Box<dyn Fn(&Ir, Op) -> bool + Send + Sync>;
 
+type Decide = Box<dyn Fn(&Ir, Op) -> Option<bool> + Send + Sync>;
+
 /// Which ops are legal. A rule for an op goes before one for its dialect, and that before the rule for all others.
 #[derive(Default)]
 pub struct ConversionTarget {
     ops: FxHashMap<OpName, Test>,
     dialects: Vec<(String, Test)>,
-    others: Option<Test>,
+    others: Option<Decide>,
 }
 
 impl ConversionTarget {
@@ -54,15 +56,16 @@ impl ConversionTarget {
         self
     }
 
-    /// Decides for the ops that no other rule covers.
-    pub fn others_legal_if(self, test: impl Fn(&Ir, Op) -> bool + Send + Sync + 'static) -> Self {
+    /// Says of each op that no other rule covers whether it is legal, or with `None` says nothing.
+    pub fn decide_others(self, test: impl Fn(&Ir, Op) -> Option<bool> + Send + Sync + 'static) -> Self {
         Self { others: Some(Box::new(test)), ..self }
     }
 
     pub(super) fn legality(&self, ir: &Ir, op: Op) -> Legality {
         let name = op.name(ir);
         let by_dialect = || self.dialects.iter().find(|entry| entry.0 == name.dialect()).map(|entry| &entry.1);
-        match self.ops.get(&name).or_else(by_dialect).or(self.others.as_ref()).map(|test| test(ir, op)) {
+        match self.ops.get(&name).or_else(by_dialect).map(|test| test(ir, op)).or_else(|| self.others.as_ref()?(ir, op))
+        {
             Some(true) => Legality::Legal,
             Some(false) => Legality::Illegal,
             None => Legality::Unknown,

@@ -72,7 +72,13 @@ impl Seeder<'_> {
             let Some(entry) = region.entry(self.ir) else { continue };
             // Patterns count a block's predecessors, so those that never run go first.
             self.seeded.changed |= erase_unreachable_blocks(&mut Rewriter::new(self.ir), region);
-            self.seeded.has_cycles |= entry.next(self.ir).is_some() || op.might_have(self.ir, Traits::GRAPH_REGIONS);
+            let uses_values = || {
+                entry
+                    .ops(self.ir)
+                    .any(|inner| !inner.operands(self.ir).is_empty() || !inner.results(self.ir).is_empty())
+            };
+            self.seeded.has_cycles |=
+                entry.next(self.ir).is_some() || op.might_have(self.ir, Traits::GRAPH_REGIONS) && uses_values();
             match outer.as_deref_mut().filter(|_| !op.might_have(self.ir, Traits::ISOLATED)) {
                 Some(pool) => self.region(region, pool),
                 None => self.region(region, &mut ConstantPool::new(entry)),

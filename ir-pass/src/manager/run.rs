@@ -160,7 +160,11 @@ impl PassManager {
         };
         if changed {
             context.analyses.clear();
-            if let Some(error) = self.verify_each.then(|| ir.verify_op(op).err()).flatten() {
+            if let Some(error) = self
+                .verify_each
+                .then(|| if context.skips_functions { ir.verify_outside_functions(op) } else { ir.verify_op(op) }.err())
+                .flatten()
+            {
                 let prefix = format!("the pass `{}` left IR that does not verify: ", pass.name());
                 context.diagnostics.extend(error.diagnostics().iter().map(|fault| fault.clone().with_prefix(&prefix)));
                 return Err(Stopped);

@@ -35,7 +35,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(NAME, "Turn affine ops into thos
         .add(Parallel::NAME, "parallel-to-scf", control::lower_parallel);
     // `mlir-opt` folds every op that is not of a dialect which it lowers to.
     let also_folds = |name: OpName| !matches!(name.dialect(), "arith" | "memref" | "scf" | "vector");
-    Ok(Box::new(Lowering { name: NAME, patterns, also_folds, obstacle, is_partial: true }))
+    Ok(Lowering { name: NAME, patterns, also_folds, obstacle, is_partial: true }.into_pass())
 });
 
 fn obstacle(name: OpName) -> &'static str {

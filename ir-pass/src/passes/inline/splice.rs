@@ -67,11 +67,7 @@ fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) -> Vec<Op> {
     // Everything that reads a location recurses, so a very long chain of calls keeps its inner end only.
     let is_short = |location: Location| usize::from(location.summary().depth) + 2 < ir_core::MAX_NESTING / 2;
     let called = |callee: Location| {
-        if is_short(callee) && is_short(caller) {
-            Location::new(LocationKind::CallSite { callee, caller })
-        } else {
-            callee
-        }
+        if is_short(callee) && is_short(caller) { stack(callee, caller) } else { callee }
     };
     let (mut pending, mut calls): (Vec<Op>, _) = (Vec::new(), Vec::new());
     let mut opened = blocks.to_vec();
@@ -87,6 +83,16 @@ fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) -> Vec<Op> {
         calls.extend(op.interface::<dyn Call>(ir).map(|_| op));
         opened.extend(op.regions(ir).iter().flat_map(|region| region.blocks(ir)));
     }
+}
+
+/// Adds `caller` at the outer end of a chain of call sites.
+fn stack(inner: Location, caller: Location) -> Location {
+    Location::new(match inner.kind() {
+        LocationKind::CallSite { callee, caller: between } => {
+            LocationKind::CallSite { callee, caller: stack(between, caller) }
+        }
+        _ => LocationKind::CallSite { callee: inner, caller },
+    })
 }
 
 /// Splits the caller's block at the call, and turns each return into a jump to the second half.

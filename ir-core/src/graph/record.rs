@@ -1,0 +1,55 @@
+//! An op's record, looked up once, for the loops that read several of its parts per op.
+
+use super::storage::{OpData, Owner};
+use super::{Ir, Op, Value};
+use crate::{Attr, OpDef};
+
+#[derive(Clone, Copy)]
+pub(crate) struct OpRecord<'a>(&'a OpData);
+
+impl Ir {
+    #[inline]
+    pub(crate) fn record(&self, op: Op) -> OpRecord<'_> {
+        OpRecord(self.op_data(op))
+    }
+}
+
+impl<'a> OpRecord<'a> {
+    #[inline]
+    pub fn def(self) -> &'static OpDef {
+        self.0.name.def()
+    }
+
+    /// Whether it has no regions, successors or attributes, and no property but the first.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.0.extra.is_none()
+    }
+
+    /// Its results and its operands.
+    #[inline]
+    pub fn values(self) -> (&'a [Value], &'a [Value]) {
+        self.0.values.split_at(self.0.result_count as usize)
+    }
+
+    #[inline]
+    pub fn first_property(self) -> Option<Attr> {
+        self.0.property
+    }
+
+    #[inline]
+    pub fn next(self) -> Option<Op> {
+        self.0.next
+    }
+
+    /// Whether `value` is defined earlier in its block: the usual reason why it may use it.
+    #[inline]
+    pub fn follows(self, ir: &Ir, value: Value) -> bool {
+        match ir.value_data(value).owner {
+            Owner::Op(op) => Some(ir.op_data(op))
+                .is_some_and(|producer| producer.parent == self.0.parent && producer.rank < self.0.rank),
+            Owner::Block(block) => self.0.parent == Some(block),
+            Owner::Nobody => false,
+        }
+    }
+}

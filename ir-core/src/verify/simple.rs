@@ -1,0 +1,53 @@
+//! A quick yes for the ops that most programs are made of: a few scalar operands and results, and
+//! nothing else. It halves the time of verifying. Any op that gets a no is checked in full, so no
+//! message comes from here.
+
+use crate::def::{Part, TypeRule};
+use crate::graph::OpRecord;
+use crate::{Ir, Op, Traits, Type};
+
+const MOST_VALUES: usize = 4;
+
+#[inline]
+pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
+    let (def, (results, operands)) = (record.def(), record.values());
+    let fits = (results.len(), operands.len()) == (def.results().len(), def.operands().len());
+    if !(def.is_simple && record.is_plain() && fits && results.len() + operands.len() <= MOST_VALUES) {
+        return false;
+    }
+    let mut types = [Type::NONE; MOST_VALUES];
+    for (values, specs, first) in [(results, def.results(), 0), (operands, def.operands(), results.len())] {
+        for (index, (value, spec)) in values.iter().zip(specs).enumerate() {
+            let ty = value.ty(ir);
+            if ty.is_shaped() || !spec.constraint().accepts(ty) {
+                return false;
+            }
+            types[first + index] = ty;
+        }
+    }
+    let (all, property) = (&types[..results.len() + operands.len()], record.first_property());
+    let are_equal = |types: &[Type]| types.windows(2).all(|pair| pair[0] == pair[1]);
+    let type_of = |part: Part| match part {
+        Part::Result(group) => Some(all[group]),
+        Part::Operand(group) => Some(all[results.len() + group]),
+        Part::Property(index) => property.filter(|_| index == 0)?.ty(),
+    };
+    let holds = |rule: &TypeRule| match rule {
+        TypeRule::Same(parts) => {
+            parts.windows(2).all(|pair| type_of(pair[0]).is_some_and(|ty| type_of(pair[1]) == Some(ty)))
+        }
+        TypeRule::Derived { target, source, derive, .. } => type_of(*source)
+            .and_then(derive)
+            .is_some_and(|wanted| wanted.len() == 1 && Some(wanted[0]) == type_of(*target)),
+    };
+    let has_properties =
+        def.properties().iter().enumerate().all(|(index, spec)| match property.filter(|_| index == 0) {
+            Some(value) => Some(value) == spec.default() || spec.constraint().accepts(value),
+            None => spec.is_optional(),
+        });
+    has_properties
+        && (!(def.has(Traits::SAME_TYPE) || def.has(Traits::SAME_ELEMENT_TYPE)) || are_equal(all))
+        && (!def.has(Traits::SAME_OPERAND_TYPES) || are_equal(&all[results.len()..]))
+        && def.type_rules().iter().all(holds)
+        && def.hooks().verify.iter().all(|check| check(ir, op).is_ok())
+}

@@ -11,7 +11,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 32;
-pub(crate) const RECENT_SLOTS: usize = 1024;
+pub(crate) const RECENT_SLOTS: usize = 4096;
 
 /// One thread's latest hits, by hash. Most lookups end here and take no lock.
 pub(crate) type Recent<T> = [Cell<Option<&'static T>>; RECENT_SLOTS];

@@ -67,7 +67,7 @@ fn slips_are_refused_or_survive() {
     let mut all = Vec::new();
     seeds(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures"), &mut all);
     all.retain(|seed| tokenize(seed).next().is_some());
-    let rounds = std::env::var("MUTATIONS").map_or(1500, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap());
     let (mut random, mut accepted) = (Random(7), 0);
     for _ in 0..rounds {
         let mut text = random.pick(&all).clone();

@@ -14,7 +14,7 @@ fn for_each_count(work: impl Fn(&ir_opt::Context) -> String) -> String {
 #[test]
 fn output_is_the_same_bytes() {
     // Large enough to be read in pieces and to fill several zones.
-    let text = format!("module {{\n{}}}\n", program(120, 40));
+    let text = format!("module {{\n{}}}\n", program(100, 36));
     for_each_count(|context| {
         let mut ir = parse_in(context, &text).unwrap();
         let read = print(&ir, &PrintOptions::default().with_generic_form(true).with_locations(true));

@@ -66,7 +66,13 @@ impl Lexicon for TokenKind {
 
     fn lex(text: &str, offset: usize) -> Token<Self> {
         let bytes = text.as_bytes();
-        let start = skip_trivia(bytes, offset);
+        // One space or none, then a token, is by far the usual case.
+        let after_space = offset + usize::from(bytes.get(offset) == Some(&b' '));
+        let start = if bytes.get(after_space).is_some_and(|&byte| byte > b' ' && byte != b'/') {
+            after_space
+        } else {
+            skip_trivia(bytes, after_space)
+        };
         let (kind, end) = match bytes.get(start) {
             None => (Self::Eof, start),
             Some(b'%') => prefixed(bytes, start, Self::PercentIdentifier),

@@ -56,10 +56,10 @@ fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>
     let mut printer = Printer::new(setting, &outer, None, Chunk::default());
     printer.op(root);
     let (outside, jobs) = printer.finish();
-    let print = |buffer: &mut String, job: &Job| {
-        let inner = Names::inside(setting, job.op, &outer.deferred[&job.op]);
+    let print = |buffer: &mut String, inner: &mut Names, job: &Job| {
+        *inner = Names::inside(setting, job.op, &outer.deferred[&job.op], std::mem::take(inner));
         let mut printer =
-            Printer::new(setting, &inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
+            Printer::new(setting, inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
         printer.job(job);
         let mut chunk = printer.finish().0;
         // One warm buffer serves all small functions, which then keep no spare room.
@@ -72,7 +72,8 @@ fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>
         chunk
     };
     let runs = map_runs_in_parallel(threads, &jobs, String::new, |buffer, run| {
-        run.iter().map(|job| print(buffer, job)).collect::<Vec<_>>()
+        let mut names = Names::default();
+        run.iter().map(|job| print(buffer, &mut names, job)).collect::<Vec<_>>()
     });
     (outside, runs.into_iter().flatten().collect())
 }

@@ -66,9 +66,11 @@ impl Names {
         namer.names
     }
 
-    pub fn inside(setting: Setting<'_>, function: Op, start: &Start) -> Names {
+    /// Adds to `earlier`, the names of other functions, whose tables are then not made anew for each.
+    pub fn inside(setting: Setting<'_>, function: Op, start: &Start, earlier: Names) -> Names {
         let mut namer = Namer::new(setting, start.clone(), None);
-        namer.unit = Some(function);
+        (namer.unit, namer.names) = (Some(function), earlier);
+        namer.names.words.clear();
         namer.name_regions(function);
         namer.names
     }
@@ -359,7 +361,7 @@ impl<'a> Namer<'a> {
         sanitize(&mut self.spelling, wish);
         let stem_length = self.spelling.len();
         // `%arg7` is not recorded as taken, so nothing else may look like it.
-        let mut is_usable = !self.spelling.strip_prefix("arg").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        let mut is_usable = self.spelling.strip_prefix("arg").is_none_or(|rest| rest.parse::<u32>().is_err());
         while !(is_usable && self.claim(value)) {
             self.spelling.truncate(stem_length);
             self.spelling.push('_');

@@ -122,7 +122,9 @@ impl<'a> OpParser<'a> {
 
     /// Whether the next token is this keyword or punctuation.
     pub fn at(&self, token: &str) -> bool {
-        self.0.peek().1 == token
+        let (next, token) = (self.0.peek().1.as_bytes(), token.as_bytes());
+        // Most tokens are one byte, and most questions get a no; neither needs `memcmp`.
+        next.len() == token.len() && next.first() == token.first() && (next.len() == 1 || next == token)
     }
 
     /// Takes the next token if it is this keyword or punctuation.

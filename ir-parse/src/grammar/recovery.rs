@@ -1,13 +1,13 @@
 //! Going on after an error, so that one run reports every independent one.
 
 use super::{Input, Parsed, T, Token};
-use crate::frontend::{Stop, TokenStream};
+use crate::frontend::{Lexicon, Stop, TokenStream};
 use crate::lexer::tokens_from;
 
 /// Skips the op or alias definition that begins at `first` and failed at the next token.
 ///
 /// Brackets cannot be trusted in faulty text, apart from braces, so this goes by layout: the next
-/// statement starts a line, and is indented no further than this one.
+/// statement starts a line, and is indented no further than this one or plainly names a result.
 pub(super) fn skip_statement(input: &mut Input<'_, '_>, first: Token) -> Parsed<()> {
     let (failed_at, state) = (input.upcoming().start, input.state());
     if state.gave_up {
@@ -15,17 +15,22 @@ pub(super) fn skip_statement(input: &mut Input<'_, '_>, first: Token) -> Parsed<
     }
     let text = state.text;
     let indent = text[..first.start as usize].rsplit('\n').next().map_or(0, str::len);
-    let (mut depth, mut previous) = (0usize, first);
+    let (mut depth, mut parens, mut previous) = (0usize, 0usize, first);
     for token in tokens_from(text, first.start as usize) {
         if token != first && depth == 0 && token.start >= failed_at {
             let gap = &text[previous.end as usize..token.start as usize];
-            let starts_line = gap.rsplit_once('\n').is_some_and(|(_, lead)| lead.len() <= indent);
+            let names_result = || {
+                parens == 0 && token.kind == T::PercentIdentifier && T::lex(text, token.end as usize).kind == T::Equal
+            };
+            let starts_line = gap.rsplit_once('\n').is_some_and(|(_, lead)| lead.len() <= indent || names_result());
             if token.kind == T::RBrace || starts_line && starts_statement(token.kind) {
                 input.jump_to(token.start as usize);
                 return Ok(());
             }
         }
         match token.kind {
+            T::LParen => parens += 1,
+            T::RParen => parens = parens.saturating_sub(1),
             T::LBrace => depth += 1,
             T::RBrace => depth = depth.saturating_sub(1),
             T::PercentIdentifier => state.scope.doubt(&text[token.range()]),

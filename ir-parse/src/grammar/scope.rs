@@ -39,6 +39,13 @@ struct Binding {
 }
 
 impl Binding {
+    /// Names are so short that a loop beats a call to `memcmp`.
+    #[inline]
+    fn is(&self, text: &str, hash: u32, name: &str) -> bool {
+        let own = &text.as_bytes()[self.defined_at as usize..self.name_end as usize];
+        self.hash == hash && own.len() == name.len() && own.iter().zip(name.as_bytes()).all(|(a, b)| a == b)
+    }
+
     #[inline]
     fn name(self, text: &str) -> &str {
         &text[self.defined_at as usize..self.name_end as usize]
@@ -165,9 +172,7 @@ impl<'s> State<'s> {
             hash: hash_name(name.as_bytes()),
         };
         let Scope { values, defined, .. } = &mut self.scope;
-        let is_same = |&place: &u32| {
-            defined[place as usize].hash == binding.hash && defined[place as usize].name(self.text) == name
-        };
+        let is_same = |&place: &u32| defined[place as usize].is(self.text, binding.hash, name);
         match values.entry(spread(binding.hash), is_same, |&place| spread(defined[place as usize].hash)) {
             Entry::Vacant(entry) => _ = entry.insert(defined.len() as u32),
             Entry::Occupied(entry) => {
@@ -218,8 +223,7 @@ impl<'s> State<'s> {
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
         let (Scope { values, defined, .. }, hash) = (&self.scope, hash_name(name.as_bytes()));
-        let is_same =
-            |&place: &u32| defined[place as usize].hash == hash && defined[place as usize].name(self.text) == name;
+        let is_same = |&place: &u32| defined[place as usize].is(self.text, hash, name);
         match values.find(spread(hash), is_same).map(|&place| &defined[place as usize]) {
             Some(&binding) if operand.number < binding.count => {
                 let value = self.member(binding, operand.number);

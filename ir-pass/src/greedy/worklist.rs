@@ -1,18 +1,20 @@
 //! The ops that may have become simpler.
 
 use ir_core::internal::SideTable;
-use ir_core::{Ir, Listener, Op, Value};
+use ir_core::{Block, Ir, Listener, Op, Value};
 
 /// A stack on which each op stands at most once.
 pub(super) struct Worklist {
     root: Op,
     stack: Vec<Op>,
     is_listed: SideTable<Op, bool>,
+    /// A block in the root whose ancestors are all listed. Changes come in bursts within one block.
+    covered: Option<Block>,
 }
 
 impl Worklist {
     pub fn new(root: Op) -> Self {
-        Self { root, stack: Vec::new(), is_listed: SideTable::default() }
+        Self { root, stack: Vec::new(), is_listed: SideTable::default(), covered: None }
     }
 
     pub fn len(&self) -> usize {
@@ -20,6 +22,7 @@ impl Worklist {
     }
 
     pub fn clear(&mut self) {
+        self.covered = None;
         self.stack.drain(..).for_each(|op| _ = self.is_listed.set(op, false));
     }
 
@@ -37,6 +40,7 @@ impl Worklist {
     /// Erased ops stay on the stack, and are passed over here.
     #[inline]
     pub fn pop(&mut self, ir: &Ir) -> Option<Op> {
+        self.covered = None;
         std::iter::from_fn(|| self.stack.pop().inspect(|&op| _ = self.is_listed.set(op, false)))
             .find(|op| op.is_live(ir))
     }
@@ -44,11 +48,16 @@ impl Worklist {
     /// Adds `op` and the ops around it, whose patterns may look inside; nothing if it is not in the root.
     #[inline]
     fn push_with_ancestors(&mut self, ir: &Ir, op: Op) {
+        let block = op.block(ir);
+        if block.is_some() && block == self.covered {
+            return self.push(op);
+        }
         let (before, mut next) = (self.stack.len(), Some(op));
         while let Some(current) = next.filter(|&current| current != self.root) {
             self.push(current);
             next = current.parent(ir);
         }
+        self.covered = block.filter(|_| next.is_some() && op != self.root);
         if next.is_none() {
             self.stack.drain(before..).for_each(|op| _ = self.is_listed.set(op, false));
         }

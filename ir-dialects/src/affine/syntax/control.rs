@@ -35,8 +35,14 @@ fn parse_bound(p: &mut OpParser<'_>, side: Side) -> ParseResult<Applied> {
 }
 
 fn print_bound(p: &mut OpPrinter<'_>, bound: &Applied, side: Side) {
+    // A plain integer, because an affine expression spells the lowest one as a difference.
+    if let ([only], ([], [])) = (bound.map.results(), bound.split())
+        && let Some(number) = only.as_constant()
+    {
+        p.display(number);
+        return;
+    }
     match (bound.map.results(), bound.split()) {
-        ([only], ([], [])) if only.as_constant().is_some() => _ = p.display(only),
         ([only], ([], &[symbol])) if only.as_symbol().is_some() => _ = p.value(symbol),
         ([_], _) => print_inputs(p.attr(bound.map.into()), bound),
         _ => print_inputs(p.text(side.keyword()).text(" ").attr(bound.map.into()), bound),

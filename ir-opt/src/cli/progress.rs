@@ -16,9 +16,9 @@ struct Line {
 static LINE: Mutex<Line> = Mutex::new(Line { stage: None, width: 0 });
 
 impl Line {
-    fn draw(&mut self, text: &str) {
+    fn draw(&mut self, terminal: &mut impl Write, text: &str) {
         if self.width > 0 || !text.is_empty() {
-            _ = write!(stderr(), "\r{:width$}\r{text}", "", width = self.width);
+            _ = write!(terminal, "\r{:width$}\r{text}", "", width = self.width);
             self.width = text.len();
         }
     }
@@ -35,9 +35,9 @@ pub(super) fn start() {
         std::thread::sleep(QUIET_FOR);
         loop {
             let mut line = line();
-            line.stage
-                .into_iter()
-                .for_each(|stage| line.draw(&format!("{stage}... {:.1} s", started.elapsed().as_secs_f64())));
+            line.stage.into_iter().for_each(|stage| {
+                line.draw(&mut stderr(), &format!("{stage}... {:.1} s", started.elapsed().as_secs_f64()))
+            });
             drop(line);
             std::thread::sleep(REDRAWN_EVERY);
         }
@@ -51,12 +51,26 @@ pub(super) fn start() {
 pub(super) fn set_stage(stage: Option<&'static str>) {
     let mut line = line();
     line.stage = stage;
-    line.draw("");
+    line.draw(&mut stderr(), "");
 }
 
 /// Writes to standard error, with the line out of the way. If that is closed, there is nobody to tell.
 pub(super) fn log(text: &str) {
     let mut line = line();
-    line.draw("");
+    line.draw(&mut stderr(), "");
     _ = stderr().write_all(text.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Line;
+
+    #[test]
+    fn the_line_overwrites_itself_and_leaves_nothing() {
+        let (mut line, mut terminal) = (Line { stage: None, width: 0 }, Vec::new());
+        for text in ["", "parsing", "ok", "", ""] {
+            line.draw(&mut terminal, text);
+        }
+        assert_eq!(terminal, b"\r\rparsing\r       \rok\r  \r");
+    }
 }

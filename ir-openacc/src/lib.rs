@@ -1,0 +1,1 @@
+//! OpenACC directives as an MLIR dialect.

@@ -1,0 +1,1 @@
+//! PTX as an MLIR dialect.

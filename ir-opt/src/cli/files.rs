@@ -1,15 +1,49 @@
 //! Reading the input, and writing the output so that a failed run loses nothing.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use ir_core::Diagnostic;
 use ir_parse::Source;
 use tempfile::NamedTempFile;
 
+use super::console::{Console, Failure};
+use super::flags::FileFlags;
+use super::progress;
+
 const STANDARD_STREAM: &str = "-";
 const BUFFER_BYTES: usize = 256 << 10;
+
+/// Reads the input and lets `work` write the output, which is put in place if `work` tells of success.
+pub(super) fn convert(
+    files: &FileFlags,
+    console: &Console,
+    work: impl FnOnce(&Source<'_>, &mut Output) -> io::Result<bool>,
+) -> Result<(), Failure> {
+    let source = read(&files.input).map_err(|error| console.fail(error))?;
+    let mut output = Output::new(&files.output);
+    progress::start();
+    let outcome = work(&source, &mut output);
+    progress::set_stage(None);
+    let is_bad_input = matches!(outcome, Ok(false));
+    let written = outcome.and_then(|is_success| if is_success { output.commit() } else { output.abandon() });
+    check_written(written, &files.output, console)?;
+    if is_bad_input { Err(Failure::BadInput) } else { Ok(()) }
+}
+
+/// Writes to standard output.
+pub(super) fn show_listing(text: &str, console: &Console) -> Result<(), Failure> {
+    check_written(io::stdout().write_all(text.as_bytes()), Path::new(STANDARD_STREAM), console)
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn check_written(written: io::Result<()>, path: &Path, console: &Console) -> Result<(), Failure> {
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(console.fail(cannot_write(path, &error))),
+        _ => Ok(()),
+    }
+}
 
 pub(super) fn read(path: &Path) -> Result<Source<'static>, Diagnostic> {
     let name = if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() };
@@ -41,7 +75,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if size.max(bytes.len() as u64) > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
 }
 
-pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     let name =
         if path == Path::new(STANDARD_STREAM) { "standard output".into() } else { format!("`{}`", path.display()) };
     Diagnostic::error(format!("cannot write {name}: {error}"))
@@ -58,6 +92,10 @@ pub(super) struct Output {
 impl Output {
     pub fn new(path: &Path) -> Self {
         Self { path: path.into(), writer: None, draft: None }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.path == Path::new(STANDARD_STREAM) && io::stdout().is_terminal()
     }
 
     pub fn writer(&mut self) -> io::Result<&mut (impl Write + Send)> {

@@ -42,7 +42,7 @@ impl IrDumper {
             args.mlir_print_ir_after_all || (only_changes || only_failures) && args.mlir_print_ir_after.is_empty();
         let after = Selection { all, names: args.mlir_print_ir_after.clone() };
         let is_requested = [&before, &after].iter().any(|selection| selection.all || !selection.names.is_empty());
-        is_requested.then(|| Self { before, after, only_changes, only_failures, options: args.print_options() })
+        is_requested.then(|| Self { before, after, only_changes, only_failures, options: args.printer.options() })
     }
 
     fn dump(&self, when: &str, event: PassEvent<'_>, remark: &str) {

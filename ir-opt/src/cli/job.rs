@@ -1,6 +1,6 @@
 //! Taking an input through parsing, passes and printing.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use ir_core::{Context, Diagnostic, Error, Ir, Location};
@@ -10,7 +10,7 @@ use ir_print::PrintOptions;
 
 use super::files::Output;
 use super::instruments::{IrDumper, Statistics, Timing};
-use super::{Args, Console, expectations, log, progress};
+use super::{Args, Console, log, parts, progress};
 
 pub(super) struct Job<'a> {
     args: &'a Args,
@@ -43,35 +43,13 @@ impl<'a> Job<'a> {
 
     /// Tells whether every part of the input succeeded.
     pub fn run(&self, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {
-        let parts = source.split(self.args.split_input_file.as_deref().unwrap_or_default());
-        let mut is_success = true;
-        let most_shown = if self.args.max_errors == 0 { usize::MAX } else { self.args.max_errors };
-        for (number, part) in parts.iter().enumerate() {
-            if number > 0 {
-                writeln!(output.writer()?, "{}", self.args.output_split_marker)?;
-            }
-            let (ir, diagnostics) = match self.transform(part) {
-                Ok((ir, warnings)) => (Some(ir), warnings),
-                Err(error) => (None, error.diagnostics().to_vec()),
-            };
-            let shown =
-                if self.args.verify_diagnostics { expectations::check(part, &diagnostics) } else { diagnostics };
-            self.console.show_all(&shown, part, most_shown);
-            is_success &= if self.args.verify_diagnostics { shown.is_empty() } else { ir.is_some() };
-            if let Some(ir) = ir {
-                // The output itself may go to the terminal.
-                progress::set_stage(
-                    (!io::stdout().is_terminal() || self.args.output.as_os_str() != "-").then_some("printing"),
-                );
-                let options = self.args.print_options().with_verified_input(self.args.verify_each);
-                self.timing.measure("printing", || ir_print::write(&ir, &options, output.writer()?))?;
-                writeln!(output.writer()?)?;
-                // The process is about to end, which frees it all at once.
-                if number + 1 == parts.len() {
-                    std::mem::forget(ir);
-                }
-            }
-        }
+        let options = self.args.printer.options().with_verified_input(self.args.verify_each);
+        let write = |ir: &Ir, output: &mut Output| {
+            self.timing.measure("printing", || ir_print::write(ir, &options, output.writer()?))?;
+            writeln!(output.writer()?)
+        };
+        let is_success =
+            parts::run(&self.args.parts, self.console, source, output, |part| self.transform(part), write)?;
         if self.args.mlir_pass_statistics {
             log(&self.statistics.report());
         }
@@ -82,7 +60,6 @@ impl<'a> Job<'a> {
     }
 
     fn transform(&self, source: &Source<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        progress::set_stage(Some("parsing"));
         let mut ir = self
             .timing
             .measure("parsing and verifying", || ir_parse::parse(self.context, source, &self.args.parse_options()))?;

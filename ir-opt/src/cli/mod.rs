@@ -7,125 +7,53 @@
 //! ```
 
 mod args;
+mod console;
 mod expectations;
 mod files;
+mod flags;
 mod instruments;
 mod job;
 mod listings;
+mod parts;
 mod progress;
 mod spellings;
 
-use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use args::Args;
-use clap::{ColorChoice, Parser};
+use clap::Parser;
+use console::{Console, Failure};
 use ir_core::internal::on_large_stack;
-use ir_core::{Context, Diagnostic, Severity};
-use ir_parse::{Report, ReportFormat, Source};
+use ir_core::{Context, Diagnostic};
+use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
 use progress::log;
-
-/// Why the program ends without success. The reason has been shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Failure {
-    BadInput = 1,
-    BadUsage = 2,
-}
-
-/// Shows diagnostics on standard error.
-struct Console {
-    report: Report,
-    /// For remarks, of which there may be one per op.
-    brief: Report,
-}
-
-impl Console {
-    fn new(args: &Args) -> Self {
-        let color = match args.color {
-            ColorChoice::Auto => {
-                io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            }
-            choice => choice == ColorChoice::Always,
-        };
-        let format = args.diagnostic_format.into();
-        let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
-        Self { report: Report::new(format).with_color(color), brief }
-    }
-
-    fn show(&self, diagnostic: &Diagnostic, source: &Source<'_>) {
-        let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
-        log(&report.render(diagnostic, source));
-    }
-
-    /// Shows at most `most` errors and as many warnings, and all other diagnostics.
-    fn show_all(&self, diagnostics: &[Diagnostic], source: &Source<'_>, most: usize) {
-        let (mut errors, mut warnings) = (0, 0);
-        for diagnostic in diagnostics {
-            let count = match diagnostic.severity() {
-                Severity::Error => &mut errors,
-                Severity::Warning => &mut warnings,
-                _ => &mut 0,
-            };
-            *count += 1;
-            if *count <= most {
-                self.show(diagnostic, source);
-            }
-        }
-        if errors >= most && most > 1 || warnings > most {
-            let message = format!("stopped showing diagnostics after {most}; `--max-errors` sets the limit");
-            self.show(&Diagnostic::new(Severity::Remark, message), source);
-        }
-    }
-
-    /// Shows an error that is about no text.
-    fn fail(&self, error: Diagnostic) -> Failure {
-        self.show(&error, &Source::new("", ""));
-        Failure::BadInput
-    }
-}
 
 /// Does what the process's arguments say. The status is 0 for success, 1 for bad input and 2 for
 /// bad usage.
 pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
-    let args = match Args::try_parse_from(spellings::normalize(std::env::args_os(), passes)) {
+    let args = match Args::try_parse_from(spellings::with_passes(std::env::args_os(), passes)) {
         Ok(args) => args,
         Err(error) => {
-            _ = error.print();
+            let status = console::show_usage(&error);
             spellings::suggest_pass(&error, passes);
-            return ExitCode::from(if error.use_stderr() { Failure::BadUsage as u8 } else { 0 });
+            return status;
         }
     };
     let threads = if args.mlir_disable_threading { 1 } else { args.threads };
     let context = context.with_unregistered_dialects(args.allow_unregistered_dialect).with_threads(threads);
-    match on_large_stack(|| run(&args, &context, passes)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => ExitCode::from(failure as u8),
-    }
+    console::exit_status(on_large_stack(|| run(&args, &context, passes)))
 }
 
 fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Failure> {
-    let console = Console::new(args);
-    let finish = |written: io::Result<()>| match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(console.fail(files::cannot_write(&args.output, &error)))
-        }
-        _ => Ok(()),
-    };
+    let console = Console::new(&args.diagnostics);
     if let Some(listing) = listings::requested(args, context, passes) {
-        return finish(io::stdout().write_all(listing.as_bytes()));
+        return files::show_listing(&listing, &console);
     }
     let pipeline = pipeline(args, passes, &console)?;
-    let source = files::read(&args.input).map_err(|error| console.fail(error))?;
-    let mut output = files::Output::new(&args.output);
-    let job = job::Job::new(args, context, pipeline, &console);
-    progress::start();
-    let outcome = job.run(&source, &mut output);
-    progress::set_stage(None);
-    let is_success = *outcome.as_ref().unwrap_or(&false);
-    let is_cut_short = outcome.is_err();
-    finish(outcome.and_then(|_| if is_success { output.commit() } else { output.abandon() }))?;
-    if is_success || is_cut_short { Ok(()) } else { Err(Failure::BadInput) }
+    files::convert(&args.files, &console, |source, output| {
+        job::Job::new(args, context, pipeline, &console).run(source, output)
+    })
 }
 
 fn pipeline(args: &Args, passes: &PassRegistry, console: &Console) -> Result<Pipeline, Failure> {

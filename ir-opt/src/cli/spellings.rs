@@ -6,8 +6,20 @@ use clap::error::{ContextKind, ErrorKind};
 use ir_core::{Diagnostic, did_you_mean};
 use ir_pass::{PassInfo, PassRegistry};
 
-/// `-long-flag` becomes `--long-flag`, and `--name=options` becomes `--pass=name{options}`.
-pub(super) fn normalize(arguments: impl Iterator<Item = OsString>, passes: &PassRegistry) -> Vec<OsString> {
+/// As [`normalize`], and `--name=options` becomes `--pass=name{options}`.
+pub(super) fn with_passes(arguments: impl Iterator<Item = OsString>, passes: &PassRegistry) -> Vec<OsString> {
+    normalize(arguments, |name, options| {
+        passes.get(name)?;
+        Some(options.map_or_else(|| format!("--pass={name}"), |options| format!("--pass={name}{{{options}}}")))
+    })
+}
+
+/// `-long-flag` becomes `--long-flag`. `special` sees the name and value of each flag, and may
+/// give another argument for it.
+pub(super) fn normalize(
+    arguments: impl Iterator<Item = OsString>,
+    special: impl Fn(&str, Option<&str>) -> Option<String>,
+) -> Vec<OsString> {
     let (mut is_value, mut flags_ended) = (true, false);
     let respell = |argument: OsString| {
         let was_value = std::mem::replace(&mut is_value, argument == "-o");
@@ -15,11 +27,10 @@ pub(super) fn normalize(arguments: impl Iterator<Item = OsString>, passes: &Pass
         let flag = argument.to_str().and_then(|text| text.strip_prefix("--").or(text.strip_prefix('-')));
         let Some(flag) = flag.filter(|_| !was_value && !flags_ended) else { return argument };
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-        match (passes.get(name), value) {
-            (Some(_), Some(options)) => format!("--pass={name}{{{options}}}").into(),
-            (Some(_), None) => format!("--pass={name}").into(),
-            (None, _) if name.len() > 1 && name.starts_with(char::is_alphabetic) => format!("--{flag}").into(),
-            (None, _) => argument,
+        match special(name, value) {
+            Some(respelled) => respelled.into(),
+            None if name.len() > 1 && name.starts_with(char::is_alphabetic) => format!("--{flag}").into(),
+            None => argument,
         }
     };
     arguments.map(respell).collect()

@@ -1,0 +1,83 @@
+//! What the programs tell the user: diagnostics, usage and the exit status.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::ColorChoice;
+use ir_core::{Diagnostic, Severity};
+use ir_parse::{Report, ReportFormat, Source};
+
+use super::flags::DiagnosticFlags;
+use super::progress::log;
+
+/// Why the program ends without success. The reason has been shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Failure {
+    BadInput = 1,
+    BadUsage = 2,
+}
+
+/// The status of the process: 0 for success, 1 for bad input and 2 for bad usage.
+pub(super) fn exit_status(outcome: Result<(), Failure>) -> ExitCode {
+    outcome.map_or_else(|failure| ExitCode::from(failure as u8), |()| ExitCode::SUCCESS)
+}
+
+/// Shows why clap stopped, which may be for `--help` or `--version`, and gives the status.
+pub(super) fn show_usage(error: &clap::Error) -> ExitCode {
+    _ = error.print();
+    exit_status(if error.use_stderr() { Err(Failure::BadUsage) } else { Ok(()) })
+}
+
+/// Shows diagnostics on standard error.
+pub(super) struct Console {
+    report: Report,
+    /// For remarks, of which there may be one per op.
+    brief: Report,
+    most_shown: usize,
+}
+
+impl Console {
+    pub fn new(flags: &DiagnosticFlags) -> Self {
+        let color = match flags.color {
+            ColorChoice::Auto => {
+                io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            }
+            choice => choice == ColorChoice::Always,
+        };
+        let format = flags.diagnostic_format.into();
+        let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
+        let most_shown = if flags.max_errors == 0 { usize::MAX } else { flags.max_errors };
+        Self { report: Report::new(format).with_color(color), brief, most_shown }
+    }
+
+    pub fn show(&self, diagnostic: &Diagnostic, source: &Source<'_>) {
+        let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
+        log(&report.render(diagnostic, source));
+    }
+
+    /// Shows at most `--max-errors` errors and as many warnings, and all other diagnostics.
+    pub fn show_all(&self, diagnostics: &[Diagnostic], source: &Source<'_>) {
+        let (mut errors, mut warnings, most) = (0, 0, self.most_shown);
+        for diagnostic in diagnostics {
+            let count = match diagnostic.severity() {
+                Severity::Error => &mut errors,
+                Severity::Warning => &mut warnings,
+                _ => &mut 0,
+            };
+            *count += 1;
+            if *count <= most {
+                self.show(diagnostic, source);
+            }
+        }
+        if errors >= most && most > 1 || warnings > most {
+            let message = format!("stopped showing diagnostics after {most}; `--max-errors` sets the limit");
+            self.show(&Diagnostic::new(Severity::Remark, message), source);
+        }
+    }
+
+    /// Shows an error that is about no text.
+    pub fn fail(&self, error: Diagnostic) -> Failure {
+        self.show(&error, &Source::new("", ""));
+        Failure::BadInput
+    }
+}

@@ -1,0 +1,47 @@
+//! Taking each part of an input to its output, with its diagnostics shown or checked.
+
+use std::io::{self, Write};
+
+use ir_core::{Diagnostic, Error};
+use ir_parse::Source;
+
+use super::console::Console;
+use super::files::Output;
+use super::flags::PartFlags;
+use super::{expectations, progress};
+
+/// Has `make` turn each part into a product and its warnings, and `write` write the product. Tells
+/// whether every part succeeded.
+pub(super) fn run<Product>(
+    flags: &PartFlags,
+    console: &Console,
+    source: &Source<'_>,
+    output: &mut Output,
+    make: impl Fn(&Source<'_>) -> Result<(Product, Vec<Diagnostic>), Error>,
+    write: impl Fn(&Product, &mut Output) -> io::Result<()>,
+) -> io::Result<bool> {
+    let parts = source.split(flags.split_input_file.as_deref().unwrap_or_default());
+    let mut is_success = true;
+    for (number, part) in parts.iter().enumerate() {
+        if number > 0 {
+            writeln!(output.writer()?, "{}", flags.output_split_marker)?;
+        }
+        progress::set_stage(Some("parsing"));
+        let (product, diagnostics) = match make(part) {
+            Ok((product, warnings)) => (Some(product), warnings),
+            Err(error) => (None, error.diagnostics().to_vec()),
+        };
+        let shown = if flags.verify_diagnostics { expectations::check(part, &diagnostics) } else { diagnostics };
+        console.show_all(&shown, part);
+        is_success &= if flags.verify_diagnostics { shown.is_empty() } else { product.is_some() };
+        if let Some(product) = product {
+            progress::set_stage((!output.is_terminal()).then_some("printing"));
+            write(&product, output)?;
+            // The process is about to end, which frees it all at once.
+            if number + 1 == parts.len() {
+                std::mem::forget(product);
+            }
+        }
+    }
+    Ok(is_success)
+}

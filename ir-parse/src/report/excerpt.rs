@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use ir_core::Location;
 
-use crate::frontend::Lexicon;
-use crate::{Source, TokenKind};
+use crate::Source;
 
 /// How many bytes of a long line are shown on each side of a place.
 const MARGIN: usize = 100;
@@ -14,6 +13,7 @@ const MARGIN: usize = 100;
 pub(super) struct Excerpt {
     /// `file:line:column`
     pub title: String,
+    pub file: String,
     pub line: u32,
     pub text: String,
     /// In characters.
@@ -22,7 +22,7 @@ pub(super) struct Excerpt {
 
 impl Excerpt {
     /// `None` if `location` is not in `source`.
-    pub fn new(source: &Source<'_>, location: Location) -> Option<Self> {
+    pub fn new(source: &Source<'_>, location: Location, token_length: fn(&str) -> usize) -> Option<Self> {
         let (file, line, column) = location.position().filter(|position| position.0 == source.name())?;
         let whole =
             source.text().split('\n').nth(line.checked_sub(source.first_line())? as usize)?.trim_end_matches('\r');
@@ -30,14 +30,14 @@ impl Excerpt {
             |offset: usize| (0..=offset.min(whole.len())).rev().find(|&at| whole.is_char_boundary(at)).unwrap_or(0);
         let start = boundary(column.saturating_sub(1) as usize);
         let (from, to) = (boundary(start.saturating_sub(MARGIN)), boundary(start + MARGIN));
-        let token = TokenKind::lex(&whole[..to], start);
-        let end = if token.start as usize == start { token.end as usize } else { start };
+        let end = boundary(start + token_length(&whole[start..to])).min(to);
         let clean = |part: &str| part.split('\t').map(super::printable).collect::<Vec<_>>().join(" ");
         let before = format!("{}{}", if from > 0 { "..." } else { "" }, clean(&whole[from..start]));
         let marked = if end > start { clean(&whole[start..end]) } else { String::new() };
         let first = before.chars().count();
         Some(Self {
             title: super::printable(&format!("{file}:{line}:{column}")),
+            file: file.to_string(),
             line,
             marked: first..first + marked.chars().count().max(1),
             text: format!("{before}{marked}{}{} ", clean(&whole[end..to]), if to < whole.len() { "..." } else { "" }),

@@ -6,7 +6,8 @@ mod pretty;
 use ir_core::{Diagnostic, Location, Severity};
 use serde::Serialize;
 
-use crate::Source;
+use crate::frontend::Lexicon;
+use crate::{Source, TokenKind};
 
 /// How a diagnostic is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,16 +23,34 @@ pub enum ReportFormat {
 }
 
 /// Renders diagnostics.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Report {
     format: ReportFormat,
     color: bool,
+    token_length: fn(&str) -> usize,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self::new(ReportFormat::default())
+    }
+}
+
+/// The length of the token that `text` starts with, or 0 if it starts with none.
+fn token_length<K: Lexicon>(text: &str) -> usize {
+    let token = K::lex(text, 0);
+    if token.start == 0 { token.end as usize } else { 0 }
 }
 
 impl Report {
     /// A renderer that uses no colour.
     pub fn new(format: ReportFormat) -> Self {
-        Self { format, color: false }
+        Self { format, color: false, token_length: token_length::<TokenKind> }
+    }
+
+    /// Marks places with the tokens of another language than MLIR.
+    pub fn with_tokens<K: Lexicon>(self) -> Self {
+        Self { token_length: token_length::<K>, ..self }
     }
 
     /// Whether pretty reports use terminal colours.
@@ -41,11 +60,16 @@ impl Report {
 
     /// The text for `diagnostic`, which ends in a line break. Places in `source` are shown with their lines.
     pub fn render(&self, diagnostic: &Diagnostic, source: &Source<'_>) -> String {
+        self.render_among(diagnostic, std::slice::from_ref(source))
+    }
+
+    /// Like [`render`](Self::render), for a diagnostic whose places may be in any of `sources`.
+    pub fn render_among(&self, diagnostic: &Diagnostic, sources: &[Source<'_>]) -> String {
         match self.format {
             ReportFormat::Pretty | ReportFormat::Short if diagnostic.severity() == Severity::Output => {
                 diagnostic.message().into()
             }
-            ReportFormat::Pretty => pretty::render(diagnostic, source, self.color).unwrap_or_else(|| short(diagnostic)),
+            ReportFormat::Pretty => pretty::render(diagnostic, sources, self).unwrap_or_else(|| short(diagnostic)),
             ReportFormat::Short => short(diagnostic),
             ReportFormat::Json => json(diagnostic),
         }

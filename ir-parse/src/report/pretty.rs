@@ -8,7 +8,7 @@ use ariadne::{Cache, Color, Config, Label, ReportKind};
 use ir_core::{Diagnostic, Severity};
 
 use super::excerpt::Excerpt;
-use super::{printable, short_line};
+use super::{Report, printable, short_line};
 use crate::Source;
 
 struct Excerpts(Vec<(String, ariadne::Source)>);
@@ -29,8 +29,10 @@ impl Cache<usize> for Excerpts {
 /// excerpt. What follows this mark is cut out again; no cleaned text holds it.
 const TITLE_END: char = '\0';
 
-pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) -> Option<String> {
-    let main = Excerpt::new(source, diagnostic.location()?)?;
+pub(super) fn render(diagnostic: &Diagnostic, sources: &[Source<'_>], style: &Report) -> Option<String> {
+    let color = style.color;
+    let excerpt = |location| sources.iter().find_map(|source| Excerpt::new(source, location, style.token_length));
+    let main = excerpt(diagnostic.location()?)?;
     // ariadne numbers lines by counting them, so an excerpt follows as many empty ones as precede it.
     let span = |excerpt: &Excerpt| {
         excerpt.line as usize - 1 + excerpt.marked.start..excerpt.line as usize - 1 + excerpt.marked.end
@@ -45,13 +47,13 @@ pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) 
         .with_config(Config::default().with_color(color))
         .with_message(printable(diagnostic.message()));
     let mut excerpts = Excerpts(Vec::new());
-    let mut shown: Vec<(u32, String)> = Vec::new();
+    let mut shown: Vec<(String, u32, String)> = Vec::new();
     let mut label = |excerpt: Excerpt, message: &str, tint: Color| {
         let marked = span(&excerpt);
-        let key = (excerpt.line, excerpt.text);
+        let key = (excerpt.file, excerpt.line, excerpt.text);
         let number = shown.iter().position(|known| *known == key).unwrap_or(shown.len());
         if number == shown.len() {
-            let lines = ariadne::Source::from("\n".repeat(excerpt.line as usize - 1) + &key.1);
+            let lines = ariadne::Source::from("\n".repeat(excerpt.line as usize - 1) + &key.2);
             excerpts.0.push((excerpt.title, lines));
             shown.push(key);
         }
@@ -59,7 +61,7 @@ pub(super) fn render(diagnostic: &Diagnostic, source: &Source<'_>, color: bool) 
     };
     report.add_label(label(main, "here", tint));
     for (location, note) in diagnostic.notes() {
-        match Excerpt::new(source, location) {
+        match excerpt(location) {
             Some(excerpt) => report.add_label(label(excerpt, note, Color::Blue)),
             None => report.add_note(short_line(Some(location), "see", note).trim_end()),
         }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
+use crate::upgrade::Upgrader;
 use crate::{Dialect, OpName, builtin};
 
 /// Which dialects are known, and how to treat the others. Cloning is cheap.
@@ -11,6 +12,7 @@ pub struct Context {
     dialects: Arc<Vec<&'static Dialect>>,
     allows_unregistered: bool,
     threads: Option<NonZeroUsize>,
+    upgrader: Option<&'static dyn Upgrader>,
 }
 
 impl Default for Context {
@@ -22,7 +24,7 @@ impl Default for Context {
 impl Context {
     /// A context that knows only the `builtin` dialect.
     pub fn new() -> Self {
-        Self { dialects: Arc::new(vec![&builtin::DIALECT]), allows_unregistered: false, threads: None }
+        Self { dialects: Arc::new(vec![&builtin::DIALECT]), allows_unregistered: false, threads: None, upgrader: None }
     }
 
     /// Adds a dialect, in place of any of the same name.
@@ -41,6 +43,16 @@ impl Context {
     /// Uses at most this many threads; 0, the default, means one per core. Results never depend on it.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: NonZeroUsize::new(threads), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_upgrader(self, upgrader: &'static dyn Upgrader) -> Self {
+        Self { upgrader: Some(upgrader), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn upgrader(&self) -> Option<&'static dyn Upgrader> {
+        self.upgrader
     }
 
     /// Whether unknown dialects are carried along.

@@ -41,6 +41,7 @@ mod syntax;
 mod text;
 mod threads;
 mod types;
+mod upgrade;
 mod verify;
 
 pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
@@ -80,4 +81,5 @@ pub mod internal {
         ElementLimits, FileContext, TypeSuffix, is_bare_identifier, write_hex, write_name, write_string,
     };
     pub use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
+    pub use crate::upgrade::{Era, Upgrader};
 }

@@ -27,6 +27,10 @@ pub trait ParserBackend {
     fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value>;
     fn successor(&mut self) -> ParseResult<Block>;
     fn region(&mut self, arguments: &[Argument]) -> ParseResult<Region>;
+    /// Today's name for a case that `enumeration` has lost, if old text is being read.
+    fn renamed_case(&self, _enumeration: &str, _case: &str) -> Option<&'static str> {
+        None
+    }
 }
 
 pub trait PrinterBackend {

@@ -266,8 +266,8 @@ impl OpParser<'_> {
         loop {
             let (_, text) = self.0.peek();
             let names = text.trim_matches('"').split(def.separator_token().unwrap_or("\""));
-            let Some(bits) = names.map(|name| def.value_of(name.trim())).try_fold(0, |all, bits| Some(all | bits?))
-            else {
+            let value_of = |name| def.value_of(name).or_else(|| def.value_of(self.0.renamed_case(def.name(), name)?));
+            let Some(bits) = names.map(|name| value_of(name.trim())).try_fold(0, |all, bits| Some(all | bits?)) else {
                 let names: Vec<String> = def.cases().iter().map(|case| format!("`{}`", case.0)).collect();
                 return Err(self.expected(&format!("one of {}", names.join(", "))));
             };

@@ -36,6 +36,8 @@ mod shared;
 pub mod tensor;
 #[cfg(feature = "ub")]
 pub mod ub;
+#[cfg(feature = "upgrade")]
+mod upgrade;
 #[cfg(feature = "vector")]
 pub mod vector;
 
@@ -79,7 +81,10 @@ pub static PASSES: &[PassInfo] = &[
     scf::to_cf::PASS,
 ];
 
-/// A context that knows all of [`DIALECTS`].
+/// A context that knows all of [`DIALECTS`], and with the feature `upgrade`, how they used to be written.
 pub fn context() -> Context {
-    DIALECTS.iter().fold(Context::new(), |context, dialect| context.with_dialect(dialect))
+    let context = Context::new();
+    #[cfg(feature = "upgrade")]
+    let context = context.with_upgrader(&upgrade::OldReleases);
+    DIALECTS.iter().fold(context, |context, dialect| context.with_dialect(dialect))
 }

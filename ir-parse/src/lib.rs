@@ -32,11 +32,19 @@ pub struct ParseOptions {
     max_errors: usize,
     keep_names: bool,
     keep_comments: bool,
+    upgrade: bool,
 }
 
 impl Default for ParseOptions {
     fn default() -> Self {
-        Self { verify: true, implicit_module: true, max_errors: 20, keep_names: false, keep_comments: false }
+        Self {
+            verify: true,
+            implicit_module: true,
+            max_errors: 20,
+            keep_names: false,
+            keep_comments: false,
+            upgrade: false,
+        }
     }
 }
 
@@ -63,6 +71,12 @@ impl ParseOptions {
         Self { keep_comments, ..self }
     }
 
+    /// Whether the text of older MLIR releases is read too, and turned into today's IR. Old ops are
+    /// known to contexts that start from `ir_dialects::context()`.
+    pub fn with_upgrade(self, upgrade: bool) -> Self {
+        Self { upgrade, ..self }
+    }
+
     #[inline]
     fn keeps_anything(&self) -> bool {
         self.keep_names || self.keep_comments
@@ -80,14 +94,36 @@ impl ParseOptions {
 /// Each independent syntax error, or if there is none, what the verifier finds.
 pub fn parse(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
     on_large_stack(|| {
-        let ir = grammar::parse_file(context, source, options)?;
-        if options.verify
-            && let Err(error) = ir.verify()
-        {
-            Error::check(error.diagnostics().iter().take(options.max_errors).cloned().collect())?;
-        }
-        Ok(ir)
+        parse_and_verify(context, source, options).map_err(|error| suggest_upgrade(context, source, options, error))
     })
+}
+
+fn parse_and_verify(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
+    let ir = grammar::parse_file(context, source, options)?;
+    if options.verify
+        && let Err(error) = ir.verify()
+    {
+        Error::check(error.diagnostics().iter().take(options.max_errors).cloned().collect())?;
+    }
+    Ok(ir)
+}
+
+/// Adds a hint to the first error if it goes away when old spellings are accepted. Trying it out
+/// spares today's grammar any knowledge of them.
+#[cold]
+fn suggest_upgrade(context: &Context, source: &Source<'_>, options: &ParseOptions, error: Error) -> Error {
+    const HINT: &str = "this is how older MLIR was written; pass `--upgrade` to read it";
+    let mut errors = error.diagnostics().to_vec();
+    let Some(first) = errors.first_mut().filter(|_| !options.upgrade && context.upgrader().is_some()) else {
+        return error;
+    };
+    let again = parse_and_verify(context, source, &options.clone().with_upgrade(true));
+    if again.is_err_and(|again| again.diagnostics().iter().any(|other| other.location() == first.location())) {
+        return error;
+    }
+    let help = first.help().map_or(HINT.into(), |help| format!("{HINT}; otherwise, {help}"));
+    *first = first.clone().with_help(help);
+    Error::check(errors).err().unwrap_or(error)
 }
 
 /// Reads one type, such as `tensor<2x?xf32>`.

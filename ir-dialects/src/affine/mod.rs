@@ -6,13 +6,15 @@ mod compose;
 mod fold;
 mod inline;
 mod interfaces;
+#[cfg(feature = "upgrade")]
+pub(crate) mod legalize;
 mod linear_index;
 #[cfg(feature = "scf")]
 pub(crate) mod lower;
 pub(crate) mod ops;
 mod patterns;
 mod scope;
-mod syntax;
+pub(crate) mod syntax;
 mod verify;
 
 #[cfg(feature = "tensor")]

@@ -3,7 +3,7 @@
 pub mod build;
 mod interfaces;
 pub(crate) mod ops;
-mod syntax;
+pub(crate) mod syntax;
 mod verify;
 
 use ir_core::{Attr, Dialect, Location, OpState, Type};

@@ -8,13 +8,21 @@ use super::ops::Func;
 /// A type in a signature, with the dictionary after it.
 type Entry = (Type, Option<Attr>);
 
-/// function = visibility? symbol "(" (arguments | entries)? ")" results? ("attributes" dictionary)? region?
+type Arguments = SmallVec<[Argument; 8]>;
+
+/// function = head region?
 pub(super) fn parse_function(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let arguments = parse_function_head(p, state)?;
+    parse_function_body(p, state, &arguments)
+}
+
+/// head = visibility? symbol "(" (arguments | entries)? ")" results? ("attributes" dictionary)?
+pub(crate) fn parse_function_head(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<Arguments> {
     if let Some(visibility) = ["private", "public", "nested"].into_iter().find(|keyword| p.eat(keyword)) {
         state.set("sym_visibility", Attr::string(visibility));
     }
     state.set("sym_name", p.symbol_name()?);
-    let mut arguments: SmallVec<[Argument; 8]> = SmallVec::new();
+    let mut arguments = Arguments::new();
     let mut are_named = None;
     let inputs = p.list("(", ")", |p| {
         let is_named = p.next() == Next::Value;
@@ -44,8 +52,16 @@ pub(super) fn parse_function(p: &mut OpParser<'_>, state: &mut OpState) -> Parse
     if state.get("sym_visibility") != visibility {
         return Err(p.error(position, "a function's visibility goes before its name, not among its attributes"));
     }
+    Ok(arguments)
+}
+
+pub(crate) fn parse_function_body(
+    p: &mut OpParser<'_>,
+    state: &mut OpState,
+    arguments: &[Argument],
+) -> ParseResult<()> {
     let (position, has_body) = (p.position(), p.at("{"));
-    let body = if has_body { p.region(&arguments)? } else { p.ir().create_region() };
+    let body = if has_body { p.region(arguments)? } else { p.ir().create_region() };
     if has_body && body.is_empty(p.ir()) {
         return Err(p.error(position, "a function's body cannot be empty; a declaration has no braces"));
     }

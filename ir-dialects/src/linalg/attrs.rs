@@ -3,8 +3,8 @@
 use ir_core::constraints::{ANY_ATTR, ARRAY_ATTR, AttrConstraint, AttrSyntax};
 use ir_core::{Attr, EnumDef, Type};
 
-pub(super) static ITERATOR: EnumDef = EnumDef::new("linalg.iterator_type", &[("parallel", 0), ("reduction", 1)]);
-pub(super) static CAST: EnumDef = EnumDef::new("linalg.type_fn", &[("cast_signed", 0), ("cast_unsigned", 1)]);
+pub(crate) static ITERATOR: EnumDef = EnumDef::new("linalg.iterator_type", &[("parallel", 0), ("reduction", 1)]);
+pub(crate) static CAST: EnumDef = EnumDef::new("linalg.type_fn", &[("cast_signed", 0), ("cast_unsigned", 1)]);
 static WINOGRAD: EnumDef = EnumDef::new("linalg.fmr", &[("F_2_3", 0), ("F_4_3", 1), ("F_2_5", 2)]);
 
 /// For each case of `fmr`, the extent of an output tile and of the filter.
@@ -36,7 +36,7 @@ macro_rules! functions {
     ($($def:ident $name:literal takes $arity:literal { $($variant:ident $spelling:literal)* })*) => {
         /// What an op can apply to elements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Function { $($($variant,)*)* }
+        pub(crate) enum Function { $($($variant,)*)* }
 
         impl Function {
             const ALL: &[Function] = &[$($(Self::$variant,)*)*];
@@ -46,7 +46,7 @@ macro_rules! functions {
             }
         }
 
-        $(pub(super) static $def: EnumDef = EnumDef::new($name, &[$(($spelling, Function::$variant as u64)),*]);)*
+        $(pub(crate) static $def: EnumDef = EnumDef::new($name, &[$(($spelling, Function::$variant as u64)),*]);)*
         pub(super) static ELEMENTWISE: EnumDef =
             EnumDef::new("linalg.elementwise_kind", &[$($(($spelling, Function::$variant as u64),)*)*]);
     };
@@ -65,6 +65,13 @@ functions! {
 }
 
 impl Function {
+    /// The function that `attr` names, if it is a case of `functions`.
+    #[cfg(feature = "upgrade")]
+    pub(crate) fn among(functions: &'static EnumDef, attr: Attr) -> Option<Function> {
+        let case = attr.as_enum().filter(|&case| attr == Attr::enumeration(functions, case))?;
+        Self::ALL.get(case as usize).copied()
+    }
+
     /// The function that a `#linalg.elementwise_kind` names.
     pub(super) fn of(kind: Attr) -> Option<Function> {
         Self::ALL.get(kind.as_enum().filter(|_| ELEMENTWISE_ATTR.accepts(kind))? as usize).copied()

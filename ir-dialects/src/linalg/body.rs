@@ -13,11 +13,14 @@ use crate::arith::build::{self, CastOp};
 
 /// What a body computes. Its last argument is the element of the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Body {
+pub(crate) enum Body {
     /// The input, converted.
     Convert,
     /// A function of the inputs.
     Apply(Function),
+    /// A function of the inputs, converted.
+    #[cfg_attr(not(feature = "upgrade"), allow(dead_code, reason = "only old ops have it"))]
+    ApplyConverted(Function),
     /// `out + a * b`
     Accumulate,
     /// `out + (a - a_zero) * (b - b_zero)`
@@ -33,7 +36,7 @@ impl Body {
     pub(super) fn inputs(self) -> usize {
         match self {
             Self::Convert => 1,
-            Self::Apply(function) => function.arity(),
+            Self::Apply(function) | Self::ApplyConverted(function) => function.arity(),
             Self::Accumulate | Self::Pool(_) => 2,
             Self::Random => 3,
             Self::Quantized => 4,
@@ -53,6 +56,7 @@ impl Body {
             Self::Convert => all_convert(),
             Self::Apply(Function::Select) => inputs[1..] == [out, out],
             Self::Apply(function) => applies(function) && inputs.iter().all(|&input| input == out),
+            Self::ApplyConverted(function) => applies(function) && all_convert(),
             Self::Accumulate => applies(Function::Mul) && all_convert(),
             Self::Quantized => applies(Function::Sub) && all_convert(),
             Self::Pool(function) => applies(function) && converts(inputs[0], out),
@@ -61,7 +65,7 @@ impl Body {
     }
 
     /// Makes the body of the op that `state` describes.
-    pub(super) fn build(self, ir: &mut Ir, state: &OpState) -> Result<Region, String> {
+    pub(crate) fn build(self, ir: &mut Ir, state: &OpState) -> Result<Region, String> {
         let (wanted, found) = (self.inputs() + 1, state.operands.len());
         if wanted != found {
             return Err(format!("`{}` needs {wanted} operands, but has {found}", state.name));
@@ -119,6 +123,10 @@ impl<'a> BodyBuilder<'a> {
         match body {
             Body::Convert => self.convert(inputs[0], ty),
             Body::Apply(function) => self.apply(function, inputs),
+            Body::ApplyConverted(function) => {
+                let inputs = inputs.iter().map(|&input| self.convert(input, ty)).collect::<Result<Values, _>>()?;
+                self.apply(function, &inputs)
+            }
             Body::Accumulate | Body::Quantized => {
                 let factors = [self.factor(inputs, 0, ty)?, self.factor(inputs, 1, ty)?];
                 let product = self.apply(Function::Mul, &factors)?;

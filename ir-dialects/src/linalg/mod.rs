@@ -1,13 +1,13 @@
 //! The `linalg` dialect: nests of loops over tensors and buffers, described by indexing maps.
 
-mod attrs;
-mod body;
-mod named;
+pub(crate) mod attrs;
+pub(crate) mod body;
+pub(crate) mod named;
 pub(crate) mod ops;
 mod packing;
 mod patterns;
-mod structured;
-mod syntax;
+pub(crate) mod structured;
+pub(crate) mod syntax;
 mod verify;
 
 use ir_core::Dialect;

@@ -17,7 +17,7 @@ use super::{syntax, verify};
 /// A capital is a loop over a window. The first operand is read at `h * stride + H * dilation`
 /// where it says `h`, if `H` is a loop. A scalar is `_`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Formula(pub(super) &'static str);
+pub(crate) struct Formula(pub(crate) &'static str);
 
 impl Formula {
     fn loops(self) -> &'static str {
@@ -29,12 +29,17 @@ impl Formula {
         self.loops().bytes().filter(u8::is_ascii_uppercase).count()
     }
 
+    /// Whether `steps` can be its `strides` or its `dilations`.
+    pub(crate) fn takes_steps(self, steps: Attr) -> bool {
+        self.window_rank().checked_sub(1).is_some_and(|index| WINDOW_STEPS[index].accepts(steps))
+    }
+
     /// The maps, given the `strides` and `dilations` of an op that has them.
-    pub(super) fn maps(self, strides: Option<Attr>, dilations: Option<Attr>) -> Maps {
+    pub(crate) fn maps(self, strides: Option<Attr>, dilations: Option<Attr>) -> Maps {
         let loops = self.loops();
         let dim = |letter: char| loops.find(letter).map(|position| AffineExpr::dim(position as u32));
         let step = |steps: Option<Attr>, index: usize| {
-            let steps = steps.filter(|&steps| WINDOW_STEPS[self.window_rank() - 1].accepts(steps));
+            let steps = steps.filter(|&steps| self.takes_steps(steps));
             steps.and_then(|steps| steps.as_dense()?.element(index).as_i64()).unwrap_or(1)
         };
         let map = |(operand, letters): (usize, &str)| {

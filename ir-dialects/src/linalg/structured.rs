@@ -16,14 +16,14 @@ use crate::shared::shapes::{extents, inverted, is_permutation, position_mask};
 use crate::tensor::destination::writes_into;
 
 /// One map per operand.
-pub(super) type Maps = SmallVec<[AffineMap; 4]>;
+pub(crate) type Maps = SmallVec<[AffineMap; 4]>;
 
 /// Where the generic form of an op with a [`Formula`] shows its maps.
-pub(super) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
+pub(crate) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
 
 /// How the indexing maps of an op are found. Structured ops have it as an interface.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Indexing {
+pub(crate) enum Indexing {
     /// In the property `indexing_maps`.
     Given,
     /// In the property `indexing_maps`, or else by a formula.
@@ -67,16 +67,16 @@ impl Deref for Structured {
 }
 
 /// The type of the body's argument for an operand of type `ty`. A vector counts as a scalar.
-pub(super) fn payload_type(ty: Type) -> Type {
+pub(crate) fn payload_type(ty: Type) -> Type {
     if ty.is_vector() { ty } else { ty.element_or_self() }
 }
 
 /// The extents that the loops run over in an operand of type `ty`.
-pub(super) fn indexed_shape(ty: Type) -> &'static [i64] {
+pub(crate) fn indexed_shape(ty: Type) -> &'static [i64] {
     if ty.is_vector() { &[] } else { extents(ty) }
 }
 
-pub(super) fn maps_attr(maps: &[AffineMap]) -> Attr {
+pub(crate) fn maps_attr(maps: &[AffineMap]) -> Attr {
     Attr::array(&maps.iter().map(|&map| map.into()).collect::<SmallVec<[Attr; 4]>>())
 }
 

@@ -13,7 +13,7 @@ use crate::arith::attrs::FAST_MATH;
 /// operands = ("<" dictionary ">")? attr-dict ("ins" "(" typed-values ")")? ("outs" "(" typed-values ")")?
 ///
 /// Gives the number of inputs.
-fn parse_operands(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<usize> {
+pub(crate) fn parse_operands(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<usize> {
     if parser.eat("<") {
         parser.attr_dict(state)?;
         parser.expect(">")?;

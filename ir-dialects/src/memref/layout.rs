@@ -74,7 +74,7 @@ pub(crate) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<
 }
 
 /// The type of `source` with its dimensions split into `groups` of the extents in `shape`.
-pub(super) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
+pub(crate) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
     if has_identity_layout(source) {
         return Some(memref_like(source, shape, None));
     }
@@ -91,7 +91,7 @@ pub(super) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]
 }
 
 /// The type of `source` with each of `groups` merged, unless one is known to have gaps.
-pub(super) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
+pub(crate) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
     let (shape, merged) = (extents(source), collapsed_shape(extents(source), groups));
     if has_identity_layout(source) {
         return Some(memref_like(source, &merged, None));

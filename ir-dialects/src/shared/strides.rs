@@ -48,7 +48,7 @@ impl Strided {
         Self { strides, offset: 0 }
     }
 
-    fn from_map(map: AffineMap) -> Option<Strided> {
+    pub(crate) fn from_map(map: AffineMap) -> Option<Strided> {
         let &[sum] = map.results() else { return None };
         let simplify = |expr: AffineExpr| expr.simplify(map.num_dims(), map.num_symbols());
         // The last term is the offset.

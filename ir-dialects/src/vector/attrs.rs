@@ -9,7 +9,7 @@ use crate::shared::mixed::Ints;
 /// Each row gives a way to combine elements, and the op that does so for integers and for floats.
 macro_rules! kinds {
     ($($name:literal $number:literal => $integer:expr, $float:expr;)*) => {
-        pub(super) static KIND: EnumDef = EnumDef::new("vector.kind", &[$(($name, $number)),*]);
+        pub(crate) static KIND: EnumDef = EnumDef::new("vector.kind", &[$(($name, $number)),*]);
 
         /// The op that combines two values of type `ty` as `kind` says, if `kind` applies to it.
         pub(super) fn combining_op(kind: Attr, ty: Type) -> Option<BinaryOp> {
@@ -45,7 +45,7 @@ pub(super) fn add_kind() -> Attr {
 }
 
 pub(super) const REDUCTION: u64 = 1;
-pub(super) static ITERATOR: EnumDef =
+pub(crate) static ITERATOR: EnumDef =
     EnumDef::new("vector.iterator_type", &[("parallel", 0), ("reduction", REDUCTION)]);
 
 pub(super) const NEWLINE: u64 = 1;

@@ -1,7 +1,7 @@
 //! The `vector` dialect: values of many lanes, how they are rearranged and reduced, and how they move
 //! to and from memory.
 
-mod attrs;
+pub(crate) mod attrs;
 mod dims;
 mod elements;
 mod fold;

@@ -18,14 +18,14 @@ enum Leaves<'a, 's> {
     Values(&'a mut AffineOperands),
 }
 
-struct Header<'s> {
+pub(super) struct Header<'s> {
     dims: u32,
     symbols: u32,
     names: FxHashMap<&'s str, AffineExpr>,
 }
 
 /// header = "(" word % "," ")" ("[" word % "," "]")?
-fn header<'s>(input: &mut Input<'s, '_>) -> Parsed<Header<'s>> {
+pub(super) fn header<'s>(input: &mut Input<'s, '_>) -> Parsed<Header<'s>> {
     let word =
         || rule(|input| if input.upcoming().kind.is_word() { Ok(input.bump()) } else { Err(input.expected("a name")) });
     let (dims, symbols) = input.parse(list(PARENS, word()).then(optional(T::LSquare, list(SQUARES, word()))))?;
@@ -43,21 +43,36 @@ fn header<'s>(input: &mut Input<'s, '_>) -> Parsed<Header<'s>> {
 
 /// map = header "->" "(" sum % "," ")"
 pub(super) fn map(input: &mut Input<'_, '_>) -> Parsed<AffineMap> {
-    let Header { dims, symbols, names } = header(input)?;
-    let results =
-        input.parse(token(T::Arrow).ignore_then(list(PARENS, rule(|input| sum(input, &mut Leaves::Named(&names))))))?;
-    Ok(AffineMap::new(dims, symbols, &results))
+    let header = header(input)?;
+    input.expect(T::Arrow)?;
+    results(input, &header)
+}
+
+/// `"(" sum % "," ")"`
+pub(super) fn results<'s>(input: &mut Input<'s, '_>, header: &Header<'s>) -> Parsed<AffineMap> {
+    let results = input.parse(list(PARENS, rule(|input| sum(input, &mut Leaves::Named(&header.names)))))?;
+    Ok(AffineMap::new(header.dims, header.symbols, &results))
+}
+
+/// A sum, as a map.
+pub(super) fn only_result<'s>(input: &mut Input<'s, '_>, header: &Header<'s>) -> Parsed<AffineMap> {
+    Ok(AffineMap::new(header.dims, header.symbols, &[sum(input, &mut Leaves::Named(&header.names))?]))
 }
 
 /// set = header ":" "(" constraint % "," ")"
 pub(super) fn set(input: &mut Input<'_, '_>) -> Parsed<IntegerSet> {
-    let Header { dims, symbols, names } = header(input)?;
-    let constraint = rule(|input| constraint(input, &mut Leaves::Named(&names)));
+    let header = header(input)?;
+    constraints(input, &header)
+}
+
+/// `":" "(" constraint % "," ")"`
+pub(super) fn constraints<'s>(input: &mut Input<'s, '_>, header: &Header<'s>) -> Parsed<IntegerSet> {
+    let constraint = rule(|input| constraint(input, &mut Leaves::Named(&header.names)));
     let mut constraints = input.parse(token(T::Colon).ignore_then(list(PARENS, constraint)))?;
     if constraints.is_empty() {
         constraints.push((AffineExpr::constant(0), true));
     }
-    Ok(IntegerSet::new(dims, symbols, &constraints))
+    Ok(IntegerSet::new(header.dims, header.symbols, &constraints))
 }
 
 /// constraint = sum (">=" | "<=" | "==") sum

@@ -8,7 +8,7 @@ use super::numbers::{number, signed};
 use super::types::{starts_type, ty};
 use super::{
     ANGLES, BRACES, Input, Parsed, Rule, SQUARES, T, Token, affine, check_size, dialect_items, elements, enclosed,
-    locations, nested, rule,
+    locations, nested, old, rule,
 };
 use crate::frontend::{Items, Lexicon, TokenStream, after, list, token};
 use crate::lexer::unescape;
@@ -47,6 +47,7 @@ pub(super) fn attr_of_type(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
         return number_attr(input, known);
     }
     let attr = nested(input, |input| match first.kind {
+        _ if input.state().upgrades() && old::at_attr(input) => old::attr(input, known),
         T::KwTrue | T::KwFalse => input.parse(token(first.kind).to(Attr::bool(first.kind == T::KwTrue))),
         T::KwUnit => input.parse(token(T::KwUnit).to(Attr::UNIT)),
         T::String => string_attr(input, known),
@@ -64,6 +65,8 @@ pub(super) fn attr_of_type(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
         T::KwLoc => input.parse(locations::wrapped_location().map(Attr::from)),
         T::KwDistinct => distinct(input),
         T::KwArray => elements::dense_array(input),
+        T::KwDense if old::starts_with_type(input) => old::dense(input),
+        T::KwSparse if old::starts_with_type(input) => old::sparse(input),
         T::KwDense => elements::dense(input, known),
         T::KwSparse => elements::sparse(input, known),
         T::KwDenseResource => elements::dense_resource(input, known),
@@ -117,7 +120,11 @@ pub(super) fn key(input: &mut Input<'_, '_>) -> Parsed<Name> {
 /// dictionary = "{" (key ("=" attribute)?) % "," "}"
 pub(super) fn dictionary(input: &mut Input<'_, '_>) -> Parsed<Items<(Name, Attr)>> {
     let start = rule(|input| Ok(input.upcoming().start));
-    let entries = input.parse(list(BRACES, start.then(rule(key)).then(after(T::Equal, rule(attr)))))?;
+    let value = rule(|input| match input.upcoming().kind {
+        T::Colon if input.state().upgrades() => old::entry_value(input).map(Some),
+        _ => input.parse(after(T::Equal, rule(attr))),
+    });
+    let entries = input.parse(list(BRACES, start.then(rule(key)).then(value)))?;
     // Printed dictionaries are sorted, which shows at once that no key repeats.
     let mut seen = (!entries.is_sorted_by(|left, right| left.0.1 < right.0.1)).then(FxHashSet::default);
     for &((start, name), _) in &entries {
@@ -149,20 +156,22 @@ fn symbol_ref(input: &mut Input<'_, '_>) -> Parsed<Attr> {
     Ok(Attr::new(AttrKind::SymbolRef { root, nested: &nested }))
 }
 
+/// extent = "?" | signed
+pub(super) fn extent(input: &mut Input<'_, '_>) -> Parsed<i64> {
+    match (input.upcoming().start, input.eat(T::Question)) {
+        (_, true) => Ok(DYNAMIC),
+        (start, false) => match signed(input)? {
+            DYNAMIC => Err(input.state().error(start, "this integer is too small for a stride or an offset")),
+            extent => Ok(extent),
+        },
+    }
+}
+
 /// strided = "strided" "<" "[" extent % "," "]" ("," "offset" ":" extent)? ">"
 fn strided<'s>() -> impl Rule<'s, Attr> {
-    let extent = || {
-        rule(|input| match (input.upcoming().start, input.eat(T::Question)) {
-            (_, true) => Ok(DYNAMIC),
-            (start, false) => match signed(input)? {
-                DYNAMIC => Err(input.state().error(start, "this integer is too small for a stride or an offset")),
-                extent => Ok(extent),
-            },
-        })
-    };
-    let offset = after(T::Comma, token(T::KwOffset).then(token(T::Colon)).ignore_then(extent()));
+    let offset = after(T::Comma, token(T::KwOffset).then(token(T::Colon)).ignore_then(rule(extent)));
     token(T::KwStrided)
-        .ignore_then(enclosed(ANGLES, list(SQUARES, extent()).then(offset)))
+        .ignore_then(enclosed(ANGLES, list(SQUARES, rule(extent)).then(offset)))
         .map(|(strides, offset)| Attr::new(AttrKind::Strided { strides: &strides, offset: offset.unwrap_or(0) }))
 }
 

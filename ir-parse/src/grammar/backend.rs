@@ -1,6 +1,6 @@
 //! The grammar, as syntax hooks reach it through [`OpParser`](ir_core::OpParser).
 
-use ir_core::internal::ParserBackend;
+use ir_core::internal::{ParserBackend, Upgrader};
 use ir_core::{
     AffineExpr, AffineOperands, Argument, Attr, Block, Diagnostic, Failed, Ir, Location, Name, Next, Operand,
     ParseResult, Position, Region, Type, Value,
@@ -12,12 +12,14 @@ use crate::frontend::TokenStream;
 pub(super) struct Backend<'a, 's: 'p, 'p> {
     input: &'a mut Input<'s, 'p>,
     text: &'s str,
+    upgrader: Option<&'static dyn Upgrader>,
 }
 
 impl<'a, 's, 'p> Backend<'a, 's, 'p> {
     #[inline]
     pub fn new(input: &'a mut Input<'s, 'p>) -> Self {
-        Self { text: input.state().text, input }
+        let state = input.state();
+        Self { text: state.text, upgrader: state.shared.upgrade.and_then(|upgrade| upgrade.ops), input }
     }
 }
 
@@ -81,6 +83,10 @@ impl ParserBackend for Backend<'_, '_, '_> {
 
     fn expected(&mut self, what: &str) -> Failed {
         self.input.expected(what).into()
+    }
+
+    fn renamed_case(&self, enumeration: &str, case: &str) -> Option<&'static str> {
+        self.upgrader?.renamed_case(enumeration, case)
     }
 
     fn starts_type(&self) -> bool {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::attrs::{attr, distinct_with_end, key};
 use super::backend::Backend;
 use super::types::ty;
-use super::{Input, Parsed, State, T, Token, rule};
+use super::{Input, Parsed, State, T, Token, old, rule};
 use crate::frontend::{Lexicon, TokenStream, after};
 use crate::lexer;
 use ir_core::did_you_mean;
@@ -213,7 +213,8 @@ fn opaque<'s, 'p, O>(
     input.state().skip_comments_in(head.token.start, end);
     input.jump_to(end);
     let body = &input.state().text[start..end - usize::from(head.mnemonic.is_none())];
-    build(input, Opaque::new(Name::new(head.dialect), body, &mentions))
+    let body = old::quoted_body(input.state(), body);
+    build(input, Opaque::new(Name::new(head.dialect), &body, &mentions))
 }
 
 /// Gives the offset after the bracket that closes the one at `offset`. Mentions count from `origin`.

@@ -12,17 +12,17 @@ use crate::lexer::unescape;
 
 /// The text of a `dense<...>`, or of half a `sparse<...>`.
 #[derive(Default)]
-struct Elements {
+pub(super) struct Elements {
     start: u32,
     literals: Vec<Literal>,
     /// How many elements are pairs in parentheses.
     pairs: usize,
     /// The lengths of the nested lists; empty for a lone element.
-    shape: Vec<i64>,
+    pub shape: Vec<i64>,
 }
 
 /// elements = element | "[" elements % "," "]"
-fn elements(input: &mut Input<'_, '_>) -> Parsed<Elements> {
+pub(super) fn elements(input: &mut Input<'_, '_>) -> Parsed<Elements> {
     let mut found = Elements { start: input.upcoming().start, ..Elements::default() };
     found.shape = level(input, &mut found)?;
     found.shape.reverse();
@@ -66,15 +66,10 @@ fn element(input: &mut Input<'_, '_>, found: &mut Elements) -> Parsed<()> {
 }
 
 /// `":" type`, unless it is `known`.
-fn shaped_type(input: &mut Input<'_, '_>, known: Option<Type>, needs_static_shape: bool) -> Parsed<Type> {
+pub(super) fn shaped_type(input: &mut Input<'_, '_>, known: Option<Type>, needs_static_shape: bool) -> Parsed<Type> {
     let start = input.upcoming().start;
     let shaped = known.map_or_else(|| input.parse(token(T::Colon).ignore_then(rule(ty))), Ok)?;
-    if !shaped.is_shaped() || needs_static_shape && !shaped.has_static_shape() {
-        return Err(input
-            .state()
-            .error(start, format!("elements need a tensor or vector type with a static shape, not `{shaped}`")));
-    }
-    Ok(shaped)
+    input.state().check_shaped(start, shaped, needs_static_shape)
 }
 
 /// dense = "dense" "<" elements? ">" ":" type
@@ -92,7 +87,16 @@ pub(super) fn dense(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<At
 }
 
 impl State<'_> {
-    fn build_dense(&mut self, found: &Elements, shaped: Type) -> Parsed<Attr> {
+    pub fn check_shaped(&mut self, start: u32, shaped: Type, needs_static_shape: bool) -> Parsed<Type> {
+        if !shaped.is_shaped() || needs_static_shape && !shaped.has_static_shape() {
+            return Err(
+                self.error(start, format!("elements need a tensor or vector type with a static shape, not `{shaped}`"))
+            );
+        }
+        Ok(shaped)
+    }
+
+    pub fn build_dense(&mut self, found: &Elements, shaped: Type) -> Parsed<Attr> {
         let (element, shape) = (shaped.element_or_self(), shaped.shape().unwrap_or_default());
         if !found.shape.is_empty() && found.shape != shape {
             return Err(self.error(
@@ -178,17 +182,26 @@ pub(super) fn sparse(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<A
     let body = rule(move |input| (!input.at(T::Greater)).then(|| input.parse(halves())).transpose());
     let (keyword, halves) = input.parse(token(T::KwSparse).then(enclosed(ANGLES, body)))?;
     let shaped = shaped_type(input, known, true)?;
+    build_sparse(input.state(), keyword.start, halves, shaped)
+}
+
+/// `halves` are the indices and the values, unless there are none.
+pub(super) fn build_sparse(
+    state: &mut State<'_>,
+    start: u32,
+    halves: Option<(Elements, Elements)>,
+    shaped: Type,
+) -> Parsed<Attr> {
     let extents = shaped.shape().unwrap_or_default();
     let rank = extents.len() as i64;
     let (count, (indices, values)) = (i64::from(halves.is_some()), halves.unwrap_or_default());
     let index_shape = if indices.shape.is_empty() { vec![count, rank] } else { indices.shape.clone() };
     let value_shape = if values.shape.is_empty() { vec![index_shape[0]] } else { values.shape.clone() };
-    let state = input.state();
     if !(index_shape[1..] == [rank] || index_shape.len() == 1 && rank == 1) || value_shape != index_shape[..1] {
         let message = format!(
             "indices of shape {index_shape:?} and values of shape {value_shape:?} do not describe a `{shaped}`"
         );
-        return Err(state.error(keyword.start, message));
+        return Err(state.error(start, message));
     }
     let indices = state.build_dense(&indices, Type::tensor(&index_shape, Type::I64))?;
     let values = state.build_dense(&values, Type::tensor(&value_shape, shaped.element_or_self()))?;
@@ -202,7 +215,7 @@ pub(super) fn sparse(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<A
         .take(checked)
         .all(|(coordinate, &extent)| (0..extent).contains(coordinate))
     {
-        return Err(state.error(keyword.start, format!("an index of these sparse elements lies outside `{shaped}`")));
+        return Err(state.error(start, format!("an index of these sparse elements lies outside `{shaped}`")));
     }
     Ok(Attr::new(AttrKind::Sparse { ty: shaped, indices, values }))
 }
@@ -217,11 +230,15 @@ pub(super) fn dense_resource(input: &mut Input<'_, '_>, known: Option<Type>) -> 
 pub(super) fn dense_array(input: &mut Input<'_, '_>) -> Parsed<Attr> {
     let body = rule(ty).then(after(T::Colon, separated(rule(number), T::Comma)));
     let (keyword, (element, literals)) = input.parse(token(T::KwArray).then(enclosed(ANGLES, body)))?;
+    checked_array(input.state(), keyword.start, element, &literals.unwrap_or_default())
+}
+
+pub(super) fn checked_array(state: &mut State<'_>, start: u32, element: Type, literals: &[Literal]) -> Parsed<Attr> {
     if !element.width().is_some_and(|width| width == 1 || width % 8 == 0) {
         let message = format!("an `array` holds `i1`, or integers or floats of whole bytes, not `{element}`");
-        return Err(input.state().error(keyword.start, message));
+        return Err(state.error(start, message));
     }
-    build_array(input.state(), element, &literals.unwrap_or_default())
+    build_array(state, element, literals)
 }
 
 /// `"[" number % "," "]"`, as a format spells an `array<element>`.

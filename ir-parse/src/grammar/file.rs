@@ -33,7 +33,11 @@ pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
     state.keep_last_comments();
     state.check_early_uses();
     state.leave_region(outer);
-    if state.error_count() > 0 { Err(Stop) } else { state.choose_root(block) }
+    if state.error_count() > 0 {
+        return Err(Stop);
+    }
+    state.finish_upgrade()?;
+    state.choose_root(block).map(|()| state.keep_map_sizes())
 }
 
 impl State<'_> {
@@ -70,6 +74,9 @@ fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
         ));
     }
     input.expect(T::Equal)?;
+    if head.kind == T::ExclamationIdentifier && input.state().upgrades() {
+        input.eat(T::KwType);
+    }
     let item = if head.kind == T::HashIdentifier { Item::Attr(attr(input)?) } else { Item::Type(ty(input)?) };
     Arc::make_mut(&mut input.state().shared.aliases).insert(name, Alias { item, defined_at: head.start });
     Ok(())

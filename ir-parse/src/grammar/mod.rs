@@ -11,6 +11,7 @@ mod file;
 mod format;
 mod locations;
 mod numbers;
+mod old;
 mod operations;
 mod parallel;
 mod recovery;
@@ -115,7 +116,7 @@ fn run_whole<R>(
         let error = Diagnostic::error("this file is larger than 4 GiB, the most that can be read");
         return Err(error.at(Location::file(source.name(), 1, 1)).into());
     }
-    let (ir, parsed) = run(&Shared::new(source, options), Ir::new(context), 0, |input| {
+    let (ir, parsed) = run(&Shared::new(context, source, options), Ir::new(context), 0, |input| {
         let parsed = production(input)?;
         input.expect(T::Eof).map(|_| parsed)
     });

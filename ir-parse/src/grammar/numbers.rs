@@ -1,5 +1,6 @@
 //! Numbers, whose bits depend on a type that often comes later.
 
+use ir_core::internal::Era;
 use ir_core::{ApFloat, ApInt, FloatFormat, Signedness, Type};
 
 use super::{Input, Parsed, State, T, Token};
@@ -48,7 +49,11 @@ impl State<'_> {
     pub fn bits_of(&mut self, literal: Literal, ty: Type) -> Parsed<ApInt> {
         let text = &self.text[literal.token.range()];
         let bits = match (ty.float_format(), ty.storage_width()) {
-            (Some(format), _) => float_bits(literal, text, format),
+            (Some(format), _) => float_bits(literal, text, format).or_else(|problem| {
+                // Early releases took `1` for `1.0`.
+                let is_whole = self.is_as_old_as(Era::Early) && text.bytes().all(|byte| byte.is_ascii_digit());
+                is_whole.then(|| ApFloat::parse_decimal(format, text, literal.is_negative).to_int_bits()).ok_or(problem)
+            }),
             (None, Some(width)) => integer_bits(literal, text, ty, width),
             (None, None) => Err(format!("a number cannot have the type `{ty}`")),
         };

@@ -9,7 +9,7 @@ use super::locations::trailing_location;
 use super::numbers::unsigned;
 use super::regions::region;
 use super::types::{signature, ty};
-use super::{ANGLES, Input, PARENS, Parsed, SQUARES, State, T, Token, enclosed, format, rule};
+use super::{ANGLES, Input, PARENS, Parsed, State, T, Token, enclosed, format, old, rule};
 use crate::frontend::{Items, Stop, TokenStream, after, list, optional, separated, token};
 use crate::lexer;
 use ir_core::did_you_mean;
@@ -44,17 +44,19 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
     let (start, state) = (input.upcoming().start, input.state());
     let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
     let group = token(T::PercentIdentifier).then(after(T::Colon, rule(unsigned)));
-    let groups =
+    let mut groups =
         input.parse(optional(T::PercentIdentifier, separated(group, T::Comma).then_ignore(token(T::Equal))))?;
     let first = input.upcoming();
     let name = op_name(input)?;
     let mut op = OpState::new(name, input.state().locate(first.start));
-    let outer_zone = input.state().ir.begin_op(name);
+    let (outer_zone, errors) = (input.state().ir.begin_op(name), input.state().error_count());
     let body = if first.kind == T::String { generic(input, &mut op) } else { custom(input, &mut op) };
     input.state().ir.end_op(outer_zone);
-    body?;
+    if body.is_err() {
+        op = old::former_syntax(input, first, name, errors)?;
+    }
     op.location = trailing_location(input)?.unwrap_or(op.location);
-    let (groups, next, state) = (groups.as_deref().unwrap_or_default(), input.upcoming(), input.state());
+    let (groups, next, state) = (groups.as_deref_mut().unwrap_or_default(), input.upcoming(), input.state());
     let op = state.finish_op(block, &mut op, groups)?;
     comments.into_iter().for_each(|above| state.annotate_op(op, groups, above, next));
     Ok(())
@@ -102,9 +104,10 @@ impl State<'_> {
             }
             _ => def.format().is_some() || def.hooks().parse.is_some(),
         };
-        if !is_readable {
+        let today = is_readable.then_some(name);
+        let Some(name) = self.old_op(token, today).or(today) else {
             return Err(self.unreadable_op(token, name, needs.is_some()));
-        }
+        };
         self.op_names.insert(written, (name, needs));
         Ok(name)
     }
@@ -146,13 +149,13 @@ impl State<'_> {
 
     /// Makes the op, and names its results.
     #[inline]
-    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[(Token, Option<u32>)]) -> Parsed<Op> {
-        if let Some((first, _)) = groups.first() {
+    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &mut [(Token, Option<u32>)]) -> Parsed<Op> {
+        if let Some(&(first, _)) = groups.first() {
             let named: usize = groups.iter().map(|group| group.1.unwrap_or(1) as usize).sum();
             if groups.iter().any(|group| group.1 == Some(0)) {
                 return Err(self.error(first.start, "a name must stand for at least one result"));
             }
-            if named != state.result_types.len() {
+            if named != state.result_types.len() && !self.name_all_results(groups, state.result_types.len()) {
                 let message = format!(
                     "`{}` has {}, but {named} are named here",
                     state.name,
@@ -163,7 +166,7 @@ impl State<'_> {
         }
         let op = self.ir.insert_exact(InsertPoint::End(block), state);
         let mut next = 0;
-        for &(Token { start, end, .. }, count) in groups {
+        for &(Token { start, end, .. }, count) in &*groups {
             self.define(Operand { start, end, number: 0 }, op.result(&self.ir, next), count.unwrap_or(1))?;
             next += count.unwrap_or(1) as usize;
         }
@@ -174,9 +177,10 @@ impl State<'_> {
 /// generic = string "(" operand % "," ")" ("[" successor % "," "]")? properties?
 ///           ("(" region % "," ")")? dictionary? ":" function
 fn generic(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
-    let (operands, successors) =
-        input.parse(list(PARENS, rule(operand)).then(optional(T::LSquare, list(SQUARES, rule(successor)))))?;
-    op.successors = successors.unwrap_or_default();
+    let operands = input.parse(list(PARENS, rule(operand)))?;
+    if input.at(T::LSquare) {
+        successors(input, op, operands.len())?;
+    }
     if input.at(T::Less) {
         properties(input, op)?;
     }
@@ -192,10 +196,24 @@ fn generic(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
             format!("`{}` has {}, but its type lists {}", op.name, counted(operands.len(), "operand"), inputs.len());
         return Err(input.state().error(start, message));
     }
+    let passed_on = op.operands.len();
     for (&operand, &ty) in operands.iter().zip(&inputs) {
         op.operands.push(input.state().resolve(operand, ty)?);
     }
+    op.operands.rotate_left(passed_on);
     Ok(())
+}
+
+/// successors = "[" successor % "," "]", of an op that has so many `operands`
+fn successors(input: &mut Input<'_, '_>, op: &mut OpState, operands: usize) -> Parsed<()> {
+    let opener = input.bump();
+    if !input.at(T::RSquare) {
+        op.successors = input.parse(separated(rule(successor), T::Comma))?;
+        if input.at(T::LParen) && input.state().upgrades() {
+            old::successor_operands(input, op, operands)?;
+        }
+    }
+    input.close(T::RSquare, opener).map(drop)
 }
 
 /// A function type's two halves. Spelled out, it is not worth interning.
@@ -234,7 +252,7 @@ pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<
 
 /// custom = word, then what the op's format or hook reads
 #[inline]
-fn custom(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
+pub(super) fn custom(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
     let def = op.name.def();
     let outer = std::mem::replace(&mut input.state().default_dialect, def.default_dialect().unwrap_or_default());
     let parsed = match (def.format(), &def.hooks().parse) {

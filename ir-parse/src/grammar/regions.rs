@@ -6,14 +6,17 @@ use ir_core::{Argument, Block, Region};
 use super::locations::trailing_location;
 use super::operations::{operand, operation};
 use super::types::ty;
-use super::{Input, PARENS, Parsed, State, T, nested, parallel, recovery, rule};
+use super::{Input, PARENS, Parsed, State, T, nested, old, parallel, recovery, rule};
 use crate::frontend::{TokenStream, list, optional, token};
 
 /// region = "{" operation* block* "}"
 ///
 /// The ops before any label form the first block, which takes `arguments`.
 pub(super) fn region(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parsed<Region> {
-    let opener = input.expect(T::LBrace)?;
+    if !input.at(T::LBrace) {
+        return old::else_if(input);
+    }
+    let opener = input.bump();
     let region = input.state().ir.create_region();
     let outer = input.state().enter_region(opener.start);
     let parsed = nested(input, |input| blocks(input, region, arguments));

@@ -4,10 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use chumsky::input::{Checkpoint, Cursor};
 use chumsky::inspector::Inspector;
-use ir_core::{Attr, Diagnostic, Ir, Location, MAX_NESTING, OpName};
+use ir_core::{Attr, Context, Diagnostic, Ir, Location, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
+use super::old::Upgrade;
 use super::scope::Scope;
 use super::{Alias, T, Token};
 use crate::frontend::{Jump, Session, Stop, Tokens};
@@ -26,12 +27,22 @@ pub(super) struct Shared<'s> {
     pub alias_index: Arc<OnceLock<FxHashMap<Box<str>, u32>>>,
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
     pub is_piece: bool,
+    pub upgrade: Option<Upgrade>,
 }
 
 impl<'s> Shared<'s> {
-    pub fn new(source: &'s Source<'_>, options: &'s ParseOptions) -> Self {
+    pub fn new(context: &Context, source: &'s Source<'_>, options: &'s ParseOptions) -> Self {
         let (aliases, alias_index) = Default::default();
-        Self { text: source.text(), options, lines: LineCursor::new(source), aliases, alias_index, is_piece: false }
+        let upgrade = options.upgrade.then(|| Upgrade::of(context, source.text()));
+        Self {
+            text: source.text(),
+            upgrade,
+            options,
+            lines: LineCursor::new(source),
+            aliases,
+            alias_index,
+            is_piece: false,
+        }
     }
 }
 
@@ -53,6 +64,10 @@ pub(super) struct State<'s> {
     pub distinct: FxHashMap<i64, Attr>,
     pub parallel_attempts: usize,
     pub comments: Comments,
+    /// Each old map that had a `size` clause, with the sizes.
+    pub map_sizes: Vec<(Attr, Attr)>,
+    /// How many old `opaque` attributes have become resources.
+    pub opaque_count: usize,
     diagnostics: Vec<Diagnostic>,
     /// Set when going on would only add noise.
     pub gave_up: bool,
@@ -74,6 +89,8 @@ impl<'s> State<'s> {
             distinct: FxHashMap::default(),
             parallel_attempts: 0,
             comments: Comments::default(),
+            map_sizes: Vec::new(),
+            opaque_count: 0,
             diagnostics: Vec::new(),
             gave_up: false,
         }
@@ -103,6 +120,12 @@ impl<'s> State<'s> {
         }
         self.gave_up |= self.diagnostics.len() >= self.shared.options.max_errors || self.shared.is_piece;
         Stop
+    }
+
+    /// Withdraws the errors from number `first` on, which were reported before giving up.
+    pub fn take_errors_from(&mut self, first: usize) -> Vec<Diagnostic> {
+        self.gave_up &= self.diagnostics.len() == first;
+        self.diagnostics.split_off(first)
     }
 
     /// An error to add notes to before it is reported.

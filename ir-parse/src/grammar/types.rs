@@ -5,7 +5,7 @@ use ir_core::{Attr, AttrKind, DYNAMIC, FloatFormat, Signedness, Type, TypeKind, 
 use smallvec::SmallVec;
 
 use super::attrs::attr;
-use super::{ANGLES, Input, PARENS, Parsed, Rule, T, check_size, dialect_items, enclosed, nested, rule};
+use super::{ANGLES, Input, PARENS, Parsed, Rule, T, check_size, dialect_items, enclosed, nested, old, rule};
 use crate::frontend::{TokenStream, after, list, token};
 use crate::lexer::{skip_digits, skip_trivia};
 
@@ -206,7 +206,10 @@ fn memref(input: &mut Input<'_, '_>) -> Parsed<Type> {
         let is_opaque_layout = matches!(attr.kind(), AttrKind::Opaque { .. }) && input.at(T::Comma) && layout.is_none();
         let problem = match (layout_rank(attr), shape.ranked()) {
             _ if space.is_some() => Some("the memory space must come last in a memref".into()),
-            (Some(_), _) if layout.is_some() => Some("a memref has at most one layout".into()),
+            (Some(_), _) if let Some(first) = layout => {
+                layout = Some(old::next_layout(input, start, first, attr)?);
+                continue;
+            }
             (Some(_), None) => Some("an unranked memref cannot have a layout".into()),
             (Some(rank), Some(extents)) if rank != extents.len() => {
                 Some(format!("this layout is for rank {rank}, but the memref has rank {}", extents.len()))
@@ -219,6 +222,7 @@ fn memref(input: &mut Input<'_, '_>) -> Parsed<Type> {
         }
         *(if layout_rank(attr).is_some() || is_opaque_layout { &mut layout } else { &mut space }) = Some(attr);
     }
+    let layout = layout.and_then(|layout| old::layout(input.state(), layout));
     Ok(Type::new(TypeKind::MemRef { shape: shape.ranked(), element, layout, space }))
 }
 

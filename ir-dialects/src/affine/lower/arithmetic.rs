@@ -131,7 +131,7 @@ pub(super) fn expand_bound(rw: &mut Rewriter<'_>, location: Location, bound: &Ap
     candidates.into_iter().reduce(|best, next| Emitter(rw, location).op(side.pick(MaxSI, MinSI), best, next))
 }
 
-pub(super) fn lower_computation(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn lower_computation(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let side = if op.is::<Max>(rw) { Side::Lower } else { Side::Upper };
     let value = expand_bound(rw, op.location(rw), &op.applied(rw), side)?;
     replace_acyclic(rw, *op, &[value])

@@ -24,7 +24,7 @@ fn replace_keeping_regions(rw: &mut Rewriter<'_>, old: Op, state: OpState) -> Op
     Some(())
 }
 
-pub(super) fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
+pub(in crate::affine) fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     let (location, stride) = (op.location(rw), op.stride(rw));
     let bounds = Some(Side::BOTH.map(|side| (op.bound(rw, side), side)))
         .filter(|both| both.iter().all(|one| is_defined(&one.0)))?;
@@ -33,7 +33,7 @@ pub(super) fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     replace_keeping_regions(rw, *op, scf::For::at(location).operands(&[lower?, upper?, step]).operands(op.initial(rw)))
 }
 
-pub(super) fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::affine) fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let (applied, set, location) = (Some(op.applied(rw)).filter(is_defined)?, op.set(rw), op.location(rw));
     let mut emit = Emitter(rw, location);
     let (zero, mut all) = (emit.number(0), None);

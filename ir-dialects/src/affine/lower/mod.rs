@@ -4,6 +4,8 @@ mod arithmetic;
 mod control;
 
 use arithmetic::expand_all;
+pub(super) use arithmetic::lower_computation;
+pub(super) use control::{lower_for, lower_if};
 use ir_core::{Attr, Op, OpName, OpState, PatternSet, Rewriter, Values};
 use ir_pass::PassInfo;
 
@@ -20,7 +22,7 @@ const NAME: &str = "lower-affine";
 pub(crate) const PASS: PassInfo = PassInfo::new(NAME, "Turn affine ops into those of scf, memref and arith", |_, _| {
     let mut patterns = PatternSet::default();
     for name in [Apply::NAME, Min::NAME, Max::NAME] {
-        patterns.add(name, "expand-map", arithmetic::lower_computation);
+        patterns.add(name, "expand-map", lower_computation);
     }
     for name in [Load::NAME, Store::NAME, VectorLoad::NAME, VectorStore::NAME, Prefetch::NAME] {
         patterns.add(name, "expand-subscripts", lower_access);
@@ -30,8 +32,8 @@ pub(crate) const PASS: PassInfo = PassInfo::new(NAME, "Turn affine ops into thos
         .add(DmaWait::NAME, "expand-subscripts", lower_dma)
         .add(Delinearize::NAME, "expand-digits", arithmetic::lower_delinearize)
         .add(Linearize::NAME, "expand-digits", arithmetic::lower_linearize)
-        .add(For::NAME, "for-to-scf", control::lower_for)
-        .add(If::NAME, "if-to-scf", control::lower_if)
+        .add(For::NAME, "for-to-scf", lower_for)
+        .add(If::NAME, "if-to-scf", lower_if)
         .add(Parallel::NAME, "parallel-to-scf", control::lower_parallel);
     // `mlir-opt` folds every op that is not of a dialect which it lowers to.
     let also_folds = |name: OpName| !matches!(name.dialect(), "arith" | "memref" | "scf" | "vector");

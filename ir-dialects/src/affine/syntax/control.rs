@@ -1,7 +1,8 @@
 //! The syntax of loops and conditionals.
 
 use ir_core::{
-    AffineExpr, AffineMap, AffineOperands, ApInt, Attr, Ir, Next, OpParser, OpPrinter, OpState, ParseResult, Type,
+    AffineExpr, AffineMap, AffineOperands, ApInt, Argument, Attr, Ir, Next, OpParser, OpPrinter, OpState, ParseResult,
+    Type,
 };
 
 use super::{parse_inputs, print_inline, print_inputs, resolve_inline};
@@ -49,9 +50,9 @@ fn print_bound(p: &mut OpPrinter<'_>, bound: &Applied, side: Side) {
     }
 }
 
-/// for = value "=" bound "to" bound ("step" integer)? carried region dictionary?
-pub(crate) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let mut arguments = Arguments::from_slice(&[p.argument_of_type(Type::INDEX)?]);
+/// range = value "=" bound "to" bound ("step" integer)?
+pub(crate) fn parse_range(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<Argument> {
+    let variable = p.argument_of_type(Type::INDEX)?;
     for side in Side::BOTH {
         p.expect(side.pick("=", "to"))?;
         let bound = parse_bound(p, side)?;
@@ -64,6 +65,12 @@ pub(crate) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
         return Err(p.error(position, format!("the step is {step}, but cannot be negative")));
     }
     state.set("step", Attr::index(step));
+    Ok(variable)
+}
+
+/// for = range carried region dictionary?
+pub(crate) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let mut arguments = Arguments::from_slice(&[parse_range(p, state)?]);
     let initial = parse_carried(p, "iter_args", state, &mut arguments)?;
     state.add_operands(&initial);
     parse_body(p, state, &arguments)?;
@@ -85,13 +92,19 @@ pub(crate) fn print_for(p: &mut OpPrinter<'_>, ir: &Ir, op: For) {
     p.attr_dict(*op, &["lowerBoundMap", "upperBoundMap", "step"]);
 }
 
-/// if = set inputs branches
-pub(crate) fn parse_if(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+/// condition = set inputs
+pub(crate) fn parse_condition(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let (position, attr) = (p.position(), p.attr()?);
     let set =
         attr.as_integer_set().ok_or_else(|| p.error(position, format!("expected an integer set, found `{attr}`")))?;
     state.set("condition", attr);
     state.operands = parse_inputs(p, Some((set.num_dims(), set.num_symbols())))?;
+    Ok(())
+}
+
+/// if = condition branches
+pub(crate) fn parse_if(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    parse_condition(p, state)?;
     parse_branches(p, state)
 }
 

@@ -8,6 +8,8 @@ pub(super) use accesses::{parse_access, parse_dma, parse_prefetch, print_access,
 pub(super) use arithmetic::{
     parse_computation, parse_delinearize, parse_linearize, print_computation, print_delinearize, print_linearize,
 };
+#[cfg(feature = "upgrade")]
+pub(crate) use control::{parse_condition, parse_range};
 pub(super) use control::{parse_for, parse_if, parse_parallel, print_for, print_if, print_parallel};
 use ir_core::{AffineExpr, AffineOperands, OpParser, OpPrinter, Operands, ParseResult, Type, Values, counted};
 
@@ -16,7 +18,7 @@ use super::applied::Applied;
 /// inputs = "(" values? ")" ("[" values? "]")?
 ///
 /// `wanted` is the number of dimensions and of symbols, if each list must have the right length.
-fn parse_inputs(p: &mut OpParser<'_>, wanted: Option<(u32, u32)>) -> ParseResult<Values> {
+pub(crate) fn parse_inputs(p: &mut OpParser<'_>, wanted: Option<(u32, u32)>) -> ParseResult<Values> {
     let (position, mut inputs) = (p.position(), p.list("(", ")", OpParser::operand)?);
     let symbols = if p.at("[") { p.list("[", "]", OpParser::operand)? } else { Operands::new() };
     if let Some((dims, wanted_symbols)) = wanted.filter(|&wanted| wanted != (inputs.len() as u32, symbols.len() as u32))

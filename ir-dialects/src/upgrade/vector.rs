@@ -1,0 +1,214 @@
+//! The old ops and syntax of `vector`.
+
+use ir_core::internal::Era;
+use ir_core::{
+    ApFloat, ApInt, Attr, DYNAMIC, Ir, Next, Op, OpParser, OpState, ParseResult, Rewriter, Signedness, Type, TypeKind,
+    Value, Values, Verdict, bail,
+};
+
+use super::edit::{heir, leading_operands, needs, replace, result_type};
+use super::properties::enum_case;
+use super::syntax::{parse_operand_and_comma, parse_tail};
+use super::{OldOp, today};
+use crate::arith::build::constant;
+use crate::shared::mixed::ints;
+use crate::vector::attrs::KIND;
+
+pub(super) const OPS: &[OldOp] = &[
+    OldOp { names: "vector_transfer_read", parse: parse_read, translate: read },
+    OldOp { names: "vector_transfer_write", parse: parse_write, translate: write },
+    OldOp { names: "vector.extractelement", parse: parse_extract_lane, translate: extract_lane },
+    OldOp { names: "vector.insertelement", parse: parse_insert_lane, translate: insert_lane },
+];
+
+/// read = values attr-dict ":" function
+fn parse_read(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (position, operands) = (p.position(), p.operands()?);
+    p.attr_dict(state)?;
+    p.expect(":")?;
+    let (inputs, results) = p.function_type()?;
+    state.operands = p.resolve_all(position, &operands, inputs)?;
+    state.result_types = results.into();
+    Ok(())
+}
+
+/// write = values attr-dict ":" types
+fn parse_write(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (position, operands) = (p.position(), p.operands()?);
+    p.attr_dict(state)?;
+    p.expect(":")?;
+    let types = p.types()?;
+    state.operands = p.resolve_all(position, &operands, &types)?;
+    Ok(())
+}
+
+/// Without a padding, a read promised nothing about lanes that are out of bounds.
+fn read(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
+    let ([base], mut indices) = leading_operands(rw, op)?;
+    let given = (Some(indices.len()) == base.ty(rw).rank().map(|rank| rank + 1)).then(|| indices.pop()).flatten();
+    let poison = OpState::new(today("ub.poison"), op.location(rw)).result(base.ty(rw).element_or_self());
+    let padding = given.unwrap_or_else(|| rw.value(poison));
+    replace(rw, op, heir(rw, op, "vector.transfer_read").operand(base).operands(&indices).operand(padding))
+}
+
+fn write(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
+    let ([value, base], indices) = leading_operands(rw, op)?;
+    replace(rw, op, heir(rw, op, "vector.transfer_write").operand(value).operand(base).operands(&indices))
+}
+
+/// lane = value "[" (value ":" type)? "]" attr-dict ":" type
+fn parse_lane(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<Type> {
+    let vector = p.operand()?;
+    p.expect("[")?;
+    let position = p.typed_operands()?;
+    p.expect("]")?;
+    let ty = parse_tail(p, state)?;
+    state.operands.push(p.resolve(vector, ty)?);
+    state.operands.extend(position);
+    Ok(ty)
+}
+
+fn parse_extract_lane(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    parse_lane(p, state).map(|ty| state.result_types.push(ty.element_or_self()))
+}
+
+/// `value "," lane`
+fn parse_insert_lane(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (value, ty) = (parse_operand_and_comma(p)?, parse_lane(p, state)?);
+    state.operands.insert(0, p.resolve(value, ty.element_or_self())?);
+    state.result_types.push(ty);
+    Ok(())
+}
+
+fn extract_lane(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
+    let (vector, position) = leading_operands::<1>(rw, op)?;
+    access_lane(rw, op, "vector.extract", &vector, &position)
+}
+
+fn insert_lane(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
+    let (values, position) = leading_operands::<2>(rw, op)?;
+    access_lane(rw, op, "vector.insert", &values, &position)
+}
+
+/// The position could be any integer.
+fn access_lane(rw: &mut Rewriter<'_>, op: Op, name: &str, values: &[Value], position: &[Value]) -> Verdict {
+    let as_index = |&lane: &Value| {
+        let cast = OpState::new(today("arith.index_castui"), op.location(rw)).operand(lane).result(Type::INDEX);
+        if lane.ty(rw).is_index() { lane } else { rw.value(cast) }
+    };
+    let position: Values = position.iter().map(as_index).collect();
+    let state = heir(rw, op, name).operands(values).operands(&position);
+    replace(rw, op, state.with("static_position", Attr::i64_array(&vec![DYNAMIC; position.len()])))
+}
+
+/// extract = value "[" attribute % "," "]" attr-dict ":" type, with no type for the result
+pub(super) fn parse_extract(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (source, at, position) = (p.operand()?, p.position(), p.attr()?);
+    let position = super::edit::numbers(position, 0).ok_or_else(|| p.error(at, "expected a list of integers"))?;
+    let ty = parse_tail(p, state)?;
+    state.set("static_position", Attr::i64_array(&position));
+    state.operands.push(p.resolve(source, ty)?);
+    state.result_types.push(match *ty.kind() {
+        TypeKind::Vector { shape, element, .. } if position.len() < shape.len() => {
+            let scalable = ty.scalable_dims().get(position.len()..).unwrap_or_default();
+            Type::new(TypeKind::Vector { shape: &shape[position.len()..], scalable, element })
+        }
+        _ => ty.element_or_self(),
+    });
+    Ok(())
+}
+
+/// reduction = string "," value ("," value)? attr-dict ":" type "into" type
+pub(super) fn parse_reduction(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    if p.next() != Next::String {
+        return Err(p.expected("a kind in quotes"));
+    }
+    state.set("kind", Attr::enumeration(&KIND, p.enum_value(&KIND)?));
+    p.expect(",")?;
+    let (position, operands, source) = (p.position(), p.operands()?, parse_tail(p, state)?);
+    p.expect("into")?;
+    let result = p.ty()?;
+    state.operands = p.resolve_all(position, &operands, &[source, result][..operands.len().clamp(1, 2)])?;
+    state.result_types.push(result);
+    Ok(())
+}
+
+/// multi-reduction = kind "," value attr-dict dimensions ":" type "to" type, with no accumulator
+pub(super) fn parse_multi_reduction(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    state.set("kind", p.enum_attr(&KIND)?);
+    p.expect(",")?;
+    let source = p.operand()?;
+    p.attr_dict(state)?;
+    state.set("reduction_dims", p.dense_array(Type::I64)?);
+    let ty = p.colon_type()?;
+    p.expect("to")?;
+    state.result_types.push(p.ty()?);
+    state.operands.push(p.resolve(source, ty)?);
+    Ok(())
+}
+
+pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
+    if era <= Era::Standard {
+        fit_kind(rw, op);
+    }
+    match op.name(rw).as_str() {
+        "vector.transfer_read" | "vector.transfer_write" if op.property(rw, "in_bounds").is_none() => {
+            if let Some(map) = op.property(rw, "permutation_map").and_then(Attr::as_affine_map) {
+                rw.set_attribute(op, "in_bounds", Attr::array(&vec![Attr::bool(false); map.results().len()]));
+            }
+        }
+        "vector.multi_reduction"
+            if op.operands(rw).len() == 1 && op.property(rw, "reduction_dims").map(ints).is_some() =>
+        {
+            let (ty, source) = (result_type(rw, op)?, op.operand(rw, 0));
+            let kind = kind_of(rw, op).ok_or_else(|| needs("a `kind`"))?;
+            let Some(start) = neutral(kind, ty.element_or_self()).and_then(|start| start.spread_over(ty)) else {
+                bail!("cannot reduce to `{ty}` with `{kind}`")
+            };
+            let start = rw.value(constant(start, op.location(rw)));
+            rw.modify(op, |ir| ir.set_operands(op, &[source, start]));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn kind_of(ir: &Ir, op: Op) -> Option<&'static str> {
+    KIND.name_of(op.property(ir, "kind")?.as_enum()?)
+}
+
+/// `min` and `max` were read as the kinds for signed integers, but served every type.
+fn fit_kind(rw: &mut Rewriter<'_>, op: Op) {
+    let Some(extreme) = kind_of(rw, op).and_then(|kind| kind.strip_suffix("si")) else { return };
+    let suffix = match op.results(rw).first().map(|result| result.ty(rw).element_or_self()) {
+        Some(element) if element.is_float() => "numf",
+        Some(element) if element.signedness() == Some(Signedness::Unsigned) => "ui",
+        _ => return,
+    };
+    if let Some(kind) = enum_case(&KIND, Attr::string(format!("{extreme}{suffix}"))) {
+        rw.set_attribute(op, "kind", kind);
+    }
+}
+
+/// The value that leaves any other as it is when `kind` combines them.
+fn neutral(kind: &str, ty: Type) -> Option<Attr> {
+    if let Some(format) = ty.float_format() {
+        let value = match kind {
+            "add" => -0.0,
+            "mul" => 1.0,
+            "minnumf" | "maxnumf" => f64::NAN,
+            _ => return None,
+        };
+        return Some(Attr::float(ApFloat::from_f64(format, value)));
+    }
+    let width = ty.storage_width()?;
+    let make = match kind {
+        "add" | "or" | "xor" | "maxui" => ApInt::zero,
+        "mul" => ApInt::one,
+        "and" | "minui" => ApInt::all_ones,
+        "maxsi" => ApInt::signed_min,
+        "minsi" => ApInt::signed_max,
+        _ => return None,
+    };
+    Some(Attr::integer(ty, make(width)))
+}

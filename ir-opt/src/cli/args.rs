@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// Do not put the top-level ops in a module; there must be exactly one
     #[arg(long, help_heading = INPUT)]
     pub no_implicit_module: bool,
+    /// Also read the text of older MLIR releases, and turn it into MLIR 22
+    #[arg(long, help_heading = INPUT)]
+    pub upgrade: bool,
 
     /// Run a pass, such as `cse` or 'canonicalize{max-iterations=3}'; repeat it for more, in order
     #[arg(long, help_heading = PASSES, value_name = "NAME")]
@@ -106,5 +109,6 @@ impl Args {
             .with_max_errors(self.parts.max_errors(&self.diagnostics))
             .with_names_kept(self.keep_names)
             .with_comments_kept(self.keep_comments)
+            .with_upgrade(self.upgrade)
     }
 }

@@ -13,6 +13,7 @@ type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
 pub struct Dialect {
     name: &'static str,
     op_tables: &'static [&'static [OpName]],
+    late_ops: fn() -> &'static [OpName],
     types: &'static [&'static ParametricDef],
     attrs: &'static [&'static ParametricDef],
     enums: &'static [&'static EnumDef],
@@ -28,6 +29,7 @@ impl Dialect {
         Self {
             name,
             op_tables,
+            late_ops: || &[],
             types: &[],
             attrs: &[],
             enums: &[],
@@ -36,6 +38,13 @@ impl Dialect {
             inline_rule: |_, _, _| true,
             ops_by_name: OnceLock::new(),
         }
+    }
+
+    /// Adds ops that are made with [`OpName::define`]. `ops` is not called until an op of the dialect is
+    /// needed, and must give the same ones each time.
+    pub const fn with_late_ops(mut self, ops: fn() -> &'static [OpName]) -> Self {
+        self.late_ops = ops;
+        self
     }
 
     /// Sets its types.
@@ -88,7 +97,7 @@ impl Dialect {
 
     /// All its ops.
     pub fn ops(&self) -> impl Iterator<Item = OpName> + use<> {
-        self.op_tables.iter().copied().flatten().copied()
+        self.op_tables.iter().copied().flatten().chain((self.late_ops)()).copied()
     }
 
     /// The op with this whole name.

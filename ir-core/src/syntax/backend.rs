@@ -9,6 +9,9 @@ pub trait ParserBackend {
     /// The class and text of the next token.
     fn peek(&self) -> (Next, &str);
     fn advance(&mut self);
+    /// The text from the next token on.
+    fn rest(&self) -> &str;
+    fn skip_bytes(&mut self, length: usize);
     fn position(&self) -> Position;
     fn location(&mut self, position: Position) -> Location;
     fn report(&mut self, diagnostic: Diagnostic) -> Failed;
@@ -25,6 +28,7 @@ pub trait ParserBackend {
     fn trailing_location(&mut self) -> ParseResult<Option<Location>>;
     fn operand(&mut self) -> ParseResult<Operand>;
     fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value>;
+    fn resolve_defined(&mut self, operand: Operand) -> ParseResult<Value>;
     fn successor(&mut self) -> ParseResult<Block>;
     fn region(&mut self, arguments: &[Argument]) -> ParseResult<Region>;
     /// Today's name for a case that `enumeration` has lost, if old text is being read.

@@ -145,6 +145,15 @@ impl<'a> OpParser<'a> {
         Ok(word)
     }
 
+    /// Takes a token that MLIR does not have, such as `.2d`. `measure` gets the text from the next token
+    /// on, and gives the length in bytes of the token that it starts with, or 0.
+    pub fn eat_text(&mut self, measure: impl FnOnce(&str) -> usize) -> Option<SmolStr> {
+        let rest = self.0.rest();
+        let text = SmolStr::new(rest.get(..measure(rest)).filter(|text| !text.is_empty())?);
+        self.0.skip_bytes(text.len());
+        Some(text)
+    }
+
     /// Where the next token starts.
     pub fn position(&self) -> Position {
         self.0.position()
@@ -344,6 +353,12 @@ impl OpParser<'_> {
     /// The value that `operand` names, which must have type `ty`.
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {
         self.0.resolve(operand, ty)
+    }
+
+    /// The value that `operand` names, which must be defined earlier in the text. In return, the syntax
+    /// need not give its type.
+    pub fn resolve_defined(&mut self, operand: Operand) -> ParseResult<Value> {
+        self.0.resolve_defined(operand)
     }
 
     /// The values of operands that all have type `ty`.

@@ -69,6 +69,14 @@ impl ParserBackend for Backend<'_, '_, '_> {
         self.input.skip();
     }
 
+    fn rest(&self) -> &str {
+        &self.text[self.input.upcoming().start as usize..]
+    }
+
+    fn skip_bytes(&mut self, length: usize) {
+        self.input.jump_to(self.input.upcoming().start as usize + length);
+    }
+
     fn position(&self) -> Position {
         Position(self.input.upcoming().start)
     }
@@ -95,6 +103,10 @@ impl ParserBackend for Backend<'_, '_, '_> {
 
     fn starts_attr(&self) -> bool {
         attrs::starts_attr(self.input.upcoming().kind)
+    }
+
+    fn resolve_defined(&mut self, operand: Operand) -> ParseResult<Value> {
+        Ok(self.input.state().resolve_defined(operand)?)
     }
 
     fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {

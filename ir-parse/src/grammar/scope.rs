@@ -245,6 +245,20 @@ impl<'s> State<'s> {
         }
     }
 
+    /// Like [`resolve`](Self::resolve), for a use that gives no type and so cannot come early.
+    pub fn resolve_defined(&mut self, operand: Operand) -> Parsed<Value> {
+        let name = self.name_of(operand);
+        let (Scope { values, defined, .. }, hash) = (&self.scope, hash_name(name.as_bytes()));
+        let is_same = |&place: &u32| defined[place as usize].is(self.text, hash, name);
+        match values.find(spread(hash), is_same).map(|&place| defined[place as usize]) {
+            Some(binding) if operand.number < binding.count => Ok(self.member(binding, operand.number)),
+            None if !self.scope.doubtful.contains(name) => {
+                Err(self.error(operand.start, format!("`{name}` is not defined before this use")))
+            }
+            _ => self.resolve(operand, Type::NONE),
+        }
+    }
+
     fn resolve_early(&mut self, name: &'s str, operand: Operand, ty: Type) -> Parsed<Value> {
         if self.scope.doubtful.contains(name) {
             return Ok(self.ir.create_placeholder(ty));

@@ -65,7 +65,7 @@ pub use syntax::{
     RegionStyle, Slot,
 };
 pub use text::Writer;
-pub use threads::MAX_NESTING;
+pub use threads::{MAX_NESTING, on_large_stack};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
 
 /// What the other crates of ir-opt and the macros need. It may change in any release.

@@ -39,6 +39,11 @@ pub trait Lexicon: Copy + PartialEq + 'static {
     fn lex(text: &str, offset: usize) -> Token<Self>;
     /// What follows "expected" in a message.
     fn describe(self) -> &'static str;
+
+    /// What is wrong with `text`, if this is the kind for text that is no token.
+    fn explain(self, _text: &str) -> Option<String> {
+        None
+    }
 }
 
 /// How a grammar tells its [`Tokens`] to go on from another offset.

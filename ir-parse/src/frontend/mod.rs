@@ -6,8 +6,10 @@
 
 mod combinators;
 mod input;
+mod reader;
 mod table;
 
 pub use chumsky;
 pub use combinators::{Items, after, list, optional, separated, token};
 pub use input::{Extra, Input, Jump, Lexicon, Session, Stop, Token, TokenStream, Tokens};
+pub use reader::Reader;

@@ -4,12 +4,13 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
 use crate::upgrade::Upgrader;
-use crate::{Dialect, OpName, builtin};
+use crate::{Dialect, OpName, Pattern, PatternSet, builtin};
 
 /// Which dialects are known, and how to treat the others. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Context {
     dialects: Arc<Vec<&'static Dialect>>,
+    patterns: Arc<PatternSet>,
     allows_unregistered: bool,
     threads: Option<NonZeroUsize>,
     upgrader: Option<&'static dyn Upgrader>,
@@ -24,7 +25,13 @@ impl Default for Context {
 impl Context {
     /// A context that knows only the `builtin` dialect.
     pub fn new() -> Self {
-        Self { dialects: Arc::new(vec![&builtin::DIALECT]), allows_unregistered: false, threads: None, upgrader: None }
+        Self {
+            dialects: Arc::new(vec![&builtin::DIALECT]),
+            patterns: Arc::default(),
+            allows_unregistered: false,
+            threads: None,
+            upgrader: None,
+        }
     }
 
     /// Adds a dialect, in place of any of the same name.
@@ -33,6 +40,16 @@ impl Context {
         dialects.retain(|known| known.name() != dialect.name());
         dialects.push(dialect);
         self
+    }
+
+    /// Adds a canonicalization pattern for the ops called `root`, to be tried after their own.
+    pub fn with_pattern(mut self, root: OpName, pattern: Pattern) -> Self {
+        Arc::make_mut(&mut self.patterns).insert(root, pattern);
+        self
+    }
+
+    pub(crate) fn patterns(&self) -> &PatternSet {
+        &self.patterns
     }
 
     /// Whether ops, types and attributes of unknown dialects are carried along instead of refused.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::intern::keep;
-use crate::{Attr, AttrKind, Name, Type, TypeKind};
+use crate::{Attr, AttrKind, Name, ParametricDef, Type, TypeKind};
 
 /// A type or an attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,20 @@ impl Item {
         match self {
             Item::Type(ty) => ty.kind().for_each_child(visit),
             Item::Attr(attr) => attr.for_each_child(visit),
+        }
+    }
+
+    /// The definition and the parameters of a dialect's type or attribute.
+    pub fn as_parametric(self) -> Option<(&'static ParametricDef, &'static [Attr])> {
+        match self {
+            Item::Type(ty) => match *ty.kind() {
+                TypeKind::Dialect { def, parameters } => Some((def, parameters)),
+                _ => None,
+            },
+            Item::Attr(attr) => match *attr.kind() {
+                AttrKind::Dialect { def, parameters, .. } => Some((def, parameters)),
+                _ => None,
+            },
         }
     }
 
@@ -131,6 +145,12 @@ impl<'a> Opaque<'a> {
     /// What follows the dialect's name: `ptr<1>` in `!llvm.ptr<1>`.
     pub fn body(&self) -> &'a str {
         self.body
+    }
+
+    /// The name that the body starts with: `ptr` in `!llvm.ptr<1>`.
+    pub fn mnemonic(&self) -> &'a str {
+        let end = self.body.find(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '_');
+        &self.body[..end.unwrap_or(self.body.len())]
     }
 
     /// The parts of the body that refer to something outside it.

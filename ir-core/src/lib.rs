@@ -48,8 +48,8 @@ pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Dense, DenseArray, DistinctId, Location, LocationKind, Name};
 pub use context::Context;
 pub use def::{
-    Arity, Dialect, EnumDef, GroupSpec, OpDef, OpDefBuilder, OpName, OpView, ParametricDef, PropertySpec, SetName,
-    Traits, ValueSpec, Verdict, constraints,
+    Arity, Dialect, EnumDef, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpName, OpView, Parameter, ParametricDef,
+    PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
 };
 pub use diagnostic::{Diagnostic, Error, Severity, counted};
 pub use dominance::{Dominance, DominatorTree};
@@ -62,7 +62,7 @@ pub use suggest::did_you_mean;
 pub use symbol::{SymbolTables, Visibility};
 pub use syntax::{
     AffineOperands, Argument, Directive, Failed, Next, OpParser, OpPrinter, Operand, Operands, ParseResult, Position,
-    RegionStyle, Slot,
+    RegionStyle, Slot, SlotKind, Spelling,
 };
 pub use text::Writer;
 pub use threads::{MAX_NESTING, on_large_stack};

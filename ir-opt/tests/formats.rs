@@ -139,7 +139,7 @@ fn a_format_that_cannot_work_is_refused() {
         ("$x attr-dict", "neither gives nor implies the type of `x`"),
         ("$y attr-dict", "`$y` is not"),
         ("($x)? attr-dict", "exactly one anchor"),
-        ("custom<Unbound>($x) attr-dict", "no directive `Unbound`"),
+        ("custom<Unbound>($x) attr-dict", "nothing is bound to its `custom<Unbound>`"),
     ] {
         let refusal = OpName::define("form.bad", |op| op.operand("x", Arity::One, ANY).format(format)).unwrap_err();
         assert!(refusal.contains(problem), "{refusal}");

@@ -2,7 +2,7 @@
 
 use ir_core::constraints::AttrSyntax;
 use ir_core::internal::{Argument, Element, Format, PrinterBackend, TypeList, TypeSuffix};
-use ir_core::{Attr, Ir, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Slot, Value};
+use ir_core::{Attr, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Slot, Value, Writer};
 use smallvec::SmallVec;
 
 use crate::printer::Printer;
@@ -17,6 +17,23 @@ struct Subject<'a> {
 
 pub(crate) fn write(printer: &mut Printer<'_>, op: Op, def: &'static OpDef, format: &Format) {
     Subject { ir: printer.ir, op, def, format }.elements(printer, &format.elements);
+}
+
+fn write_in(printer: &mut Printer<'_>, syntax: AttrSyntax, value: Attr) {
+    let is_unnamed = match syntax {
+        AttrSyntax::DialectType(def) => value.as_type().is_some_and(|ty| def.describes(ty)),
+        _ => true,
+    };
+    // What may hold an alias is left for later, when the aliases are known.
+    match syntax {
+        _ if is_unnamed && !Item::Attr(value).summary().notable => {
+            let limits = printer.options.elements;
+            Writer::standalone(printer.out(), limits, |writer| _ = writer.attr_in(syntax, value));
+        }
+        AttrSyntax::Typed(_) | AttrSyntax::String => printer.attr(value, TypeSuffix::Never),
+        AttrSyntax::Dialect(_) => printer.attr(value, TypeSuffix::Stripped),
+        _ => printer.attr(value, TypeSuffix::Always),
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -51,7 +68,7 @@ impl<'a> Subject<'a> {
                 self.inner_sizes(list).map_or(!self.values(list).is_empty(), |sizes| !sizes.is_empty())
             }
             Element::AllOperands => !self.op.operands(self.ir).is_empty(),
-            Element::Types(list) => !self.values(list).is_empty(),
+            Element::Types(list) | Element::UnnamedType(list, _) => !self.values(list).is_empty(),
             Element::FunctionalType(inputs, results) => {
                 !self.values(inputs).is_empty() || !self.values(results).is_empty()
             }
@@ -75,12 +92,15 @@ impl<'a> Subject<'a> {
                 Element::Space => printer.out().push(' '),
                 Element::Literal(ref literal) => _ = printer.text(literal),
                 Element::Newline => printer.newline(),
-                Element::Glue | Element::ForcedSpace | Element::Flag(_) => {}
+                Element::Glue | Element::ForcedSpace | Element::Flag(_) | Element::Text(_) => {}
                 Element::Operand(group) => {
                     self.value_list(printer, TypeList::Operand(group), |printer, value| printer.value(value))
                 }
                 Element::AllOperands => _ = printer.list(op.operands(ir), Printer::value),
                 Element::Types(list) => self.value_list(printer, list, |printer, value| printer.ty(value.ty(ir))),
+                Element::UnnamedType(list, def) => self.value_list(printer, list, |printer, value| {
+                    write_in(printer, AttrSyntax::DialectType(def), value.ty(ir).into())
+                }),
                 Element::FunctionalType(inputs, results) => {
                     printer.signature(self.values(inputs), self.values(results))
                 }
@@ -142,20 +162,8 @@ impl<'a> Subject<'a> {
     fn property(&self, printer: &mut Printer<'_>, index: usize, qualified: bool) {
         let spec = &self.def.properties()[index];
         let Some(value) = self.op.property_at(self.ir, index).or(spec.default()) else { return };
-        match spec.constraint().syntax() {
-            _ if qualified => printer.attr(value, TypeSuffix::Always),
-            AttrSyntax::Typed(_) | AttrSyntax::String => printer.attr(value, TypeSuffix::Never),
-            AttrSyntax::SymbolName => Name::from_attr(value)
-                .into_iter()
-                .for_each(|name| _ = OpPrinter::new(printer, self.ir).symbol_name(name)),
-            AttrSyntax::IntEnum(def, _) => {
-                def.write(printer.out(), value.as_int().and_then(|bits| bits.to_u64()).unwrap_or_default())
-            }
-            AttrSyntax::DenseArray(_) | AttrSyntax::Enum(_) | AttrSyntax::Dialect(_) => {
-                printer.attr(value, TypeSuffix::Stripped)
-            }
-            _ => printer.attr(value, TypeSuffix::Always),
-        }
+        let syntax = spec.constraint().syntax();
+        write_in(printer, if qualified { syntax.qualified() } else { syntax }, value);
     }
 
     #[inline]
@@ -189,7 +197,7 @@ impl<'a> Subject<'a> {
 
     fn slot(&self, argument: &Argument) -> Slot<Value> {
         let (ir, op) = (self.ir, self.op);
-        let mut slot = Slot::default();
+        let mut slot = Slot::new(argument.kind);
         match argument.element {
             Element::Operand(group) => {
                 slot.values = op.operand_group(ir, group).into();

@@ -1,6 +1,6 @@
 //! Printing ops, blocks and regions into a chunk.
 
-use ir_core::internal::{PrinterBackend, TypeSuffix, write_name, write_string};
+use ir_core::internal::{Part, PrinterBackend, TypeSuffix, write_name, write_string};
 use ir_core::{Attr, Block, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer};
 use smallvec::SmallVec;
 
@@ -21,7 +21,7 @@ pub(crate) struct Setting<'a> {
 
 pub(crate) struct Printer<'a> {
     pub ir: &'a Ir,
-    options: &'a PrintOptions,
+    pub options: &'a PrintOptions,
     kept: &'a Kept<'a>,
     names: &'a Names,
     /// When printing a function: the names outside it.
@@ -359,9 +359,16 @@ impl PrinterBackend for Printer<'_> {
 /// Whether `op` has a custom syntax that can express it.
 #[inline]
 fn has_custom_form(ir: &Ir, op: Op, def: &OpDef) -> bool {
-    if def.format().is_none() {
-        return def.hooks().print.is_some() && def.hooks().fits_syntax.as_ref().is_none_or(|fits| fits(ir, op));
+    if def.hooks().fits_syntax.as_ref().is_some_and(|fits| !fits(ir, op)) {
+        return false;
     }
+    let Some(format) = def.format() else { return def.hooks().print.is_some() };
+    let has_assumed_type = |&(part, ty): &(Part, Type)| match part {
+        Part::Operand(group) => op.operand_group(ir, group).iter().all(|value| value.ty(ir) == ty),
+        Part::Result(group) => op.result_group(ir, group).iter().all(|value| value.ty(ir) == ty),
+        Part::Property(_) => true,
+    };
     // The format spells one type, but the operands need only have compatible shapes.
-    !def.has(Traits::SAME_TYPE) || op.operands(ir).windows(2).all(|pair| pair[0].ty(ir) == pair[1].ty(ir))
+    (!def.has(Traits::SAME_TYPE) || op.operands(ir).windows(2).all(|pair| pair[0].ty(ir) == pair[1].ty(ir)))
+        && format.assumed_types.iter().all(has_assumed_type)
 }

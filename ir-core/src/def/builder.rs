@@ -212,9 +212,14 @@ impl OpDefBuilder {
         })
     }
 
-    /// Prints an op in generic form unless `fits` says that its [`syntax`](Self::syntax) can express it.
+    /// Prints an op in generic form unless `fits` says that its custom syntax can express it.
     pub fn syntax_only_if<V: OpView>(self, fits: impl Fn(&Ir, V) -> bool + Send + Sync + 'static) -> Self {
         self.edit(|def| def.hooks.fits_syntax = Some(Box::new(move |ir, op| fits(ir, V::wrap(op)))))
+    }
+
+    /// Gives the reason why it has no custom syntax, for the error on text that tries one.
+    pub fn without_syntax(self, reason: impl Into<String>) -> Self {
+        self.edit(|def| def.why_no_syntax = Some(reason.into()))
     }
 
     /// Lets the ops in its regions leave out the prefix `dialect.`.
@@ -288,7 +293,8 @@ impl OpDefBuilder {
         let def = &self.0.def;
         let segmented_operands = def.has(Traits::OPERAND_SEGMENTS)
             || needs_sizes(&def.operands) && !def.has(Traits::SAME_OPERAND_GROUP_SIZE);
-        let segmented_results = needs_sizes(&def.results) && !def.has(Traits::SAME_RESULT_GROUP_SIZE);
+        let segmented_results =
+            def.has(Traits::RESULT_SEGMENTS) || needs_sizes(&def.results) && !def.has(Traits::SAME_RESULT_GROUP_SIZE);
         if segmented_operands {
             self.0.def.operand_segments = Some(self.0.def.properties.len());
             self = self.property("operandSegmentSizes", Arity::One, I32_ARRAY);
@@ -299,10 +305,14 @@ impl OpDefBuilder {
         }
         let Draft { mut def, format, directives, problem } = *self.0;
         problem.map_or(Ok(()), Err)?;
+        let varies_early = |specs: &[GroupSpec]| specs.iter().rev().skip(1).any(|spec| spec.arity != Arity::One);
+        if varies_early(&def.regions) || varies_early(&def.successors) {
+            return Err("only its last group of regions or successors may be variadic".into());
+        }
         def.is_registered = true;
         let is_fixed = |specs: &[ValueSpec]| specs.iter().all(|spec| spec.arity == Arity::One);
         def.has_fixed_operands = is_fixed(&def.operands) && !segmented_operands;
-        def.has_fixed_results = is_fixed(&def.results);
+        def.has_fixed_results = is_fixed(&def.results) && !segmented_results;
         def.is_simple = def.has_fixed_operands
             && def.has_fixed_results
             && def.regions.len() + def.successors.len() + def.parents.len() + def.hooks.verify_regions.len() == 0

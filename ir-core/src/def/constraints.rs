@@ -11,21 +11,24 @@
 
 use std::fmt;
 
-use crate::{Attr, AttrKind, EnumDef, ParametricDef, Type, TypeKind};
+use crate::{Attr, AttrKind, EnumDef, ParametricDef, Spelling, Type, TypeKind};
 
 /// A set of types, with a description that completes "must be ...".
 #[derive(Clone, Copy)]
 pub struct TypeConstraint {
     summary: &'static str,
     test: &'static (dyn Fn(Type) -> bool + Sync),
-    only: Option<Type>,
+    implied: Option<Type>,
+    /// Whether `implied` is the only type in the set.
+    is_exact: bool,
+    kind: Option<&'static ParametricDef>,
     is_eager: bool,
 }
 
 impl TypeConstraint {
     /// The types that pass `test`.
     pub const fn new(summary: &'static str, test: &'static (dyn Fn(Type) -> bool + Sync)) -> Self {
-        Self { summary, test, only: None, is_eager: false }
+        Self { summary, test, implied: None, is_exact: false, kind: None, is_eager: false }
     }
 
     /// The same, for a kind of type such as "a tensor". A format refuses any other as soon as it reads
@@ -43,18 +46,36 @@ impl TypeConstraint {
 
     /// One type, which syntax and builders may then leave out.
     pub const fn exactly(summary: &'static str, ty: Type) -> Self {
-        Self { summary, test: &|_| false, only: Some(ty), is_eager: false }
+        Self { implied: Some(ty), is_exact: true, ..Self::new(summary, &|_| false) }
+    }
+
+    /// The same, where syntax and builders that leave the type out mean `ty`.
+    pub const fn implying(self, ty: Type) -> Self {
+        Self { implied: Some(ty), ..self }
+    }
+
+    /// The same, for types of the kind `def`. A format spells a single one without its `!dialect.name`.
+    pub const fn of_kind(self, def: &'static ParametricDef) -> Self {
+        Self { kind: Some(def), ..self }
+    }
+
+    pub(crate) fn dialect_kind(&self) -> Option<&'static ParametricDef> {
+        self.kind
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
     /// Whether `ty` is in the set.
     #[inline]
     pub fn accepts(&self, ty: Type) -> bool {
-        self.only.map_or_else(|| (self.test)(ty), |only| only == ty)
+        self.implied == Some(ty) || (self.test)(ty)
     }
 
-    /// The type, if the set has just one.
-    pub fn only_type(&self) -> Option<Type> {
-        self.only
+    /// The type that is meant where none is given.
+    pub fn implied_type(&self) -> Option<Type> {
+        self.implied
     }
 
     /// The description.
@@ -91,6 +112,23 @@ pub enum AttrSyntax {
     Enum(&'static EnumDef),
     /// A dialect attribute without its `#dialect.name`.
     Dialect(&'static ParametricDef),
+    /// A dialect type without its `!dialect.name`.
+    DialectType(&'static ParametricDef),
+    /// By hand-written code.
+    Custom(&'static Spelling),
+}
+
+impl AttrSyntax {
+    /// The syntax under `qualified(...)`, which leaves no name out.
+    #[doc(hidden)]
+    #[inline]
+    pub fn qualified(self) -> Self {
+        match self {
+            Self::Enum(_) | Self::Dialect(_) | Self::DenseArray(_) => Self::Any,
+            Self::DialectType(_) => Self::Type,
+            other => other,
+        }
+    }
 }
 
 /// A set of attributes, with a description that completes "must be ...", a spelling and perhaps a default.
@@ -122,7 +160,7 @@ impl AttrConstraint {
     #[inline]
     pub fn accepts(&self, attr: Attr) -> bool {
         let has_shape = match (self.syntax, attr.kind()) {
-            (AttrSyntax::Any, _)
+            (AttrSyntax::Any | AttrSyntax::Custom(_), _)
             | (AttrSyntax::String | AttrSyntax::SymbolName, AttrKind::String { .. })
             | (AttrSyntax::SymbolRef, AttrKind::SymbolRef { .. })
             | (AttrSyntax::Array, AttrKind::Array(_))
@@ -134,7 +172,8 @@ impl AttrConstraint {
                 *ty == wanted && value.to_u64().is_some_and(|value| def.is_valid(value))
             }
             (AttrSyntax::Enum(wanted), AttrKind::Enum { def, .. }) => *def == wanted,
-            (AttrSyntax::Dialect(wanted), AttrKind::Dialect { def, .. }) => *def == wanted,
+            (AttrSyntax::Dialect(def), _) => def.describes(attr),
+            (AttrSyntax::DialectType(def), AttrKind::Type(ty)) => def.describes(*ty),
             _ => false,
         };
         has_shape && (self.test)(attr)
@@ -151,7 +190,7 @@ impl AttrConstraint {
         self.syntax
     }
 
-    pub(super) fn default(&self) -> Option<Attr> {
+    pub(crate) fn default(&self) -> Option<Attr> {
         self.default.map(|default| default())
     }
 }

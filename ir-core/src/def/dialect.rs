@@ -20,6 +20,7 @@ pub struct Dialect {
     materialize: Materialize,
     add_patterns: fn(&mut PatternSet),
     inline_rule: fn(&Ir, Op, Op) -> bool,
+    is_partial: bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
 
@@ -36,6 +37,7 @@ impl Dialect {
             materialize: |_, _, _| None,
             add_patterns: |_| {},
             inline_rule: |_, _, _| true,
+            is_partial: false,
             ops_by_name: OnceLock::new(),
         }
     }
@@ -75,6 +77,18 @@ impl Dialect {
     pub const fn with_patterns(mut self, add_patterns: fn(&mut PatternSet)) -> Self {
         self.add_patterns = add_patterns;
         self
+    }
+
+    /// Says that it may have more ops, types and attributes than it lists. The others are treated
+    /// like those of an unknown dialect.
+    pub const fn partial(mut self) -> Self {
+        self.is_partial = true;
+        self
+    }
+
+    /// Whether it may have more than it lists.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     /// Limits inlining. `rule` gets an op of the callee and the call, whenever that op or the one

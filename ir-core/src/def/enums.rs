@@ -12,12 +12,13 @@ pub struct EnumDef {
     cases: &'static [(&'static str, u64)],
     separator: Option<&'static str>,
     is_bracketed: bool,
+    quotes_combinations: bool,
 }
 
 impl EnumDef {
     /// An enum whose attribute is written `#name<case>`; `name` starts with the dialect.
     pub const fn new(name: &'static str, cases: &'static [(&'static str, u64)]) -> Self {
-        Self { name, cases, separator: None, is_bracketed: true }
+        Self { name, cases, separator: None, is_bracketed: true, quotes_combinations: false }
     }
 
     /// Makes the cases flags, printed with `separator` between them. A case that stands for several
@@ -29,6 +30,11 @@ impl EnumDef {
     /// Writes the attribute `#dialect<name case>` instead.
     pub const fn unbracketed(self) -> Self {
         Self { is_bracketed: false, ..self }
+    }
+
+    /// Writes a combination of flags as one string: `"a|b"`.
+    pub const fn quoted(self) -> Self {
+        Self { quotes_combinations: true, ..self }
     }
 
     /// Its name, such as `arith.overflow`.
@@ -68,16 +74,26 @@ impl EnumDef {
         self.is_bracketed
     }
 
-    /// Writes the name of a case, or of each flag.
+    /// Writes the name of a case, or of each flag. A name that is no bare word is quoted.
     pub fn write(&self, out: &mut String, value: u64) {
-        let (Some(separator), 1..) = (self.separator, value) else {
-            return out.push_str(self.name_of(value).unwrap_or_default());
-        };
+        let write_name = |out: &mut String, name: &str| crate::text::write_name(out, name.as_bytes());
+        match (self.separator, value) {
+            (Some(separator), 1..) if self.quotes_combinations && !value.is_power_of_two() => {
+                let mut text = String::new();
+                self.write_flags(&mut text, value, separator, String::push_str);
+                crate::text::write_string(out, text.as_bytes());
+            }
+            (Some(separator), 1..) => self.write_flags(out, value, separator, write_name),
+            _ => write_name(out, self.name_of(value).unwrap_or_default()),
+        }
+    }
+
+    fn write_flags(&self, out: &mut String, value: u64, separator: &str, write_name: impl Fn(&mut String, &str)) {
         let mut rest = value;
         for &(name, bits) in self.cases {
             if bits != 0 && rest & bits == bits {
                 out.push_str(if rest == value { "" } else { separator });
-                out.push_str(name);
+                write_name(out, name);
                 rest &= !bits;
             }
         }

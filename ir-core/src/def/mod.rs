@@ -18,8 +18,8 @@ use std::any::{Any, TypeId};
 pub use builder::OpDefBuilder;
 pub use dialect::Dialect;
 pub use enums::EnumDef;
-pub use name::{OpKind, OpName, OpView};
-pub use parametric::ParametricDef;
+pub use name::{OpDeclaration, OpKind, OpName, OpView};
+pub use parametric::{Parameter, ParametricDef};
 pub use specs::group_range;
 pub use specs::{Arity, GroupSpec, PropertySpec, ValueSpec};
 pub use traits::Traits;
@@ -88,6 +88,7 @@ pub struct OpDef {
     implicit_terminator: Option<OpName>,
     default_dialect: Option<&'static str>,
     format: Option<Format>,
+    why_no_syntax: Option<String>,
     declared_effects: Vec<(EffectKind, Option<Part>)>,
     patterns: Vec<Pattern>,
     interfaces: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
@@ -111,6 +112,11 @@ impl OpDef {
     #[inline]
     pub fn is_function_like(&self) -> bool {
         self.has(Traits::ISOLATED) && !self.has(Traits::SYMBOL_TABLE)
+    }
+
+    /// All its traits.
+    pub fn traits(&self) -> Traits {
+        self.traits
     }
 
     /// The operand groups.
@@ -158,6 +164,11 @@ impl OpDef {
     #[inline]
     pub fn default_dialect(&self) -> Option<&'static str> {
         self.default_dialect
+    }
+
+    /// Why it can be read only in generic form, if its definition says.
+    pub fn why_no_syntax(&self) -> Option<&str> {
+        self.why_no_syntax.as_deref()
     }
 
     /// Its canonicalization patterns.

@@ -53,8 +53,8 @@ impl OpName {
     /// # Errors
     /// Says what is wrong with the definition.
     pub fn define(name: &str, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<OpName, String> {
-        let def = describe(OpDefBuilder::new()).finish()?.into();
-        Ok(OpName(Box::leak(Box::new(OpKind { name: Box::leak(name.into()), describe: None, def }))))
+        let declaration = OpDeclaration::new(name);
+        declaration.define(describe).map(|()| declaration.name())
     }
 
     /// The whole name.
@@ -73,6 +73,31 @@ impl OpName {
     #[inline]
     pub fn def(self) -> &'static OpDef {
         self.0.def.get_or_init(|| self.0.build())
+    }
+}
+
+/// An op that is named before it is defined, so that definitions made at run time can refer to
+/// each other.
+#[derive(Debug)]
+pub struct OpDeclaration(OpName);
+
+impl OpDeclaration {
+    /// A new op. It lives until the process ends.
+    pub fn new(name: &str) -> Self {
+        Self(OpName(Box::leak(Box::new(OpKind { name: Box::leak(name.into()), describe: None, def: OnceLock::new() }))))
+    }
+
+    /// Its name. Asking that for the definition too early makes the op unregistered for good.
+    pub fn name(&self) -> OpName {
+        self.0
+    }
+
+    /// Gives it its definition.
+    ///
+    /// # Errors
+    /// Says what is wrong with the definition; another may then be tried.
+    pub fn define(&self, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<(), String> {
+        self.0.0.def.set(describe(OpDefBuilder::new()).finish()?).map_err(|_| "it is already defined or in use".into())
     }
 }
 

@@ -62,5 +62,7 @@ bitflags::bitflags! {
         const SAME_RESULT_GROUP_SIZE = 1 << 26;
         /// It has `operandSegmentSizes` even though only one group varies.
         const OPERAND_SEGMENTS = 1 << 27;
+        /// It has `resultSegmentSizes` even though only one group varies.
+        const RESULT_SEGMENTS = 1 << 28;
     }
 }

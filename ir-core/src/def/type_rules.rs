@@ -63,8 +63,8 @@ impl OpDef {
             _ => None,
         });
         let fixed = match target {
-            Part::Operand(group) => self.operands[group].constraint.only_type(),
-            Part::Result(group) => self.results[group].constraint.only_type(),
+            Part::Operand(group) => self.operands[group].constraint.implied_type(),
+            Part::Result(group) => self.results[group].constraint.implied_type(),
             Part::Property(_) => None,
         };
         fixed.map(Derivation::Fixed).or(by_rule).or_else(|| {

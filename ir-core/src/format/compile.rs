@@ -1,16 +1,14 @@
 //! From the text of a format to its elements, with the checks that keep it readable both ways.
 
 use super::spacing::Spacing;
-use super::tokens::{Token, tokenize};
+use super::tokens::{Compiled, Token, Tokens};
 use super::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
 use crate::constraints::AttrSyntax;
-use crate::def::Part;
-use crate::{Directive, OpDef};
-
-type Compiled<T> = Result<T, String>;
+use crate::def::{Derivation, Part};
+use crate::{Arity, Attr, Directive, Name, OpDef, SlotKind, ValueSpec};
 
 struct Compiler<'a> {
-    tokens: std::iter::Peekable<std::vec::IntoIter<Token<'a>>>,
+    tokens: Tokens<'a>,
     def: &'a OpDef,
     directives: &'a [Directive],
     /// Every element that the text spells, nested ones included.
@@ -19,34 +17,20 @@ struct Compiler<'a> {
 
 impl Format {
     pub(crate) fn compile(text: &str, def: &OpDef, directives: &[Directive]) -> Compiled<Format> {
-        let mut compiler =
-            Compiler { tokens: tokenize(text)?.into_iter().peekable(), def, directives, spelled: Vec::new() };
+        let mut compiler = Compiler { tokens: Tokens::new(text)?, def, directives, spelled: Vec::new() };
         let mut elements = compiler.unanchored()?;
-        if let Some(token) = compiler.tokens.next() {
-            return Err(format!("the format has a stray {token:?}"));
-        }
+        compiler.tokens.expect_end()?;
         Spacing::new().apply(&mut elements);
+        elements.iter_mut().for_each(|element| compiler.allow_absence(element));
         compiler.finish(elements)
     }
 }
 
 impl Compiler<'_> {
-    fn eat(&mut self, mark: char) -> bool {
-        self.tokens.next_if_eq(&Token::Mark(mark)).is_some()
-    }
-
-    fn expect(&mut self, mark: char) -> Compiled<()> {
-        if self.eat(mark) {
-            Ok(())
-        } else {
-            Err(format!("the format lacks a `{mark}` before {:?}", self.tokens.peek()))
-        }
-    }
-
     fn enclosed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
-        self.expect('(')?;
+        self.tokens.open()?;
         let value = inner(self)?;
-        self.expect(')').map(|()| value)
+        self.tokens.close().map(|()| value)
     }
 
     /// sequence = (element "^"?)*, with the position of the element that has the "^"
@@ -55,7 +39,7 @@ impl Compiler<'_> {
         while !matches!(self.tokens.peek(), None | Some(Token::Mark(')' | '|'))) {
             let element = self.element()?;
             self.spelled.push(element.clone());
-            if self.eat('^') && anchor.replace(elements.len()).is_some() {
+            if self.tokens.eat('^') && anchor.replace(elements.len()).is_some() {
                 return Err("an optional group has two anchors".into());
             }
             elements.push(element);
@@ -71,10 +55,10 @@ impl Compiler<'_> {
     }
 
     fn element(&mut self) -> Compiled<Element> {
-        if self.tokens.peek() == Some(&Token::Mark('(')) {
+        if self.tokens.peek() == Some(Token::Mark('(')) {
             return self.optional_group();
         }
-        Ok(match self.tokens.next().ok_or("the format ends too early")? {
+        Ok(match self.tokens.next()? {
             Token::Literal("") => Element::Glue,
             Token::Literal(" ") => Element::ForcedSpace,
             Token::Literal("\\n" | "\n") => Element::Newline,
@@ -86,19 +70,20 @@ impl Compiler<'_> {
             Token::Word("operands") => Element::AllOperands,
             Token::Word("regions") => Element::AllRegions,
             Token::Word("successors") => Element::AllSuccessors,
-            Token::Word("type") => Element::Types(self.enclosed(Self::type_list)?),
+            Token::Word("type") => self.types()?,
             Token::Word("functional-type") => self.enclosed(|this| {
                 let inputs = this.type_list()?;
-                this.expect(',')?;
+                this.tokens.expect(',')?;
                 Ok(Element::FunctionalType(inputs, this.type_list()?))
             })?,
             Token::Word("qualified") => match self.enclosed(Self::element)? {
                 Element::Property { index, .. } => Element::Property { index, qualified: true },
+                Element::UnnamedType(list, _) => Element::Types(list),
                 other => other,
             },
             Token::Word("oilist") => self.enclosed(Self::oilist)?,
             Token::Word("custom") => self.custom()?,
-            other => return Err(format!("the format has a stray {other:?}")),
+            other => return Err(format!("the format has a stray {other}")),
         })
     }
 
@@ -114,24 +99,61 @@ impl Compiler<'_> {
         .ok_or_else(|| format!("`${name}` is not an operand, property, region or successor"))
     }
 
+    fn spec(&self, list: TypeList) -> Option<&ValueSpec> {
+        match list {
+            TypeList::Operand(group) => self.def.operands().get(group),
+            TypeList::Result(group) => self.def.results().get(group),
+            _ => None,
+        }
+    }
+
+    /// types = "(" type-list ")"
+    fn types(&mut self) -> Compiled<Element> {
+        let list = self.enclosed(Self::type_list)?;
+        let kind =
+            self.spec(list).filter(|spec| spec.arity() == Arity::One).and_then(|spec| spec.constraint().dialect_kind());
+        Ok(kind.map_or(Element::Types(list), |def| Element::UnnamedType(list, def)))
+    }
+
+    /// An optional property outside any group is read if it is there.
+    fn allow_absence(&self, element: &mut Element) {
+        if let Element::Property { index, .. } = *element
+            && let spec = &self.def.properties()[index]
+            && spec.is_optional()
+            && spec.default().is_none()
+        {
+            let (anchor, present) = (element.clone(), vec![element.clone()]);
+            *element =
+                Element::Optional(Box::new(OptionalGroup { anchor, present, absent: Vec::new(), is_inverted: false }));
+        }
+    }
+
     /// type-list = "$" name | "operands" | "results"
     fn type_list(&mut self) -> Compiled<TypeList> {
-        match self.tokens.next() {
-            Some(Token::Word("operands")) => Ok(TypeList::AllOperands),
-            Some(Token::Word("results")) => Ok(TypeList::AllResults),
-            Some(Token::Variable(name)) => match self.def.part(name) {
+        match self.tokens.next()? {
+            Token::Word("operands") => Ok(TypeList::AllOperands),
+            Token::Word("results") => Ok(TypeList::AllResults),
+            Token::Variable(name) => match self.def.part(name) {
                 Some(Part::Operand(group)) => Ok(TypeList::Operand(group)),
                 Some(Part::Result(group)) => Ok(TypeList::Result(group)),
                 _ => Err(format!("`${name}` is not an operand or a result")),
             },
-            other => Err(format!("{other:?} has no types")),
+            other => Err(format!("{other} has no types")),
         }
     }
 
     /// A unit property that follows a keyword says nothing more than the keyword does.
     fn as_flag(&self, element: &mut Element) {
         if let Element::Property { index, .. } = *element
-            && matches!(self.def.properties()[index].constraint().syntax(), AttrSyntax::Unit)
+            && let constraint = self.def.properties()[index].constraint()
+            && match constraint.syntax() {
+                AttrSyntax::Unit => true,
+                // One that holds `false` when it is not set.
+                AttrSyntax::Custom(_) => {
+                    constraint.default() == Some(Attr::bool(false)) && constraint.accepts(Attr::UNIT)
+                }
+                _ => false,
+            }
         {
             *element = Element::Flag(index);
         }
@@ -141,8 +163,8 @@ impl Compiler<'_> {
     fn optional_group(&mut self) -> Compiled<Element> {
         let (mut present, first_anchor) = self.enclosed(Self::sequence)?;
         let (mut absent, second_anchor) =
-            if self.eat(':') { self.enclosed(Self::sequence)? } else { (Vec::new(), None) };
-        self.expect('?')?;
+            if self.tokens.eat(':') { self.enclosed(Self::sequence)? } else { (Vec::new(), None) };
+        self.tokens.expect('?')?;
         let (half, position) = match (first_anchor, second_anchor) {
             (Some(position), None) => (&mut present, position),
             (None, Some(position)) => (&mut absent, position),
@@ -158,7 +180,7 @@ impl Compiler<'_> {
     /// oilist = literal sequence ("|" literal sequence)*
     fn oilist(&mut self) -> Compiled<Element> {
         let mut clauses = Vec::new();
-        while clauses.is_empty() || self.eat('|') {
+        while clauses.is_empty() || self.tokens.eat('|') {
             let mut elements = self.unanchored()?;
             let Some(Element::Literal(keyword)) = elements.first().cloned() else {
                 return Err("each clause of an `oilist` starts with a literal".into());
@@ -173,25 +195,47 @@ impl Compiler<'_> {
 
     /// custom = "<" name ">" "(" (element | "ref" "(" element ")") % "," ")"
     fn custom(&mut self) -> Compiled<Element> {
-        self.expect('<')?;
-        let Some(Token::Word(name)) = self.tokens.next() else { return Err("`custom<` lacks a name".into()) };
+        self.tokens.expect('<')?;
+        let Token::Word(name) = self.tokens.next()? else { return Err("`custom<` lacks a name".into()) };
         let directive = *self
             .directives
             .iter()
             .find(|known| known.name() == name)
-            .ok_or_else(|| format!("no directive `{name}` is bound"))?;
-        self.expect('>')?;
+            .ok_or_else(|| format!("nothing is bound to its `custom<{name}>`"))?;
+        self.tokens.expect('>')?;
         let arguments = self.enclosed(|this| {
             let mut arguments = Vec::new();
-            while this.tokens.peek() != Some(&Token::Mark(')')) && (arguments.is_empty() || this.eat(',')) {
-                let is_reference = this.tokens.next_if_eq(&Token::Word("ref")).is_some();
-                let element = if is_reference { this.enclosed(Self::element)? } else { this.element()? };
-                this.spelled.extend((!is_reference).then(|| element.clone()));
-                arguments.push(Argument { element, is_reference });
+            while this.tokens.peek() != Some(Token::Mark(')')) && (arguments.is_empty() || this.tokens.eat(',')) {
+                arguments.push(this.argument()?);
             }
             Ok(arguments)
         })?;
+        if !directive.fits(&arguments.iter().map(|argument| argument.kind).collect::<Vec<_>>()) {
+            return Err(format!("`custom<{name}>` does not take these arguments"));
+        }
         Ok(Element::Custom { directive, arguments })
+    }
+
+    /// argument = element | "ref" "(" element ")" | string
+    fn argument(&mut self) -> Compiled<Argument> {
+        let is_reference = self.tokens.eat_token(Token::Word("ref"));
+        let element = match self.tokens.peek() {
+            Some(Token::Quoted(text)) => self.tokens.next().map(|_| Element::Text(Name::new(text)))?,
+            _ if is_reference => self.enclosed(Self::element)?,
+            _ => self.element()?,
+        };
+        let (kind, element) = match element {
+            Element::Operand(_) | Element::AllOperands => (SlotKind::Operands, element),
+            Element::Types(list) | Element::UnnamedType(list, _) => (SlotKind::Types, Element::Types(list)),
+            Element::Property { .. } => (SlotKind::Property, element),
+            Element::AttrDict { .. } | Element::PropDict => (SlotKind::Dictionary, element),
+            Element::Region(_) => (SlotKind::Regions, element),
+            Element::Successor(_) => (SlotKind::Successors, element),
+            Element::Text(text) => (SlotKind::Text(text), element),
+            _ => return Err("a `custom` directive has an argument that names no part of the op".into()),
+        };
+        self.spelled.extend((!is_reference).then(|| element.clone()));
+        Ok(Argument { element, kind, is_reference })
     }
 
     fn finish(self, elements: Vec<Element>) -> Compiled<Format> {
@@ -199,7 +243,7 @@ impl Compiler<'_> {
         let has = |test: &dyn Fn(&Element) -> bool| self.spelled.iter().any(test);
         let has_types = |list| {
             has(&|element| match *element {
-                Element::Types(given) => given == list,
+                Element::Types(given) | Element::UnnamedType(given, _) => given == list,
                 Element::FunctionalType(inputs, results) => inputs == list || results == list,
                 _ => false,
             })
@@ -230,6 +274,14 @@ impl Compiler<'_> {
                 return Err(format!("the format lacks the region `{}`", spec.name()));
             }
         }
+        for (group, spec) in def.successors().iter().enumerate() {
+            if !has(&|element| {
+                matches!(element, Element::AllSuccessors)
+                    || matches!(element, Element::Successor(given) if *given == group)
+            }) {
+                return Err(format!("the format lacks the successor `{}`", spec.name()));
+            }
+        }
         for element in &self.spelled {
             if let Element::Property { index, .. } = *element {
                 spelled_properties[index] = true;
@@ -249,8 +301,18 @@ impl Compiler<'_> {
                 return Err(format!("the format neither gives nor implies the type of `{}`", def.part_name(part)));
             }
         }
+        let assumed = |&(part, derivation): &(Part, Derivation)| match (derivation, part) {
+            (Derivation::Fixed(ty), Part::Operand(group)) if !def.operands()[group].constraint().is_exact() => {
+                Some((part, ty))
+            }
+            (Derivation::Fixed(ty), Part::Result(group)) if !def.results()[group].constraint().is_exact() => {
+                Some((part, ty))
+            }
+            _ => None,
+        };
         Ok(Format {
             elements,
+            assumed_types: type_plan.iter().filter_map(assumed).collect(),
             type_plan,
             infers_results,
             spelled_properties,

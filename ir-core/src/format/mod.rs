@@ -2,19 +2,24 @@
 //! `ir-print` runs the same one to write it.
 
 mod compile;
+mod parameters;
 mod spacing;
 mod tokens;
 
 use smol_str::SmolStr;
 
-use crate::Directive;
+pub(crate) use parameters::ParameterFormat;
+
 use crate::def::{Derivation, Part};
+use crate::{Directive, Name, ParametricDef, SlotKind, Type};
 
 /// The custom syntax of one op.
 pub struct Format {
     pub elements: Vec<Element>,
     /// How to find the types that the text does not give, in order.
     pub type_plan: Vec<(Part, Derivation)>,
+    /// The types that the text implies although others are valid, for which it is then no use.
+    pub assumed_types: Vec<(Part, Type)>,
     /// Whether the results come from the definition's inference hook.
     pub infers_results: bool,
     /// For each property, whether it is spelled outside `attr-dict`.
@@ -57,6 +62,10 @@ pub enum Element {
     AllRegions,
     AllSuccessors,
     Types(TypeList),
+    /// The one type of a group, without its `!dialect.name`.
+    UnnamedType(TypeList, &'static ParametricDef),
+    /// `"text"`, as an argument of a directive.
+    Text(Name),
     FunctionalType(TypeList, TypeList),
     AttrDict {
         keyword: bool,
@@ -94,6 +103,7 @@ pub struct Clause {
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub element: Element,
+    pub kind: SlotKind,
     /// `ref(...)`: it was read earlier, and the directive only looks at it.
     pub is_reference: bool,
 }

@@ -25,20 +25,35 @@ impl Spacing {
         }
     }
 
-    fn space_before(&mut self, element: &mut Element) -> bool {
-        match element {
-            Element::Literal(text) => {
+    /// Whether a space goes before a literal. The empty literal and the blank one steer just that.
+    pub(super) fn before_literal(&mut self, text: &str) -> bool {
+        match text {
+            "" => (self.wants_space, self.after_punctuation) = (false, true),
+            " " => (self.wants_space, self.after_punctuation) = (false, false),
+            "\\n" | "\n" => {}
+            _ => {
                 let hugging = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
-                let space = self.wants_space && !(text.len() == 1 && hugging.contains(text.as_str()));
-                self.wants_space = !matches!(text.as_str(), "<" | "(" | "{" | "[");
+                let space = self.wants_space && !(text.len() == 1 && hugging.contains(text));
+                self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
                 self.after_punctuation = !text.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic());
                 return space;
             }
-            Element::Glue => (self.wants_space, self.after_punctuation) = (false, true),
-            Element::ForcedSpace => {
-                (self.wants_space, self.after_punctuation) = (false, false);
-                return true;
-            }
+        }
+        text == " "
+    }
+
+    /// Whether a space goes before something that varies.
+    pub(super) fn before_value(&mut self) -> bool {
+        let space = self.wants_space || !self.after_punctuation;
+        (self.wants_space, self.after_punctuation) = (true, false);
+        space
+    }
+
+    fn space_before(&mut self, element: &mut Element) -> bool {
+        match element {
+            Element::Literal(text) => return self.before_literal(text),
+            Element::Glue => return self.before_literal(""),
+            Element::ForcedSpace => return self.before_literal(" "),
             Element::Space | Element::Newline | Element::Flag(_) => {}
             // These write their own space, if they write anything.
             Element::AttrDict { .. } | Element::PropDict => self.after_punctuation = false,
@@ -47,11 +62,7 @@ impl Spacing {
                 self.apply(&mut group.absent);
             }
             Element::Oilist(clauses) => clauses.iter_mut().for_each(|clause| self.apply(&mut clause.elements)),
-            _ => {
-                let space = self.wants_space || !self.after_punctuation;
-                (self.wants_space, self.after_punctuation) = (true, false);
-                return space;
-            }
+            _ => return self.before_value(),
         }
         false
     }

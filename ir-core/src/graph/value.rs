@@ -85,7 +85,9 @@ impl Value {
     #[inline]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         let data = ir.op_data(self.op(ir)?);
-        data.property.filter(|_| data.name.def().has(Traits::CONSTANT))
+        // Some dialects let a constant convert its attribute, which folds must then not take as its value.
+        data.property
+            .filter(|attr| data.name.def().has(Traits::CONSTANT) && attr.ty().is_none_or(|ty| ty == self.ty(ir)))
     }
 
     /// Its value, if it is a scalar integer constant that fits.

@@ -106,7 +106,7 @@ impl Ir {
     pub fn fold_with(&mut self, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
         let def = op.def(self);
         if def.has(Traits::CONSTANT) {
-            return op.property_at(self, 0).map(Folded::from);
+            return op.results(self).first()?.constant(self).map(Folded::from);
         }
         let own = def.hooks().fold.as_ref().and_then(|fold| fold(&mut Folder { ir: self, constants }, op));
         match own.filter(|folded| self.can_replace(op, folded)) {

@@ -56,7 +56,7 @@ pub struct PatternSet {
 impl PatternSet {
     /// The canonicalization patterns of every op and dialect of `context`.
     pub fn canonical(context: &crate::Context) -> Self {
-        let mut patterns = Self { includes_canonical: true, ..Self::default() };
+        let mut patterns = Self { includes_canonical: true, ..context.patterns().clone() };
         context.dialects().for_each(|dialect| dialect.add_patterns(&mut patterns));
         patterns
     }
@@ -68,7 +68,11 @@ impl PatternSet {
         name: &'static str,
         rewrite: impl Fn(&mut Rewriter<'_>, V) -> Option<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.by_root.entry(root).or_default().push(Pattern::new(name, rewrite));
+        self.insert(root, Pattern::new(name, rewrite))
+    }
+
+    pub(crate) fn insert(&mut self, root: OpName, pattern: Pattern) -> &mut Self {
+        self.by_root.entry(root).or_default().push(pattern);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use super::{AffineOperands, Argument, Failed, Next, Operand, ParseResult, Position, RegionStyle};
 use crate::text::TypeSuffix;
-use crate::{AffineExpr, Attr, Block, Diagnostic, Ir, Location, Name, Op, Region, Type, Value};
+use crate::{AffineExpr, Attr, Block, Diagnostic, Ir, Location, Name, Op, ParametricDef, Region, Type, Value};
 
 pub trait ParserBackend {
     fn ir(&mut self) -> &mut Ir;
@@ -20,6 +20,10 @@ pub trait ParserBackend {
     fn starts_attr(&self) -> bool;
     fn ty(&mut self) -> ParseResult<Type>;
     fn attr(&mut self, ty: Option<Type>) -> ParseResult<Attr>;
+    /// What follows `!dialect.name`.
+    fn unnamed_type(&mut self, def: &'static ParametricDef) -> ParseResult<Type>;
+    /// What follows `#dialect.name`.
+    fn unnamed_attr(&mut self, def: &'static ParametricDef) -> ParseResult<Attr>;
     fn integer(&mut self) -> ParseResult<i64>;
     fn string(&mut self) -> ParseResult<Name>;
     fn symbol_name(&mut self) -> ParseResult<Name>;

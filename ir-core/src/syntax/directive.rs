@@ -5,13 +5,35 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{OpParser, OpPrinter, Operand, ParseResult};
-use crate::{Attr, Block, Ir, Region, Types, Value};
+use crate::{Attr, Block, Ir, Name, Region, Types, Value};
+
+/// What an argument of a directive is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SlotKind {
+    /// `$operand` or `operands`
+    Operands,
+    /// `type(...)`
+    Types,
+    /// `$property`
+    Property,
+    /// `attr-dict` or `prop-dict`
+    Dictionary,
+    /// `$region`
+    Regions,
+    /// `$successor`
+    Successors,
+    /// `"text"`, which tells the directive something and is neither read nor written.
+    Text(Name),
+}
 
 /// One argument of a directive. Only the field that matches the argument counts: `values` for
 /// `$operand`, `types` for `type($x)`, `attr` for `$property` or `attr-dict`, and so on.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Slot<V> {
+    /// What the argument is.
+    pub kind: SlotKind,
     /// The operands of the group.
     pub values: SmallVec<[V; 4]>,
     /// For a list of lists of operands, the length of each.
@@ -26,15 +48,17 @@ pub struct Slot<V> {
     pub successors: SmallVec<[Block; 4]>,
 }
 
-impl<V> Default for Slot<V> {
-    fn default() -> Self {
+impl<V> Slot<V> {
+    /// An empty one.
+    pub fn new(kind: SlotKind) -> Self {
         let (values, regions, successors) = Default::default();
-        Self { values, inner_sizes: Vec::new(), types: Types::new(), attr: None, regions, successors }
+        Self { kind, values, inner_sizes: Vec::new(), types: Types::new(), attr: None, regions, successors }
     }
 }
 
 type Parse = dyn Fn(&mut OpParser<'_>, &mut [Slot<Operand>]) -> ParseResult<()> + Sync;
 type Print = dyn Fn(&mut OpPrinter<'_>, &Ir, &[Slot<Value>]) + Sync;
+type Fits = dyn Fn(&[SlotKind]) -> bool + Sync;
 
 /// The two halves of `custom<Name>`. Each gets one [`Slot`] per argument; the parser fills them in,
 /// apart from those marked `ref`, which come filled.
@@ -43,12 +67,22 @@ pub struct Directive {
     name: &'static str,
     parse: &'static Parse,
     print: &'static Print,
+    fits: &'static Fits,
 }
 
 impl Directive {
     /// The directive `custom<name>`. In an optional group it counts as absent if it reads nothing.
     pub const fn new(name: &'static str, parse: &'static Parse, print: &'static Print) -> Self {
-        Self { name, parse, print }
+        Self { name, parse, print, fits: &|_| true }
+    }
+
+    /// Makes a format malformed if `fits` refuses the arguments that it gives the directive.
+    pub const fn only_for(self, fits: &'static Fits) -> Self {
+        Self { fits, ..self }
+    }
+
+    pub(crate) fn fits(&self, kinds: &[SlotKind]) -> bool {
+        (self.fits)(kinds)
     }
 
     /// Its name.

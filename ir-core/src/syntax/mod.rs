@@ -4,10 +4,13 @@
 #[allow(missing_docs, reason = "only `internal` exports it")]
 mod backend;
 mod directive;
+mod index_list;
 mod parser;
 mod printer;
+mod spelling;
 
 pub use backend::{ParserBackend, PrinterBackend};
-pub use directive::{Directive, Slot};
+pub use directive::{Directive, Slot, SlotKind};
 pub use parser::{AffineOperands, Argument, Failed, Next, OpParser, Operand, Operands, ParseResult, Position};
 pub use printer::{OpPrinter, RegionStyle};
+pub use spelling::Spelling;

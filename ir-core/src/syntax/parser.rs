@@ -5,8 +5,8 @@ use smol_str::SmolStr;
 
 use super::ParserBackend;
 use crate::{
-    AffineExpr, Attr, Block, Diagnostic, EnumDef, InsertPoint, Ir, Location, Name, OpName, OpState, Region, Type,
-    Types, Value, Values, counted,
+    AffineExpr, Attr, Block, Diagnostic, EnumDef, InsertPoint, Ir, Location, Name, OpName, OpState, ParametricDef,
+    Region, Type, Types, Value, Values, counted,
 };
 
 /// Says that reading failed, and that the reason has been reported.
@@ -37,10 +37,14 @@ pub enum Next {
     Symbol,
     /// `#name`
     Hash,
+    /// `!name`
+    Exclamation,
     /// A bare word.
     Keyword,
     /// `42`
     Integer,
+    /// `4.2`
+    Float,
     /// `"text"`
     String,
     /// Anything else.
@@ -273,20 +277,32 @@ impl OpParser<'_> {
     pub fn enum_value(&mut self, def: &EnumDef) -> ParseResult<u64> {
         let mut value = 0;
         loop {
-            let (_, text) = self.0.peek();
-            let names = text.trim_matches('"').split(def.separator_token().unwrap_or("\""));
-            let value_of = |name| def.value_of(name).or_else(|| def.value_of(self.0.renamed_case(def.name(), name)?));
-            let Some(bits) = names.map(|name| value_of(name.trim())).try_fold(0, |all, bits| Some(all | bits?)) else {
+            let Some(bits) = self.peek_enum(def) else {
                 let names: Vec<String> = def.cases().iter().map(|case| format!("`{}`", case.0)).collect();
                 return Err(self.expected(&format!("one of {}", names.join(", "))));
             };
-            let is_quoted = self.next() == Next::String;
             self.0.advance();
             value |= bits;
-            if is_quoted || !def.separator_token().is_some_and(|separator| self.eat(separator)) {
+            if !def.separator_token().is_some_and(|separator| self.eat(separator)) {
                 return Ok(value);
             }
         }
+    }
+
+    /// The case or the flags that the next token names.
+    pub(super) fn peek_enum(&self, def: &EnumDef) -> Option<u64> {
+        let text = self.0.peek().1.trim_matches('"');
+        let value_of = |name| def.value_of(name).or_else(|| def.value_of(self.0.renamed_case(def.name(), name)?));
+        let flags = |separator| text.split(separator).try_fold(0, |all, name| Some(all | value_of(name.trim())?));
+        value_of(text).or_else(|| flags(def.separator_token()?))
+    }
+
+    pub(super) fn unnamed_type(&mut self, def: &'static ParametricDef) -> ParseResult<Type> {
+        self.0.unnamed_type(def)
+    }
+
+    pub(super) fn unnamed_attr(&mut self, def: &'static ParametricDef) -> ParseResult<Attr> {
+        self.0.unnamed_attr(def)
     }
 
     /// An enum attribute: `<case>`, or in full.

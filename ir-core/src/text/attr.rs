@@ -118,12 +118,8 @@ impl Writer<'_> {
             }
             AttrKind::Location(location) => _ = self.text("loc(").location_structure(location).text(")"),
             AttrKind::Enum { def, value } => def.write_attr(self.out, value, stripped),
-            AttrKind::Dialect { def, parameters, .. } => {
-                if !stripped {
-                    self.text("#").text(def.name());
-                }
-                def.print(self, parameters);
-            }
+            AttrKind::Dialect { .. } | AttrKind::Opaque { .. } if stripped => _ = self.unnamed(attr.into()),
+            AttrKind::Dialect { def, parameters, .. } => self.text("#").parametric(def, parameters),
             AttrKind::Opaque { opaque, .. } => self.text("#").opaque(opaque),
         }
         if matches!(suffix, TypeSuffix::Always | TypeSuffix::UnlessDefault)

@@ -12,7 +12,7 @@ pub use attr::TypeSuffix;
 pub use elements::write_hex;
 pub use strings::{is_bare_identifier, write_name, write_string};
 
-use crate::{Attr, Item, Location, Name, Opaque, Type};
+use crate::{Attr, Item, Location, Name, Opaque, ParametricDef, Type};
 
 /// How large constants are shown.
 #[derive(Clone, Copy, Debug)]
@@ -114,15 +114,51 @@ impl<'a> Writer<'a> {
         item.summary().notable && self.file.alias(item).map(|alias| self.out.push_str(alias)).is_some()
     }
 
+    pub(crate) fn out(&mut self) -> &mut String {
+        self.out
+    }
+
+    /// `dialect.mnemonic<...>` where the parameters have that shape, and `dialect<mnemonic ...>` otherwise.
+    fn parametric(&mut self, def: &ParametricDef, parameters: &[Attr]) {
+        let start = self.out.len();
+        let end = self.text(def.name()).out.len();
+        def.print(self, parameters);
+        let rest = &self.out[end..];
+        if !(rest.is_empty() || rest.starts_with('<') && rest.ends_with('>'))
+            && let Some(dot) = def.name().find('.')
+        {
+            self.out.replace_range(start + dot..=start + dot, "<");
+            self.text(">");
+        }
+    }
+
+    /// Writes a dialect's type or attribute without its name, unless nothing would be left.
+    #[doc(hidden)]
+    pub fn unnamed(&mut self, item: Item) -> &mut Self {
+        let start = self.out.len();
+        match (item.as_parametric(), item.as_opaque()) {
+            (Some((def, parameters)), _) if def.own_type().is_none() => def.print(self, parameters),
+            (_, Some(opaque)) if opaque.is_pretty() => self.opaque_body(opaque, opaque.mnemonic().len()),
+            _ => {}
+        }
+        match item {
+            _ if self.out.len() > start => self,
+            Item::Type(ty) => self.ty(ty),
+            Item::Attr(attr) => self.attr(attr),
+        }
+    }
+
     /// `dialect.body` where that reads back, and `dialect<body>` otherwise.
     fn opaque(&mut self, opaque: Opaque<'_>) {
+        let (open, close) = if opaque.is_pretty() { (".", "") } else { ("<", ">") };
+        self.text(&opaque.dialect().text()).text(open).opaque_body(opaque, 0);
+        self.text(close);
+    }
+
+    /// Writes the body from the byte `written` on.
+    fn opaque_body(&mut self, opaque: Opaque<'_>, mut written: usize) {
         let body = opaque.body();
-        let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-        let is_pretty = body.starts_with(|c: char| c.is_ascii_alphabetic())
-            && (rest.is_empty() || rest.starts_with('<') && rest.ends_with('>') && strings::is_one_group(rest));
-        self.text(&opaque.dialect().text()).text(if is_pretty { "." } else { "<" });
-        let mut written = 0;
-        for mention in opaque.mentions() {
+        for mention in opaque.mentions().iter().filter(move |mention| mention.range().start >= written) {
             let range = mention.range();
             self.text(&body[written..range.start]);
             written = range.end;
@@ -134,7 +170,16 @@ impl<'a> Writer<'a> {
                 (None, Item::Attr(attr)) => self.attr_structure(attr, TypeSuffix::Always),
             }
         }
-        self.text(&body[written..]).text(if is_pretty { "" } else { ">" });
+        self.text(&body[written..]);
+    }
+}
+
+impl Opaque<'_> {
+    /// Whether it reads back from `dialect.body`.
+    fn is_pretty(&self) -> bool {
+        let rest = &self.body()[self.mnemonic().len()..];
+        self.body().starts_with(|c: char| c.is_ascii_alphabetic())
+            && (rest.is_empty() || rest.starts_with('<') && rest.ends_with('>') && strings::is_one_group(rest))
     }
 }
 

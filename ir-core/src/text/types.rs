@@ -99,8 +99,7 @@ impl Writer<'_> {
                 self.text(">")
             }
             TypeKind::Dialect { def, parameters } => {
-                self.text("!").text(def.name());
-                def.print(self, parameters);
+                self.text("!").parametric(def, parameters);
                 self
             }
             TypeKind::Opaque(opaque) => {

@@ -32,6 +32,15 @@ impl Ir {
         })
     }
 
+    /// Checks an op's parts against its definition, and its own rules, but not how it fits where it stands.
+    #[doc(hidden)]
+    pub fn verify_own_rules(&self, op: Op) -> Verdict {
+        let def = op.def(self);
+        parts::check(self, op, def)?;
+        traits::check_types(self, op, def)?;
+        def.hooks().verify.iter().try_for_each(|check| check(self, op))
+    }
+
     /// Like [`verify_op`](Self::verify_op), but takes its [functions](Op::functions) for verified.
     #[doc(hidden)]
     pub fn verify_outside_functions(&self, op: Op) -> Result<(), Error> {

@@ -28,9 +28,17 @@ pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))
 }
 
+/// All but the first check, which is about the op's place.
+pub(super) fn check_types(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
+    CHECKS[1..].iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))
+}
+
 pub(super) fn check_unregistered(ir: &Ir, op: Op) -> Verdict {
     let dialect = op.name(ir).dialect();
-    ensure!(ir.context().dialect(dialect).is_none(), "is not an op of the dialect `{dialect}`");
+    ensure!(
+        ir.context().dialect(dialect).is_none_or(crate::Dialect::is_partial),
+        "is not an op of the dialect `{dialect}`"
+    );
     ensure!(ir.context().allows_unregistered_dialects(), "belongs to the dialect `{dialect}`, which is not registered");
     Ok(())
 }

@@ -4,8 +4,8 @@
 //! group that holds those values in order.
 
 use ir_core::{
-    Attr, DYNAMIC, Directive, Ir, Next, OpParser, OpPrinter, OpState, Operand, Operands, ParseResult, Slot, Value,
-    Values, Verdict, counted, ensure,
+    Attr, DYNAMIC, Directive, Ir, Next, OpParser, OpPrinter, OpState, Operands, ParseResult, Value, Values, Verdict,
+    counted, ensure,
 };
 use smallvec::SmallVec;
 
@@ -135,15 +135,5 @@ pub(crate) fn print_mixed(printer: &mut OpPrinter<'_>, open: &str, close: &str, 
     printer.text(close);
 }
 
-/// `custom<DynamicIndexList>($values, $numbers)`, in square brackets.
-pub(crate) const DYNAMIC_INDEX_LIST: Directive = Directive::new("DynamicIndexList", &parse_slots, &print_slots);
-
-fn parse_slots(parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
-    let (numbers, operands) = parse_mixed(parser, "[", "]")?;
-    (slots[0].values, slots[1].attr) = (operands, Some(numbers));
-    Ok(())
-}
-
-fn print_slots(printer: &mut OpPrinter<'_>, _: &Ir, slots: &[Slot<Value>]) {
-    print_mixed(printer, "[", "]", &join_mixed(slots[1].attr.map_or(&[], ints), &slots[0].values));
-}
+/// `custom<DynamicIndexList>($values, $numbers)`
+pub(crate) const DYNAMIC_INDEX_LIST: Directive = Directive::DYNAMIC_INDEX_LIST;

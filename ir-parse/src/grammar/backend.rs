@@ -3,10 +3,10 @@
 use ir_core::internal::{ParserBackend, Upgrader};
 use ir_core::{
     AffineExpr, AffineOperands, Argument, Attr, Block, Diagnostic, Failed, Ir, Location, Name, Next, Operand,
-    ParseResult, Position, Region, Type, Value,
+    ParametricDef, ParseResult, Position, Region, Type, Value,
 };
 
-use super::{Input, T, affine, attrs, elements, locations, numbers, operations, regions, types};
+use super::{Input, T, affine, attrs, dialect_items, elements, locations, numbers, operations, regions, types};
 use crate::frontend::TokenStream;
 
 pub(super) struct Backend<'a, 's: 'p, 'p> {
@@ -35,6 +35,8 @@ impl ParserBackend for Backend<'_, '_, '_> {
     productions! {
         ty() -> Type = types::ty;
         attr(known: Option<Type>) -> Attr = attrs::attr_of_type;
+        unnamed_type(def: &'static ParametricDef) -> Type = dialect_items::unnamed_type;
+        unnamed_attr(def: &'static ParametricDef) -> Attr = dialect_items::unnamed_attr;
         integer() -> i64 = numbers::signed;
         string() -> Name = attrs::string;
         symbol_name() -> Name = attrs::symbol_name;
@@ -57,7 +59,9 @@ impl ParserBackend for Backend<'_, '_, '_> {
             T::CaretIdentifier => Next::Block,
             T::AtIdentifier => Next::Symbol,
             T::HashIdentifier => Next::Hash,
+            T::ExclamationIdentifier => Next::Exclamation,
             T::Integer => Next::Integer,
+            T::FloatLiteral => Next::Float,
             T::String => Next::String,
             kind if kind.is_word() => Next::Keyword,
             _ => Next::Other,

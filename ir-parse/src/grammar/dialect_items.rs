@@ -1,6 +1,6 @@
 //! What starts with `#` or `!`: aliases, and the types and attributes of dialects, known or not.
 
-use ir_core::{Attr, AttrKind, Dialect, Item, Mention, Name, OpParser, Opaque, Type, TypeKind};
+use ir_core::{Attr, AttrKind, Dialect, Item, Mention, Name, OpParser, Opaque, ParametricDef, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::attrs::{attr, distinct_with_end, key};
@@ -42,7 +42,7 @@ pub(super) fn dialect_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
             Item::Attr(_) => unreachable!("a name with `!` is defined by a type"),
         };
     }
-    let Some(dialect) = known_dialect(input.state(), &head)? else {
+    let Some(dialect) = known_dialect(input.state(), &head, Dialect::types)? else {
         return opaque(input, &head, |_, opaque| Ok(Type::new(TypeKind::Opaque(opaque))));
     };
     registered(input, &head, |input, mnemonic| {
@@ -62,14 +62,22 @@ pub(super) fn dialect_attr(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
             Item::Type(_) => unreachable!("a name with `#` is defined by an attribute"),
         };
     }
-    let Some(dialect) = known_dialect(input.state(), &head)? else {
+    let Some(dialect) = known_dialect(input.state(), &head, Dialect::attrs)? else {
         return opaque(input, &head, |input, opaque| {
             let ty = input.parse(after(T::Colon, rule(ty)))?.or(known).filter(|&ty| ty != Type::NONE);
             Ok(Attr::new(AttrKind::Opaque { opaque, ty }))
         });
     };
     let attr = registered(input, &head, |input, mnemonic| registered_attr(input, dialect, &head, mnemonic))?;
-    match (input.parse(after(T::Colon, rule(ty)))?, attr.ty()) {
+    let written = input.parse(after(T::Colon, rule(ty)))?;
+    if let (Some((def, parameters)), Some(ty)) = (Item::Attr(attr).as_parametric(), written.or(known))
+        && let Some(index) = def.own_type()
+    {
+        let mut parameters = parameters.to_vec();
+        parameters[index] = ty.into();
+        return Ok(def.attr(&parameters));
+    }
+    match (written, attr.ty()) {
         (Some(written), Some(actual)) if written != actual => Err(input
             .state()
             .error(head.token.start, format!("this attribute has the type `{actual}`, not `{written}`"))),
@@ -109,8 +117,65 @@ fn registered<'s, 'p, O>(
     input.close(T::Greater, opener).map(|_| item)
 }
 
-fn known_dialect(state: &mut State<'_>, head: &Head<'_>) -> Parsed<Option<&'static Dialect>> {
+/// What follows the name of a type, where the format tells which it is.
+pub(super) fn unnamed_type(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Type> {
+    if def.is_opaque() {
+        return unnamed_opaque(input, def, |opaque| Type::new(TypeKind::Opaque(opaque)));
+    }
+    super::nested(input, |input| Ok(def.ty(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
+}
+
+/// What follows the name of an attribute, where the format tells which it is.
+pub(super) fn unnamed_attr(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Attr> {
+    if def.is_opaque() {
+        return unnamed_opaque(input, def, |opaque| Attr::new(AttrKind::Opaque { opaque, ty: None }));
+    }
+    super::nested(input, |input| Ok(def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
+}
+
+fn unnamed_opaque<O>(input: &mut Input<'_, '_>, def: &ParametricDef, build: fn(Opaque<'_>) -> O) -> Parsed<O> {
+    if !input.at(T::Less) {
+        return Err(input.expected(&format!("`<`, or a `{}` with its name, as its syntax is not known", def.name())));
+    }
+    let (dialect, mnemonic) = def.name().split_once('.').unwrap_or_default();
+    let (start, mut mentions) = (input.upcoming().start as usize, Vec::new());
+    let end = scan_body(input, start, start, &mut mentions)?;
+    input.state().skip_comments_in(start as u32, end);
+    input.jump_to(end);
+    let shift = |at: usize| at + mnemonic.len();
+    for mention in &mut mentions {
+        *mention = Mention::new(shift(mention.range().start)..shift(mention.range().end), mention.target());
+    }
+    let body = [mnemonic, &input.state().text[start..end]].concat();
+    Ok(build(Opaque::new(Name::new(dialect), &body, &mentions)))
+}
+
+/// Whether a partial dialect leaves the type or attribute at `head` to be kept as text.
+#[cold]
+fn is_kept_as_text(state: &State<'_>, head: &Head<'_>, dialect: &Dialect, defs: &[&ParametricDef]) -> bool {
+    let first_word =
+        || lexer::tokens_from(state.text, head.token.end as usize + 1).next().map(|word| &state.text[word.range()]);
+    let mnemonic = head.mnemonic.or_else(first_word).unwrap_or_default();
+    match defs.iter().find(|def| is_called(def.name(), head, mnemonic)) {
+        Some(def) => def.is_opaque(),
+        None if dialect.enums().iter().any(|def| is_called(def.name(), head, mnemonic)) => false,
+        None => dialect.is_partial() && state.ir.context().allows_unregistered_dialects(),
+    }
+}
+
+/// The dialect that reads what starts at `head`, or `None` to keep it as text.
+fn known_dialect(
+    state: &mut State<'_>,
+    head: &Head<'_>,
+    defs: fn(&Dialect) -> &'static [&'static ParametricDef],
+) -> Parsed<Option<&'static Dialect>> {
     match state.ir.context().dialect(head.dialect) {
+        Some(dialect)
+            if (dialect.is_partial() || defs(dialect).iter().any(|def| def.is_opaque()))
+                && is_kept_as_text(state, head, dialect, defs(dialect)) =>
+        {
+            Ok(None)
+        }
         None if !state.ir.context().allows_unregistered_dialects() => {
             Err(state.unknown_dialect(head.token.start, head.dialect))
         }
@@ -131,14 +196,21 @@ impl State<'_> {
         names: impl Iterator<Item = &'n str>,
     ) -> super::Stop {
         let error = self.draft(head.token.start, format!("the dialect `{}` has no {noun} `{mnemonic}`", head.dialect));
+        let error = self.with_help_if_partial(error, head.dialect);
         self.report(did_you_mean(error, &format!("{}.{mnemonic}", head.dialect), names))
+    }
+
+    #[cold]
+    pub fn with_help_if_partial(&self, error: ir_core::Diagnostic, dialect: &str) -> ir_core::Diagnostic {
+        let help = "if another `.td` file defines it, load that too; `--allow-unregistered-dialect` carries it along in generic form";
+        if self.ir.context().dialect(dialect).is_some_and(Dialect::is_partial) { error.with_help(help) } else { error }
     }
 
     #[cold]
     pub fn unknown_dialect(&mut self, offset: u32, dialect: &str) -> super::Stop {
         let error = self.draft(offset, format!("the dialect `{dialect}` is not registered"));
         let error = error.with_help(
-            "pass `--allow-unregistered-dialect` to carry its ops, types and attributes along in generic form",
+            "pass `--load-dialect` its `.td` file, or `--allow-unregistered-dialect` to carry it along in generic form",
         );
         let error = did_you_mean(error, dialect, self.ir.context().dialects().map(Dialect::name));
         self.report(error)

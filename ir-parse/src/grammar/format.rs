@@ -7,9 +7,7 @@ use ir_core::internal::{Argument, Clause, Derivation, Element, Format, OptionalG
 use ir_core::{Arity, Attr, Block, Directive, OpDef, OpParser, OpState, Operand, Region, Slot, Type, Types, counted};
 use smallvec::{SmallVec, smallvec};
 
-use super::attrs::{attr, attr_of_type, starts_attr, string, symbol_name};
 use super::backend::Backend;
-use super::elements::dense_array_body;
 use super::operations::{op_signature, operand, properties, successor};
 use super::regions::region;
 use super::types::{starts_type, ty};
@@ -129,7 +127,7 @@ impl Reader<'_> {
     fn elements(&mut self, input: &mut Input<'_, '_>, elements: &[Element]) -> Parsed<()> {
         for element in elements {
             match *element {
-                Element::Space | Element::Newline | Element::Glue | Element::ForcedSpace => {}
+                Element::Space | Element::Newline | Element::Glue | Element::ForcedSpace | Element::Text(_) => {}
                 Element::Literal(ref literal) if at_literal(input, literal) => input.skip(),
                 Element::Literal(ref literal) => return Err(input.expected(&format!("`{literal}`"))),
                 Element::Operand(group) if self.def.operands()[group].inner_sizes().is_some() => {
@@ -138,6 +136,9 @@ impl Reader<'_> {
                 Element::Operand(group) => self.operand_list(input, TypeList::Operand(group))?,
                 Element::AllOperands => self.operand_list(input, TypeList::AllOperands)?,
                 Element::Types(list) => self.type_list(input, list)?,
+                Element::UnnamedType(list, def) => {
+                    self.set_types(list, &[OpParser::new(&mut Backend::new(input)).type_of_kind(def)?])
+                }
                 Element::FunctionalType(inputs, results) => {
                     let (input_types, result_types) = op_signature(input)?;
                     self.set_types(inputs, &input_types);
@@ -245,41 +246,15 @@ impl Reader<'_> {
     }
 
     fn property(&mut self, input: &mut Input<'_, '_>, index: usize, qualified: bool) -> Parsed<()> {
-        let value = match self.def.properties()[index].constraint().syntax() {
-            _ if input.at(T::HashIdentifier) || qualified => attr(input)?,
-            AttrSyntax::Typed(ty) => attr_of_type(input, Some(ty))?,
-            AttrSyntax::String => string(input)?.into(),
-            AttrSyntax::SymbolName => symbol_name(input)?.into(),
-            AttrSyntax::Type => ty(input)?.into(),
-            AttrSyntax::DenseArray(element) => dense_array_body(input, element)?,
-            AttrSyntax::IntEnum(def, ty) => {
-                Attr::int(ty, OpParser::new(&mut Backend::new(input)).enum_value(def)? as i64)
-            }
-            AttrSyntax::Enum(def) => OpParser::new(&mut Backend::new(input)).enum_attr(def)?,
-            AttrSyntax::Dialect(def) => def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?),
-            _ => attr(input)?,
-        };
+        let syntax = self.syntax_of(index, qualified);
+        let value = OpParser::new(&mut Backend::new(input)).attr_in(syntax)?;
         self.op.set_property_at(index, Some(value));
         Ok(())
     }
 
-    fn starts_property(&self, input: &mut Input<'_, '_>, index: usize) -> bool {
-        let next = input.upcoming();
-        let is_case = |def: &ir_core::EnumDef, text: &str| def.value_of(text.trim_matches('"')).is_some();
-        match self.def.properties()[index].constraint().syntax() {
-            AttrSyntax::SymbolName | AttrSyntax::SymbolRef => next.kind == T::AtIdentifier,
-            AttrSyntax::IntEnum(def, _) => is_case(def, input.text_of(next)),
-            _ if next.kind == T::HashIdentifier => true,
-            AttrSyntax::Enum(def) => next.kind == T::Less || is_case(def, input.text_of(next)),
-            AttrSyntax::Dialect(_) => next.kind == T::Less,
-            AttrSyntax::String => next.kind == T::String,
-            AttrSyntax::Array | AttrSyntax::DenseArray(_) => next.kind == T::LSquare,
-            AttrSyntax::Type => starts_type(next.kind),
-            AttrSyntax::Typed(_) => {
-                matches!(next.kind, T::Integer | T::FloatLiteral | T::Minus | T::KwTrue | T::KwFalse)
-            }
-            _ => starts_attr(next.kind),
-        }
+    fn syntax_of(&self, index: usize, qualified: bool) -> AttrSyntax {
+        let syntax = self.def.properties()[index].constraint().syntax();
+        if qualified { syntax.qualified() } else { syntax }
     }
 
     #[inline]
@@ -293,7 +268,9 @@ impl Reader<'_> {
                 next.kind == T::LParen
             }
             Some(Element::Operand(_) | Element::AllOperands) => next.kind == T::PercentIdentifier,
-            Some(&Element::Property { index, .. }) => self.starts_property(input, index),
+            Some(&Element::Property { index, qualified }) => {
+                OpParser::new(&mut Backend::new(input)).at_attr_in(self.syntax_of(index, qualified))
+            }
             Some(Element::Region(_) | Element::AllRegions) => next.kind == T::LBrace,
             Some(Element::Successor(_) | Element::AllSuccessors) => next.kind == T::CaretIdentifier,
             Some(Element::Types(_) | Element::FunctionalType(..)) => starts_type(next.kind),
@@ -324,7 +301,7 @@ impl Reader<'_> {
     }
 
     fn directive(&mut self, input: &mut Input<'_, '_>, directive: &Directive, arguments: &[Argument]) -> Parsed<()> {
-        let mut slots: Vec<Slot<Operand>> = arguments.iter().map(|_| Slot::default()).collect();
+        let mut slots: Vec<Slot<Operand>> = arguments.iter().map(|argument| Slot::new(argument.kind)).collect();
         for (slot, argument) in slots.iter_mut().zip(arguments).filter(|entry| entry.1.is_reference) {
             match argument.element {
                 Element::Operand(group) => slot.values = self.operands_of(TypeList::Operand(group)).into(),

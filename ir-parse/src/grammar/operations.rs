@@ -98,7 +98,7 @@ impl State<'_> {
             T::String if def.is_registered() => true,
             T::String => {
                 context.allows_unregistered_dialects()
-                    && context.dialect(name.dialect()).is_none()
+                    && context.dialect(name.dialect()).is_none_or(Dialect::is_partial)
                     && !whole.is_empty()
                     && !whole.contains('\0')
             }
@@ -124,20 +124,21 @@ impl State<'_> {
                 None => did_you_mean(error, name.as_str(), all_ops()),
             }
         } else if name.def().is_registered() {
-            self.draft(token.start, format!("`{name}` has no custom syntax; write it in generic form"))
+            match name.def().why_no_syntax() {
+                Some(reason) => self
+                    .draft(token.start, format!("`{name}` can be read only in generic form: {reason}"))
+                    .with_help("have the file written with `--mlir-print-op-generic`"),
+                None => self.draft(token.start, format!("`{name}` has no custom syntax; write it in generic form")),
+            }
         } else if context.dialect(dialect).is_some() {
-            did_you_mean(
-                self.draft(token.start, format!("the dialect `{dialect}` has no op `{name}`")),
-                written,
-                all_ops(),
-            )
+            let error = self.draft(token.start, format!("the dialect `{dialect}` has no op `{name}`"));
+            did_you_mean(self.with_help_if_partial(error, dialect), written, all_ops())
         } else if token.kind != T::String {
             let error = self.draft(
                 token.start,
                 format!("the custom syntax of `{name}` is unknown, as the dialect `{dialect}` is not registered"),
             );
-            let help =
-                "have the file written with `--mlir-print-op-generic`, and read it with `--allow-unregistered-dialect`";
+            let help = "pass `--load-dialect` its `.td` file, or have the input written with `--mlir-print-op-generic` and read it with `--allow-unregistered-dialect`";
             did_you_mean(error.with_help(help), written, all_ops())
         } else if context.allows_unregistered_dialects() {
             self.draft(token.start, "an op's name cannot be empty or hold a zero byte")

@@ -1,12 +1,16 @@
 //! The TableGen language.
-#![allow(dead_code, unused_imports)]
 
+mod dump;
+mod eval;
+mod fault;
 mod limits;
 mod operator;
 mod read;
 mod records;
 mod source_map;
 mod store;
+mod syntax;
 
 pub use read::{ReadError, ReadOptions, read, read_file};
 pub use records::{Dag, Record, Records, Value};
+pub use syntax::TokenKind;

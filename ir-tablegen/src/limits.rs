@@ -18,6 +18,8 @@ pub(crate) const MAX_SUPERCLASSES: usize = 1 << 12;
 pub(crate) const MAX_RECORDS: usize = 1 << 21;
 /// How deeply evaluation may recurse, through classes and through the values in them.
 pub(crate) const MAX_EVALUATION_DEPTH: usize = 10_000;
+/// How many errors are reported.
+pub(crate) const MAX_ERRORS: usize = 20;
 /// The default for the steps of one reading. A step keeps about eight bytes at most.
 pub(crate) const MAX_STEPS: u64 = 1 << 29;
 

@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use crate::source_map::Offset;
+use crate::store::{Head, Ty};
+
 /// Whether a type in angle brackets follows an operator's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TypeSuffix {
@@ -115,6 +118,11 @@ operators! {
 }
 
 impl Operator {
+    /// The head of a term for it, with the type that is `written` after it and the place to blame.
+    pub fn head(self, written: Ty, at: Option<Offset>) -> Head {
+        Head::Operation { operator: self, written, at }
+    }
+
     /// Whether it looks up defs, and so gets a last try when its record is complete.
     pub fn is_late(self) -> bool {
         matches!(self, Self::Cast | Self::Exists | Self::Instances)

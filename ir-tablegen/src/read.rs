@@ -4,10 +4,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use ir_core::Diagnostic;
+use ir_core::internal::on_large_stack;
 use ir_parse::Source;
 
 use crate::Records;
+use crate::eval::Evaluator;
+use crate::fault::Fault;
 use crate::limits::MAX_STEPS;
+use crate::syntax::{parse, preprocess};
 
 /// How to read TableGen.
 #[derive(Clone, Debug)]
@@ -97,8 +101,18 @@ pub fn read_file(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Record
 /// Reads a text. What it includes comes from the file system.
 ///
 /// # Errors
-/// Each `assert` that fails, up to the first error of another kind.
+/// Each `assert` that fails and each field that gets no final value, up to the first error of another kind.
 pub fn read(source: &Source<'_>, options: &ReadOptions) -> Result<Records, ReadError> {
-    let _ = (source, options.max_steps);
-    Err(Diagnostic::error("TableGen cannot be evaluated by this build").into())
+    on_large_stack(|| {
+        let (map, text) = preprocess(source, options);
+        let mut evaluator = Evaluator::new(options.max_steps);
+        let outcome = text.and_then(|text| parse(&text, |statement| evaluator.statement(statement)));
+        let (store, reports) = evaluator.finish(outcome);
+        let has_failed = reports.iter().any(Fault::is_error);
+        let diagnostics = reports.into_iter().map(|report| report.locate(&map)).collect();
+        if has_failed {
+            return Err(ReadError { diagnostics, sources: map.into_sources() });
+        }
+        Ok(Records { store, map, remarks: diagnostics })
+    })
 }

@@ -51,7 +51,7 @@ impl Records {
         self.map.sources()
     }
 
-    /// What `dump` statements said.
+    /// Warnings, and what `dump` statements said.
     pub fn remarks(&self) -> &[Diagnostic] {
         &self.remarks
     }

@@ -38,10 +38,13 @@ impl SourceMap {
         &self.sources
     }
 
-    pub fn add_file(&mut self, source: Source<'static>) -> usize {
+    pub fn into_sources(self) -> Vec<Source<'static>> {
+        self.sources
+    }
+
+    pub fn add_file(&mut self, source: Source<'static>) {
         self.sources.push(source);
         self.line_starts.push(OnceLock::new());
-        self.sources.len() - 1
     }
 
     pub fn add_visit(&mut self, file: usize, included_at: Option<Place>) -> usize {

@@ -2,6 +2,7 @@
 //!
 //! Names, types and terms are interned, so equal handles mean equal contents. Nothing here evaluates.
 
+mod convert;
 mod display;
 mod names;
 mod record;

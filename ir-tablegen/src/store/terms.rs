@@ -87,14 +87,12 @@ impl Mentions {
     pub const NOTHING: Self = Self(0);
     /// Something that may get its value only when its record is complete.
     pub const LATE: Self = Self(1 << 63);
-    /// An operator that binds a variable.
-    pub const BINDER: Self = Self(1 << 62);
     /// Anything that is not a plain value.
-    const EXPRESSION: Self = Self(1 << 61);
-    pub const ANY_VARIABLE: Self = Self((1 << 61) - 1);
+    const EXPRESSION: Self = Self(1 << 62);
+    pub const ANY_VARIABLE: Self = Self((1 << 62) - 1);
 
     pub fn variable(name: Name) -> Self {
-        Self(1 << (name.index() % 61))
+        Self(1 << (name.index() % 62))
     }
 
     #[inline]
@@ -109,9 +107,6 @@ impl Mentions {
             Head::Variable(name) => Self::EXPRESSION | Self::variable(name),
             Head::AnonymousName(name) => Self::EXPRESSION | Self::variable(name) | Self::LATE,
             Head::Operation { operator, .. } if operator.is_late() => Self::EXPRESSION | Self::LATE,
-            Head::Operation { operator, .. } if !operator.bound_operands().is_empty() => {
-                Self::EXPRESSION | Self::BINDER
-            }
             _ => Self::EXPRESSION,
         }
     }
@@ -204,6 +199,10 @@ impl Store {
 
     pub fn variable(&mut self, name: Name, ty: Ty) -> Term {
         self.term(Head::Variable(name), ty, &[])
+    }
+
+    pub fn anonymous_name(&mut self, name: Name) -> Term {
+        self.term(Head::AnonymousName(name), Ty::STRING, &[])
     }
 
     pub fn bits(&mut self, bits: &[Term]) -> Term {

@@ -1,0 +1,100 @@
+//! `!match` and `!instances`, whose patterns are POSIX extended regular expressions.
+
+use std::cmp::Ordering;
+
+use regex_lite::Regex;
+
+use super::Evaluator;
+use super::fold::{Folded, known};
+use crate::fault::{Fallible, Fault, fail};
+use crate::store::{Name, Term, Terms, Ty};
+
+/// A POSIX pattern in the syntax of `regex_lite`. POSIX has no classes such as `\d`, and within
+/// brackets a backslash is itself.
+fn translate(pattern: &str) -> Result<String, &'static str> {
+    let mut out = String::from("(?s)");
+    let literal = |out: &mut String, character: char| out.push_str(&regex_lite::escape(&character.to_string()));
+    let mut rest = pattern.chars();
+    while let Some(character) = rest.next() {
+        match character {
+            '\\' => match rest.next().ok_or("it ends in a backslash")? {
+                '1'..='9' => return Err("back references are not supported"),
+                escaped => literal(&mut out, escaped),
+            },
+            '(' if rest.as_str().starts_with('?') => return Err("a `?` has nothing to repeat"),
+            '{' if !rest.as_str().starts_with(|next: char| next.is_ascii_digit()) => literal(&mut out, character),
+            '[' => {
+                out.push('[');
+                if rest.as_str().starts_with('^') {
+                    out.extend(rest.next());
+                }
+                let start = out.len();
+                loop {
+                    match rest.next().ok_or("a `[` is not closed")? {
+                        ']' if out.len() > start => break,
+                        '[' if rest.as_str().starts_with(':') => {
+                            let (class, after) = rest.as_str().split_once(']').ok_or("a `[:` is not closed")?;
+                            out.extend(["[", class, "]"]);
+                            rest = after.chars();
+                        }
+                        '-' => out.push('-'),
+                        member => literal(&mut out, member),
+                    }
+                }
+                out.push(']');
+            }
+            _ => out.push(character),
+        }
+    }
+    if pattern.is_empty() { Err("it is empty") } else { Ok(out) }
+}
+
+/// Orders names as text, except that runs of digits count as numbers: `r9` comes before `r10`.
+fn compare_naturally(left: &str, right: &str) -> Ordering {
+    fn runs(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run))
+    }
+    runs(left).cmp(runs(right))
+}
+
+impl Evaluator {
+    fn is_match(&mut self, text: Name, pattern: Name) -> Fallible<bool> {
+        /// A compiled pattern is kept, and is far larger than its text.
+        const COMPILING_COST: usize = 10_000;
+        if !self.patterns.contains_key(&pattern) {
+            self.store.budget.spend(COMPILING_COST);
+            let written = self.store.text(pattern);
+            let compiled = translate(written)
+                .map_err(str::to_owned)
+                .and_then(|translated| Regex::new(&translated).map_err(|error| error.to_string()))
+                .map_err(|why| Fault::error(format!("`{written}` is not a valid regular expression: {why}")))?;
+            self.patterns.insert(pattern, compiled);
+        }
+        self.store.budget.spend(self.store.text(text).len().saturating_mul(self.store.text(pattern).len()));
+        self.store.budget.check()?;
+        Ok(self.patterns[&pattern].is_match(self.store.text(text)))
+    }
+
+    pub(super) fn fold_match(&mut self, text: Term, pattern: Term) -> Folded {
+        let (text, pattern) = (known!(self.store.as_name(text)), known!(self.store.as_name(pattern)));
+        Ok(Some(Term::bit(self.is_match(text, pattern)?)))
+    }
+
+    /// The defs of type `ty` whose names match.
+    pub(super) fn fold_instances(&mut self, pattern: Term, ty: Ty) -> Folded {
+        let pattern = known!(self.store.as_name(pattern));
+        let Some(&[class]) = self.store.classes_of(ty) else { fail!("`!instances` needs a class") };
+        self.store.budget.spend(self.store.def_order.len());
+        let mut defs = self.store.def_order.clone();
+        defs.retain(|&def| self.store.derives(def, class));
+        defs.sort_by(|&left, &right| compare_naturally(self.store.record_name(left), self.store.record_name(right)));
+        let mut found = Terms::new();
+        for def in defs {
+            if self.is_match(known!(self.store.known_name(def)), pattern)? {
+                found.push(self.store.def_term(def));
+            }
+        }
+        Ok(Some(self.store.list(ty, &found)))
+    }
+}

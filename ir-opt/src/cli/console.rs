@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::ColorChoice;
 use ir_core::{Diagnostic, Severity};
+use ir_parse::frontend::Lexicon;
 use ir_parse::{Report, ReportFormat, Source};
 
 use super::flags::DiagnosticFlags;
@@ -50,13 +51,27 @@ impl Console {
         Self { report: Report::new(format).with_color(color), brief, most_shown }
     }
 
+    /// For texts in another language than MLIR.
+    pub fn with_tokens<K: Lexicon>(self) -> Self {
+        Self { report: self.report.with_tokens::<K>(), ..self }
+    }
+
     pub fn show(&self, diagnostic: &Diagnostic, source: &Source<'_>) {
+        self.show_among(diagnostic, std::slice::from_ref(source));
+    }
+
+    fn show_among(&self, diagnostic: &Diagnostic, sources: &[Source<'_>]) {
         let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
-        log(&report.render(diagnostic, source));
+        log(&report.render_among(diagnostic, sources));
     }
 
     /// Shows at most `--max-errors` errors and as many warnings, and all other diagnostics.
     pub fn show_all(&self, diagnostics: &[Diagnostic], source: &Source<'_>) {
+        self.show_all_among(diagnostics, std::slice::from_ref(source));
+    }
+
+    /// Like [`show_all`](Self::show_all), for diagnostics whose places may be in any of `sources`.
+    pub fn show_all_among(&self, diagnostics: &[Diagnostic], sources: &[Source<'_>]) {
         let (mut errors, mut warnings, most) = (0, 0, self.most_shown);
         for diagnostic in diagnostics {
             let count = match diagnostic.severity() {
@@ -66,12 +81,12 @@ impl Console {
             };
             *count += 1;
             if *count <= most {
-                self.show(diagnostic, source);
+                self.show_among(diagnostic, sources);
             }
         }
         if errors >= most && most > 1 || warnings > most {
             let message = format!("stopped showing diagnostics after {most}; `--max-errors` sets the limit");
-            self.show(&Diagnostic::new(Severity::Remark, message), source);
+            self.show_among(&Diagnostic::new(Severity::Remark, message), sources);
         }
     }
 

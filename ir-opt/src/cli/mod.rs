@@ -17,6 +17,7 @@ mod listings;
 mod parts;
 mod progress;
 mod spellings;
+mod tblgen;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,7 @@ use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
 use progress::log;
+pub use tblgen::tblgen;
 
 /// Does what the process's arguments say. The status is 0 for success, 1 for bad input and 2 for
 /// bad usage.

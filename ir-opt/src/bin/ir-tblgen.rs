@@ -1,0 +1,5 @@
+//! The `ir-tblgen` program.
+
+fn main() -> std::process::ExitCode {
+    ir_opt::cli::tblgen()
+}

@@ -4,6 +4,7 @@ mod dump;
 mod eval;
 mod fault;
 mod limits;
+mod ods;
 mod operator;
 mod read;
 mod records;
@@ -11,6 +12,7 @@ mod source_map;
 mod store;
 mod syntax;
 
+pub use ods::{Datum, DialectLoader, LoadedDialects, Unsupported, installed_headers};
 pub use read::{ReadError, ReadOptions, read, read_file};
 pub use records::{Dag, Record, Records, Value};
 pub use syntax::TokenKind;

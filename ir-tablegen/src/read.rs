@@ -55,6 +55,10 @@ pub struct ReadError {
 }
 
 impl ReadError {
+    pub(crate) fn new(diagnostics: Vec<Diagnostic>, sources: Vec<Source<'static>>) -> Self {
+        Self { diagnostics, sources }
+    }
+
     /// The errors, and what `dump` statements said, in the order in which they came up.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

@@ -1,5 +1,7 @@
 //! The flags of `ir-opt`.
 
+use std::path::PathBuf;
+
 use clap::{ArgAction, Parser};
 use ir_parse::ParseOptions;
 
@@ -22,7 +24,7 @@ pub(super) struct Args {
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,
-    /// List the dialects
+    /// List the dialects, and what the loaded ones have that needs C++
     #[arg(long)]
     pub show_dialects: bool,
     /// Print a completion script for a shell
@@ -32,6 +34,15 @@ pub(super) struct Args {
     /// Carry along ops, types and attributes of unknown dialects
     #[arg(long, help_heading = INPUT)]
     pub allow_unregistered_dialect: bool,
+    /// Load the dialects and patterns of a TableGen file; repeat it for more
+    #[arg(long, help_heading = INPUT, value_name = "FILE")]
+    pub load_dialect: Vec<PathBuf>,
+    /// Search this folder for what the TableGen files include
+    #[arg(short = 'I', help_heading = INPUT, value_name = "FOLDER")]
+    pub include: Vec<PathBuf>,
+    /// Define a name for the `#ifdef`s of the TableGen files
+    #[arg(short = 'D', help_heading = INPUT, value_name = "NAME")]
+    pub define: Vec<String>,
     /// Do not put the top-level ops in a module; there must be exactly one
     #[arg(long, help_heading = INPUT)]
     pub no_implicit_module: bool,

@@ -3,21 +3,55 @@
 use std::fmt::Write;
 
 use clap::CommandFactory;
-use ir_core::{Context, Dialect};
+use ir_core::{Context, Dialect, counted};
 use ir_pass::PassRegistry;
+use ir_tablegen::{LoadedDialects, Unsupported};
 
 use super::Args;
 
-pub(super) fn requested(args: &Args, context: &Context, passes: &PassRegistry) -> Option<String> {
+pub(super) fn requested(
+    args: &Args,
+    context: &Context,
+    passes: &PassRegistry,
+    loaded: Option<&LoadedDialects>,
+) -> Option<String> {
     if let Some(shell) = args.completions {
         return Some(completions(shell, passes));
     }
     if args.show_dialects {
         let mut names: Vec<&str> = context.dialects().map(Dialect::name).collect();
         names.sort_unstable();
-        return Some(format!("Available Dialects: {}\n", names.join(",")));
+        return Some(format!(
+            "Available Dialects: {}\n{}",
+            names.join(","),
+            loaded.map(describe_loaded).unwrap_or_default()
+        ));
     }
     args.list_passes.then(|| list_passes(passes))
+}
+
+/// What each loaded dialect has, and what of it does not work.
+fn describe_loaded(loaded: &LoadedDialects) -> String {
+    let mut names: Vec<&str> = loaded.dialects().iter().map(|dialect| dialect.name()).collect();
+    names.extend(loaded.unsupported().iter().map(Unsupported::dialect));
+    names.sort_unstable();
+    names.dedup();
+    let mut text = String::new();
+    for name in names {
+        let contents =
+            loaded.dialects().iter().find(|dialect| dialect.name() == name).map_or("built in".into(), |dialect| {
+                [(dialect.ops().count(), "op"), (dialect.types().len(), "type"), (dialect.attrs().len(), "attribute")]
+                    .map(|(count, noun)| counted(count, noun))
+                    .join(", ")
+            });
+        _ = writeln!(text, "\n{name}: {contents}");
+        let gaps: Vec<&Unsupported> = loaded.unsupported().iter().filter(|gap| gap.dialect() == name).collect();
+        for alike in gaps.chunk_by(|one, other| one.consequence() == other.consequence()) {
+            let subjects: Vec<&str> = alike.iter().map(|gap| gap.subject()).collect();
+            _ = writeln!(text, "  {}\n    {}", alike[0].consequence(), subjects.join(" "));
+        }
+    }
+    text
 }
 
 fn list_passes(passes: &PassRegistry) -> String {

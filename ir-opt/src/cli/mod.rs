@@ -28,6 +28,7 @@ use ir_core::internal::on_large_stack;
 use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
+use ir_tablegen::{DialectLoader, LoadedDialects};
 use progress::log;
 pub use tblgen::tblgen;
 
@@ -49,12 +50,26 @@ pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
 
 fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Failure> {
     let console = Console::new(&args.diagnostics);
-    if let Some(listing) = listings::requested(args, context, passes) {
+    let loaded = load_dialects(args, context, &console)?;
+    let context = loaded.as_ref().map_or(context, LoadedDialects::context);
+    if let Some(listing) = listings::requested(args, context, passes, loaded.as_ref()) {
         return files::show_listing(&listing, &console);
     }
     let pipeline = pipeline(args, passes, &console)?;
     files::convert(&args.files, &console, |source, output| {
         job::Job::new(args, context, pipeline, &console).run(source, output)
+    })
+}
+
+fn load_dialects(args: &Args, context: &Context, console: &Console) -> Result<Option<LoadedDialects>, Failure> {
+    if args.load_dialect.is_empty() {
+        return Ok(None);
+    }
+    let loader = args.include.iter().fold(DialectLoader::new(), DialectLoader::with_include_folder);
+    let loader = args.define.iter().fold(loader, DialectLoader::with_define);
+    loader.load_files(context, &args.load_dialect).map(Some).map_err(|error| {
+        console.show_all_among(error.diagnostics(), error.sources());
+        Failure::BadInput
     })
 }
 

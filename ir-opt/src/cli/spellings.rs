@@ -29,7 +29,7 @@ pub(super) fn normalize(
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         match special(name, value) {
             Some(respelled) => respelled.into(),
-            None if name.len() > 1 && name.starts_with(char::is_alphabetic) => format!("--{flag}").into(),
+            None if name.len() > 1 && name.starts_with(char::is_lowercase) => format!("--{flag}").into(),
             None => argument,
         }
     };

@@ -1,0 +1,218 @@
+//! Dialects from `.td` files. Those that include MLIR's headers are tested only where these are installed.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ir_opt::Context;
+use ir_opt::ir::{Arity, Directive, OpDef, Traits, ValueSpec};
+use ir_opt::parser::Source;
+use ir_opt::tablegen::{DialectLoader, LoadedDialects, ReadOptions, installed_headers, read};
+use support::{parse_in, run};
+
+macro_rules! headers_or_return {
+    () => {
+        match installed_headers() {
+            Some(folder) => folder,
+            None => return eprintln!("skipped: MLIR's headers are not installed"),
+        }
+    };
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/tablegen").join(name)
+}
+
+fn shop() -> &'static LoadedDialects {
+    static SHOP: OnceLock<LoadedDialects> = OnceLock::new();
+    SHOP.get_or_init(|| DialectLoader::new().load_files(&ir_opt::context(), [fixture("Shop.td")]).unwrap())
+}
+
+/// The ops of a function, one per line, after `passes`.
+fn body(context: &Context, arguments: &str, ops: &str, passes: &str) -> Result<String, String> {
+    let mut ir = parse_in(context, &format!("func.func @f({arguments}) {{\n{ops}\nreturn\n}}")).map_err(|error| error.to_string())?;
+    if !passes.is_empty() {
+        ir_opt::run_passes(&mut ir, passes).map_err(|error| error.to_string())?;
+    }
+    let text = ir_opt::print(&ir);
+    let lines: Vec<&str> = text.lines().skip(2).map(str::trim).take_while(|line| *line != "return").collect();
+    Ok(lines.join("\n"))
+}
+
+#[test]
+fn a_dialect_needs_no_headers_but_the_classes() {
+    let text = r#"
+        class Dialect { string name; } class Pred; class CPred<code text> : Pred { code predExpr = text; }
+        class TypeConstraint<Pred test> { Pred predicate = test; string summary = "narrow"; }
+        class Op<Dialect owner, string word> { Dialect opDialect = owner; string opName = word; dag arguments; string assemblyFormat; }
+        def ins; def Tiny : Dialect { let name = "tiny"; }
+        def Show : Op<Tiny, "show"> {
+          let arguments = (ins TypeConstraint<CPred<"$_self.getWidth() < 16">>:$x);
+          let assemblyFormat = "$x `of` type($x) attr-dict";
+        }"#;
+    let records = read(&Source::new("tiny.td", text), &ReadOptions::default()).unwrap();
+    let loaded = DialectLoader::new().load_records(&ir_opt::context(), &[records]).unwrap();
+    assert_eq!(body(loaded.context(), "%a: i8", "tiny.show %a of i8", "").unwrap(), "tiny.show %arg0 of i8");
+    let refusal = body(loaded.context(), "%a: i32", "tiny.show %a of i32", "").unwrap_err();
+    assert!(refusal.contains("needs its operand `x` to be narrow"), "{refusal}");
+}
+
+#[test]
+fn the_walk_through_runs() {
+    headers_or_return!();
+    let input = std::fs::read(fixture("poly.input")).unwrap();
+    let done = run(&["--load-dialect", fixture("Poly.td").to_str().unwrap(), "--canonicalize"], input);
+    assert!(done.out.contains("%0 = poly.sub %arg0, %arg1 : <f32, degree 3>\n    %1 = poly.eval %0 at %arg2"), "{}", done.err);
+}
+
+#[test]
+fn custom_syntax_comes_back_as_it_went_in() {
+    headers_or_return!();
+    let arguments = "%arg0: !shop.box<f32[2, 3]>, %arg1: !shop.secret<a b>, %arg2: index";
+    for op in [
+        "%receipt, %accepted = shop.order small  none",
+        r#"%receipt, %accepted = shop.order "very big"  cool|dry times 3 rush label <text = "x", price = 5 : i8>"#,
+        r#"%receipt, %accepted = shop.order small  dry {a = #shop<care dry>, b = #shop.label<text = "", copies = 2>}"#,
+        "%0 = shop.weigh %arg0 by 5 exact : !shop.box<f32[2, 3]>",
+        "%0 = shop.open %arg0 : <f32[2, 3]>",
+        "shop.hide %arg1 [1, %arg2] : <a b>",
+        r#""shop.wrap"(%arg2) <{ribbon = "red"}> : (index) -> ()"#,
+    ] {
+        assert_eq!(body(shop().context(), arguments, op, "").as_deref(), Ok(op));
+    }
+    let aisle = ir_opt::print(&parse_in(shop().context(), "shop.aisle @tools {}").unwrap());
+    assert_eq!(aisle, "module {\n  shop.aisle @tools {\n  }\n}\n");
+}
+
+#[test]
+fn constraints_and_traits_are_enforced() {
+    headers_or_return!();
+    for (op, complaint) in [
+        ("shop.order small none times 0", "whose value is positive"),
+        ("shop.order tiny none", "expected one of `small`, `very big`"),
+        ("shop.order small none label <copies = 2>", "the parameter `text` is missing"),
+        (r#"shop.order small none label <text = "a", text = "b">"#, "`text` is given twice"),
+        ("shop.weigh %b : tensor<2x2xi8>", "needs its operand `goods` to be tensor of 32-bit float values or"),
+        ("shop.pair %a, %b : tensor<2xf32>, tensor<2x2xi8>", "have same rank"),
+        ("shop.end", "must stand directly in `shop.aisle`"),
+        ("shop.wrap %a", "only in generic form: nothing is bound to its `custom<Ribbon>`"),
+        ("shop.pare", "the dialect `shop` has no op `shop.pare`"),
+    ] {
+        let refusal = body(shop().context(), "%a: tensor<2xf32>, %b: tensor<2x2xi8>", op, "").unwrap_err();
+        assert!(refusal.contains(complaint), "{op}: {refusal}");
+    }
+}
+
+#[test]
+fn effects_and_patterns_reach_the_passes() {
+    headers_or_return!();
+    let context = shop().context().clone().with_unregistered_dialects(true);
+    for (ops, expected) in [
+        ("%0 = shop.raise %x, 0", r#""t.use"(%arg0)"#),
+        ("%1 = shop.raise %x, 2\n%0 = shop.raise %1, 3", "%0 = shop.raise %arg0, 5"),
+        ("%1 = shop.raise %x, 2\n%0 = shop.lower %1, 2", r#""t.use"(%arg0)"#),
+        ("%0 = shop.lower %x, 4", "%c4_i32 = arith.constant 4 : i32\n%0 = arith.subi %arg0, %c4_i32 : i32"),
+        ("%1 = shop.open %box : <i32>\n%0 = shop.round %x, 1", "%0 = shop.round %arg0, 1\n"),
+    ] {
+        let result = body(&context, "%x: i32, %box: !shop.box<i32>", &format!("{ops}\n\"t.use\"(%0) : (i32) -> ()"), "canonicalize").unwrap();
+        assert!(result.starts_with(expected), "{ops}:\n{result}");
+    }
+}
+
+#[test]
+fn what_needs_cpp_is_listed() {
+    headers_or_return!();
+    let listing = run(&["--load-dialect", fixture("Shop.td").to_str().unwrap(), "--show-dialects"], "").out;
+    let expected = "
+shop: 11 ops, 3 types, 2 attributes
+  generic form only: nothing is bound to its `custom<Ribbon>`
+    shop.wrap
+  kept as text: its syntax is written in C++
+    !shop.secret
+  not fully checked: fragile
+    shop.wrap
+  pattern skipped: it needs the C++ of `::demo::roundPrice($_builder, $0)`
+    RoundByMagic
+";
+    assert!(listing.ends_with(expected), "{listing}");
+}
+
+#[test]
+fn rust_can_stand_in_for_cpp() {
+    headers_or_return!();
+    let ribbon = Directive::new(
+        "Ribbon",
+        &|parser, slots| parser.keyword().map(|word| slots[0].attr = Some(ir_opt::ir::Attr::string(&*word))),
+        &|printer, _, slots| _ = printer.text(slots[0].attr.and_then(|attr| attr.as_str()).unwrap_or_default()),
+    );
+    let loaded = DialectLoader::new()
+        .with_directive(ribbon)
+        .with_predicate("isFragile", |_, arguments| arguments[0].as_type().is_some_and(|ty| ty.is_integer()))
+        .with_native_call("roundPrice", |_, _, arguments| arguments.first().cloned())
+        .load_files(&ir_opt::context(), [fixture("Shop.td")])
+        .unwrap();
+    let rounded = body(loaded.context(), "%x: i32", "%0 = shop.round %x, 1\nshop.wrap %0 red : i32", "canonicalize");
+    assert_eq!(rounded.as_deref(), Ok("shop.wrap %arg0 red : i32"));
+    assert!(body(loaded.context(), "%x: f32", "shop.wrap %x red : f32", "").unwrap_err().contains("to be fragile"));
+    assert_eq!(loaded.unsupported().len(), 1);
+}
+
+const UPSTREAM_FILES: [&str; 16] = [
+    "Dialect/Affine/IR/AffineOps",
+    "Dialect/Arith/IR/ArithOps",
+    "Dialect/Bufferization/IR/BufferizationOps",
+    "Dialect/Complex/IR/ComplexOps",
+    "Dialect/ControlFlow/IR/ControlFlowOps",
+    "Dialect/Func/IR/FuncOps",
+    "Dialect/Index/IR/IndexOps",
+    "Dialect/Linalg/IR/LinalgOps",
+    "Dialect/Linalg/IR/LinalgRelayoutOps",
+    "Dialect/Linalg/IR/LinalgStructuredOps",
+    "Dialect/Math/IR/MathOps",
+    "Dialect/MemRef/IR/MemRefOps",
+    "Dialect/SCF/IR/SCFOps",
+    "Dialect/Tensor/IR/TensorOps",
+    "Dialect/UB/IR/UBOps",
+    "Dialect/Vector/IR/VectorOps",
+];
+
+/// What must be alike in two definitions of an op, one line per aspect.
+fn outline(def: &OpDef) -> Vec<String> {
+    let arities = |specs: &[ValueSpec]| specs.iter().map(ValueSpec::arity).collect::<Vec<Arity>>();
+    let mut properties: Vec<String> = def
+        .properties()
+        .iter()
+        .map(|spec| format!("{}{} {:?}", spec.name(), if spec.is_optional() { "?" } else { "" }, spec.default()))
+        .collect();
+    properties.sort();
+    let groups = [def.regions(), def.successors()].map(|specs| specs.iter().map(|spec| spec.arity()).collect::<Vec<_>>());
+    let mut lines = vec![
+        format!("operands {:?}", arities(def.operands())),
+        format!("results {:?}", arities(def.results())),
+        format!("properties {properties:?}"),
+        format!("regions and successors {groups:?}"),
+        format!("terminator {:?}", def.implicit_terminator()),
+    ];
+    lines.extend(Traits::all().iter_names().map(|(name, flag)| format!("{name} {}", def.has(flag))));
+    lines
+}
+
+#[test]
+fn the_built_in_tables_agree_with_the_installed_files() {
+    let headers = headers_or_return!();
+    let built_in = ir_opt::context();
+    let files = UPSTREAM_FILES.map(|file| headers.join(format!("mlir/{file}.td")));
+    let loaded = DialectLoader::new().load_files(&Context::new(), files).unwrap();
+    let mut differences = Vec::new();
+    for theirs in loaded.dialects().iter().flat_map(|dialect| dialect.ops()) {
+        let Some(ours) = built_in.registered_op(theirs.as_str()) else {
+            differences.push(format!("{theirs} is missing"));
+            continue;
+        };
+        let pairs = outline(ours.def()).into_iter().zip(outline(theirs.def()));
+        differences.extend(pairs.filter(|pair| pair.0 != pair.1).map(|(ours, upstream)| format!("{theirs}: {ours}, upstream {upstream}")));
+    }
+    assert!(loaded.dialects().iter().map(|dialect| dialect.ops().count()).sum::<usize>() > 350);
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}

@@ -1,0 +1,391 @@
+//! From the text of a snippet to an expression, with its names looked up on the way.
+
+use ir_core::Name;
+
+use super::vocabulary::{self, OPERATORS};
+use super::{Class, Datum, Expr, Snippet, is_getter_of};
+use crate::ods::catalog::Catalog;
+
+/// Evaluating recurses, on threads with little stack too.
+const DEEPEST: usize = 160;
+
+/// What the names in a snippet can refer to.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    catalog: &'a Catalog,
+    namespace: &'a str,
+    /// Without their `$`.
+    variables: &'a [&'a str],
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(catalog: &'a Catalog, namespace: &'a str, variables: &'a [&'a str]) -> Self {
+        Self { catalog, namespace, variables }
+    }
+
+    pub fn catalog(self) -> &'a Catalog {
+        self.catalog
+    }
+
+    pub fn variables(self) -> &'a [&'a str] {
+        self.variables
+    }
+
+    pub fn compile(self, text: &str) -> Snippet {
+        let tokens = tokenize(text.trim().trim_end_matches(';'));
+        let mut parser = Parser { scope: self, tokens: &tokens, locals: Vec::new(), depth: 0, is_known: true };
+        let expr = parser.expression().filter(|_| parser.tokens.is_empty());
+        Snippet { is_known: parser.is_known && expr.is_some(), expr: expr.unwrap_or(Expr::Unknown).into() }
+    }
+}
+
+fn tokenize(mut text: &str) -> Vec<&str> {
+    const PAIRS: [&str; 9] = ["::", "->", "==", "!=", "<=", ">=", "&&", "||", "<<"];
+    let mut tokens = Vec::new();
+    while let Some(first) = text.chars().next() {
+        let end_of = |closer: &str| text[2..].find(closer).map_or(text.len(), |at| at + 2 + closer.len());
+        let run = |extra: char| {
+            text[1..]
+                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != extra)
+                .map_or(text.len(), |at| at + 1)
+        };
+        let (length, is_token) = match first {
+            '/' if text.starts_with("//") => (end_of("\n"), false),
+            '/' if text.starts_with("/*") => (end_of("*/"), false),
+            '"' => (text[1..].find('"').map_or(text.len(), |at| at + 2), true),
+            '0'..='9' => (run('.'), true),
+            '$' | '_' | 'a'..='z' | 'A'..='Z' => (run('_'), true),
+            _ if PAIRS.iter().any(|pair| text.starts_with(pair)) => (2, true),
+            _ => (first.len_utf8(), !first.is_whitespace()),
+        };
+        tokens.extend(is_token.then(|| &text[..length]));
+        text = &text[length..];
+    }
+    tokens
+}
+
+fn is_word(token: &str) -> bool {
+    token.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
+}
+
+fn number(token: &str) -> Option<Datum> {
+    let digits = token.trim_end_matches(['u', 'U', 'l', 'L']);
+    let (digits, radix) = match (digits.strip_prefix("0x"), digits.strip_prefix("0b")) {
+        (Some(hex), _) => (hex, 16),
+        (_, Some(binary)) => (binary, 2),
+        _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
+    };
+    let integer = u64::from_str_radix(digits, radix).ok().map(|bits| Datum::Int(bits as i64));
+    integer.or_else(|| token.trim_end_matches('f').parse().ok().map(Datum::Float))
+}
+
+/// A name such as `::llvm::isa<A, B>`.
+struct Path<'a> {
+    segments: Vec<&'a str>,
+    template_arguments: Vec<Vec<&'a str>>,
+}
+
+/// Its methods give `None` for text outside the grammar. The parentheses around that text then
+/// count as unknown, so one odd predicate does not spoil those that it is combined with.
+struct Parser<'a> {
+    scope: Scope<'a>,
+    tokens: &'a [&'a str],
+    locals: Vec<&'a str>,
+    depth: usize,
+    is_known: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self) -> &'a str {
+        self.tokens.first().copied().unwrap_or_default()
+    }
+
+    fn next(&mut self) -> Option<&'a str> {
+        self.tokens.split_off_first().copied()
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.peek() == token && self.next().is_some()
+    }
+
+    fn expect(&mut self, token: &str) -> Option<()> {
+        self.eat(token).then_some(())
+    }
+
+    /// The tokens up to the `close` that matches an `open` just taken.
+    fn skip_group(&mut self, open: &str, close: &str) -> Option<&'a [&'a str]> {
+        let mut depth = 1;
+        let end = self.tokens.iter().position(|&token| {
+            depth += isize::from(token == open) - isize::from(token == close);
+            depth == 0
+        })?;
+        let inside = &self.tokens[..end];
+        self.tokens = &self.tokens[end + 1..];
+        Some(inside)
+    }
+
+    fn unknown(&mut self) -> Expr {
+        self.is_known = false;
+        Expr::Unknown
+    }
+
+    fn deepen(&mut self) -> Option<()> {
+        self.depth += 1;
+        (self.depth <= DEEPEST).then_some(())
+    }
+
+    /// expression = connective ("?" expression ":" expression)?
+    fn expression(&mut self) -> Option<Expr> {
+        let depth = self.depth;
+        self.deepen()?;
+        let mut expr = self.connective(true)?;
+        if self.eat("?") {
+            let chosen = self.expression()?;
+            self.expect(":")?;
+            expr = Expr::Choice(Box::new([expr, chosen, self.expression()?]));
+        }
+        self.depth = depth;
+        Some(expr)
+    }
+
+    /// connective = (binary % "&&") % "||"
+    fn connective(&mut self, is_or: bool) -> Option<Expr> {
+        let (mut operands, depth) = (Vec::new(), self.depth);
+        while operands.is_empty() || self.eat(if is_or { "||" } else { "&&" }) {
+            operands.push(if is_or { self.connective(false)? } else { self.binary(0)? });
+            self.depth = depth;
+        }
+        if operands.len() == 1 { operands.pop() } else { Some(Expr::Connective { decided_by: is_or, operands }) }
+    }
+
+    fn binary(&mut self, loosest: u8) -> Option<Expr> {
+        let mut left = self.unary()?;
+        while let Some(&(_, precedence, apply)) = OPERATORS.iter().find(|row| row.0 == self.peek() && row.1 >= loosest)
+        {
+            self.next();
+            let depth = self.depth;
+            left = Expr::Builtin(apply, vec![left, self.binary(precedence + 1)?]);
+            self.depth = depth;
+            self.deepen()?;
+        }
+        Some(left)
+    }
+
+    /// unary = ("!" | "-" | "~") unary | primary postfix*
+    fn unary(&mut self) -> Option<Expr> {
+        if let operator @ ("!" | "-" | "~") = self.peek() {
+            self.next();
+            self.deepen()?;
+            let operand = self.unary()?;
+            return Some(match vocabulary::function(operator) {
+                Some(apply) => Expr::Builtin(apply, vec![operand]),
+                None => Expr::Not(operand.into()),
+            });
+        }
+        let mut expr = self.primary()?;
+        while let mark @ ("." | "->" | "[" | "(") = self.peek() {
+            self.next();
+            self.deepen()?;
+            expr = match (mark, expr) {
+                ("[", list) => {
+                    self.list("]").map(|index| Expr::Builtin(vocabulary::element_at, [vec![list], index].concat()))?
+                }
+                ("(", Expr::Lambda(body)) => Expr::Let { value: self.list(")")?.pop()?.into(), body },
+                ("(", _) => return None,
+                (_, receiver) => self.method(receiver)?,
+            };
+        }
+        Some(expr)
+    }
+
+    /// list = (expression % ",") close
+    fn list(&mut self, close: &str) -> Option<Vec<Expr>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(self.expression()?);
+            if self.peek() != close {
+                self.expect(",")?;
+            }
+        }
+        items.retain(|item| !matches!(item, Expr::Context));
+        Some(items)
+    }
+
+    fn primary(&mut self) -> Option<Expr> {
+        if is_word(self.peek()) || self.peek() == "::" {
+            return self.path().and_then(|path| self.named(&path));
+        }
+        Some(match self.next()? {
+            "(" => {
+                let (start, depth, locals) = (self.tokens, self.depth, self.locals.len());
+                if let Some(inner) = self.expression().filter(|_| self.eat(")")) {
+                    return Some(inner);
+                }
+                (self.tokens, self.depth) = (start, depth);
+                self.locals.truncate(locals);
+                self.skip_group("(", ")").map(|_| self.unknown())?
+            }
+            "{" => Expr::Builtin(vocabulary::list_of, self.list("}")?),
+            "[" => self.lambda()?,
+            "$_builder" | "$_ctxt" => Expr::Context,
+            token if token.starts_with('$') => {
+                match self.scope.variables.iter().position(|name| *name == &token[1..]) {
+                    Some(place) => Expr::Variable(place),
+                    None => self.unknown(),
+                }
+            }
+            token if token.starts_with('"') => {
+                let text = token[1..].strip_suffix('"').filter(|text| !text.contains('\\'))?;
+                Expr::Constant(Datum::Text(Name::new(text)))
+            }
+            token => Expr::Constant(number(token)?),
+        })
+    }
+
+    /// lambda = "[" ... "]" "(" type name ")" ("->" type)? "{" "return" expression ";" "}"
+    fn lambda(&mut self) -> Option<Expr> {
+        self.skip_group("[", "]")?;
+        self.expect("(")?;
+        let parameter = self.skip_group("(", ")").filter(|tokens| !tokens.contains(&","))?;
+        self.locals.push(parameter.last()?);
+        if self.eat("->") {
+            self.path()?;
+        }
+        ["{", "return"].into_iter().try_for_each(|token| self.expect(token))?;
+        let body = self.expression()?;
+        self.locals.pop();
+        [";", "}"].into_iter().try_for_each(|token| self.expect(token)).map(|()| Expr::Lambda(body.into()))
+    }
+
+    /// path = "::"? (word % "::") ("<" ... ">")?
+    fn path(&mut self) -> Option<Path<'a>> {
+        self.eat("::");
+        let mut segments = Vec::new();
+        while segments.is_empty() || self.eat("::") {
+            segments.push(self.next().filter(|token| is_word(token))?);
+        }
+        let is_template = !self.locals.contains(&segments[0]) && self.eat("<");
+        let inside = if is_template { self.skip_group("<", ">")? } else { &[] };
+        let words = |tokens: &[&'a str]| tokens.iter().copied().filter(|token| *token != "::").collect();
+        Some(Path {
+            segments,
+            template_arguments: inside
+                .split(|token| *token == ",")
+                .filter(|part| !part.is_empty())
+                .map(words)
+                .collect(),
+        })
+    }
+
+    fn class(&self, segments: &[&str]) -> Option<Class> {
+        self.scope.catalog.class(segments, self.scope.namespace)
+    }
+
+    fn named(&mut self, path: &Path<'a>) -> Option<Expr> {
+        let (&name, outer) = path.segments.split_last()?;
+        if self.eat("{") {
+            let items = Expr::Builtin(vocabulary::list_of, self.list("}")?);
+            return Some(if matches!(name, "ArrayRef" | "SmallVector") { items } else { self.unknown() });
+        }
+        if self.eat("(") {
+            // `std::equal_to<>()(a, b)` calls an object.
+            if name == "equal_to" {
+                [")", "("].into_iter().try_for_each(|token| self.expect(token))?;
+            }
+            let arguments = self.list(")")?;
+            return Some(self.call(path, arguments).unwrap_or_else(|| self.unknown()));
+        }
+        let local = self.locals.iter().rposition(|local| *local == name).filter(|_| outer.is_empty());
+        let case = || self.scope.catalog.case(outer, name, self.scope.namespace).map(|value| Datum::Int(value as i64));
+        let local = local.map(|place| Expr::Variable(self.scope.variables.len() + place));
+        Some(
+            local
+                .or_else(|| case().or_else(|| vocabulary::constant(name)).map(Expr::Constant))
+                .unwrap_or_else(|| self.unknown()),
+        )
+    }
+
+    fn method(&mut self, receiver: Expr) -> Option<Expr> {
+        self.eat("template");
+        let path = self.path()?;
+        self.expect("(")?;
+        let (name, mut arguments) = (*path.segments.last()?, self.list(")")?);
+        let has_getter = match &receiver {
+            Expr::Cast { class: Class::Item(_, def), .. } => {
+                def.parameters().iter().any(|parameter| is_getter_of(name, parameter.name()))
+            }
+            Expr::Cast { class: Class::Builtin(_), .. } | Expr::Context => false,
+            _ => self.scope.catalog.parameter_names().any(|parameter| is_getter_of(name, parameter)),
+        };
+        let otherwise = vocabulary::method(name);
+        let expr = match receiver {
+            _ if name == "getContext" => Some(Expr::Context),
+            Expr::Context => self.call(&path, arguments),
+            _ if has_getter && arguments.is_empty() => {
+                Some(Expr::Getter { name: name.into(), otherwise, receiver: receiver.into() })
+            }
+            // Its methods are its own, whatever they are called.
+            Expr::Cast { class: Class::Item(..), .. } => None,
+            _ => {
+                arguments.insert(0, receiver);
+                match otherwise {
+                    _ if !path.template_arguments.is_empty() => {
+                        self.templated(name, &path.template_arguments, arguments)
+                    }
+                    Some(method) => Some(Expr::Builtin(method, arguments)),
+                    None => self.scope.catalog.function(name).map(|bound| Expr::Bound(bound, arguments)),
+                }
+            }
+        };
+        Some(expr.unwrap_or_else(|| self.unknown()))
+    }
+
+    /// The meaning of a call, if it has a known one.
+    fn call(&self, path: &Path<'a>, mut arguments: Vec<Expr>) -> Option<Expr> {
+        let (&name, outer) = path.segments.split_last()?;
+        if let Some(bound) = self.scope.catalog.function(name) {
+            return Some(Expr::Bound(bound, arguments));
+        }
+        let part = self.scope.variables.iter().position(|part| is_getter_of(name, part)).filter(|_| outer.is_empty());
+        match name {
+            "getContext" => Some(Expr::Context),
+            "get" => Some(Expr::Build(self.class(outer).filter(|class| class.can_build())?, arguments)),
+            "all_of" | "any_of" | "none_of" => {
+                let Ok([list, Expr::Lambda(body)]) = <[Expr; 2]>::try_from(arguments) else { return None };
+                let quantifier = Expr::Quantifier { decided_by: name != "all_of", list: list.into(), body };
+                Some(if name == "none_of" { Expr::Not(quantifier.into()) } else { quantifier })
+            }
+            "ArrayRef" | "SmallVector" | "StringRef" | "static_cast" | "TypeRange" => {
+                Some(arguments.pop().unwrap_or(Expr::Constant(Datum::list::<Datum>([]))))
+                    .filter(|_| arguments.is_empty())
+            }
+            _ if !path.template_arguments.is_empty() => self.templated(name, &path.template_arguments, arguments),
+            _ if arguments.is_empty() && part.is_some() => part.map(Expr::Variable),
+            _ => Some(match vocabulary::function(name) {
+                Some(function) => Expr::Builtin(function, arguments),
+                // `getI32Type()` and `getStringAttr(...)` of a builder.
+                None => Expr::Build(Class::made_by(name.strip_prefix("get")?)?, arguments),
+            }),
+        }
+    }
+
+    fn templated(&self, name: &str, names: &[Vec<&str>], mut arguments: Vec<Expr>) -> Option<Expr> {
+        let classes: Vec<Class> = names.iter().map(|segments| self.class(segments)).collect::<Option<_>>()?;
+        let (class, is_testable) = (*classes.first()?, classes.iter().all(|class| class.can_test()));
+        match name {
+            "getType" | "getAttr" => class.can_build().then(|| Expr::Build(class, arguments)),
+            "isa" | "isa_and_nonnull" | "isa_and_present" | "hasTrait" if is_testable => {
+                Some(Expr::IsA(classes, arguments.pop()?.into()))
+            }
+            "cast" => Some(Expr::Cast { class, may_fail: false, subject: arguments.pop()?.into() }),
+            "dyn_cast" | "dyn_cast_or_null" | "dyn_cast_if_present" if is_testable => {
+                Some(Expr::Cast { class, may_fail: true, subject: arguments.pop()?.into() })
+            }
+            "getDefiningOp" if is_testable => {
+                let subject = Expr::Builtin(vocabulary::method(name)?, arguments).into();
+                Some(Expr::Cast { class, may_fail: true, subject })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! The operators, functions and methods that snippets may use. Each gives `None` for arguments that
+//! it has no answer for; a method's first argument is its receiver.
+
+use std::cmp::Ordering;
+
+use ir_core::{ApInt, Attr, AttrKind, DYNAMIC, Ir, Name, Op, Signedness, Type, TypeKind};
+
+use super::classes::abbreviated_type;
+use super::{Builtin, Datum};
+
+macro_rules! integers {
+    (|$left:ident, $right:ident| $result:expr) => {
+        |_, operands| {
+            let ($left, $right) = (operands.first()?.as_int()?, operands.get(1)?.as_int()?);
+            $result.map(Datum::Int)
+        }
+    };
+}
+
+/// Each with its precedence; higher binds tighter.
+pub(super) const OPERATORS: [(&str, u8, Builtin); 15] = [
+    ("|", 1, integers!(|a, b| Some(a | b))),
+    ("^", 2, integers!(|a, b| Some(a ^ b))),
+    ("&", 3, integers!(|a, b| Some(a & b))),
+    ("==", 4, equal),
+    ("!=", 4, |ir, operands| Some((!equal(ir, operands)?.is_true()).into())),
+    ("<", 5, |_, operands| Some(order(operands)?.is_lt().into())),
+    ("<=", 5, |_, operands| Some(order(operands)?.is_le().into())),
+    (">", 5, |_, operands| Some(order(operands)?.is_gt().into())),
+    (">=", 5, |_, operands| Some(order(operands)?.is_ge().into())),
+    ("<<", 6, integers!(|a, b| a.checked_shl(b.try_into().ok()?))),
+    ("+", 7, integers!(|a, b| a.checked_add(b))),
+    ("-", 7, integers!(|a, b| a.checked_sub(b))),
+    ("*", 8, integers!(|a, b| a.checked_mul(b))),
+    ("/", 8, integers!(|a, b| a.checked_div(b))),
+    ("%", 8, integers!(|a, b| a.checked_rem(b))),
+];
+
+fn equal(_: Option<&Ir>, operands: &[Datum]) -> Option<Datum> {
+    Some(operands.first()?.equals(operands.get(1)?).into())
+}
+
+fn order(operands: &[Datum]) -> Option<Ordering> {
+    let [left, right] = operands else { return None };
+    match (left.as_int(), right.as_int()) {
+        (Some(left), Some(right)) => Some(left.cmp(&right)),
+        _ => left.as_float()?.partial_cmp(&right.as_float()?),
+    }
+}
+
+pub(super) fn list_of(_: Option<&Ir>, items: &[Datum]) -> Option<Datum> {
+    Some(Datum::List(items.into()))
+}
+
+pub(super) fn element_at(_: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
+    arguments.first()?.elements()?.get(position(arguments)?).cloned()
+}
+
+fn position(arguments: &[Datum]) -> Option<usize> {
+    arguments.get(1)?.as_int()?.try_into().ok()
+}
+
+pub(super) fn constant(name: &str) -> Option<Datum> {
+    Some(match name {
+        "true" | "false" => (name == "true").into(),
+        "nullptr" | "nullopt" => Datum::Null,
+        "kDynamic" => DYNAMIC.into(),
+        _ => return None,
+    })
+}
+
+fn count(ir: Option<&Ir>, subject: &Datum) -> Option<i64> {
+    let count = match (subject, subject.as_attr().map(Attr::kind)) {
+        (Datum::Region(region), _) => region.blocks(ir?).count(),
+        (Datum::Text(text), _) => text.as_bytes().len(),
+        (_, Some(AttrKind::String { bytes, .. })) => bytes.len(),
+        (_, Some(AttrKind::DenseArray(array))) => array.numbers().len(),
+        (_, Some(AttrKind::Dictionary(entries))) => entries.len(),
+        (_, Some(AttrKind::Dense(dense))) => dense.len().try_into().ok()?,
+        _ => subject.elements()?.len(),
+    };
+    count.try_into().ok()
+}
+
+fn compare_count(ir: Option<&Ir>, arguments: &[Datum], test: fn(Ordering) -> bool) -> Option<Datum> {
+    Some(test(count(ir, arguments.first()?)?.cmp(&arguments.get(1)?.as_int()?)).into())
+}
+
+/// A type, or that of a value or attribute. A dialect's own type may be shaped in ways that only
+/// its C++ knows, so it has no answer.
+fn builtin_type(ir: Option<&Ir>, arguments: &[Datum]) -> Option<Type> {
+    let subject = arguments.first()?;
+    subject.as_type().or_else(|| subject.type_of(ir)?.as_type()).filter(|ty| !ty.is_opaque())
+}
+
+pub(super) fn function(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "-" => |_, operands| match operands.first()? {
+            Datum::Float(number) => Some(Datum::Float(-number)),
+            other => Some(other.as_int()?.wrapping_neg().into()),
+        },
+        "~" => |_, operands| Some((!operands.first()?.as_int()?).into()),
+        "equal" | "equal_to" => equal,
+        "is_contained" => |_, arguments| {
+            Some(
+                arguments
+                    .first()?
+                    .elements()?
+                    .iter()
+                    .any(|item| arguments.get(1).is_some_and(|wanted| item.equals(wanted)))
+                    .into(),
+            )
+        },
+        "is_sorted" => |_, arguments| {
+            let orders: Option<Vec<Ordering>> = arguments.first()?.elements()?.windows(2).map(order).collect();
+            Some(orders?.into_iter().all(Ordering::is_le).into())
+        },
+        "hasNItems" => |ir, arguments| compare_count(ir, arguments, Ordering::is_eq),
+        "hasNItemsOrMore" => |ir, arguments| compare_count(ir, arguments, Ordering::is_ge),
+        "hasNItemsOrLess" => |ir, arguments| compare_count(ir, arguments, Ordering::is_le),
+        "APInt" => |_, arguments| {
+            let width = u32::try_from(arguments.first()?.as_int()?).ok().filter(|width| (1..=64).contains(width))?;
+            Some(Datum::Bits(ApInt::from_i64(width, arguments.get(1)?.as_int()?)))
+        },
+        "isDynamic" => |_, arguments| Some((arguments.first()?.as_int()? == DYNAMIC).into()),
+        "getElementTypeOrSelf" => |ir, arguments| {
+            let subject = arguments.first()?;
+            Some(subject.as_type().or_else(|| subject.type_of(ir)?.as_type())?.element_or_self().into())
+        },
+        "getI1SameShape" => |_, arguments| {
+            let ty = arguments.first()?.as_type()?;
+            Some(if ty.is_shaped() { ty.with_element(Type::I1) } else { Type::I1 }.into())
+        },
+        "getZeroAttr" => |_, arguments| Attr::zero(arguments.first()?.as_type()?).map(Datum::Attr),
+        _ => return None,
+    })
+}
+
+/// `name => |receiver| answer`, where `$receiver` says how to get the receiver from the arguments.
+macro_rules! methods {
+    ($name:ident, |$ir:ident, $arguments:ident| let $this:ident = $receiver:expr; $($($method:literal)|+ => $answer:expr,)*) => {
+        match $name {
+            $($($method)|+ => return Some(|#[allow(unused_variables)] $ir, $arguments| {
+                let $this = $receiver;
+                Some(Datum::from($answer))
+            }),)*
+            _ => {}
+        }
+    };
+}
+
+fn is_integer(ty: Type, signedness: Option<Signedness>, arguments: &[Datum]) -> Option<bool> {
+    let width = arguments.get(1).map_or(Some(None), |width| width.as_int().map(Some))?;
+    Some(
+        ty.is_integer()
+            && signedness.is_none_or(|wanted| ty.signedness() == Some(wanted))
+            && width.is_none_or(|width| ty.width().map(i64::from) == Some(width)),
+    )
+}
+
+fn is(ty: Type, stem: &str) -> bool {
+    abbreviated_type(stem) == Some(ty)
+}
+
+/// What `getValue` gives.
+fn contents(attr: Attr) -> Option<Datum> {
+    Some(match attr.kind() {
+        AttrKind::Integer { ty, value } if *ty == Type::I1 => (!value.is_zero()).into(),
+        AttrKind::Integer { value, .. } => Datum::Bits(value.clone()),
+        AttrKind::Float(number) => Datum::Float(number.to_f64()),
+        AttrKind::String { bytes, .. } => Datum::Text(Name::new(bytes)),
+        AttrKind::SymbolRef { root, nested: [] } => Datum::Text(*root),
+        AttrKind::Type(ty) => Datum::Type(*ty),
+        AttrKind::Enum { value, .. } => Datum::Int(*value as i64),
+        _ => Datum::List(Datum::Attr(attr).elements()?),
+    })
+}
+
+fn as_op(subject: &Datum) -> Option<Op> {
+    if let Datum::Op(op) = *subject { Some(op) } else { None }
+}
+
+pub(super) fn method(name: &str) -> Option<Builtin> {
+    methods! { name, |ir, arguments| let ty = arguments.first()?.as_type()?;
+        "isIndex" => ty.is_index(),
+        "isInteger" => is_integer(ty, None, arguments)?,
+        "isSignlessInteger" | "isSignless" => is_integer(ty, Some(Signedness::Signless), arguments)?,
+        "isSignedInteger" | "isSigned" => is_integer(ty, Some(Signedness::Signed), arguments)?,
+        "isUnsignedInteger" | "isUnsigned" => is_integer(ty, Some(Signedness::Unsigned), arguments)?,
+        "isIntOrIndex" => ty.is_integer_or_index(),
+        "isIntOrFloat" => ty.is_integer() || ty.is_float(),
+        "isIntOrIndexOrFloat" => ty.is_integer_or_index() || ty.is_float(),
+        "isSignlessIntOrIndex" => ty.is_signless_integer() || ty.is_index(),
+        "isSignlessIntOrFloat" => ty.is_signless_integer() || ty.is_float(),
+        "isSignlessIntOrIndexOrFloat" => ty.is_signless_integer() || ty.is_index() || ty.is_float(),
+        "isF16" => is(ty, "F16"),
+        "isBF16" => is(ty, "BF16"),
+        "isTF32" => is(ty, "TF32"),
+        "isF32" => ty == Type::F32,
+        "isF64" => ty == Type::F64,
+        "isF80" => is(ty, "F80"),
+        "isF128" => is(ty, "F128"),
+        "getWidth" | "getIntOrFloatBitWidth" => i64::from(ty.width()?),
+        "getElementType" => ty.element().or(ty.complex_part())?,
+        "getElementTypeBitWidth" => i64::from(ty.element()?.width()?),
+        "clone" => Some(ty).filter(|ty| ty.is_shaped() && arguments.len() == 2)?.with_element(arguments[1].as_type()?),
+        "getInputs" => Datum::list(ty.as_function()?.0.iter().copied()),
+    }
+    methods! { name, |ir, arguments| let ty = builtin_type(ir, arguments).filter(|ty| ty.is_shaped())?;
+        "hasRank" => ty.rank().is_some(),
+        "getRank" => ty.rank()? as i64,
+        "hasStaticShape" => ty.has_static_shape(),
+        "getShape" => Datum::list(ty.shape()?.iter().copied()),
+        "getDimSize" => *ty.shape()?.get(position(arguments)?)?,
+        "isDynamicDim" => *ty.shape()?.get(position(arguments)?)? == DYNAMIC,
+        "getNumDynamicDims" => ty.shape()?.iter().filter(|&&extent| extent == DYNAMIC).count() as i64,
+        "getNumElements" => ty.element_count()?,
+        "isScalable" => ty.is_scalable(),
+        "allDimsScalable" => ty.scalable_dims().iter().all(|&is_scalable| is_scalable),
+        "getScalableDims" => Datum::list(ty.scalable_dims().iter().copied()),
+        // Whether an affine map amounts to strides is left unknown.
+        "isStrided" => ty.layout().is_none_or(|layout| matches!(layout.kind(), AttrKind::Strided { .. })).then_some(true)?,
+    }
+    methods! { name, |ir, arguments| let attr = arguments.first()?.as_attr()?;
+        "getValue" | "asArrayRef" | "strref" | "getValueAsDouble" => contents(attr)?,
+        "getInt" | "getSInt" | "getUInt" => attr.as_i64()?,
+        "isSplat" => attr.as_dense()?.is_splat(),
+    }
+    methods! { name, |ir, arguments| let bits = arguments.first()?.as_bits()?;
+        "getZExtValue" => bits.to_u64()? as i64,
+        "getSExtValue" => bits.to_i64()?,
+        "isZero" => bits.is_zero(),
+        "isOne" => bits.is_one(),
+        "isAllOnes" => bits.is_all_ones(),
+        "isNegative" => bits.is_negative(),
+        "isNonNegative" => !bits.is_negative(),
+        "isStrictlyPositive" => !bits.is_negative() && !bits.is_zero(),
+        "isPowerOf2" => bits.is_power_of_two(),
+    }
+    methods! { name, |ir, arguments| let items = arguments.first()?.elements()?;
+        "front" => items.first()?.clone(),
+        "back" => items.last()?.clone(),
+        "drop_front" => Datum::List(items.get(position(arguments).unwrap_or(1)..)?.into()),
+        "drop_back" => Datum::List(items[..items.len().checked_sub(position(arguments).unwrap_or(1))?].into()),
+    }
+    methods! { name, |ir, arguments| let value = arguments.first()?.as_value()?;
+        "use_empty" => value.is_unused(ir?),
+        "hasOneUse" => value.has_one_use(ir?),
+        "getDefiningOp" => value.op(ir?).map_or(Datum::Null, Datum::Op),
+    }
+    methods! { name, |ir, arguments| let op = as_op(arguments.first()?)?;
+        "getNumOperands" => op.operands(ir?).len() as i64,
+        "getNumResults" => op.results(ir?).len() as i64,
+        "getOperand" => *op.operands(ir?).get(position(arguments)?)?,
+        "getResult" => *op.results(ir?).get(position(arguments)?)?,
+        "getOperands" => Datum::list(op.operands(ir?).iter().copied()),
+        "getOperandTypes" => Datum::list(op.operand_types(ir?)),
+        "getResultTypes" => Datum::list(op.result_types(ir?)),
+        "getParentOp" => op.parent(ir?).map_or(Datum::Null, Datum::Op),
+    }
+    methods! { name, |ir, arguments| let subject = arguments.first()?;
+        "getType" => subject.type_of(ir)?,
+        "getTypes" => match subject.as_type().map(Type::kind) {
+            Some(TypeKind::Tuple(members)) => Datum::list(members.iter().copied()),
+            _ => subject.type_of(ir)?,
+        },
+        "getResults" => match subject.as_type() {
+            Some(ty) => Datum::list(ty.as_function()?.1.iter().copied()),
+            None => Datum::list(as_op(subject)?.results(ir?).iter().copied()),
+        },
+        "size" => count(ir, subject)?,
+        "empty" => count(ir, subject)? == 0,
+        "eq" => subject.equals(arguments.get(1)?),
+    }
+    None
+}

@@ -1,0 +1,242 @@
+//! `Op` records: their parts and their syntax.
+
+use ir_core::constraints::{AttrConstraint, I32_ARRAY, TypeConstraint};
+use ir_core::{Arity, Diagnostic, Ir, Op, OpDeclaration, OpDefBuilder, OpName, Value};
+
+use super::Session;
+use super::constraints::Loaded;
+use super::cpp::Class;
+use super::fields::keep_str;
+use crate::Record;
+
+/// One thing to tell the builder. A definition whose format fails is built again without it.
+pub(super) type Step = Box<dyn Fn(OpDefBuilder) -> OpDefBuilder>;
+
+const CPP_HOOKS: [(&[&str], &str); 2] = [
+    (&["hasVerifier", "hasRegionVerifier"], "its C++ verifier does not run"),
+    (&["hasFolder", "hasCanonicalizer", "hasCanonicalizeMethod"], "its C++ folds and patterns do not run"),
+];
+
+/// An entry of `arguments` or `results`.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'r> {
+    pub name: Option<&'r str>,
+    pub constraint: Record<'r>,
+    /// The `Arg` or `Res` around it, which has its effects.
+    pub wrapper: Option<Record<'r>>,
+}
+
+impl Entry<'_> {
+    pub fn is_operand(self) -> bool {
+        self.constraint.is_a("TypeConstraint")
+    }
+}
+
+/// The entries of a dag field. A derived attribute is computed, so it is no part of the op.
+pub(super) fn entries<'r>(op: Record<'r>, field: &str) -> Vec<Entry<'r>> {
+    let entry = |(value, name): (crate::Value<'r>, _)| {
+        let record = value.as_record()?;
+        let wrapper = Some(record).filter(|record| record.is_a("OpVariable"));
+        Some(Entry {
+            name,
+            constraint: wrapper.and_then(|wrapper| wrapper.link("constraint")).unwrap_or(record),
+            wrapper,
+        })
+    };
+    op.entries(field).filter_map(entry).filter(|entry| !entry.constraint.is_a("DerivedAttr")).collect()
+}
+
+pub(super) struct Part<'r, C> {
+    pub name: &'static str,
+    pub entry: Entry<'r>,
+    pub loaded: Loaded<C>,
+}
+
+/// An op's record on its way to a definition.
+pub(super) struct Draft<'r> {
+    pub record: Record<'r>,
+    pub operands: Vec<Part<'r, TypeConstraint>>,
+    pub results: Vec<Part<'r, TypeConstraint>>,
+    pub properties: Vec<Part<'r, AttrConstraint>>,
+    pub steps: Vec<Step>,
+    pub gaps: Vec<String>,
+    /// Why its format cannot be used, even if it compiles.
+    pub obstacle: Option<String>,
+    pub names_own_results: bool,
+}
+
+impl Draft<'_> {
+    pub fn then(&mut self, step: impl Fn(OpDefBuilder) -> OpDefBuilder + 'static) {
+        self.steps.push(Box::new(step));
+    }
+
+    fn describe(&self, mut op: OpDefBuilder) -> OpDefBuilder {
+        op = self.operands.iter().fold(op, |op, part| op.operand(part.name, part.loaded.arity, part.loaded.constraint));
+        op = self.results.iter().fold(op, |op, part| op.result(part.name, part.loaded.arity, part.loaded.constraint));
+        op = self
+            .properties
+            .iter()
+            .fold(op, |op, part| op.property(part.name, part.loaded.arity, part.loaded.constraint));
+        self.steps.iter().fold(op, |op, step| step(op))
+    }
+}
+
+/// The `x` of a `getDefaultDialect` that does nothing but return `"x"`.
+fn default_dialect(record: Record<'_>) -> Option<&str> {
+    let (_, body) = record.text("extraClassDeclaration")?.split_once("getDefaultDialect()")?;
+    let literal = body.trim_start().strip_prefix('{')?.trim_start().strip_prefix("return")?.trim_start();
+    Some(literal.strip_prefix('"')?.split_once("\";")?.0)
+}
+
+impl<'r> Session<'r> {
+    /// Gives an op its name. The declaration comes back if the op is new, and needs a definition.
+    pub(super) fn declare_op(&mut self, record: Record<'r>) -> Option<OpDeclaration> {
+        let dialect = record.link("opDialect")?;
+        let name = format!("{}.{}", dialect.text("name")?, record.text("opName")?);
+        let mut declaration = None;
+        let op = match self.draft(dialect) {
+            None => self.context.registered_op(&name)?,
+            Some(draft) => {
+                *draft.ops.entry(name).or_insert_with_key(|name| declaration.insert(OpDeclaration::new(name)).name())
+            }
+        };
+        // The class is called like the def, without the prefix up to its first `_`.
+        let class = record
+            .name()
+            .split_once('_')
+            .map_or(record.name(), |(prefix, rest)| if prefix.is_empty() { record.name() } else { rest });
+        self.catalog.add_class(record.namespace(), class, Class::Op(op));
+        self.op_names.insert(record, op);
+        declaration
+    }
+
+    pub(super) fn op_class(&self, path: &str, namespace: &str) -> Option<OpName> {
+        match (self.catalog.class(&super::catalog::segments(path), namespace), path.trim().rsplit("::").next()) {
+            (Some(Class::Op(name)), _) => Some(name),
+            (_, Some("ModuleOp")) => self.context.registered_op("builtin.module"),
+            _ => None,
+        }
+    }
+
+    pub(super) fn define_op(&mut self, record: Record<'r>, declaration: &OpDeclaration) -> Result<(), Diagnostic> {
+        let mut draft = self.read_parts(record);
+        self.read_regions(&mut draft);
+        self.read_traits(&mut draft);
+        let names: Vec<Option<&'static str>> =
+            draft.results.iter().map(|part| part.entry.name.map(|_| part.name)).collect();
+        if names.len() > 1 && !draft.names_own_results {
+            draft.then(move |op| {
+                let names = names.clone();
+                op.name_results(move |ir: &Ir, op: Op, set: &mut dyn FnMut(Value, &str)| {
+                    let named = names
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(group, name)| Some((*op.result_group(ir, group).first()?, (*name)?)));
+                    named.for_each(|(value, name)| set(value, name));
+                })
+            });
+        }
+        if let Some(dialect) = default_dialect(record).map(keep_str) {
+            draft.then(move |op| op.default_dialect(dialect));
+        }
+        let outcome = match (record.text("assemblyFormat"), draft.obstacle.take()) {
+            _ if record.flag("hasCustomAssemblyFormat") => Err("its syntax is written in C++".into()),
+            (None, _) => Ok(false),
+            (Some(_), Some(obstacle)) => Err(obstacle),
+            (Some(format), None) => {
+                let with_directives = |op| {
+                    self.bindings.directives.iter().fold(op, |op: OpDefBuilder, &directive| op.directive(directive))
+                };
+                declaration.define(|op| with_directives(draft.describe(op)).format(format)).map(|()| true)
+            }
+        };
+        let fallback = match outcome {
+            Ok(true) => Ok(()),
+            Ok(false) => declaration.define(|op| draft.describe(op)),
+            Err(reason) => {
+                draft.gaps.push(format!("generic form only: {reason}"));
+                declaration.define(|op| draft.describe(op).without_syntax(reason))
+            }
+        };
+        let name = declaration.name();
+        fallback.map_err(|problem| {
+            Diagnostic::error(format!("`{name}` cannot be defined: {problem}")).at(record.location())
+        })?;
+        let hooks =
+            CPP_HOOKS.iter().filter(|(fields, _)| fields.iter().any(|field| record.flag(field))).map(|hook| hook.1);
+        for gap in draft.gaps.iter().map(String::as_str).chain(hooks) {
+            record.link("opDialect").into_iter().for_each(|dialect| self.note_gap(dialect, name.as_str(), gap));
+        }
+        Ok(())
+    }
+
+    fn read_parts(&mut self, record: Record<'r>) -> Draft<'r> {
+        let (operands, results, properties, steps, gaps) = Default::default();
+        let mut draft =
+            Draft { record, operands, results, properties, steps, gaps, obstacle: None, names_own_results: false };
+        let namespace = record.namespace();
+        let name_of = |entry: Entry<'_>, position: usize| {
+            keep_str(&entry.name.map_or_else(|| format!("#{position}"), str::to_owned))
+        };
+        let arguments = entries(record, "arguments");
+        for (position, &entry) in arguments.iter().enumerate() {
+            let name = name_of(entry, position);
+            if entry.is_operand() {
+                draft.operands.push(Part { name, entry, loaded: self.type_constraint(entry.constraint, namespace) });
+                continue;
+            }
+            let load =
+                if entry.constraint.is_a("Property") { Self::property_constraint } else { Self::attr_constraint };
+            draft.properties.push(Part { name, entry, loaded: load(self, entry.constraint, namespace) });
+        }
+        for (position, entry) in entries(record, "results").into_iter().enumerate() {
+            let loaded = self.type_constraint(entry.constraint, namespace);
+            draft.results.push(Part { name: name_of(entry, arguments.len() + position), entry, loaded });
+        }
+        let nested: Vec<_> = draft
+            .operands
+            .iter()
+            .filter_map(|part| Some((part.name, part.entry.constraint.text("segmentAttrName")?)))
+            .collect();
+        for (operand, sizes) in nested.into_iter().map(|(operand, sizes)| (operand, keep_str(sizes))) {
+            let is_declared = draft.properties.iter().any(|part| part.name == sizes);
+            draft.then(move |op| {
+                if is_declared { op } else { op.property(sizes, Arity::One, I32_ARRAY) }.nested_operands(operand, sizes)
+            });
+        }
+        let value_gaps = draft.operands.iter().chain(&draft.results).map(|part| part.loaded.gap);
+        draft.gaps = value_gaps
+            .chain(draft.properties.iter().map(|part| part.loaded.gap))
+            .flatten()
+            .map(str::to_owned)
+            .collect();
+        let format = record.text("assemblyFormat").unwrap_or_default();
+        if draft.properties.iter().any(|part| part.loaded.is_unspellable && format.contains(&format!("${}", part.name)))
+        {
+            draft.obstacle = Some("a property's syntax is written in C++".into());
+        }
+        draft
+    }
+
+    fn read_regions(&mut self, draft: &mut Draft<'r>) {
+        let arity = |entry: Entry<'_>, class| if entry.constraint.is_a(class) { Arity::Variadic } else { Arity::One };
+        let name =
+            |entry: Entry<'_>, group: usize| keep_str(&entry.name.map_or_else(|| format!("#{group}"), str::to_owned));
+        for (group, entry) in entries(draft.record, "regions").into_iter().enumerate() {
+            let (name, arity) = (name(entry, group), arity(entry, "VariadicRegion"));
+            draft.then(move |op| op.region(name, arity));
+            match entry.constraint.number("blocks") {
+                Some(1) => draft.then(move |op| op.one_block_in(&[name])),
+                _ if entry.constraint.name() == "AnyRegion" => {}
+                _ => self.check_regions(draft, entry.constraint, group, name),
+            }
+        }
+        for (group, entry) in entries(draft.record, "successors").into_iter().enumerate() {
+            let (name, arity) = (name(entry, group), arity(entry, "VariadicSuccessor"));
+            draft.then(move |op| op.successor(name, arity));
+            if entry.constraint.link("predicate").is_some() {
+                self.check_successors(draft, entry.constraint, group, name);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! From a tree of `Pred` records to one snippet.
+
+use super::cpp::{Scope, Snippet};
+use super::fields::LONGEST_CHAIN;
+use crate::Record;
+
+/// Predicates that share their parts can double in size with each def.
+const LONGEST_TEXT: usize = 1 << 18;
+
+/// The predicate of a constraint or trait. One that is unset always holds.
+pub(super) fn compile(constraint: Record<'_>, scope: Scope<'_>) -> Snippet {
+    let mut writer = PredicateWriter { scope, text: String::new(), substitutions: Vec::new() };
+    let is_whole = writer.write(constraint, 0).is_some();
+    scope.compile(if is_whole { &writer.text } else { "" })
+}
+
+struct PredicateWriter<'a, 'r> {
+    scope: Scope<'a>,
+    text: String,
+    /// Those of the `SubstLeaves` around, outermost first.
+    substitutions: Vec<(&'r str, &'r str)>,
+}
+
+impl<'r> PredicateWriter<'_, 'r> {
+    fn push(&mut self, text: &str) -> Option<()> {
+        self.text.push_str(text);
+        (self.text.len() <= LONGEST_TEXT).then_some(())
+    }
+
+    fn push_leaf(&mut self, text: &str) -> Option<()> {
+        let substitute = |text: String, (pattern, replacement): &(&str, &str)| {
+            (text.matches(pattern).count().saturating_mul(replacement.len()) <= LONGEST_TEXT)
+                .then(|| text.replace(pattern, replacement))
+        };
+        let text = self.substitutions.iter().rev().try_fold(text.to_owned(), substitute)?;
+        self.push(&text)
+    }
+
+    fn write(&mut self, record: Record<'r>, depth: usize) -> Option<()> {
+        (depth < LONGEST_CHAIN).then_some(())?;
+        if self.scope.catalog().function(record.name()).is_some() {
+            // A constraint of a pattern gets its arguments, and any other its subject.
+            let numbered = self.scope.variables().iter().filter(|name| name.parse::<u8>().is_ok());
+            let arguments: Vec<String> = numbered.map(|name| format!("${name}")).collect();
+            let arguments = if arguments.is_empty() { "$_self".into() } else { arguments.join(",") };
+            return self.push_leaf(&format!("{}({arguments})", record.name()));
+        }
+        if !record.is_a("Pred") {
+            return match record.link("predicate") {
+                Some(predicate) => self.write(predicate, depth + 1),
+                None => self.push("true"),
+            };
+        }
+        if let Some(text) = record.text("predExpr") {
+            return self.push_leaf(text);
+        }
+        let raw = |field| record.get(field).and_then(|value| value.as_str()).unwrap_or_default();
+        let kind = record.link("kind")?.name();
+        let (open, between, close, empty) = match kind {
+            "PredCombinerAnd" => ("(", "&&", ")", "true"),
+            "PredCombinerOr" => ("(", "||", ")", "false"),
+            "PredCombinerNot" => ("(!", "", ")", ""),
+            _ => ("", "", "", ""),
+        };
+        let outer = self.substitutions.len();
+        self.substitutions.extend(record.text("pattern").map(|pattern| (pattern, raw("replacement"))));
+        if kind == "PredCombinerConcat" {
+            self.push_leaf(&format!("({}", raw("prefix")))?;
+        }
+        self.push(open)?;
+        let mut separator = None;
+        for child in record.links("children") {
+            self.push(separator.replace(between).unwrap_or_default())?;
+            self.write(child, depth + 1)?;
+        }
+        self.push(if separator.is_none() { empty } else { "" })?;
+        self.push(close)?;
+        if kind == "PredCombinerConcat" {
+            self.push_leaf(&format!("{})", raw("suffix")))?;
+        }
+        self.substitutions.truncate(outer);
+        Some(())
+    }
+}

@@ -1,0 +1,147 @@
+//! The predicates over a whole op, and the relations between its types that they state.
+
+use ir_core::{Arity, Diagnostic, Ir, Op, OpState, Type, Types, ensure};
+
+use super::cpp::{Datum, Scope};
+use super::ops::Draft;
+use super::{Session, predicates};
+use crate::Record;
+
+/// The values of `_op`, `_self` and the op's parts, in the order of [`Draft::variables`].
+fn variables(ir: &Ir, op: Op, properties: usize) -> Vec<Datum> {
+    let def = op.def(ir);
+    let operands =
+        def.operands().iter().enumerate().map(|(group, spec)| Datum::group(spec.arity(), op.operand_group(ir, group)));
+    let results =
+        def.results().iter().enumerate().map(|(group, spec)| Datum::group(spec.arity(), op.result_group(ir, group)));
+    let properties = (0..properties).map(|index| op.property_at(ir, index).map_or(Datum::Null, Datum::Attr));
+    [Datum::Op(op), Datum::Op(op)].into_iter().chain(operands).chain(results).chain(properties).collect()
+}
+
+impl Draft<'_> {
+    fn variables(&self) -> Vec<&'static str> {
+        let values = self.operands.iter().chain(&self.results).map(|part| part.name);
+        ["_op", "_self"].into_iter().chain(values).chain(self.properties.iter().map(|part| part.name)).collect()
+    }
+
+    /// The name and arity of the part that `name` refers to.
+    fn part(&self, name: &str) -> Option<(&'static str, Arity)> {
+        let values = self.operands.iter().chain(&self.results).map(|part| (part.name, part.loaded.arity));
+        values.chain(self.properties.iter().map(|part| (part.name, Arity::One))).find(|part| part.0 == name)
+    }
+
+    /// `AllTypesMatch`. Tells whether the rule that it adds checks all that the trait asks.
+    fn same_types(&mut self, record: Record<'_>) -> Option<bool> {
+        let parts: Vec<_> = record.items("values").map(|name| self.part(name.as_str()?)).collect::<Option<_>>()?;
+        let names: Vec<&'static str> = parts.iter().map(|part| part.0).collect();
+        if parts.iter().filter(|part| part.1 == Arity::Variadic).count() < 2 {
+            self.then(move |op| op.same_type(&names));
+            return Some(true);
+        }
+        // Lists match element by element, which gives the results only if they are one such list.
+        let ([result], [operand]) = (&self.results[..], &self.operands[..]) else { return None };
+        if names.contains(&result.name) && names.contains(&operand.name) {
+            self.then(|op| op.infer_results(|ir: &Ir, state: &OpState| Ok(ir.types_of(&state.operands))));
+        }
+        Some(false)
+    }
+}
+
+impl<'r> Session<'r> {
+    /// `TypesMatchWith`. Tells whether the rule that it adds checks all that the trait asks.
+    fn derived_types(&self, draft: &mut Draft<'r>, record: Record<'r>) -> Option<bool> {
+        let ((source, source_arity), (target, _)) =
+            (draft.part(record.text("lhs")?)?, draft.part(record.text("rhs")?)?);
+        let is_list = record.is_a("RangedTypesMatchWith");
+        let compares_exactly = is_list || record.link("predicate")?.text("predExpr")?.contains("equal_to<>");
+        let transform =
+            Scope::new(&self.catalog, draft.record.namespace(), &["_self"]).compile(record.text("transformer")?);
+        if !transform.is_known() || !compares_exactly || source_arity == Arity::Variadic {
+            return None;
+        }
+        draft.then(move |op| {
+            let transform = transform.clone();
+            let apply = move |ty: Type| transform.value(None, &[ty.into()]);
+            match is_list {
+                true => op.derived_types(target, source, move |ty| {
+                    apply(ty)?.elements()?.iter().map(Datum::as_type).collect::<Option<Types>>()
+                }),
+                false => op.derived_type(target, source, move |ty| apply(ty)?.as_type()),
+            }
+        });
+        Some(true)
+    }
+
+    /// Adds what a `PredOpTrait` says.
+    pub(super) fn read_rule(&self, draft: &mut Draft<'r>, record: Record<'r>) {
+        let is_covered = match record {
+            _ if record.is_a("AllTypesMatch") => draft.same_types(record),
+            _ if record.is_a("TypesMatchWith") => self.derived_types(draft, record),
+            _ => None,
+        };
+        if is_covered == Some(true) {
+            return;
+        }
+        let predicate =
+            predicates::compile(record, Scope::new(&self.catalog, draft.record.namespace(), &draft.variables()));
+        let (summary, properties) = (record.summary(), draft.properties.len());
+        draft.gaps.extend((!predicate.is_known()).then(|| format!("not fully checked: {summary}")));
+        draft.then(move |op| {
+            let predicate = predicate.clone();
+            op.verify(move |ir, op: Op| {
+                ensure!(
+                    predicate.holds(Some(ir), &variables(ir, op, properties)) != Some(false),
+                    "breaks its rule: {summary}"
+                );
+                Ok(())
+            })
+        });
+    }
+
+    pub(super) fn check_regions(
+        &self,
+        draft: &mut Draft<'r>,
+        constraint: Record<'r>,
+        group: usize,
+        name: &'static str,
+    ) {
+        self.check_each(draft, constraint, name, move |ir, op| {
+            op.region_group(ir, group).iter().map(|&region| Datum::Region(region)).collect()
+        });
+    }
+
+    pub(super) fn check_successors(
+        &self,
+        draft: &mut Draft<'r>,
+        constraint: Record<'r>,
+        group: usize,
+        name: &'static str,
+    ) {
+        self.check_each(draft, constraint, name, move |ir, op| {
+            op.successor_group(ir, group).iter().map(|&block| Datum::Block(block)).collect()
+        });
+    }
+
+    fn check_each(
+        &self,
+        draft: &mut Draft<'r>,
+        constraint: Record<'r>,
+        name: &'static str,
+        subjects: impl Fn(&Ir, Op) -> Vec<Datum> + Copy + Send + Sync + 'static,
+    ) {
+        let (summary, predicate) = (
+            constraint.summary(),
+            predicates::compile(constraint, Scope::new(&self.catalog, draft.record.namespace(), &["_self"])),
+        );
+        draft.gaps.extend((!predicate.is_known()).then(|| format!("not fully checked: {summary}")));
+        draft.then(move |op| {
+            let predicate = predicate.clone();
+            op.verify(move |ir, op: Op| {
+                match subjects(ir, op).into_iter().any(|subject| predicate.holds(Some(ir), &[subject]) == Some(false)) {
+                    true => Err(Diagnostic::error(format!("needs `{name}` to be: {summary}"))),
+                    false => Ok(()),
+                }
+            })
+        });
+    }
+}

@@ -15,6 +15,8 @@ pub use ir_core::{Context, Diagnostic, Error, Ir};
 pub use ir_dialects::context;
 use ir_parse::{ParseOptions, Source};
 use ir_pass::{PassManager, PassRegistry};
+#[cfg(feature = "tablegen")]
+pub use ir_tablegen as tablegen;
 pub use {ir_core as ir, ir_dialects as dialects, ir_parse as parser, ir_pass as pass, ir_print as printer};
 
 /// All built-in passes.

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -31,7 +32,8 @@ fn shop() -> &'static LoadedDialects {
 
 /// The ops of a function, one per line, after `passes`.
 fn body(context: &Context, arguments: &str, ops: &str, passes: &str) -> Result<String, String> {
-    let mut ir = parse_in(context, &format!("func.func @f({arguments}) {{\n{ops}\nreturn\n}}")).map_err(|error| error.to_string())?;
+    let mut ir = parse_in(context, &format!("func.func @f({arguments}) {{\n{ops}\nreturn\n}}"))
+        .map_err(|error| error.to_string())?;
     if !passes.is_empty() {
         ir_opt::run_passes(&mut ir, passes).map_err(|error| error.to_string())?;
     }
@@ -63,7 +65,11 @@ fn the_walk_through_runs() {
     headers_or_return!();
     let input = std::fs::read(fixture("poly.input")).unwrap();
     let done = run(&["--load-dialect", fixture("Poly.td").to_str().unwrap(), "--canonicalize"], input);
-    assert!(done.out.contains("%0 = poly.sub %arg0, %arg1 : <f32, degree 3>\n    %1 = poly.eval %0 at %arg2"), "{}", done.err);
+    assert!(
+        done.out.contains("%0 = poly.sub %arg0, %arg1 : <f32, degree 3>\n    %1 = poly.eval %0 at %arg2"),
+        "{}",
+        done.err
+    );
 }
 
 #[test]
@@ -115,7 +121,13 @@ fn effects_and_patterns_reach_the_passes() {
         ("%0 = shop.lower %x, 4", "%c4_i32 = arith.constant 4 : i32\n%0 = arith.subi %arg0, %c4_i32 : i32"),
         ("%1 = shop.open %box : <i32>\n%0 = shop.round %x, 1", "%0 = shop.round %arg0, 1\n"),
     ] {
-        let result = body(&context, "%x: i32, %box: !shop.box<i32>", &format!("{ops}\n\"t.use\"(%0) : (i32) -> ()"), "canonicalize").unwrap();
+        let result = body(
+            &context,
+            "%x: i32, %box: !shop.box<i32>",
+            &format!("{ops}\n\"t.use\"(%0) : (i32) -> ()"),
+            "canonicalize",
+        )
+        .unwrap();
         assert!(result.starts_with(expected), "{ops}:\n{result}");
     }
 }
@@ -177,25 +189,37 @@ const UPSTREAM_FILES: [&str; 16] = [
     "Dialect/Vector/IR/VectorOps",
 ];
 
-/// What must be alike in two definitions of an op, one line per aspect.
-fn outline(def: &OpDef) -> Vec<String> {
-    let arities = |specs: &[ValueSpec]| specs.iter().map(ValueSpec::arity).collect::<Vec<Arity>>();
-    let mut properties: Vec<String> = def
-        .properties()
-        .iter()
-        .map(|spec| format!("{}{} {:?}", spec.name(), if spec.is_optional() { "?" } else { "" }, spec.default()))
-        .collect();
-    properties.sort();
-    let groups = [def.regions(), def.successors()].map(|specs| specs.iter().map(|spec| spec.arity()).collect::<Vec<_>>());
-    let mut lines = vec![
-        format!("operands {:?}", arities(def.operands())),
-        format!("results {:?}", arities(def.results())),
-        format!("properties {properties:?}"),
-        format!("regions and successors {groups:?}"),
-        format!("terminator {:?}", def.implicit_terminator()),
-    ];
-    lines.extend(Traits::all().iter_names().map(|(name, flag)| format!("{name} {}", def.has(flag))));
-    lines
+/// Their own verifiers check these, with messages that say more.
+const CHECKS_SHAPES_ITSELF: [&str; 4] =
+    ["bufferization.to_buffer", "bufferization.to_tensor", "memref.cast", "memref.memory_space_cast"];
+
+/// Upstream may state these in C++, where the loader cannot see them.
+const STATED_IN_CPP: Traits = Traits::PURE
+    .union(Traits::RECURSIVELY_SPECULATABLE)
+    .union(Traits::CAST)
+    .union(Traits::INVOLUTION)
+    .union(Traits::SAME_SHAPE)
+    .union(Traits::SAME_ELEMENT_TYPE)
+    .union(Traits::NO_REGION_ARGUMENTS);
+
+/// Whether these matter shows in the segment properties.
+const ABOUT_SEGMENTS: Traits = Traits::OPERAND_SEGMENTS.union(Traits::SAME_RESULT_GROUP_SIZE);
+
+/// The parts of an op. Only a format leaves the default of an optional property out.
+fn outline(def: &OpDef, has_format: bool) -> String {
+    let values =
+        [def.operands(), def.results()].map(|specs| specs.iter().map(ValueSpec::arity).collect::<Vec<Arity>>());
+    let groups =
+        [def.regions(), def.successors()].map(|specs| specs.iter().map(|spec| spec.arity()).collect::<Vec<_>>());
+    let properties = def.properties().iter();
+    let properties = properties.map(|spec| {
+        (
+            spec.name(),
+            spec.is_optional(),
+            spec.default().filter(|_| has_format || !spec.is_optional()).map(|attr| attr.to_string()),
+        )
+    });
+    format!("{values:?} {groups:?} {:?} {:?}", properties.collect::<BTreeSet<_>>(), def.implicit_terminator())
 }
 
 #[test]
@@ -210,8 +234,17 @@ fn the_built_in_tables_agree_with_the_installed_files() {
             differences.push(format!("{theirs} is missing"));
             continue;
         };
-        let pairs = outline(ours.def()).into_iter().zip(outline(theirs.def()));
-        differences.extend(pairs.filter(|pair| pair.0 != pair.1).map(|(ours, upstream)| format!("{theirs}: {ours}, upstream {upstream}")));
+        let [mine, upstream] = [ours, theirs].map(|name| outline(name.def(), theirs.def().why_no_syntax().is_none()));
+        differences.extend((mine != upstream).then(|| format!("{ours} is {mine}, upstream {upstream}")));
+        let own_checks = if CHECKS_SHAPES_ITSELF.contains(&ours.as_str()) {
+            Traits::SAME_SHAPE | Traits::SAME_ELEMENT_TYPE
+        } else {
+            Traits::empty()
+        };
+        let lacking = theirs.def().traits() - ours.def().traits() - ABOUT_SEGMENTS - own_checks;
+        let extra = ours.def().traits() - theirs.def().traits() - ABOUT_SEGMENTS - STATED_IN_CPP;
+        differences
+            .extend((!(lacking | extra).is_empty()).then(|| format!("{ours} lacks {lacking:?} and adds {extra:?}")));
     }
     assert!(loaded.dialects().iter().map(|dialect| dialect.ops().count()).sum::<usize>() > 350);
     assert!(differences.is_empty(), "{}", differences.join("\n"));

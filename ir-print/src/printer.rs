@@ -301,7 +301,9 @@ impl PrinterBackend for Printer<'_> {
 
     fn region(&mut self, region: Region, style: RegionStyle) {
         let ir = self.ir;
-        let inner = region.op(ir).and_then(|op| op.def(ir).default_dialect()).unwrap_or_default();
+        // A reader of the generic form does not know which dialect the op's own syntax implies.
+        let implied = |op: Op| op.def(ir).default_dialect().filter(|_| has_custom_form(ir, op, op.def(ir)));
+        let inner = region.op(ir).and_then(implied).unwrap_or_default();
         let outer = std::mem::replace(&mut self.default_dialect, inner);
         self.text("{\n");
         for (index, block) in region.blocks(ir).enumerate() {

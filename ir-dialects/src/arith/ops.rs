@@ -375,7 +375,7 @@ fn conversion(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
 
 fn scaling(op: OpDefBuilder, rounding: &str) -> OpDefBuilder {
     let types = "type($input) `,` type($scale) `to` type($out)";
-    op.traits(ELEMENTWISE)
+    op.traits(ELEMENTWISE | Traits::CAST)
         .format(&format!("$input `,` $scale {rounding} {FAST_MATH_CLAUSE} attr-dict `:` {types}"))
         .verify(verify::same_container)
 }

@@ -50,7 +50,7 @@ ops! {
     pub(crate) PowI = "complex.powi"
         operands(lhs: COMPLEX, rhs: SIGNLESS_INTEGER) results(result: COMPLEX) properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| op
-            .traits(ELEMENTWISE)
+            .traits(ELEMENTWISE | Traits::SAME_SHAPE)
             .same_type(&["lhs", "result"])
             .format(&format!("$lhs `,` $rhs {FAST_MATH_CLAUSE} attr-dict `:` type($result) `,` type($rhs)"));
 }

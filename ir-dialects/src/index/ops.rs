@@ -120,7 +120,9 @@ fn associative(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
 }
 
 fn cast(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE).format("$input attr-dict `:` type($input) `to` type($output)").verify(verify_cast)
+    op.traits(Traits::PURE | Traits::CAST)
+        .format("$input attr-dict `:` type($input) `to` type($output)")
+        .verify(verify_cast)
 }
 
 fn verify_cast(ir: &Ir, cast: Op) -> Verdict {

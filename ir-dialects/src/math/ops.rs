@@ -153,6 +153,7 @@ ops! {
     /// The sine and the cosine at once.
     pub(crate) SinCos = "math.sincos" operands(input: FLOAT_LIKE) results(sin: FLOAT_LIKE, cos: FLOAT_LIKE)
         => |op| with_fast_math(op, "$input", "type($input)")
+            .traits(Traits::SAME_SHAPE)
             .same_type(&["input", "sin", "cos"])
             .name_results(crate::arith::name_after_groups);
 }

@@ -239,8 +239,7 @@ ops! {
     pub(crate) AssumeAlignment = "memref.assume_alignment"
         operands(memref: RANKED_MEMREF) results(aligned: RANKED_MEMREF) properties(alignment: SHORT_ALIGNMENT)
         => |op| op
-            .traits(Traits::PURE)
-            .same_type(&["memref", "aligned"])
+            .traits(Traits::PURE | Traits::SAME_TYPE)
             .result_name("assume_align")
             .format("$memref `,` $alignment attr-dict `:` type($memref)")
             .fold(fold::assume_alignment);

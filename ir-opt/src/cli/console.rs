@@ -1,5 +1,6 @@
 //! What the programs tell the user: diagnostics, usage and the exit status.
 
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
@@ -29,6 +30,10 @@ pub(super) fn show_usage(error: &clap::Error) -> ExitCode {
     exit_status(if error.use_stderr() { Err(Failure::BadUsage) } else { Ok(()) })
 }
 
+fn uses_color(choice: ColorChoice, is_terminal: bool, no_color: Option<&OsStr>) -> bool {
+    choice == ColorChoice::Always || choice == ColorChoice::Auto && is_terminal && no_color.is_none_or(OsStr::is_empty)
+}
+
 /// Shows diagnostics on standard error.
 pub(super) struct Console {
     report: Report,
@@ -39,12 +44,7 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(flags: &DiagnosticFlags) -> Self {
-        let color = match flags.color {
-            ColorChoice::Auto => {
-                io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            }
-            choice => choice == ColorChoice::Always,
-        };
+        let color = uses_color(flags.color, io::stderr().is_terminal(), std::env::var_os("NO_COLOR").as_deref());
         let format = flags.diagnostic_format.into();
         let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
         let most_shown = if flags.max_errors == 0 { usize::MAX } else { flags.max_errors };
@@ -94,5 +94,24 @@ impl Console {
     pub fn fail(&self, error: Diagnostic) -> Failure {
         self.show(&error, &Source::new("", ""));
         Failure::BadInput
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colour_follows_the_flag_then_no_color_then_the_terminal() {
+        for (choice, is_terminal, no_color, expected) in [
+            (ColorChoice::Auto, true, None, true),
+            (ColorChoice::Auto, true, Some(""), true),
+            (ColorChoice::Auto, true, Some("1"), false),
+            (ColorChoice::Auto, false, None, false),
+            (ColorChoice::Always, false, Some("1"), true),
+            (ColorChoice::Never, true, None, false),
+        ] {
+            assert_eq!(uses_color(choice, is_terminal, no_color.map(OsStr::new)), expected, "{choice} {no_color:?}");
+        }
     }
 }

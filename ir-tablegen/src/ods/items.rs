@@ -91,16 +91,23 @@ impl<'r> Session<'r> {
         if record.flag("hasCustomAssemblyFormat") {
             return Err("its syntax is written in C++".into());
         }
+        let format = keep_str(record.text("assemblyFormat").unwrap_or_default());
         let parameters = record
             .entries("parameters")
-            .map(|(value, name)| self.parameter(value, keep_str(name.unwrap_or_default()), namespace));
+            .map(|(value, name)| self.parameter(value, keep_str(name.unwrap_or_default()), namespace, format));
         let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
-        let def = ParametricDef::new(name)
-            .format(keep_str(record.text("assemblyFormat").unwrap_or_default()), parameters.leak());
+        let def = ParametricDef::new(name).format(format, parameters.leak());
         def.check().map(|()| def)
     }
 
-    fn parameter(&mut self, value: Value<'r>, name: &'static str, namespace: &str) -> Result<Parameter, String> {
+    fn parameter(
+        &mut self,
+        value: Value<'r>,
+        name: &'static str,
+        namespace: &str,
+        format: &str,
+    ) -> Result<Parameter, String> {
+        let is_qualified = format.contains(&format!("qualified(${name})"));
         let record = value.as_record();
         let field = |field| record.and_then(|record| record.text(field));
         let is_a = |class| record.is_some_and(|record| record.is_a(class));
@@ -117,7 +124,7 @@ impl<'r> Session<'r> {
         let (list, optional) = (unwrapped(whole, &["ArrayRef", "SmallVector"]), unwrapped(whole, &["optional"]));
         let cpp_type = list.or(optional).unwrap_or(whole);
         let mut constraint = self
-            .constraint_of_class(cpp_type, namespace, field("parser").is_some())
+            .constraint_of_class(cpp_type, namespace, field("parser").is_some(), is_qualified)
             .ok_or_else(|| format!("a parameter has the C++ type `{}`", segments(cpp_type).last().unwrap_or(&"")))?;
         if let Some(record) = record.filter(|record| record.link("predicate").is_some()) {
             let (predicate, of_class) =
@@ -152,7 +159,13 @@ impl<'r> Session<'r> {
     }
 
     /// What a parameter of a C++ type may hold, and how it is spelled.
-    fn constraint_of_class(&self, cpp_type: &str, namespace: &str, has_parser: bool) -> Option<AttrConstraint> {
+    fn constraint_of_class(
+        &self,
+        cpp_type: &str,
+        namespace: &str,
+        has_parser: bool,
+        is_qualified: bool,
+    ) -> Option<AttrConstraint> {
         let summary = keep_str(&format!("a valid `{}`", segments(cpp_type).last()?));
         if let Some(syntax) = plain_syntax(cpp_type) {
             return Some(AttrConstraint::new(summary, syntax));
@@ -163,6 +176,8 @@ impl<'r> Session<'r> {
                 let bare = self.enums.values().find(|known| known.quoted == def && has_parser).map(|known| known.bare);
                 return Some(AttrConstraint::new(summary, AttrSyntax::IntEnum(bare.unwrap_or(def), storage)));
             }
+            // Without its name, nothing tells where its text ends.
+            Class::Item(_, def) if def.is_opaque() && !is_qualified => return None,
             Class::Item(Family::Type, def) => AttrSyntax::DialectType(def),
             Class::Item(Family::Attr, def) => AttrSyntax::Dialect(def),
             Class::Spelled(syntax @ (AttrSyntax::DenseArray(_) | AttrSyntax::Enum(_))) => syntax,

@@ -1,7 +1,7 @@
 //! `Op` records: their parts and their syntax.
 
-use ir_core::constraints::{AttrConstraint, I32_ARRAY, TypeConstraint};
-use ir_core::{Arity, Diagnostic, Ir, Op, OpDeclaration, OpDefBuilder, OpName, Value};
+use ir_core::constraints::{AttrConstraint, AttrSyntax, I32_ARRAY, TypeConstraint};
+use ir_core::{Arity, Diagnostic, Ir, Item, Op, OpDeclaration, OpDefBuilder, OpName, Value};
 
 use super::Session;
 use super::constraints::Loaded;
@@ -62,7 +62,8 @@ pub(super) struct Draft<'r> {
     pub gaps: Vec<String>,
     /// Why its format cannot be used, even if it compiles.
     pub obstacle: Option<String>,
-    pub names_own_results: bool,
+    /// Whether its C++ chooses the names of its results and the default dialect of its regions.
+    pub has_asm_interface: bool,
 }
 
 impl Draft<'_> {
@@ -79,6 +80,12 @@ impl Draft<'_> {
             .fold(op, |op, part| op.property(part.name, part.loaded.arity, part.loaded.constraint));
         self.steps.iter().fold(op, |op, step| step(op))
     }
+}
+
+/// Whether each property that is kept as text is `<...>` after its name, so that its end can be found.
+fn has_delimited_properties(ir: &Ir, op: Op) -> bool {
+    let mut texts = op.properties(ir).filter_map(|(_, value)| Item::Attr(value).as_opaque());
+    texts.all(|text| text.body()[text.mnemonic().len()..].starts_with('<'))
 }
 
 /// The `x` of a `getDefaultDialect` that does nothing but return `"x"`.
@@ -124,7 +131,7 @@ impl<'r> Session<'r> {
         self.read_traits(&mut draft);
         let names: Vec<Option<&'static str>> =
             draft.results.iter().map(|part| part.entry.name.map(|_| part.name)).collect();
-        if names.len() > 1 && !draft.names_own_results {
+        if names.len() > 1 && !draft.has_asm_interface {
             draft.then(move |op| {
                 let names = names.clone();
                 op.name_results(move |ir: &Ir, op: Op, set: &mut dyn FnMut(Value, &str)| {
@@ -136,7 +143,14 @@ impl<'r> Session<'r> {
                 })
             });
         }
-        if let Some(dialect) = default_dialect(record).map(keep_str) {
+        if draft
+            .properties
+            .iter()
+            .any(|part| matches!(part.loaded.constraint.syntax(), AttrSyntax::Dialect(def) if def.is_opaque()))
+        {
+            draft.then(|op| op.syntax_only_if(has_delimited_properties));
+        }
+        if let Some(dialect) = default_dialect(record).filter(|_| draft.has_asm_interface).map(keep_str) {
             draft.then(move |op| op.default_dialect(dialect));
         }
         let outcome = match (record.text("assemblyFormat"), draft.obstacle.take()) {
@@ -173,7 +187,7 @@ impl<'r> Session<'r> {
     fn read_parts(&mut self, record: Record<'r>) -> Draft<'r> {
         let (operands, results, properties, steps, gaps) = Default::default();
         let mut draft =
-            Draft { record, operands, results, properties, steps, gaps, obstacle: None, names_own_results: false };
+            Draft { record, operands, results, properties, steps, gaps, obstacle: None, has_asm_interface: false };
         let namespace = record.namespace();
         let name_of = |entry: Entry<'_>, position: usize| {
             keep_str(&entry.name.map_or_else(|| format!("#{position}"), str::to_owned))

@@ -2,10 +2,11 @@
 //! that the generic form shows.
 
 use ir_core::constraints::{ANY_ATTR, AttrConstraint, AttrSyntax};
-use ir_core::{Arity, Attr, OpParser, Parameter, Spelling, Type, Writer};
+use ir_core::{Arity, Attr, OpParser, Parameter, ParametricDef, Spelling, Type, Writer};
 
+use super::catalog::segments;
 use super::constraints::Loaded;
-use super::cpp::{Datum, Scope};
+use super::cpp::{Class, Datum, Scope};
 use super::fields::{keep, keep_str};
 use super::items::plain_syntax;
 use super::{Session, predicates};
@@ -50,6 +51,18 @@ fn named(name: &'static str, inner: AttrConstraint) -> AttrConstraint {
     )
 }
 
+/// An enum that the generic form may also give as the attribute `def`.
+fn or_in_attr_form(cases: AttrConstraint, def: &'static ParametricDef) -> AttrConstraint {
+    let number = move |attr| def.parameters_of(attr).and_then(<[Attr]>::first).copied().unwrap_or(attr);
+    spelled(
+        cases.summary(),
+        move |parser| parser.at_attr_in(cases.syntax()),
+        move |parser| parser.attr_in(cases.syntax()),
+        move |writer, attr| _ = writer.attr_in(cases.syntax(), number(attr)),
+        move |attr| cases.accepts(number(attr)),
+    )
+}
+
 /// array = "[" inner % "," "]"
 fn array(summary: &'static str, inner: AttrConstraint) -> AttrConstraint {
     spelled(
@@ -85,9 +98,9 @@ fn optional(summary: &'static str, inner: AttrConstraint, is_wrapped: bool) -> A
 
 impl<'r> Session<'r> {
     /// The values of one of the stock kinds of property, unless a record has changed its C++.
-    fn stock_property(&mut self, record: Record<'r>, depth: usize) -> Option<AttrConstraint> {
+    fn stock_property(&mut self, record: Record<'r>) -> Option<AttrConstraint> {
         let is_wrapper = |record: &Record<'_>| record.is_a("DefaultValuedProp") || record.is_a("ConfinedProp");
-        let record = record.chain("baseProperty").find(|record| !is_wrapper(record)).filter(|_| depth < 8)?;
+        let record = record.chain("baseProperty").find(|record| !is_wrapper(record))?;
         let (summary, storage) = (record.summary(), record.text("storageType")?);
         let element = || Some(storage.strip_suffix('>')?.split_once('<')?.1);
         // An unsigned C++ number becomes a signless attribute.
@@ -99,6 +112,9 @@ impl<'r> Session<'r> {
         if let Some(info) = record.link("enum") {
             let enumeration = self.enumeration(info);
             let cases = AttrConstraint::new(summary, AttrSyntax::IntEnum(enumeration.in_fields(), enumeration.storage));
+            let form =
+                record.link("attrForm").and_then(|form| self.catalog.class(&segments(form.text("storageType")?), ""));
+            let cases = if let Some(Class::Item(_, def)) = form { or_in_attr_form(cases, def) } else { cases };
             let constraint = record.text("mnemonic").map_or(cases, |name| named(keep_str(name), cases));
             return (!record.flag("storeInCustomAttribute")).then_some(constraint);
         }
@@ -106,7 +122,7 @@ impl<'r> Session<'r> {
             _ if record.is_a("_cls_UnitProp") => unit(summary),
             _ if record.is_a("OptionalProp") => optional(
                 summary,
-                self.stock_property(record.link("baseProperty")?, depth + 1)?,
+                AttrConstraint::new(summary, plain(element()?)?),
                 record.text("printer")?.contains("some<"),
             ),
             _ if record.is_a("IntArrayProp") => match plain(element()?)? {
@@ -124,7 +140,7 @@ impl<'r> Session<'r> {
     }
 
     pub(super) fn property_constraint(&mut self, record: Record<'r>, namespace: &'r str) -> Loaded<AttrConstraint> {
-        let Some(stock) = self.stock_property(record, 0) else {
+        let Some(stock) = self.stock_property(record) else {
             let gap = Some("a property's storage is written in C++, and is not checked");
             return Loaded { constraint: ANY_ATTR, arity: Arity::Optional, gap, is_unspellable: true };
         };

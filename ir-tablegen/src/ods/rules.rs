@@ -39,9 +39,18 @@ impl Draft<'_> {
             return Some(true);
         }
         // Lists match element by element, which gives the results only if they are one such list.
-        let ([result], [operand]) = (&self.results[..], &self.operands[..]) else { return None };
-        if names.contains(&result.name) && names.contains(&operand.name) {
-            self.then(|op| op.infer_results(|ir: &Ir, state: &OpState| Ok(ir.types_of(&state.operands))));
+        let mut lists = self.operands.iter().enumerate().filter(|(_, part)| part.loaded.arity != Arity::One);
+        let ([result], Some((start, list)), None) = (&self.results[..], lists.next(), lists.next()) else {
+            return None;
+        };
+        if names.contains(&result.name) && names.contains(&list.name) {
+            let after = self.operands.len() - start - 1;
+            let infer = move |ir: &Ir, state: &OpState| {
+                Ok(ir.types_of(
+                    state.operands.get(start..state.operands.len().saturating_sub(after)).unwrap_or_default(),
+                ))
+            };
+            self.then(move |op| op.infer_results(infer));
         }
         Some(false)
     }

@@ -151,7 +151,7 @@ impl<'r> Session<'r> {
             let Some(name) = record.text("trait") else { continue };
             traits |= PLAIN_TRAITS.iter().find(|entry| entry.0 == name).map_or(Traits::empty(), |entry| entry.1);
             traits |= if name == "ConstantLike" { Traits::CONSTANT } else { Traits::empty() };
-            draft.names_own_results |= name == "OpAsmOpInterface::Trait";
+            draft.has_asm_interface |= name == "OpAsmOpInterface::Trait";
             if let Some(&(_, check)) = CHECKED_TRAITS.iter().find(|entry| entry.0 == name) {
                 draft.then(move |op| op.verify(check));
             }

@@ -18,10 +18,10 @@ pub(crate) const MAX_SUPERCLASSES: usize = 1 << 12;
 pub(crate) const MAX_RECORDS: usize = 1 << 21;
 /// How deeply evaluation may recurse, through classes and through the values in them.
 pub(crate) const MAX_EVALUATION_DEPTH: usize = 10_000;
-/// How many errors are reported.
-pub(crate) const MAX_ERRORS: usize = 20;
-/// The default for the steps of one reading. A step keeps about eight bytes at most.
-pub(crate) const MAX_STEPS: u64 = 1 << 29;
+/// How many bytes of names, terms and records one reading may keep. It also keeps handles within 32 bits.
+const MAX_KEPT_BYTES: u64 = 2 << 30;
+/// The default for the steps of one reading.
+pub(crate) const MAX_STEPS: u64 = 1 << 30;
 
 /// A limit that building a value can pass.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,7 @@ pub(crate) enum Limit {
     Superclasses,
     Records,
     EvaluationDepth,
+    Memory,
     Steps(u64),
 }
 
@@ -46,27 +47,37 @@ impl Limit {
             Limit::Superclasses => format!("a record may have at most {MAX_SUPERCLASSES} superclasses"),
             Limit::Records => format!("there are more than {MAX_RECORDS} records"),
             Limit::EvaluationDepth => format!("evaluation recurses more than {MAX_EVALUATION_DEPTH} levels deep"),
+            Limit::Memory => format!("evaluation needs more than {} GiB of memory", MAX_KEPT_BYTES >> 30),
             Limit::Steps(steps) => format!("evaluation takes more than {steps} steps"),
         }
     }
 }
 
-/// Counts work, and remembers a limit that was passed. The store only notes these, so that building
+/// Counts work and memory, and remembers a limit that was passed. The store only notes these, so that building
 /// a term cannot fail; the evaluator asks after each operation.
 pub(crate) struct Budget {
     allowed: u64,
     spent: u64,
+    kept: u64,
     passed: Option<Limit>,
 }
 
 impl Budget {
     pub fn new(allowed: u64) -> Self {
-        Self { allowed, spent: 0, passed: None }
+        Self { allowed, spent: 0, kept: 0, passed: None }
     }
 
     #[inline]
     pub fn spend(&mut self, steps: usize) {
         self.spent += steps as u64;
+    }
+
+    /// Counts memory that is never given back, and the work of filling it.
+    #[inline]
+    pub fn keep(&mut self, bytes: usize) {
+        self.spend(bytes / 16);
+        self.kept += bytes as u64;
+        self.require(self.kept <= MAX_KEPT_BYTES, Limit::Memory);
     }
 
     #[inline]

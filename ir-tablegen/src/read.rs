@@ -18,12 +18,13 @@ use crate::syntax::{parse, preprocess};
 pub struct ReadOptions {
     pub(crate) include_folders: Vec<PathBuf>,
     pub(crate) defines: Vec<String>,
-    max_steps: u64,
+    pub(crate) max_steps: u64,
+    pub(crate) max_errors: usize,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { include_folders: Vec::new(), defines: Vec::new(), max_steps: MAX_STEPS }
+        Self { include_folders: Vec::new(), defines: Vec::new(), max_steps: MAX_STEPS, max_errors: 20 }
     }
 }
 
@@ -40,10 +41,14 @@ impl ReadOptions {
         self
     }
 
-    /// Lowers the work after which a file is refused from its default of 2²⁹ steps. A step takes some
-    /// nanoseconds and keeps about eight bytes at most.
+    /// After how many steps of evaluation a file is refused: 2³⁰ by default. A step takes some nanoseconds.
     pub fn with_max_steps(self, max_steps: u64) -> Self {
-        Self { max_steps: max_steps.min(MAX_STEPS), ..self }
+        Self { max_steps, ..self }
+    }
+
+    /// How many errors are reported at most: 20 by default, and all for 0.
+    pub fn with_max_errors(self, max_errors: usize) -> Self {
+        Self { max_errors: if max_errors == 0 { usize::MAX } else { max_errors }, ..self }
     }
 }
 
@@ -109,7 +114,7 @@ pub fn read_file(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Record
 pub fn read(source: &Source<'_>, options: &ReadOptions) -> Result<Records, ReadError> {
     on_large_stack(|| {
         let (map, text) = preprocess(source, options);
-        let mut evaluator = Evaluator::new(options.max_steps);
+        let mut evaluator = Evaluator::new(options);
         let outcome = text.and_then(|text| parse(&text, |statement| evaluator.statement(statement)));
         let (store, reports) = evaluator.finish(outcome);
         let has_failed = reports.iter().any(Fault::is_error);

@@ -62,7 +62,8 @@ pub fn tblgen() -> ExitCode {
 }
 
 fn run(args: &Args, console: &Console, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {
-    let options = args.include_folders.iter().fold(ReadOptions::default(), ReadOptions::with_include_folder);
+    let options = ReadOptions::default().with_max_errors(args.diagnostics.max_errors);
+    let options = args.include_folders.iter().fold(options, ReadOptions::with_include_folder);
     let records = match ir_tablegen::read(source, &args.defines.iter().fold(options, ReadOptions::with_define)) {
         Ok(records) => records,
         Err(error) => {

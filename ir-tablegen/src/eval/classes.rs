@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Evaluator;
+use super::fold::Occasion;
 use super::substitute::Substitution;
 use super::trail::Step;
 use crate::fault::{Fallible, Fault, OrAt, fail};
@@ -65,7 +66,7 @@ impl Evaluator {
             return Err(Limit::Superclasses.into());
         }
         if self.store[record].kind == RecordKind::Class {
-            self.store.budget.spend(count);
+            self.store.budget.keep(count * size_of::<RecordId>());
             self.store[record].ancestors = self.store.superclasses(record).collect();
         }
         Ok(())
@@ -102,7 +103,7 @@ impl Evaluator {
             if self.store[template].parameters.named(name).is_some() {
                 fail!(declaration.name.at => "there already is a template argument `{}`", declaration.name.text);
             }
-            let parameter = self.new_field(name, declaration)?;
+            let parameter = Field { is_open: false, ..self.new_field(name, declaration)? };
             let position = self.store[template].parameters.len();
             self.store[template].parameters.push(parameter);
             self.add_variable(written, name, parameter.ty);
@@ -194,7 +195,7 @@ impl Evaluator {
     /// Gives `record` the fields and checks of `class`, with their variables as they are.
     pub(super) fn copy_members(&mut self, record: RecordId, class: RecordId) -> Fallible {
         let checks = self.store[class].checks.clone();
-        self.store.budget.spend(3 * (self.store[class].fields.len() + checks.len()));
+        self.store.budget.keep(self.store[class].member_bytes());
         self.store[record].checks.extend(checks);
         if self.store[record].fields.is_empty() {
             self.store[record].fields = self.store[class].fields.clone();
@@ -254,7 +255,7 @@ impl Evaluator {
         let mut message = self.value(&check.message, None)?;
         if condition.is_none() && self.store.as_def(message).is_some() {
             let repr = Operator::Repr.head(Ty::UNSET, None);
-            message = self.operate(repr, Ty::STRING, &[message], super::fold::Occasion::reading(None))?;
+            message = self.operate(repr, Ty::STRING, &[message], Occasion::reading(None))?;
         }
         Ok(Check { condition, message, at: check.at })
     }

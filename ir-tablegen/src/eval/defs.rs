@@ -138,7 +138,7 @@ impl Evaluator {
                     format!("{} cannot join a defset of `{}`", self.describe(def), self.store.show_type(*element));
                 return Err(Fault::error(message).with_note(*at, "the defset is here"));
             }
-            self.store.budget.spend(1);
+            self.store.budget.keep(size_of::<Term>());
             self.defsets[position].members.push(def);
         }
         Ok(())
@@ -158,7 +158,7 @@ impl Evaluator {
                 None => Fault::error(format!("`dump` needs a known string, not {}", self.describe(check.message))),
             },
         };
-        self.store.budget.spend(self.store.as_str(check.message).map_or(0, str::len) / 8);
+        self.store.budget.keep(self.store.size(check.message));
         self.report(fault.or_at(check.at))
     }
 }

@@ -74,7 +74,10 @@ impl Evaluator {
 
     fn deliver(&mut self, entry: Entry, destination: Destination<'_>) -> Fallible {
         match (entry, destination) {
-            (entry, Some(entries)) => entries.push(entry),
+            (entry, Some(entries)) => {
+                self.store.budget.keep(size_of::<Entry>());
+                entries.push(entry);
+            }
             (Entry::Def(record), None) => self.define(record)?,
             (Entry::Check(check), None) => self.run_check(check)?,
             (Entry::Loop(each), None) => {
@@ -94,13 +97,15 @@ impl Evaluator {
         for entry in entries {
             let copy = match entry {
                 Entry::Def(prototype) => Entry::Def(self.copy_def(*prototype, with, copying.origin)?),
-                Entry::Check(check) => Entry::Check(self.substitute_check(*check, &mut with.clone())?),
+                Entry::Check(check) => {
+                    Entry::Check(self.deeper(|this| this.substitute_check(*check, &mut with.clone()))?)
+                }
                 Entry::Loop(each) => {
                     self.unroll(each, with, copying, destination.as_deref_mut())?;
                     continue;
                 }
             };
-            self.store.budget.spend(size_of::<Entry>() / 8);
+
             self.deliver(copy, destination.as_deref_mut())?;
         }
         Ok(())
@@ -109,7 +114,7 @@ impl Evaluator {
     fn copy_def(&mut self, prototype: RecordId, with: &Substitution, origin: Option<Offset>) -> Fallible<RecordId> {
         let mut data = self.store[prototype].clone();
         data.places.extend(origin);
-        self.store.budget.spend(2 * (data.fields.len() + data.checks.len()) + data.places.len());
+
         let record = self.store.add_record(data);
         self.during(Step::Defining(record), |this| this.substitute_record(record, &mut with.for_record(record)))?;
         Ok(record)
@@ -138,6 +143,8 @@ impl Evaluator {
         copying: Copying,
         mut destination: Destination<'_>,
     ) -> Fallible {
+        /// What a round costs even if it defines nothing.
+        const ROUND_COST: usize = 8;
         let list = self.loop_list(each, with, copying.is_last).or_at(each.at)?;
         let Some(elements) = self.store.as_list(list).map(Terms::from_slice) else {
             let mut waiting = Loop { list, body: Vec::new(), ..*each };
@@ -147,6 +154,7 @@ impl Evaluator {
             self.deeper(|this| this.copy_entries(&each.body, with, copying, Some(&mut waiting.body))).or_at(each.at)?;
             return self.deliver(Entry::Loop(waiting), destination);
         };
+        self.store.budget.spend(ROUND_COST * (1 + elements.len()));
         let mut with = with.clone();
         for element in elements {
             if let Some(variable) = each.variable {

@@ -125,7 +125,7 @@ impl Evaluator {
             Instances if occasion.record.is_some() && !occasion.is_final => Ok(None),
             Instances => self.fold_instances(first, written),
             Match => self.fold_match(first, operands[1]),
-            Repr => Ok(self.store.is_concrete(first).then(|| self.repr(first))),
+            Repr => self.store.is_concrete(first).then(|| self.repr(first)).transpose(),
             Subst => self.fold_subst(first, operands[1], operands[2]),
             StrConcat | Interleave | Substr | Find | ToLower | ToUpper => self.fold_string(operator, operands),
             Range | Through => self.fold_range(operands),
@@ -167,13 +167,16 @@ impl Evaluator {
         fail!("no condition of this `!cond` is true")
     }
 
-    fn repr(&mut self, term: Term) -> Term {
+    fn repr(&mut self, term: Term) -> Fallible<Term> {
         let mut text = String::new();
         match self.store.as_def(term) {
-            Some(def) => self.store.write_record(&mut text, def),
+            Some(def) => {
+                check_length(self.store[def].fields.iter().map(|field| self.store.size(field.value)).sum())?;
+                self.store.write_record(&mut text, def, |_| {});
+            }
             None => self.store.write_term(&mut text, term),
         }
-        self.store.string(&text)
+        Ok(self.store.string(&text))
     }
 }
 

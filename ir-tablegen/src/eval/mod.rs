@@ -21,6 +21,7 @@ mod values;
 
 use rustc_hash::FxHashMap;
 
+use crate::ReadOptions;
 use crate::fault::{Fallible, Fault};
 use crate::limits::{Budget, Limit, MAX_EVALUATION_DEPTH};
 use crate::store::{Name, RecordId, Store, Term, Ty};
@@ -51,12 +52,13 @@ pub(crate) struct Evaluator {
     trail: Vec<trail::Step>,
     /// Failed assertions, warnings and dumps.
     reports: Vec<Fault>,
+    errors_left: usize,
 }
 
 impl Evaluator {
-    pub fn new(max_steps: u64) -> Self {
+    pub fn new(options: &ReadOptions) -> Self {
         Self {
-            store: Store::new(Budget::new(max_steps)),
+            store: Store::new(Budget::new(options.max_steps)),
             globals: FxHashMap::default(),
             type_aliases: FxHashMap::default(),
             multiclasses: FxHashMap::default(),
@@ -73,6 +75,7 @@ impl Evaluator {
             depth: 0,
             trail: Vec::new(),
             reports: Vec::new(),
+            errors_left: options.max_errors,
         }
     }
 

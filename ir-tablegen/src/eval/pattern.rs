@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use regex_lite::Regex;
+use regex_lite::RegexBuilder;
 
 use super::Evaluator;
 use super::fold::{Folded, known};
@@ -61,13 +61,15 @@ fn compare_naturally(left: &str, right: &str) -> Ordering {
 impl Evaluator {
     fn is_match(&mut self, text: Name, pattern: Name) -> Fallible<bool> {
         /// A compiled pattern is kept, and is far larger than its text.
-        const COMPILING_COST: usize = 10_000;
+        const COMPILED_BYTES: usize = 1 << 14;
         if !self.patterns.contains_key(&pattern) {
-            self.store.budget.spend(COMPILING_COST);
+            self.store.budget.keep(COMPILED_BYTES);
             let written = self.store.text(pattern);
             let compiled = translate(written)
                 .map_err(str::to_owned)
-                .and_then(|translated| Regex::new(&translated).map_err(|error| error.to_string()))
+                .and_then(|translated| {
+                    RegexBuilder::new(&translated).size_limit(1 << 20).build().map_err(|error| error.to_string())
+                })
                 .map_err(|why| Fault::error(format!("`{written}` is not a valid regular expression: {why}")))?;
             self.patterns.insert(pattern, compiled);
         }

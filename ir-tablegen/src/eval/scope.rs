@@ -18,6 +18,8 @@ pub(super) struct Scope {
     record: Option<RecordId>,
     /// Template arguments, `NAME`, and the variables of loops and operators.
     variables: FxHashMap<Name, Term>,
+    /// It belongs to an operator such as `!foreach`.
+    is_operator: bool,
 }
 
 /// Opening scopes and adding to them.
@@ -45,11 +47,22 @@ impl Evaluator {
         self.scopes.last_mut().expect("variables belong to a scope").variables.insert(written, variable);
     }
 
+    /// Adds a variable of an operator. It may not hide a field, nor a variable of an operator around it.
+    pub(super) fn add_operator_variable(&mut self, name: Name, ty: Ty) -> Fallible {
+        self.scopes.last_mut().expect("an operator has opened a scope").is_operator = true;
+        let mut operators = self.scopes.iter().rev().take_while(|scope| scope.is_operator);
+        if self.is_field(name) || operators.any(|scope| scope.variables.contains_key(&name)) {
+            fail!("there already is a variable or a field called `{}` here", self.store.text(name));
+        }
+        self.add_variable(name, name, ty);
+        Ok(())
+    }
+
     pub(super) fn is_local(&self, name: Name) -> bool {
         self.scopes.last().is_some_and(|scope| scope.locals.contains_key(&name))
     }
 
-    pub(super) fn is_field(&self, name: Name) -> bool {
+    fn is_field(&self, name: Name) -> bool {
         self.record.is_some_and(|record| self.store[record].fields.named(name).is_some())
     }
 

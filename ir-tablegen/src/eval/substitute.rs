@@ -229,7 +229,7 @@ impl Evaluator {
     /// Substitutes in the name, the fields and the checks of `record`.
     pub(super) fn substitute_record(&mut self, record: RecordId, with: &mut Substitution) -> Fallible {
         self.store[record].name = self.substitute(self.store[record].name, with)?;
-        self.store.budget.spend(self.store[record].fields.len());
+        self.store.budget.spend(self.store[record].fields.len() / 8);
         for position in 0..self.store[record].fields.len() {
             let field = self.store[record].fields[position];
             let value = self.substitute(field.value, with).or_at(field.at)?;

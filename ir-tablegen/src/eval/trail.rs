@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::fault::{Fallible, Fault};
-use crate::limits::MAX_ERRORS;
+
 use crate::source_map::Offset;
 use crate::store::{RecordId, RecordKind, Term};
 
@@ -51,10 +51,11 @@ impl Evaluator {
 
     /// Records something after which evaluation can go on.
     pub(super) fn report(&mut self, fault: Fault) -> Fallible {
-        /// A report keeps its notes, and is slow to show.
-        const COST: usize = 1000;
-        self.store.budget.spend(COST);
-        if fault.is_error() && self.reports.iter().filter(|known| known.is_error()).count() + 1 == MAX_ERRORS {
+        /// A report keeps its notes, and grows when it is located.
+        const REPORT_BYTES: usize = 4096;
+        self.store.budget.keep(REPORT_BYTES);
+        self.errors_left -= usize::from(fault.is_error());
+        if self.errors_left == 0 {
             return Err(fault);
         }
         self.reports.push(self.with_trail(fault));

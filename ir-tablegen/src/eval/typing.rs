@@ -24,6 +24,7 @@ const ANY: Want = Want("any value", |_, _| true);
 const TYPED: Want = Want("a value that has a type", |_, ty| ty != Ty::UNSET);
 const NUMBER: Want = Want("a number", is_number);
 const INT: Want = Want("an `int`", |_, ty| ty == Ty::INT);
+const POSITION: Want = Want("an `int`", |_, ty| matches!(ty, Ty::INT | Ty::UNSET));
 const STRING: Want = Want("a string", |_, ty| ty == Ty::STRING);
 const DAG: Want = Want("a dag", |_, ty| ty == Ty::DAG);
 const LIST: Want = Want("a list", is_list);
@@ -58,8 +59,8 @@ fn signature(operator: Operator) -> (&'static [Want], Option<Ty>) {
         Repr | ToLower | ToUpper => (&[ANY], Some(Ty::STRING)),
         StrConcat => (&[STRING], Some(Ty::STRING)),
         Interleave => (&[JOINABLE, STRING], Some(Ty::STRING)),
-        Substr => (&[STRING, INT], Some(Ty::STRING)),
-        Find => (&[STRING, STRING, INT], Some(Ty::INT)),
+        Substr => (&[NAME, POSITION], Some(Ty::STRING)),
+        Find => (&[NAME, NAME, POSITION], Some(Ty::INT)),
         Range => (&[COUNTED, INT], Some(Ty::INT_LIST)),
         Con => (&[DAG], Some(Ty::DAG)),
         Dag => (&[ANY, VALUES, NAMES], Some(Ty::DAG)),
@@ -78,6 +79,13 @@ fn signature(operator: Operator) -> (&'static [Want], Option<Ty>) {
     }
 }
 
+/// Whether llvm-tblgen holds the result against the type that its place asks for even when a suffix
+/// follows, as in `string s = !add(1, 2) # "x"`.
+fn checks_its_place(operator: Operator) -> bool {
+    use Operator::*;
+    matches!(operator, Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Eq | Ne | Lt | Le | Gt | Ge)
+}
+
 impl Evaluator {
     /// The term for `!operator<written>(exprs)`.
     pub(super) fn operation(
@@ -94,6 +102,12 @@ impl Evaluator {
             Operator::Foldl => self.reduction(exprs)?,
             _ => self.plain_operands(operator, written, exprs, expected)?,
         };
+        if let Some(expected) =
+            expected.filter(|&expected| checks_its_place(operator) && !self.store.is_convertible(ty, expected))
+        {
+            let [expected, ty] = [expected, ty].map(|ty| self.store.show_type(ty));
+            fail!("expected a value of type `{expected}`, but `{}` gives one of type `{ty}`", operator.spelling());
+        }
         self.add_defaults(operator, &mut operands)?;
         // Equal casts must be one term: as arguments of a class, they give one anonymous record.
         let head = operator.head(written, Some(at).filter(|_| operator != Operator::Cast));
@@ -197,10 +211,7 @@ impl Evaluator {
     fn bind_variable(&mut self, expr: &Expr<'_>, ty: Ty) -> Fallible<Term> {
         let ExprKind::Word(text) = expr.kind else { fail!(expr.at => "expected the name of a new variable") };
         let name = self.store.name(text);
-        if self.is_field(name) {
-            fail!(expr.at => "`{text}` is a field of this record, so the variable needs another name");
-        }
-        self.add_variable(name, name, ty);
+        self.add_operator_variable(name, ty).or_at(expr.at)?;
         Ok(self.store.literal(name, false))
     }
 
@@ -209,6 +220,13 @@ impl Evaluator {
         let is_filter = operator == Operator::Filter;
         let domain = self.operand(operator, &exprs[1], if is_filter { LIST } else { TRAVERSABLE }, None)?;
         let element = self.store.element_type(self.store.ty(domain));
+        if let Some(expected) = expected.filter(|&ty| element.is_some() && !is_list(&self.store, ty)) {
+            fail!(
+                "expected a value of type `{}`, but `{}` gives a list",
+                self.store.show_type(expected),
+                operator.spelling()
+            );
+        }
         let hint = element.and(expected).and_then(|ty| self.store.element_type(ty)).filter(|_| !is_filter);
         self.scoped(|this| {
             let variable = this.bind_variable(&exprs[0], element.unwrap_or(Ty::DAG))?;

@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::fold::Occasion;
 use crate::fault::{Fallible, Fault, OrAt, fail};
+use crate::limits::{Limit, MAX_BITS};
 use crate::operator::Operator;
 use crate::store::{Head, Term, Terms, Ty};
 use crate::syntax::ast::{Expr, ExprKind, Suffix, Type, Word};
@@ -65,7 +66,7 @@ impl Evaluator {
             let term = self.value(part, None)?;
             match (self.store.head(term), self.store.width(self.store.ty(term))) {
                 (Head::Bits | Head::Variable(_), Some(width)) => {
-                    self.store.budget.spend(width);
+                    self.store.budget.require(bits.len() + width <= MAX_BITS, Limit::Bits);
                     bits.extend((0..width).rev().map(|position| self.store.bit_of(term, position)));
                 }
                 _ => match self.store.coerce(term, Ty::BIT) {

@@ -151,13 +151,16 @@ impl Store {
         self.write_term(out, field.value);
     }
 
-    /// A record from its name on, with a line for each field.
-    pub fn write_record(&self, out: &mut String, id: RecordId) {
+    /// A record from its name on, with a line for each field. `after_field` may take the text so far.
+    pub fn write_record(&self, out: &mut String, id: RecordId, mut after_field: impl FnMut(&mut String)) {
         let record = &self[id];
         out.push_str(self.record_name(id));
         if !record.parameters.is_empty() {
             out.push('<');
-            join(out, record.parameters.iter(), |out, parameter| self.write_field(out, parameter));
+            join(out, record.parameters.iter(), |out, parameter| {
+                self.write_field(out, parameter);
+                after_field(out);
+            });
             out.push('>');
         }
         out.push_str(if record.parents.is_empty() { " {" } else { " {\t//" });
@@ -168,6 +171,7 @@ impl Store {
                 out.push_str("  ");
                 self.write_field(out, field);
                 out.push_str(";\n");
+                after_field(out);
             }
         }
         out.push_str("}\n");

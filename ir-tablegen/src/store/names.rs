@@ -63,6 +63,7 @@ impl Store {
             let name = Name(entries.len() as u32);
             entries.push(Entry { start: all.len(), len: text.len() as u32, hash, literals: [None; 2] });
             all.push_str(text);
+            self.budget.keep(size_of::<Entry>() + text.len());
             index.insert_unique(widen(hash), name, |name| widen(entries[name.index()].hash));
             name
         })

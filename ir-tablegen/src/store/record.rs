@@ -121,6 +121,11 @@ impl RecordData {
             term: None,
         }
     }
+
+    /// The memory that a copy of its fields and checks takes.
+    pub fn member_bytes(&self) -> usize {
+        size_of_val(&*self.fields) + size_of_val(&*self.checks)
+    }
 }
 
 impl Index<RecordId> for Store {
@@ -141,7 +146,7 @@ impl IndexMut<RecordId> for Store {
 
 impl Store {
     pub fn add_record(&mut self, record: RecordData) -> RecordId {
-        self.budget.spend(size_of::<RecordData>() / 8);
+        self.budget.keep(size_of::<RecordData>() + record.member_bytes() + size_of_val(&*record.places));
         self.budget.require(self.records.len() < MAX_RECORDS, Limit::Records);
         self.records.push(record);
         RecordId(self.records.len() as u32 - 1)

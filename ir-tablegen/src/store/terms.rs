@@ -162,14 +162,14 @@ impl Store {
     }
 
     fn add_node(&mut self, head: Head, ty: Ty, children: &[Term], hash: u32) -> Term {
-        let mut size = 1 + if let Head::String { text, .. } = head { self.text(text).len() } else { 0 };
+        let mut size = 1 + self.text_length(head);
         let (mut mentions, mut depth) = (Mentions::of(head), 0);
         for child in children.iter().map(|child| &self.terms.nodes[child.index()]) {
             mentions = mentions | child.mentions;
             size = size.saturating_add(child.size as usize);
             depth = depth.max(child.depth + 1);
         }
-        self.budget.spend(size_of::<Node>() / 8);
+        self.budget.keep(size_of::<Node>() + size_of_val(children));
         self.budget.require(size <= MAX_VALUE_SIZE, Limit::ValueSize);
         self.budget.require(depth as usize <= MAX_NESTING, Limit::Nesting);
         self.budget.require(children.len() <= MAX_ELEMENTS, Limit::Elements);
@@ -177,6 +177,19 @@ impl Store {
         self.terms.children.extend_from_slice(children);
         self.terms.nodes.push(Node { head, mentions, ty, first_child, child_count, hash, size: size as u32, depth });
         Term::at(self.terms.nodes.len() - 1)
+    }
+
+    /// The length of the names in a head.
+    fn text_length(&self, head: Head) -> usize {
+        match head {
+            Head::String { text: name, .. }
+            | Head::Variable(name)
+            | Head::FieldOf(name)
+            | Head::NamedArgument(name) => self.text(name).len(),
+            Head::Def(record) | Head::Instance { class: record, .. } => self.record_name(record).len(),
+            Head::Operation { written, .. } if written != Ty::UNSET => self.show_type(written).len(),
+            _ => 0,
+        }
     }
 
     pub fn int(&mut self, value: i64) -> Term {
@@ -244,6 +257,11 @@ impl Store {
     #[inline]
     pub fn mentions(&self, term: Term) -> Mentions {
         self.terms.nodes[term.index()].mentions
+    }
+
+    /// About how long its text is.
+    pub fn size(&self, term: Term) -> usize {
+        self.terms.nodes[term.index()].size as usize
     }
 
     pub fn depth(&self, term: Term) -> usize {

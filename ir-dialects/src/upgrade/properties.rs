@@ -13,6 +13,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
     if !def.is_registered() {
         return Ok(());
     }
+    let has_dense_sizes = op.attribute(rw, "operand_segment_sizes").is_some_and(|sizes| sizes.as_dense().is_some());
     if !op.attributes(rw).is_empty() {
         rename_properties(rw, op)?;
     }
@@ -43,7 +44,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
         }
         _ => match op.name(rw).dialect() {
             "memref" | "tensor" => shapes::update(rw, op, era),
-            "vector" => vector::update(rw, op, era),
+            "vector" => vector::update(rw, op, era, era <= Era::Standard || has_dense_sizes),
             "linalg" => linalg::update(rw, op, era),
             _ => Ok(()),
         },

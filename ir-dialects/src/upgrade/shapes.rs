@@ -2,11 +2,11 @@
 
 use ir_core::internal::Era;
 use ir_core::{
-    Attr, DYNAMIC, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Value, Values, Verdict, ensure,
+    Attr, DYNAMIC, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };
 
 use super::edit::{
-    Checked, extent, heir, leading_operands, needs, numbers, operands, rename, replace, result_type, take,
+    Checked, extent, heir, needs, numbers, operands, rename, replace, result_type, take,
 };
 use super::syntax::{parse_operand_and_comma, parse_tail, tensor_like};
 use super::{OldOp, today};
@@ -53,7 +53,10 @@ fn store(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
 
 pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
     match op.name(rw).as_str() {
-        "tensor.extract" => give_rank(rw, op, 0),
+        "memref.dim" if era <= Era::Standard && op.operands(rw).first().is_some_and(|source| source.ty(rw).is_tensor()) => {
+            rename(rw, op, "tensor.dim")
+        }
+        "tensor.extract" => give_rank(rw, op),
         "tensor.expand_shape" => supply_output_shape(rw, op),
         "memref.expand_shape" => supply_output_shape(rw, op).map(|()| respell_layout(rw, op)),
         "memref.collapse_shape" => {
@@ -67,13 +70,13 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
 }
 
 /// An unranked tensor has as many dimensions as it is given indices.
-fn give_rank(rw: &mut Rewriter<'_>, op: Op, position: usize) -> Verdict {
-    let Some(&source) = op.operands(rw).get(position) else { return Ok(()) };
+fn give_rank(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
+    let Some(&source) = op.operands(rw).first() else { return Ok(()) };
     if source.ty(rw).is_tensor() && source.ty(rw).rank().is_none() {
-        let shape = vec![DYNAMIC; op.operands(rw).len() - position - 1];
+        let shape = vec![DYNAMIC; op.operands(rw).len() - 1];
         let ranked = Type::tensor(&shape, source.ty(rw).element_or_self());
         let cast = rw.value(OpState::new(today("tensor.cast"), op.location(rw)).operand(source).result(ranked));
-        rw.set_operand(op, position, cast);
+        rw.set_operand(op, 0, cast);
     }
     Ok(())
 }
@@ -123,14 +126,14 @@ fn respell_layout(rw: &mut Rewriter<'_>, op: Op) {
         return;
     };
     let state = OpState::new(today("memref.cast"), op.location(rw)).operand(result).result(written);
-    let cast: Value = rw.at(InsertPoint::after(rw, op), |rw| rw.value(state));
+    let cast = rw.at(InsertPoint::after(rw, op), |rw| rw.value(state));
     rw.replace_uses_if(result, cast, |ir, user| Some(user.op()) != cast.op(ir));
     rw.modify(op, |ir| ir.set_type(result, wanted));
 }
 
 /// A slice could leave out the last dimensions of the operand at `position`, and took them whole.
 fn complete_slice(rw: &mut Rewriter<'_>, op: Op, position: usize) -> Verdict {
-    let whole = if position == 0 { leading_operands::<1>(rw, op)?.0[0] } else { leading_operands::<2>(rw, op)?.0[1] };
+    let Some(&whole) = op.operands(rw).get(position) else { return Ok(()) };
     let shape = extents(whole.ty(rw));
     for (name, filler) in [("static_offsets", Some(0)), ("static_sizes", None), ("static_strides", Some(1))] {
         let Some(mut list) = op.property(rw, name).map(|list| ints(list).to_vec()) else { continue };

@@ -1,11 +1,12 @@
 //! Old custom syntax that fills in an op of today.
 
-use ir_core::{Argument, Attr, OpParser, OpState, Operand, ParseResult, Type, TypeKind, Types};
+use ir_core::{Attr, OpParser, OpState, Operand, ParseResult, Type, TypeKind, Types};
 
 use super::{Parse, linalg, vector};
 use crate::affine::syntax::{parse_condition, parse_range};
 use crate::func::syntax::{parse_function_body, parse_function_head};
 use crate::shared::loops::parse_body;
+use crate::vector::syntax::{parse_masked_read, parse_masked_write};
 
 /// An old name, today's, and the syntax that went with the old one.
 pub(super) const RESPELLED: &[(&str, &str, Parse)] = &[
@@ -20,12 +21,15 @@ pub(super) const RESPELLED: &[(&str, &str, Parse)] = &[
 pub(super) const FORMER: &[(&str, Parse)] = &[
     ("arith.select", parse_select),
     ("scf.reduce", parse_reduce),
+    ("scf.execute_region", parse_execute_region),
     ("tensor.extract", parse_element),
     ("tensor.expand_shape", parse_expansion),
     ("memref.expand_shape", parse_expansion),
     ("bufferization.to_tensor", |p, state| parse_unary(p, state, |buffer| (buffer, tensor_like(buffer)))),
     ("bufferization.to_buffer", |p, state| parse_unary(p, state, |buffer| (tensor_like(buffer), buffer))),
     ("vector.extract", vector::parse_extract),
+    ("vector.transfer_read", |p, state| parse_masked_read(p, state, vector::former_mask_type)),
+    ("vector.transfer_write", |p, state| parse_masked_write(p, state, vector::former_mask_type)),
     ("vector.reduction", vector::parse_reduction),
     ("vector.multi_reduction", vector::parse_multi_reduction),
     ("linalg.fill", linalg::parse_call_style),
@@ -55,7 +59,7 @@ fn parse_function(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> 
 
 /// for = value "=" bound "to" bound ("step" integer)? location? region
 fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let variable: Argument = parse_range(p, state)?;
+    let variable = parse_range(p, state)?;
     parse_leading_location(p, state)?;
     parse_body(p, state, &[variable])?;
     p.attr_dict(state)
@@ -125,6 +129,16 @@ fn parse_reduce(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     state.operands.push(p.resolve(operand, ty)?);
     state.regions.push(p.region(&[])?);
     Ok(())
+}
+
+/// execute-region = "->" type ("," type)+ region attr-dict, as LLVM 13 printed it
+fn parse_execute_region(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    p.expect("->")?;
+    state.result_types.push(p.ty()?);
+    p.expect(",")?;
+    state.result_types.extend(p.types()?);
+    state.regions.push(p.region(&[])?);
+    p.attr_dict(state)
 }
 
 /// element = value "[" values "]" attr-dict ":" type, which may be unranked

@@ -1,7 +1,7 @@
 //! The old ops and syntax of `vector`.
 
 use ir_core::internal::Era;
-use ir_core::{
+use ir_core::{AffineMap, 
     ApFloat, ApInt, Attr, DYNAMIC, Ir, Next, Op, OpParser, OpState, ParseResult, Rewriter, Signedness, Type, TypeKind,
     Value, Values, Verdict, bail,
 };
@@ -11,7 +11,7 @@ use super::properties::enum_case;
 use super::syntax::{parse_operand_and_comma, parse_tail};
 use super::{OldOp, today};
 use crate::arith::build::constant;
-use crate::shared::mixed::ints;
+use crate::shared::shapes::{extents, permuted};
 use crate::vector::attrs::KIND;
 
 pub(super) const OPS: &[OldOp] = &[
@@ -147,18 +147,20 @@ pub(super) fn parse_multi_reduction(p: &mut OpParser<'_>, state: &mut OpState) -
     Ok(())
 }
 
-pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
+pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era, is_before_16: bool) -> Verdict {
     if era <= Era::Standard {
         fit_kind(rw, op);
     }
     match op.name(rw).as_str() {
-        "vector.transfer_read" | "vector.transfer_write" if op.property(rw, "in_bounds").is_none() => {
-            if let Some(map) = op.property(rw, "permutation_map").and_then(Attr::as_affine_map) {
+        "vector.transfer_read" | "vector.transfer_write" => {
+            let Some(map) = op.property(rw, "permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
+            if op.property(rw, "in_bounds").is_none() {
                 rw.set_attribute(op, "in_bounds", Attr::array(&vec![Attr::bool(false); map.results().len()]));
             }
+            reorder_mask(rw, op, map, is_before_16);
         }
         "vector.multi_reduction"
-            if op.operands(rw).len() == 1 && op.property(rw, "reduction_dims").map(ints).is_some() =>
+            if op.operands(rw).len() == 1 =>
         {
             let (ty, source) = (result_type(rw, op)?, op.operand(rw, 0));
             let kind = kind_of(rw, op).ok_or_else(|| needs("a `kind`"))?;
@@ -171,6 +173,34 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
         _ => {}
     }
     Ok(())
+}
+
+/// Up to LLVM 15, a mask had the dimensions of the vector that are not broadcast, in the vector's order.
+pub(super) fn former_mask_type(vector: Type, map: AffineMap) -> Type {
+    let kept = extents(vector).iter().zip(map.results()).filter(|(_, result)| result.as_dim().is_some());
+    Type::vector(&kept.map(|(&extent, _)| extent).collect::<Vec<_>>(), Type::I1)
+}
+
+/// Today its dimensions are in the order of the memory. Unless the op `is_before_16`, only a mask of
+/// another shape than today's shows which is meant.
+fn reorder_mask(rw: &mut Rewriter<'_>, op: Op, map: AffineMap, is_before_16: bool) {
+    let (places, is_read) = (op.operand_range(rw, 3), op.name(rw).as_str() == "vector.transfer_read");
+    let vector = if is_read { op.results(rw) } else { op.operands(rw) }.first().map(|vector| vector.ty(rw));
+    let (Some(vector), 1) = (vector, places.len()) else { return };
+    let mask = op.operand(rw, places.start);
+    let dims: Vec<u32> = map.results().iter().filter_map(|result| result.as_dim()).collect();
+    let shape = extents(mask.ty(rw));
+    if dims.is_sorted() || dims.len() != shape.len() || mask.ty(rw) != former_mask_type(vector, map) {
+        return;
+    }
+    let mut order: Vec<i64> = (0..dims.len() as i64).collect();
+    order.sort_by_key(|&position| dims[position as usize]);
+    let ty = Type::vector(&permuted(shape, &order), Type::I1);
+    if is_before_16 || ty != mask.ty(rw) {
+        let state = OpState::new(today("vector.transpose"), op.location(rw)).operand(mask).result(ty);
+        let transposed = rw.value(state.with("permutation", Attr::i64_array(&order)));
+        rw.set_operand(op, places.start, transposed);
+    }
 }
 
 fn kind_of(ir: &Ir, op: Op) -> Option<&'static str> {

@@ -9,7 +9,7 @@ mod masks;
 mod ops;
 mod patterns;
 mod sources;
-mod syntax;
+pub(crate) mod syntax;
 mod transfer;
 mod verify;
 

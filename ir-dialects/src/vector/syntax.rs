@@ -1,6 +1,6 @@
 //! The syntax that formats cannot state.
 
-use ir_core::{Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Type};
+use ir_core::{AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Type};
 
 use super::attrs::{ITERATOR, bool_list, items};
 use super::dims::{dims, rank, vector_of};
@@ -87,14 +87,25 @@ pub(super) fn print_outer_product(printer: &mut OpPrinter<'_>, ir: &Ir, product:
     printer.text(" ").values(operands).optional_dictionary(&entries).text(" : ").types_of(&operands[..2]);
 }
 
-/// transfer-read = value "[" values "]" "," value ("," value)? attr-dict ":" base-type "," vector-type
+/// The type of a transfer's mask, from that of its vector and its permutation.
+type MaskType = fn(Type, AffineMap) -> Type;
+
 pub(super) fn parse_transfer_read(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    parse_masked_read(parser, state, mask_type)
+}
+
+pub(super) fn parse_transfer_write(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    parse_masked_write(parser, state, mask_type)
+}
+
+/// transfer-read = value "[" values "]" "," value ("," value)? attr-dict ":" base-type "," vector-type
+pub(crate) fn parse_masked_read(parser: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
     let (base, indices) = (parser.operand()?, parser.list("[", "]", OpParser::operand)?);
     parser.expect(",")?;
     let (padding, mask) = (parser.operand()?, parse_optional_operand(parser)?);
     parser.attr_dict(state)?;
     let (position, base_type, vector) = parse_two_types(parser)?;
-    let mask_type = complete_transfer(parser, state, position, base_type, vector)?;
+    let mask_type = mask_type(vector, complete_transfer(parser, state, position, base_type, vector)?);
     state.add_operands(&[parser.resolve(base, base_type)?]);
     state.add_operands(&parser.resolve_each(&indices, Type::INDEX)?);
     state.add_operands(&[parser.resolve(padding, base_type.element_or_self())?]);
@@ -104,14 +115,14 @@ pub(super) fn parse_transfer_read(parser: &mut OpParser<'_>, state: &mut OpState
 }
 
 /// transfer-write = value "," value "[" values "]" ("," value)? attr-dict ":" vector-type "," base-type
-pub(super) fn parse_transfer_write(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(crate) fn parse_masked_write(parser: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
     let value = parser.operand()?;
     parser.expect(",")?;
     let (base, indices) = (parser.operand()?, parser.list("[", "]", OpParser::operand)?);
     let mask = parse_optional_operand(parser)?;
     parser.attr_dict(state)?;
     let (position, vector, base_type) = parse_two_types(parser)?;
-    let mask_type = complete_transfer(parser, state, position, base_type, vector)?;
+    let mask_type = mask_type(vector, complete_transfer(parser, state, position, base_type, vector)?);
     state.add_operands(&[parser.resolve(value, vector)?]);
     state.add_operands(&[parser.resolve(base, base_type)?]);
     state.add_operands(&parser.resolve_each(&indices, Type::INDEX)?);
@@ -120,14 +131,14 @@ pub(super) fn parse_transfer_write(parser: &mut OpParser<'_>, state: &mut OpStat
     Ok(())
 }
 
-/// Fills in the properties that were left out, and gives the type that a mask must have.
+/// Fills in the properties that were left out, and gives the permutation.
 fn complete_transfer(
     parser: &mut OpParser<'_>,
     state: &mut OpState,
     position: Position,
     base: Type,
     vector: Type,
-) -> ParseResult<Type> {
+) -> ParseResult<AffineMap> {
     if base.is_vector() || base.rank().is_none() || !vector.is_vector() {
         let message = format!("expected a memref or a ranked tensor, and a vector, but found `{base}` and `{vector}`");
         return Err(parser.error(position, message));
@@ -143,7 +154,7 @@ fn complete_transfer(
     if state.get("in_bounds").is_none() {
         state.set("in_bounds", bool_list(map.results().iter().map(|_| false)));
     }
-    Ok(mask_type(vector, map))
+    Ok(map)
 }
 
 pub(super) fn print_transfer(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {

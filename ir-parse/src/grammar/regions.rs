@@ -27,7 +27,7 @@ pub(super) fn region(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parse
 
 fn blocks(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]) -> Parsed<()> {
     let first = input.upcoming();
-    if first.kind == T::CaretIdentifier && !arguments.is_empty() {
+    if first.kind == T::CaretIdentifier && !arguments.is_empty() && !old::skip_entry_label(input) {
         return Err(input
             .state()
             .error(first.start, "the op has named this region's arguments, so its first block takes no label"));

@@ -135,11 +135,11 @@ fn shape(input: &mut Input<'_, '_>, is_vector: bool) -> Parsed<Shape> {
     let (text, first) = (input.state().text, input.upcoming().start as usize);
     let bytes = text.as_bytes();
     let mut shape = Shape::default();
-    let mut offset = first;
+    let (mut offset, mut is_in_brackets) = (first, false);
     while !shape.is_unranked {
         let start = offset;
-        let is_scalable = is_vector && bytes.get(offset) == Some(&b'[');
-        if is_scalable {
+        let is_scalable = is_in_brackets || is_vector && bytes.get(offset) == Some(&b'[');
+        if is_scalable && !is_in_brackets {
             offset = skip_trivia(bytes, offset + 1);
         }
         let end = skip_digits(bytes, offset);
@@ -160,7 +160,8 @@ fn shape(input: &mut Input<'_, '_>, is_vector: bool) -> Parsed<Shape> {
         shape.extents.push(extent.map_err(|problem| input.state().error(start as u32, problem))?);
         shape.scalable.push(is_scalable);
         offset = end.max(offset + 1);
-        for &wanted in if is_scalable { &b"]x"[..] } else { b"x" } {
+        is_in_brackets = is_scalable && old::continues_scalable(input.state(), offset);
+        for &wanted in if is_scalable && !is_in_brackets { &b"]x"[..] } else { b"x" } {
             offset = skip_trivia(bytes, offset);
             if bytes.get(offset) != Some(&wanted) {
                 input.jump_to(offset);

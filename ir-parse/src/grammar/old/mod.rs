@@ -7,11 +7,11 @@ mod operations;
 pub(super) use attrs::{at_attr, attr, dense, entry_value, layout, next_layout, quoted_body, sparse, starts_with_type};
 use ir_core::internal::{Era, Upgrader};
 use ir_core::{Attr, Context, Name};
-pub(super) use operations::{else_if, former_syntax, successor_operands};
+pub(super) use operations::{else_if, former_syntax, skip_entry_label, successor_operands};
 
 use super::{Parsed, State, T};
 use crate::frontend::Stop;
-use crate::lexer::tokenize;
+use crate::lexer::{skip_trivia, tokenize};
 
 /// Present while old spellings are accepted.
 #[derive(Clone, Copy)]
@@ -27,13 +27,13 @@ impl Upgrade {
         let ops = context.upgrader();
         let tokens = || tokenize(text).map(|token| &text[token.range()]);
         let era = ops.map_or(Era::Current, |ops| ops.era(&mut tokens()));
-        // `, offset: 4, strides` cannot stand in an op's syntax, which has lists there.
-        let spells_strides = text.contains("strides") && {
-            let mut last = [""; 5];
+        // An op's syntax has a list after `offset:`, so these tokens are a layout.
+        let spells_strides = text.contains("strides") && !text.contains("strided<") && {
+            let mut last = [""; 8];
             tokens().any(|token| {
                 last.rotate_left(1);
-                last[4] = token;
-                matches!(last, ["offset", ":", _, ",", "strides"])
+                last[7] = token;
+                matches!(last, [",", "offset", ":", _, ",", "strides", ":", "["])
             })
         };
         Self { ops, era, spells_strides }
@@ -78,6 +78,14 @@ impl State<'_> {
             self.ir.set_attribute(self.ir.root(), MAP_SIZES, Attr::array(&entries));
         }
     }
+}
+
+/// Whether an `x` at `offset` goes on with a group of scalable extents: LLVM 15 and 16 wrote `[4x8]`
+/// for `[4]x[8]`.
+#[inline]
+pub(super) fn continues_scalable(state: &State<'_>, offset: usize) -> bool {
+    let bytes = state.text.as_bytes();
+    state.upgrades() && bytes.get(skip_trivia(bytes, offset)) == Some(&b'x')
 }
 
 /// The kinds of the tokens from `offset` on.

@@ -1,5 +1,6 @@
 //! Old spellings around ops.
 
+use ir_core::internal::Era;
 use ir_core::{Attr, OpName, OpParser, OpState, Region, Type, Values};
 
 use crate::frontend::{Stop, TokenStream};
@@ -73,6 +74,14 @@ pub(in crate::grammar) fn successor_operands(input: &mut Input<'_, '_>, op: &mut
         }
         op.successors.push(parser.successor()?);
     }
+}
+
+/// Takes the label that the body of a loop could have, and that nothing could refer to.
+#[cold]
+pub(in crate::grammar) fn skip_entry_label(input: &mut Input<'_, '_>) -> bool {
+    let (end, state) = (input.upcoming().end, input.state());
+    let is_bare = state.is_as_old_as(Era::Standard) && super::kinds_from(state.text, end).next() == Some(T::Colon);
+    is_bare && input.eat(T::CaretIdentifier) && input.eat(T::Colon)
 }
 
 /// The region after an `else` that has no braces, but only another `if`.

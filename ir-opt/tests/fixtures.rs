@@ -35,8 +35,9 @@ fn check(file: &Path) -> Result<(), String> {
             expected.lines().zip(output.lines()).enumerate().find(|(_, (a, b))| a != b).unwrap_or_default();
         return Err(format!("line {} of the snapshot differs:\n- {wanted}\n+ {found}", number + 1));
     }
-    let is_about_input =
-        |flag: &&str| ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module"].contains(flag);
+    let is_about_input = |flag: &&str| {
+        ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module", "--upgrade"].contains(flag)
+    };
     let again: Vec<&str> = flags.into_iter().filter(is_about_input).chain(["--verify-roundtrip"]).collect();
     run(file, &again).and(run(&snapshot, &again)).map(drop)
 }

@@ -69,7 +69,8 @@ fn seeds() -> Vec<String> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
     paths.sort();
     let pieces = |text: String| -> Vec<String> {
-        let is_shared = |line: &&str| line.starts_with(['#', '!']) || line.starts_with("func") && !line.ends_with(['{', ',']);
+        let is_shared =
+            |line: &&str| line.starts_with(['#', '!']) || line.starts_with("func") && !line.ends_with(['{', ',']);
         let (shared, rest): (Vec<&str>, Vec<&str>) = text.lines().partition(is_shared);
         let rest = rest.join("\n") + "\n";
         let pieces = rest.split("// -----").flat_map(|part| part.split_inclusive("\n}\n"));

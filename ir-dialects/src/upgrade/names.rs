@@ -62,6 +62,8 @@ const RENAMES: &[(&str, &str)] = &[
          linalg.depthwise_conv_2d_input_nhwc_filter_hwc_poly=depthwise_conv_2d_nhwc_hwc \
          linalg.depthwise_conv_2d_input_nhwc_filter_hwcf=depthwise_conv_2d_nhwc_hwcm",
     ),
+    // Despite its name, its filter had the groups first. Only generic form shows that it is old.
+    ("linalg", "linalg.conv_2d_ngchw_fgchw=conv_2d_ngchw_gfchw"),
 ];
 
 /// Each old name, with today's.

@@ -5,9 +5,7 @@ use ir_core::{
     Attr, DYNAMIC, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };
 
-use super::edit::{
-    Checked, extent, heir, needs, numbers, operands, rename, replace, result_type, take,
-};
+use super::edit::{Checked, extent, heir, needs, numbers, operands, rename, replace, result_type, take};
 use super::syntax::{parse_operand_and_comma, parse_tail, tensor_like};
 use super::{OldOp, today};
 use crate::arith::build::{BinaryOp, binary, index};
@@ -53,7 +51,9 @@ fn store(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
 
 pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
     match op.name(rw).as_str() {
-        "memref.dim" if era <= Era::Standard && op.operands(rw).first().is_some_and(|source| source.ty(rw).is_tensor()) => {
+        "memref.dim"
+            if era <= Era::Standard && op.operands(rw).first().is_some_and(|source| source.ty(rw).is_tensor()) =>
+        {
             rename(rw, op, "tensor.dim")
         }
         "tensor.extract" => give_rank(rw, op),

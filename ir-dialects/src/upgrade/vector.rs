@@ -1,9 +1,9 @@
 //! The old ops and syntax of `vector`.
 
 use ir_core::internal::Era;
-use ir_core::{AffineMap, 
-    ApFloat, ApInt, Attr, DYNAMIC, Ir, Next, Op, OpParser, OpState, ParseResult, Rewriter, Signedness, Type, TypeKind,
-    Value, Values, Verdict, bail,
+use ir_core::{
+    AffineMap, ApFloat, ApInt, Attr, DYNAMIC, Ir, Next, Op, OpParser, OpState, ParseResult, Rewriter, Signedness, Type,
+    TypeKind, Value, Values, Verdict, bail,
 };
 
 use super::edit::{heir, leading_operands, needs, replace, result_type};
@@ -159,9 +159,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era, is_before_16: bool
             }
             reorder_mask(rw, op, map, is_before_16);
         }
-        "vector.multi_reduction"
-            if op.operands(rw).len() == 1 =>
-        {
+        "vector.multi_reduction" if op.operands(rw).len() == 1 => {
             let (ty, source) = (result_type(rw, op)?, op.operand(rw, 0));
             let kind = kind_of(rw, op).ok_or_else(|| needs("a `kind`"))?;
             let Some(start) = neutral(kind, ty.element_or_self()).and_then(|start| start.spread_over(ty)) else {

@@ -1,6 +1,8 @@
 //! The syntax that formats cannot state.
 
-use ir_core::{AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Type};
+use ir_core::{
+    AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Type,
+};
 
 use super::attrs::{ITERATOR, bool_list, items};
 use super::dims::{dims, rank, vector_of};
@@ -99,7 +101,11 @@ pub(super) fn parse_transfer_write(parser: &mut OpParser<'_>, state: &mut OpStat
 }
 
 /// transfer-read = value "[" values "]" "," value ("," value)? attr-dict ":" base-type "," vector-type
-pub(crate) fn parse_masked_read(parser: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
+pub(crate) fn parse_masked_read(
+    parser: &mut OpParser<'_>,
+    state: &mut OpState,
+    mask_type: MaskType,
+) -> ParseResult<()> {
     let (base, indices) = (parser.operand()?, parser.list("[", "]", OpParser::operand)?);
     parser.expect(",")?;
     let (padding, mask) = (parser.operand()?, parse_optional_operand(parser)?);
@@ -115,7 +121,11 @@ pub(crate) fn parse_masked_read(parser: &mut OpParser<'_>, state: &mut OpState, 
 }
 
 /// transfer-write = value "," value "[" values "]" ("," value)? attr-dict ":" vector-type "," base-type
-pub(crate) fn parse_masked_write(parser: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
+pub(crate) fn parse_masked_write(
+    parser: &mut OpParser<'_>,
+    state: &mut OpState,
+    mask_type: MaskType,
+) -> ParseResult<()> {
     let value = parser.operand()?;
     parser.expect(",")?;
     let (base, indices) = (parser.operand()?, parser.list("[", "]", OpParser::operand)?);

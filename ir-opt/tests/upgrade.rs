@@ -11,7 +11,7 @@ fn upgrade(context: &Context, text: &str) -> Result<Ir, Error> {
 }
 
 fn suggests_upgrade(text: &str) -> bool {
-    let error = parse_in(&lenient(), text).err().expect("today's grammar refuses it");
+    let error = parse_in(&lenient(), text).expect_err("today's grammar refuses it");
     error.diagnostics()[0].help().is_some_and(|help| help.contains("`--upgrade`"))
 }
 
@@ -40,7 +40,7 @@ fn only_old_spellings_suggest_the_flag() {
 #[test]
 fn a_long_chain_of_else_if_is_too_deep() {
     let text = format!("func @f() {{ {} {{}} return }}", "if () : (0 == 0)() {} else ".repeat(100_000));
-    assert!(upgrade(&lenient(), &text).err().unwrap().to_string().contains("levels deep"));
+    assert!(upgrade(&lenient(), &text).unwrap_err().to_string().contains("levels deep"));
 }
 
 #[test]

@@ -106,6 +106,9 @@ impl Evaluator {
                     self.store.show_type(written)
                 )
             }
+            Head::Operation { operator: Operator::Element | Operator::Slice, .. } => {
+                format!("the index in `{}` is out of range", self.quote(cause))
+            }
             _ => format!("`{}` cannot be computed", self.quote(cause)),
         };
         Fault::error(format!("the field `{}` has no final value: {why}", self.store.text(field.name))).or_at(field.at)

@@ -338,13 +338,8 @@ impl Evaluator {
         let store = &self.store;
         let elements = known!(store.as_list(operands[0]));
         let mut element_type = known!(store.element_type(store.ty(operands[0])));
-        let element = |index: Term| -> Folded {
-            let index = known!(store.as_int(index));
-            match usize::try_from(index).ok().and_then(|index| elements.get(index)) {
-                Some(&element) => Ok(Some(element)),
-                None => fail!("a list of {} has no index {index}", ir_core::counted(elements.len(), "element")),
-            }
-        };
+        // An index past the end is no error unless a def needs the result. LLVM's own files rely on that.
+        let element = |index: Term| elements.get(usize::try_from(store.as_int(index)?).ok()?).copied();
         let (mut result, mut work) = (Terms::new(), 0);
         match operator {
             Operator::Head | Operator::Tail if elements.is_empty() => {
@@ -352,10 +347,10 @@ impl Evaluator {
             }
             Operator::Head => return Ok(Some(elements[0])),
             Operator::Tail => result.extend_from_slice(&elements[1..]),
-            Operator::Element => return element(operands[1]),
+            Operator::Element => return Ok(element(operands[1])),
             Operator::Slice => {
                 for &index in known!(store.as_list(operands[1])) {
-                    result.push(known!(element(index)?));
+                    result.push(known!(element(index)));
                 }
             }
             Operator::ListConcat => result.extend(elements.iter().chain(known!(store.as_list(operands[1]))).copied()),

@@ -44,7 +44,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("class A { int x = 1; } def a : A { int ^y = a.x; }", "cannot read its own field"),
     ("defvar a = ^[];", "`[]<int>`"),
     ("defvar a = [1, ^\"b\"];", "expected a value of type `int`"),
-    ("defvar a = [1]^[1];", "a list of 1 element has no index 1"),
+    ("def a { list<int> l = [1]; int ^x = l[1]; }", "the index in `[1][1]` is out of range"),
     ("defvar a = !add(1, ^\"b\");", "`!add` expects a number"),
     ("defvar a = ^!shl(1, 64);", "0 to 63 bits"),
     ("defvar a = ^!div(-9223372036854775808, -1);", "does not fit"),

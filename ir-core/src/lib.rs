@@ -6,7 +6,7 @@
 //!
 //! let context = Context::new().with_unregistered_dialects(true);
 //! let mut ir = Ir::new(&context);
-//! let end = InsertPoint::End(ir.root().region(&ir, 0).entry(&ir).unwrap());
+//! let end = InsertPoint::End(ir.body());
 //!
 //! let source = ir.insert(end, OpState::new(context.op_name("demo.source"), Location::UNKNOWN).result(Type::I32));
 //! let value = source.result(&ir, 0);

@@ -1,5 +1,9 @@
 //! The dialects that ir-opt has built in, each behind a Cargo feature of its name.
 //!
+//! Any op can be made by its name. For the everyday ones, `arith`, `cf`, `func` and `scf` have a module
+//! `build`. A function there describes its op as an [`OpState`](ir_core::OpState), unless the op has a
+//! region to fill; then it takes a rewriter, and inserts the op.
+//!
 //! ```
 //! let context = ir_dialects::context();
 //! assert!(context.dialect("arith").is_some());

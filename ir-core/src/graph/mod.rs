@@ -143,6 +143,14 @@ impl Ir {
         self.root.expect("every constructor sets the root")
     }
 
+    /// The block of the top-level op, where a module has its functions.
+    ///
+    /// # Panics
+    /// If the top-level op has been replaced by one without a block.
+    pub fn body(&self) -> Block {
+        self.root().regions(self).first().and_then(|region| region.entry(self)).expect("the top-level op has no block")
+    }
+
     /// Makes `op` the top-level op, taking it out of its block, and erases the former one.
     pub fn set_root(&mut self, op: Op) {
         self.detach_op(op);

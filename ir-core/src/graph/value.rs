@@ -85,9 +85,9 @@ impl Value {
     #[inline]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         let data = ir.op_data(self.op(ir)?);
-        // Some dialects let a constant convert its attribute, which folds must then not take as its value.
-        data.property
-            .filter(|attr| data.name.def().has(Traits::CONSTANT) && attr.ty().is_none_or(|ty| ty == self.ty(ir)))
+        // A loaded dialect may let a constant convert its attribute; folds of builtin types must not take that as its value.
+        let fits = |ty| ty == self.ty(ir) || self.ty(ir).is_dialect_type();
+        data.property.filter(|attr| data.name.def().has(Traits::CONSTANT) && attr.ty().is_none_or(fits))
     }
 
     /// Its value, if it is a scalar integer constant that fits.

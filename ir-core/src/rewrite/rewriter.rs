@@ -43,6 +43,11 @@ impl<'a> Rewriter<'a> {
         Self { ir, point: None, listener: None }
     }
 
+    /// A rewriter that adds ops at the end of [`Ir::body`].
+    pub fn at_end(ir: &'a mut Ir) -> Self {
+        Self { point: Some(InsertPoint::End(ir.body())), ir, listener: None }
+    }
+
     /// Tells `listener` of each change.
     #[inline]
     pub fn with_listener(self, listener: &'a mut dyn Listener) -> Self {

@@ -1,13 +1,11 @@
 //! Descriptions of the everyday ops, ready for [`Ir::insert`](ir_core::Ir::insert) or a rewriter.
 //!
 //! ```
-//! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
+//! use ir_core::{Ir, Location, Rewriter, Type};
 //! use ir_dialects::arith::build::{self, BinaryOp};
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let body = ir.root().region(&ir, 0).entry(&ir).unwrap();
-//! let mut builder = Rewriter::new(&mut ir);
-//! builder.set_insert_point(InsertPoint::End(body));
+//! let mut builder = Rewriter::at_end(&mut ir);
 //!
 //! let six = builder.value(build::int(Type::I32, 6, Location::UNKNOWN));
 //! let square = builder.folded_value(build::binary(BinaryOp::MulI, six, six, Location::UNKNOWN));

@@ -26,7 +26,7 @@ impl CondBr {
 }
 
 fn jump(rw: &mut Rewriter<'_>, op: impl OpView, edge: &Edge) -> Option<()> {
-    branch(rw, op.op().location(rw), edge.target, &edge.arguments);
+    rw.insert(branch(edge.target, &edge.arguments, op.op().location(rw)));
     rw.erase(op);
     Some(())
 }

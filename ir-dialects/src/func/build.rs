@@ -1,18 +1,16 @@
-//! Makes `func` ops at a rewriter's insertion point.
+//! Making `func` ops.
 //!
 //! ```
 //! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
 //! use ir_dialects::func::build;
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let module = ir.root().region(&ir, 0).entry(&ir).unwrap();
-//! let mut rw = Rewriter::new(&mut ir);
-//! rw.set_insert_point(InsertPoint::End(module));
+//! let mut rw = Rewriter::at_end(&mut ir);
 //!
 //! let (_, entry) = build::function(&mut rw, Location::UNKNOWN, "identity", &[Type::I32], &[Type::I32]);
 //! let argument = entry.argument(&rw, 0);
 //! rw.set_insert_point(InsertPoint::End(entry));
-//! build::return_values(&mut rw, Location::UNKNOWN, &[argument]);
+//! rw.insert(build::return_values(&[argument], Location::UNKNOWN));
 //! ir.verify()?;
 //! # Ok::<(), ir_core::Error>(())
 //! ```
@@ -25,7 +23,7 @@ fn header(location: Location, name: &str, inputs: &[Type], results: &[Type]) -> 
     Func::at(location).with("sym_name", Name::new(name)).with("function_type", Type::function(inputs, results))
 }
 
-/// A public `func.func`, and its entry block, which has the arguments and no ops yet.
+/// Inserts a public `func.func`. Gives it, and its entry block, which has the arguments and no ops yet.
 pub fn function(
     rw: &mut Rewriter<'_>,
     location: Location,
@@ -38,19 +36,16 @@ pub fn function(
 }
 
 /// A private `func.func` without a body.
-pub fn declaration(rw: &mut Rewriter<'_>, location: Location, name: &str, inputs: &[Type], results: &[Type]) -> Op {
-    let private = Attr::string(Visibility::Private.keyword());
-    rw.insert(header(location, name, inputs, results).with("sym_visibility", private))
+pub fn declaration(name: &str, inputs: &[Type], results: &[Type], location: Location) -> OpState {
+    header(location, name, inputs, results).with("sym_visibility", Attr::string(Visibility::Private.keyword()))
 }
 
-/// A `func.call` of the function called `callee`.
-pub fn call(rw: &mut Rewriter<'_>, location: Location, callee: &str, arguments: &[Value], results: &[Type]) -> Op {
-    rw.insert(
-        Call::at(location).with("callee", Attr::symbol_ref(Name::new(callee))).operands(arguments).results(results),
-    )
+/// `func.call` of the function called `callee`.
+pub fn call(callee: &str, arguments: &[Value], results: &[Type], location: Location) -> OpState {
+    Call::at(location).with("callee", Attr::symbol_ref(Name::new(callee))).operands(arguments).results(results)
 }
 
-/// A `func.return`.
-pub fn return_values(rw: &mut Rewriter<'_>, location: Location, values: &[Value]) -> Op {
-    rw.insert(Return::at(location).operands(values))
+/// `func.return`
+pub fn return_values(values: &[Value], location: Location) -> OpState {
+    Return::at(location).operands(values)
 }

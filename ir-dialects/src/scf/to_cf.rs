@@ -67,7 +67,7 @@ impl Gap {
         let entry = source.entry(rw).unwrap_or(exit);
         for end in source.blocks(rw).filter_map(|block| block.last_op(rw)?.cast::<Yield>(rw)).collect::<Vec<_>>() {
             let values = Values::from(end.values(rw));
-            rw.at(InsertPoint::Before(*end), |rw| branch(rw, self.op.location(rw), exit, &values));
+            rw.at(InsertPoint::Before(*end), |rw| rw.insert(branch(exit, &values, self.op.location(rw))));
             rw.erase(end);
         }
         rw.move_blocks(source, self.region, Some(exit));
@@ -87,7 +87,7 @@ impl Gap {
 pub(super) fn inline_blocks(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
     let gap = Gap::open(rw, *op)?;
     let (entry, tail) = (gap.fill(rw, op.body(rw), gap.tail), gap.tail);
-    branch(rw, op.location(rw), entry, &[]);
+    rw.insert(branch(entry, &[], op.location(rw)));
     gap.close(rw, tail)
 }
 
@@ -96,10 +96,10 @@ fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let mut join = gap.tail;
     if !op.results(rw).is_empty() {
         join = rw.create_block(gap.region, Some(gap.tail), &[], location);
-        rw.at(InsertPoint::End(join), |rw| branch(rw, location, gap.tail, &[]));
+        rw.at(InsertPoint::End(join), |rw| rw.insert(branch(gap.tail, &[], location)));
     }
     let [if_true, if_false] = [0, 1].map(|region| gap.fill(rw, op.region(rw, region), join));
-    branch_if(rw, location, op.condition(rw), (if_true, &[]), (if_false, &[]));
+    rw.insert(branch_if(op.condition(rw), (if_true, &[]), (if_false, &[]), location));
     gap.close(rw, join)
 }
 
@@ -141,18 +141,18 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     rw.set_insert_point(InsertPoint::Before(end));
     let next = rw.value(binary(BinaryOp::AddI, arguments[0], op.step(rw), location));
     let carried = prepend(next, end.operands(rw));
-    let back = branch(rw, location, test, &carried);
+    let back = rw.insert(branch(test, &carried, location));
     pass_on_hints(rw, *op, back);
     rw.erase(end);
 
     rw.set_insert_point(InsertPoint::End(gap.head));
     let first = prepend(op.lower(rw), op.initial(rw));
-    branch(rw, location, test, &first);
+    rw.insert(branch(test, &first, location));
 
     rw.set_insert_point(InsertPoint::End(test));
     let predicate = if op.unsignedCmp(rw).is_some() { IntPredicate::Ult } else { IntPredicate::Slt };
     let goes_on = rw.value(cmpi(predicate, arguments[0], op.upper(rw), location));
-    branch_if(rw, location, goes_on, (body, &[]), (gap.tail, &[]));
+    rw.insert(branch_if(goes_on, (body, &[]), (gap.tail, &[]), location));
     rw.replace(op, &arguments[1..]);
     Some(())
 }
@@ -161,18 +161,18 @@ fn lower_while(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let (gap, decision) = (Gap::open(rw, *op)?, Condition::wrap(exit_of(rw, op.before(rw))));
     let (before, after, end) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), exit_of(rw, op.after(rw)));
     let (initial, passed) = (Values::from(op.initial(rw)), Values::from(decision.values(rw)));
-    branch(rw, op.location(rw), before, &initial);
+    rw.insert(branch(before, &initial, op.location(rw)));
     rw.move_blocks(op.before(rw), gap.region, Some(gap.tail));
     // A body that only hands its arguments back needs no block.
     let is_idle = after.only_op(rw).is_some() && yielded(rw, op.after(rw)) == after.arguments(rw);
     rw.set_insert_point(InsertPoint::Before(*decision));
     let onward = (if is_idle { before } else { after }, &passed[..]);
-    let mut back = branch_if(rw, decision.location(rw), decision.condition(rw), onward, (gap.tail, &[]));
+    let mut back = rw.insert(branch_if(decision.condition(rw), onward, (gap.tail, &[]), decision.location(rw)));
     rw.erase(decision);
     if !is_idle {
         rw.move_blocks(op.after(rw), gap.region, Some(gap.tail));
         let values = Values::from(end.operands(rw));
-        back = rw.at(InsertPoint::Before(end), |rw| branch(rw, end.location(rw), before, &values));
+        back = rw.at(InsertPoint::Before(end), |rw| rw.insert(branch(before, &values, end.location(rw))));
         rw.erase(end);
     }
     pass_on_hints(rw, *op, back);

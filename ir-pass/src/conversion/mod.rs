@@ -28,6 +28,7 @@ pub struct Conversion {
     types: TypeConverter,
     patterns: FxHashMap<OpName, Vec<(&'static str, Box<Convert>)>>,
     plain_patterns: PatternSet,
+    retyped_dialects: Vec<String>,
     last_op_first: bool,
 }
 
@@ -39,6 +40,7 @@ impl Conversion {
             types: TypeConverter::default(),
             patterns: FxHashMap::default(),
             plain_patterns: PatternSet::default(),
+            retyped_dialects: Vec::new(),
             last_op_first: false,
         }
     }
@@ -60,6 +62,25 @@ impl Conversion {
             Box::new(move |rewriter, op, operands| convert(rewriter, op.cast(rewriter)?, operands));
         self.patterns.entry(root).or_default().push((name, erased));
         self
+    }
+
+    /// Keeps the ops of these dialects, [with their types converted](ConversionRewriter::convert_in_place).
+    /// One is legal once none of its types would change, whatever the target says.
+    pub fn retyping_dialects(mut self, names: &[&str]) -> Self {
+        self.retyped_dialects.extend(names.iter().map(|&name| name.into()));
+        self
+    }
+
+    fn retypes(&self, name: OpName) -> bool {
+        self.retyped_dialects.iter().any(|dialect| dialect == name.dialect())
+    }
+
+    fn legality(&self, ir: &Ir, op: Op) -> Legality {
+        match self.retypes(op.name(ir)).then(|| self.types.is_legal(ir, op)) {
+            Some(true) => Legality::Legal,
+            Some(false) => Legality::Illegal,
+            None => self.target.legality(ir, op),
+        }
     }
 
     /// Sets ordinary patterns, which change no types and are tried after the others.
@@ -148,7 +169,7 @@ impl<'a> Driver<'a> {
         let mut pending = self.list_ops(ir, root, context);
         let mut changed = false;
         while let Some(next @ Pending { op, generation, .. }) = pending.pop() {
-            let legality = if op.is_live(ir) { self.conversion.target.legality(ir, op) } else { Legality::Legal };
+            let legality = if op.is_live(ir) { self.conversion.legality(ir, op) } else { Legality::Legal };
             if legality == Legality::Legal {
                 continue;
             }
@@ -188,7 +209,9 @@ impl<'a> Driver<'a> {
             return Some("fold");
         }
         let (name, conversion) = (op.name(rewriter), self.conversion);
-        if let Some(patterns) = conversion.patterns.get(&name) {
+        let patterns = conversion.patterns.get(&name).map_or(&[][..], Vec::as_slice);
+        let is_retyped = conversion.retypes(name);
+        if !patterns.is_empty() || is_retyped {
             let mut rewriter = ConversionRewriter { rewriter, types: &conversion.types, casts: &mut self.casts };
             let operands: Values =
                 Values::from(op.operands(&rewriter)).into_iter().map(|operand| rewriter.converted(operand)).collect();
@@ -197,6 +220,9 @@ impl<'a> Driver<'a> {
                 if convert(&mut rewriter, op, &operands).is_some() {
                     return Some(name);
                 }
+            }
+            if is_retyped && rewriter.convert_in_place(op, &operands).is_some() {
+                return Some("retype");
             }
         }
         conversion.plain_patterns.for_op(name).find(|pattern| pattern.apply(rewriter, op)).map(|pattern| pattern.name())
@@ -213,7 +239,7 @@ impl<'a> Driver<'a> {
                 .take_while(|&made| Some(made) != before)
                 .collect();
             let is_usable = |made: &Op| {
-                self.conversion.target.legality(rewriter, *made) == Legality::Legal
+                self.conversion.legality(rewriter, *made) == Legality::Legal
                     || self.conversion.patterns.contains_key(&made.name(rewriter))
             };
             if !constants.iter().all(is_usable) {

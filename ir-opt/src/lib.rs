@@ -12,16 +12,28 @@
 pub mod cli;
 
 pub use ir_core::{Context, Diagnostic, Error, Ir};
-pub use ir_dialects::context;
 use ir_parse::{ParseOptions, Source};
 use ir_pass::{PassManager, PassRegistry};
+#[cfg(feature = "ptx")]
+pub use ir_ptx as ptx;
 #[cfg(feature = "tablegen")]
 pub use ir_tablegen as tablegen;
 pub use {ir_core as ir, ir_dialects as dialects, ir_parse as parser, ir_pass as pass, ir_print as printer};
 
+/// A context with all built-in dialects.
+pub fn context() -> Context {
+    let context = ir_dialects::context();
+    #[cfg(feature = "ptx")]
+    let context = context.with_dialect(&ir_ptx::DIALECT);
+    context
+}
+
 /// All built-in passes.
 pub fn registry() -> PassRegistry {
-    PassRegistry::standard().with_passes(ir_dialects::PASSES)
+    let registry = PassRegistry::standard().with_passes(ir_dialects::PASSES);
+    #[cfg(feature = "ptx")]
+    let registry = registry.with_passes(ir_ptx::PASSES);
+    registry
 }
 
 /// Reads and verifies a program in the built-in dialects. [`parser::parse`] has the options.

@@ -18,6 +18,7 @@ mod parts;
 mod progress;
 mod spellings;
 mod tblgen;
+mod translate;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ use ir_pass::{PassRegistry, Pipeline};
 use ir_tablegen::{DialectLoader, LoadedDialects};
 use progress::log;
 pub use tblgen::tblgen;
+pub use translate::translate;
 
 /// Does what the process's arguments say. The status is 0 for success, 1 for bad input and 2 for
 /// bad usage.

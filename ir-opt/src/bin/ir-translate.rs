@@ -1,0 +1,5 @@
+//! The `ir-translate` program.
+
+fn main() -> std::process::ExitCode {
+    ir_opt::cli::translate()
+}

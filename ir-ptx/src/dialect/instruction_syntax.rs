@@ -1,0 +1,81 @@
+//! The custom syntax of instructions.
+//!
+//! ```text
+//! instruction = opcode? modifiers? (terms | "()")? ("to"? targets)? ("if" term ("else" block)?)? attributes?
+//! ```
+//!
+//! `()` stands for no operands where there might be some, since MLIR does not end an op with its line.
+
+use ir_core::{Attr, Ir, Next, OpParser, OpPrinter, OpState, ParseResult};
+
+use super::instruction::{ARGUMENTS, EXTRA_NAME, GUARD, Instruction, MODIFIERS};
+use super::spelling::Speller;
+use super::term::Term;
+use super::term_syntax::{TermParser, TermPrinter};
+use crate::isa::{Flow, Opcode};
+use crate::lexer;
+
+pub(super) fn parse(parser: &mut OpParser<'_>, state: &mut OpState, opcode: &Opcode) -> ParseResult<()> {
+    if !opcode.is_known() {
+        state.set_property_at(EXTRA_NAME, Some(parser.string()?.into()));
+    }
+    let modifiers = parser.eat_text(|rest| lexer::dot_words_length(rest.as_bytes())).unwrap_or_default();
+    let modifiers: Vec<Attr> = modifiers.split('.').skip(1).map(Attr::string).collect();
+    state.set_property_at(MODIFIERS, Some(Attr::array(&modifiers)));
+
+    let (mut terms, mut arguments) = (TermParser::default(), Default::default());
+    if opcode.flow == Flow::Branches && parser.next() == Next::Block {
+        state.successors.push(parser.successor()?);
+    } else if opcode.may_have_operands() {
+        arguments = parser.separated(|parser| terms.term(parser))?;
+        if opcode.flow == Flow::Branches {
+            parser.expect("to")?;
+            state.successors = parser.list("[", "]", OpParser::successor)?;
+        }
+    }
+    let is_empty = matches!(arguments[..], [only] if Term::of(only) == Some(Term::List(&[])));
+    state.set_property_at(ARGUMENTS, Some(Attr::array(if is_empty { &[] } else { &arguments })));
+
+    let mut guard = TermParser::default();
+    if parser.eat("if") {
+        state.set_property_at(GUARD, Some(guard.term(parser)?));
+        if opcode.flow != Flow::Continues {
+            parser.expect("else")?;
+            state.successors.push(parser.successor()?);
+        }
+    }
+    guard.values.append(&mut terms.values);
+    state.add_operands(&guard.values);
+    parser.attr_dict_with_keyword(state)
+}
+
+pub(super) fn print(printer: &mut OpPrinter<'_>, ir: &Ir, instruction: Instruction) {
+    let Instruction { op, opcode } = instruction;
+    if let Some(name) = instruction.extra_name(ir).filter(|_| !opcode.is_known()) {
+        printer.text(" ").string(name.as_bytes());
+    }
+    for (index, modifier) in instruction.modifiers(ir).enumerate() {
+        printer.text(if index == 0 { " ." } else { "." }).text(modifier);
+    }
+    let ((guards, values), (targets, next)) = (instruction.values(ir), instruction.successors(ir));
+    match (instruction.arguments(ir), targets) {
+        ([], &[target]) => _ = printer.text(" ").successor(target),
+        ([], _) => _ = printer.text(if opcode.may_have_operands() { " ()" } else { "" }),
+        (arguments, _) => {
+            TermPrinter { printer, values }.between(" ", arguments, "");
+            if opcode.flow == Flow::Branches {
+                printer.text(" to [").list(targets, |printer, &target| printer.successor(target)).text("]");
+            }
+        }
+    }
+    if let Some(guard) = instruction.guard(ir) {
+        TermPrinter { printer, values: guards }.between(" if ", &[guard], "");
+    }
+    if let Some(next) = next {
+        printer.text(" else ").successor(next);
+    }
+    if opcode.flow == Flow::Branches || !op.attributes(ir).is_empty() {
+        let spelled = ["arguments", "modifiers", "guard", "opcode"];
+        printer.attr_dict_with_keyword(op, &spelled[..if opcode.is_known() { 3 } else { 4 }]);
+    }
+}

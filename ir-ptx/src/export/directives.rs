@@ -1,0 +1,116 @@
+//! The directives that declare nothing.
+
+use ir_core::{Attr, Op, Verdict};
+
+use super::{Exporter, Text, misplaced, text_of};
+use crate::dialect::ops::{AddressSize, Data, Dwarf, File, Label, Loc, Pragma, Section, Target, Version};
+use crate::dialect::spelling::Speller;
+
+impl Text {
+    fn ints(&mut self, values: Attr, separator: &str) {
+        for (index, &value) in values.as_int_array().unwrap_or_default().iter().enumerate() {
+            self.text(if index > 0 { separator } else { "" });
+            self.int(value);
+        }
+    }
+
+    /// Writes strings in quotes and anything else as a term, with commas.
+    pub fn arguments(&mut self, arguments: &[Attr]) {
+        for (index, &argument) in arguments.iter().enumerate() {
+            self.text(if index > 0 { ", " } else { "" });
+            match argument.as_str() {
+                Some(text) => self.out.extend(["\"", text, "\""]),
+                None => self.term(argument),
+            }
+        }
+    }
+}
+
+fn items(list: Attr) -> &'static [Attr] {
+    list.as_array().unwrap_or_default()
+}
+
+impl Exporter<'_> {
+    /// Writes `op` if it is a line that only a module can have.
+    pub(super) fn header(&mut self, op: Op) -> bool {
+        let (ir, text) = (self.ir, &mut self.text);
+        if let Some(version) = op.cast::<Version>(ir) {
+            text.text(".version ");
+            text.ints(version.number(ir), ".");
+        } else if let Some(size) = op.cast::<AddressSize>(ir) {
+            text.between(".address_size ", &[size.bits(ir)], "");
+        } else if op.is::<Label>(ir) {
+            text.out.extend([text_of(ir, op, "name").unwrap_or_default(), ":"]);
+        } else {
+            return false;
+        }
+        text.text("\n");
+        true
+    }
+
+    /// Writes `op` if it is a line that a function can have too.
+    pub(super) fn directive(&mut self, op: Op, indent: &str) -> bool {
+        let (ir, text) = (self.ir, &mut self.text);
+        if let Some(loc) = op.cast::<Loc>(ir) {
+            self.loc(loc, indent);
+        } else if let Some(pragma) = op.cast::<Pragma>(ir) {
+            text.out.extend([indent, ".pragma "]);
+            text.arguments(items(pragma.strings(ir)));
+            text.text(";");
+        } else if let Some(target) = op.cast::<Target>(ir) {
+            let names: Vec<&str> = items(target.names(ir)).iter().filter_map(|name| name.as_str()).collect();
+            text.out.extend([indent, ".target ", &names.join(", ")]);
+        } else if let Some(file) = op.cast::<File>(ir) {
+            text.text(indent);
+            text.between(".file ", &[file.index(ir)], " ");
+            text.arguments(&[file.path(ir)]);
+            if let Some(details) = file.details(ir).filter(|details| details.as_int_array() != Some(&[])) {
+                text.text(", ");
+                text.ints(details, ", ");
+            }
+        } else if let Some(dwarf) = op.cast::<Dwarf>(ir) {
+            text.out.extend([indent, "@@DWARF ", dwarf.directive(ir).as_str().unwrap_or_default(), " "]);
+            text.arguments(items(dwarf.fields(ir)));
+        } else {
+            return false;
+        }
+        self.text.text("\n");
+        true
+    }
+
+    fn loc(&mut self, loc: Loc, indent: &str) {
+        let (ir, text) = (self.ir, &mut self.text);
+        // The place of inlining must have been named, and a pass may have erased the `.loc` that did.
+        if let Some(caller) = loc.inlined_at(ir).filter(|&caller| self.positions.insert(caller)) {
+            text.out.extend([indent, ".loc "]);
+            text.ints(caller, " ");
+            text.text("\n");
+        }
+        self.positions.insert(loc.position(ir));
+        text.out.extend([indent, ".loc "]);
+        text.ints(loc.position(ir), " ");
+        if let Some(name) = loc.function_name(ir).and_then(Attr::as_str) {
+            text.out.extend([", function_name ", name]);
+            loc.name_offset(ir).into_iter().for_each(|offset| text.between("+", &[offset], ""));
+        }
+        if let Some(caller) = loc.inlined_at(ir) {
+            text.text(", inlined_at ");
+            text.ints(caller, " ");
+        }
+    }
+
+    pub(super) fn section(&mut self, section: Section) -> Verdict {
+        let ir = self.ir;
+        self.text.out.extend(["\n.section ", section.name(ir).as_str().unwrap_or_default(), "\n{\n"]);
+        for op in section.body(ir).ops(ir) {
+            if let Some(data) = op.cast::<Data>(ir) {
+                let start = format!(".{} ", data.width(ir).as_str().unwrap_or_default());
+                items(data.values(ir)).iter().for_each(|&value| self.text.between(&start, &[value], "\n"));
+            } else if !(op.is::<Label>(ir) && self.header(op)) {
+                return Err(misplaced(ir, op));
+            }
+        }
+        self.text.text("}\n");
+        Ok(())
+    }
+}

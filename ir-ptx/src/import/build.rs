@@ -1,0 +1,171 @@
+//! Turning a function's statements into blocks and ops.
+//!
+//! A label that is branched to starts a block. A scope becomes a region unless a branch leaves it,
+//! which MLIR does not allow; then its statements join the scope around it.
+
+use ir_core::{Attr, Block, InsertPoint, Ir, Location, OpState, Region, Value};
+
+use super::body::{Body, Declaration, Declared, Instruction, Statement};
+use crate::dialect::instruction::GUARD;
+use crate::dialect::ops::{End, Fallthrough, Label, Loc, Scope};
+use crate::isa::Flow;
+
+/// Whether it is a branch through a register that does not list its targets.
+pub(super) fn is_open_branch(statement: &Statement) -> bool {
+    matches!(statement, Statement::Instruction(instruction) if is_open(instruction))
+}
+
+fn is_open(instruction: &Instruction) -> bool {
+    instruction.flow == Flow::Branches && instruction.targets.is_empty()
+}
+
+/// A region that is being filled.
+struct Frame {
+    region: Region,
+    entry: Block,
+    /// The block that the next op goes into, unless the last one has ended.
+    current: Option<Block>,
+}
+
+/// A branch that waits until all labels have blocks.
+struct Branch {
+    instruction: Instruction,
+    block: Block,
+    next: Option<Block>,
+}
+
+struct Builder<'a> {
+    ir: &'a mut Ir,
+    frame: Frame,
+    operands: Vec<u32>,
+    /// The value in each slot.
+    values: Vec<Option<Value>>,
+}
+
+/// Fills the function whose first block is `entry`, from a body that was read without errors.
+pub(super) fn build(ir: &mut Ir, entry: Block, body: Body<'_>) {
+    let Body { statements, mut declarations, labels, operands, slot_count, addressed_labels, .. } = body;
+    let mut is_joined = labels.scopes_left();
+    is_joined.iter_mut().for_each(|is_joined| *is_joined |= !addressed_labels.is_empty());
+    let mut values = vec![None; slot_count as usize];
+    for (parameter, &argument) in declarations.iter().zip(entry.arguments(ir)) {
+        parameter.slots.iter().for_each(|&(_, slot)| values[slot as usize] = Some(argument));
+    }
+    let region = entry.region(ir).expect("the block is in its function");
+    let mut builder = Builder { ir, frame: Frame { region, entry, current: Some(entry) }, operands, values };
+    let (mut outer_frames, mut branches, mut blocks) = (Vec::new(), Vec::new(), vec![entry; labels.all.len()]);
+    for statement in statements {
+        match statement {
+            Statement::Instruction(instruction) if instruction.flow == Flow::Continues => {
+                let block = builder.block();
+                builder.ir.insert(InsertPoint::End(block), builder.describe(&instruction));
+            }
+            Statement::Instruction(instruction) => branches.push(builder.end_block_with(instruction)),
+            Statement::Loc(location, position) => {
+                let mut state = Loc::at(location);
+                state.set_property_at(0, Some(position));
+                builder.append(state);
+            }
+            Statement::Directive(state) => builder.append(*state),
+            Statement::Declaration(number) => builder.declare(&mut declarations[number]),
+            Statement::Label(location, number) => {
+                if labels.all[number].is_target {
+                    blocks[number] = builder.start_block(location);
+                }
+                builder.append(Label::at(location).with("name", Attr::string(labels.all[number].name)));
+            }
+            Statement::Open(location, scope @ 1..) if !is_joined[scope] => {
+                outer_frames.push(builder.open_scope(location))
+            }
+            Statement::Close(location, scope) if scope == 0 || !is_joined[scope] => {
+                if builder.frame.current.is_some() {
+                    builder.append(End::at(location));
+                }
+                outer_frames.pop().into_iter().for_each(|outer| builder.frame = outer);
+            }
+            Statement::Open(..) | Statement::Close(..) => {}
+        }
+    }
+    for Branch { instruction, block, next } in branches {
+        let mut state = builder.describe(&instruction);
+        let references = &labels.references[instruction.targets.start as usize..instruction.targets.end as usize];
+        let addressed = addressed_labels.iter().copied().filter(|_| is_open(&instruction));
+        let targets = references.iter().filter_map(|reference| reference.label).chain(addressed);
+        state.successors.extend(targets.map(|label| blocks[label]).chain(next));
+        builder.ir.insert(InsertPoint::End(block), state);
+    }
+}
+
+impl Builder<'_> {
+    #[inline]
+    fn block(&mut self) -> Block {
+        *self.frame.current.get_or_insert_with(|| self.ir.append_block(self.frame.region))
+    }
+
+    #[inline]
+    fn append(&mut self, state: OpState) {
+        let block = self.block();
+        self.ir.insert(InsertPoint::End(block), state);
+    }
+
+    #[inline]
+    fn describe(&self, instruction: &Instruction) -> OpState {
+        let mut state = OpState::new(instruction.name, instruction.location);
+        let slots = &self.operands[instruction.operands.start as usize..instruction.operands.end as usize];
+        state
+            .operands
+            .extend(slots.iter().map(|&slot| self.values[slot as usize].expect("a use follows its declaration")));
+        for (number, &property) in instruction.properties.iter().enumerate() {
+            if property.is_some() {
+                state.set_property_at(number, property);
+            }
+        }
+        state
+    }
+
+    fn end_block_with(&mut self, instruction: Instruction) -> Branch {
+        let block = self.block();
+        self.frame.current = instruction.properties[GUARD].map(|_| self.ir.append_block(self.frame.region));
+        Branch { instruction, block, next: self.frame.current }
+    }
+
+    /// Gives an empty block that may be branched to, and goes on in it.
+    fn start_block(&mut self, location: Location) -> Block {
+        if let Some(current) = self.frame.current
+            && (current == self.frame.entry || current.first_op(self.ir).is_some())
+        {
+            self.frame.current = None;
+            let next = self.block();
+            self.ir.insert(InsertPoint::End(current), Fallthrough::at(location).successor(next));
+        }
+        self.block()
+    }
+
+    /// Gives the frame that was being filled.
+    fn open_scope(&mut self, location: Location) -> Frame {
+        let block = self.block();
+        let region = self.ir.insert(InsertPoint::End(block), Scope::at(location)).region(self.ir, 0);
+        let entry = self.ir.append_block(region);
+        std::mem::replace(&mut self.frame, Frame { region, entry, current: Some(entry) })
+    }
+
+    /// A declaration goes into the first block, since a branch may jump over the place where it stood.
+    fn declare(&mut self, declaration: &mut Declaration) {
+        let Declared::Op { mut state, ty, is_range } = std::mem::replace(&mut declaration.kind, Declared::Parameter)
+        else {
+            return;
+        };
+        let slots = &mut declaration.slots;
+        if is_range {
+            slots.sort_unstable();
+            state.set("members", Attr::i64_array(&slots.iter().map(|slot| slot.0.into()).collect::<Vec<_>>()));
+        }
+        state.result_types.resize(if is_range { slots.len() } else { 1 }, ty);
+        let entry = self.frame.entry;
+        let fallthrough = entry.last_op(self.ir).filter(|last| last.is::<Fallthrough>(self.ir));
+        let op = self.ir.insert(fallthrough.map_or(InsertPoint::End(entry), InsertPoint::Before), *state);
+        for (&(_, slot), &result) in slots.iter().zip(op.results(self.ir)) {
+            self.values[slot as usize] = Some(result);
+        }
+    }
+}

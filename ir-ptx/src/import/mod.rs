@@ -1,0 +1,170 @@
+//! Reading PTX. What stands in the module becomes ops at once. A function's body is first listed as
+//! statements, because which registers it uses and where its branches go is known only at its end.
+
+mod body;
+mod build;
+mod constants;
+mod debug;
+mod declarations;
+mod instructions;
+mod labels;
+mod module;
+mod recovery;
+
+use ir_core::{Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, on_large_stack};
+use ir_parse::Source;
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::chumsky::primitive::custom;
+use ir_parse::frontend::{self, Extra, Jump, Lexicon, Stop, TokenStream, Tokens};
+use rustc_hash::FxHashMap;
+
+use crate::dialect::term::Term;
+use crate::number::Number;
+use crate::{DIALECT, TokenKind as T};
+
+/// How to import.
+#[derive(Clone, Debug)]
+pub struct ImportOptions {
+    max_errors: usize,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { max_errors: 20 }
+    }
+}
+
+impl ImportOptions {
+    /// How many errors are reported at most: 20 by default, and all for 0.
+    pub fn with_max_errors(self, max_errors: usize) -> Self {
+        Self { max_errors: if max_errors == 0 { usize::MAX } else { max_errors } }
+    }
+}
+
+/// Reads and verifies a module of PTX, and gives it with its warnings. Its context is `context` with the
+/// `ptx` dialect.
+///
+/// # Errors
+/// Each independent error of syntax or of names, or if there is none, what the verifier finds.
+pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -> Result<(Ir, Vec<Diagnostic>), Error> {
+    on_large_stack(|| {
+        let jump = Jump::default();
+        let state = State::new(Ir::new(&context.clone().with_dialect(&DIALECT)), source.text().len());
+        let reader = Reader::new(source, &jump, state).with_max_errors(options.max_errors);
+        let (State { ir, .. }, mut diagnostics) = reader.run(module::module)?;
+        if let Err(error) = ir.verify() {
+            diagnostics.extend(error.diagnostics().iter().take(options.max_errors).cloned());
+            Error::check(std::mem::take(&mut diagnostics))?;
+        }
+        Ok((ir, diagnostics))
+    })
+}
+
+type Reader<'s> = frontend::Reader<'s, T, State<'s>>;
+type Input<'s, 'p> = frontend::Input<'s, 'p, Reader<'s>>;
+type Token = frontend::Token<T>;
+type Parsed<O> = Result<O, Stop>;
+
+const PARENS: [T; 3] = [T::LParen, T::Comma, T::RParen];
+
+struct State<'s> {
+    ir: Ir,
+    module: Block,
+    version: Option<[i64; 2]>,
+    /// The functions and the variables of the module, each by its latest declaration.
+    symbols: FxHashMap<&'s str, Op>,
+    /// The names that were used before anything declared them, and where.
+    early_uses: Vec<(&'s str, u32)>,
+    /// The data in sections that mention names, which may be declared anywhere.
+    named_data: Vec<Op>,
+    mnemonics: FxHashMap<&'s str, instructions::Mnemonic>,
+    body: body::Body<'s>,
+    /// Whether text was skipped that may have declared names.
+    has_skipped: bool,
+    /// How many more things may be made from ranges and shared lists, which cost no text each.
+    spare_items: usize,
+    /// The terms of a plain operand and of the small numbers, which are too common to intern each time.
+    value: Attr,
+    bytes: [Attr; 256],
+}
+
+impl State<'_> {
+    fn new(ir: Ir, text_length: usize) -> Self {
+        const ALWAYS_SPARE: usize = 1 << 16;
+        Self {
+            module: ir.root().region(&ir, 0).entry(&ir).expect("a new module has a block"),
+            ir,
+            version: None,
+            symbols: FxHashMap::default(),
+            early_uses: Vec::new(),
+            named_data: Vec::new(),
+            mnemonics: FxHashMap::default(),
+            body: body::Body::default(),
+            has_skipped: false,
+            spare_items: ALWAYS_SPARE + text_length,
+            value: Term::Value.attr(),
+            bytes: std::array::from_fn(|byte| int(byte as i64)),
+        }
+    }
+
+    fn append(&mut self, state: OpState) -> Op {
+        self.ir.insert(InsertPoint::End(self.module), state)
+    }
+
+    #[inline]
+    fn number(&self, number: Number) -> Attr {
+        let small = number.as_integer().and_then(|value| self.bytes.get(usize::try_from(value).ok()?));
+        small.copied().unwrap_or_else(|| number.to_attr())
+    }
+}
+
+/// Takes `count` from the spare items.
+fn spend(reader: &mut Reader<'_>, count: usize, offset: u32) -> Parsed<()> {
+    let left = reader.spare_items.checked_sub(count);
+    reader.spare_items = left.ok_or_else(|| reader.error(offset, "this stands for too many names to list them all"))?;
+    Ok(())
+}
+
+fn int(value: i64) -> Attr {
+    Attr::int(Type::I64, value)
+}
+
+fn symbol(name: &str) -> Attr {
+    Attr::symbol_ref(Name::new(name))
+}
+
+/// A production that is a plain function, as a parser.
+#[inline]
+fn rule<'s, O>(
+    production: impl Fn(&mut Input<'s, '_>) -> Parsed<O>,
+) -> impl Parser<'s, Tokens<'s, T>, O, Extra<Reader<'s>>> {
+    custom(production)
+}
+
+/// The token after the next.
+fn second(input: &mut Input<'_, '_>) -> Token {
+    let end = input.upcoming().end;
+    T::lex(frontend::Session::text(input.state()), end as usize)
+}
+
+/// The next token without its dot, if it has one.
+fn upcoming_directive<'s>(input: &mut Input<'s, '_>) -> Option<&'s str> {
+    let token = input.upcoming();
+    (token.kind == T::DotWord).then(|| &input.text_of(token)[1..])
+}
+
+/// Takes the next token if it is `.word`.
+fn eat_directive(input: &mut Input<'_, '_>, word: &str) -> bool {
+    (upcoming_directive(input) == Some(word)).then(|| input.skip()).is_some()
+}
+
+/// A name, and where it starts.
+fn name<'s>(input: &mut Input<'s, '_>) -> Parsed<(&'s str, u32)> {
+    let token = input.expect(T::Word)?;
+    Ok((input.text_of(token), token.start))
+}
+
+fn string(input: &mut Input<'_, '_>) -> Parsed<Attr> {
+    let token = input.expect(T::String)?;
+    Ok(Attr::string(input.text_of(token).trim_matches('"')))
+}

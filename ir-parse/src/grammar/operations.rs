@@ -139,7 +139,9 @@ impl State<'_> {
                 format!("the custom syntax of `{name}` is unknown, as the dialect `{dialect}` is not registered"),
             );
             let help = "pass `--load-dialect` its `.td` file, or have the input written with `--mlir-print-op-generic` and read it with `--allow-unregistered-dialect`";
-            did_you_mean(error.with_help(help), written, all_ops())
+            // `gpu.barrier` is no slip for `ptx.barrier`, however alike the two are.
+            let is_slip = did_you_mean(error.clone(), dialect, context.dialects().map(Dialect::name)).help().is_some();
+            if is_slip { did_you_mean(error.with_help(help), written, all_ops()) } else { error.with_help(help) }
         } else if context.allows_unregistered_dialects() {
             self.draft(token.start, "an op's name cannot be empty or hold a zero byte")
         } else {

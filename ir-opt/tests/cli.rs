@@ -231,3 +231,31 @@ fn passes_that_inspect_write_to_standard_error() {
     assert_has(&graph, &["digraph G {", r#"label="de\"mo.op\l""#, "n8 -> n7;"]);
     assert_eq!(graph.matches("style=dashed").count(), 2);
 }
+
+#[test]
+fn ir_tblgen_takes_the_flags_of_llvm_tblgen() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("lib")).unwrap();
+    fs::write(folder.path().join("lib/base.td"), "#ifdef WIDE\nclass Op { int bits_ = 64; }\n#endif").unwrap();
+    fs::write(folder.path().join("ops.td"), "include \"base.td\"\ndef add : Op;").unwrap();
+    let tblgen = |flags: &str| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ir-tblgen"));
+        let done = command.current_dir(folder.path()).arg("ops.td").args(flags.split(' ')).output().unwrap();
+        (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
+    };
+    for (flags, status, part) in [
+        ("-Ilib -DWIDE", 0, "def add {\t// Op\n  int bits_ = 64;\n}\n"),
+        ("-I lib -D WIDE -dump-json", 0, r#"{"!instanceof":{"Op":["add"]}"#),
+        ("-I=lib -D=WIDE --dump-json -print-records", 0, "class Op {"),
+        ("-Ilib --diagnostic-format=short -o out.txt", 1, "ops.td:2:11: error: there is no class `Op`"),
+        ("-DWIDE", 1, "with `-I`"),
+        ("-DWIDE=1", 2, "takes no value"),
+    ] {
+        let done = tblgen(flags);
+        assert_eq!(done.0, status, "{flags}: {}", done.1);
+        assert_has(&done.1, &[part]);
+    }
+    assert!(!folder.path().join("out.txt").exists());
+    assert_eq!(tblgen("-Ilib -DWIDE -o out.txt"), (0, String::new()));
+    assert_has(&fs::read_to_string(folder.path().join("out.txt")).unwrap(), &["def add"]);
+}

@@ -75,3 +75,13 @@ fn instances_are_sorted_with_numbers_as_numbers() {
         read("class R; def r10 : R; def r9 : R; def pc : R; def all { list<R> l = !instances<R>(); }").unwrap();
     assert_eq!(records.get("all").unwrap().get("l").unwrap().to_string(), "[pc, r9, r10]");
 }
+
+#[test]
+fn values_that_llvm_tblgen_loses_are_kept() {
+    let text = "class R; def r : R; class A<list<int> l, int known = !exists<R>(\"r\")> {
+        bit none = !cond(true: !empty(l), true: !eq(1, 1)); int found = known;
+    } def a : A<[1]>;";
+    let records = read(text).unwrap();
+    let values: Vec<_> = records.get("a").unwrap().fields().map(|(_, value)| value.as_int()).collect();
+    assert_eq!(values, [Some(0), Some(1)]);
+}

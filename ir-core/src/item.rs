@@ -105,6 +105,8 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Below this size, a tree costs too little to matter. A larger one must come from as large a file.
+    pub const ALWAYS_FINE: usize = 1 << 24;
     pub(crate) const LEAF: Summary = Summary { size: 1, depth: 0, notable: false };
     pub(crate) const NOTABLE: Summary = Summary { notable: true, ..Summary::LEAF };
 

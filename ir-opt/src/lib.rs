@@ -18,7 +18,9 @@ use ir_pass::{PassManager, PassRegistry};
 pub use ir_ptx as ptx;
 #[cfg(feature = "tablegen")]
 pub use ir_tablegen as tablegen;
-pub use {ir_core as ir, ir_dialects as dialects, ir_parse as parser, ir_pass as pass, ir_print as printer};
+pub use {
+    ir_core as ir, ir_dialects as dialects, ir_json as json, ir_parse as parser, ir_pass as pass, ir_print as printer,
+};
 
 /// A context with all built-in dialects.
 pub fn context() -> Context {

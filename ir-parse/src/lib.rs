@@ -135,3 +135,14 @@ pub fn parse_type(context: &Context, text: &str) -> Result<Type, Error> {
 pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Error> {
     on_large_stack(|| grammar::parse_attr(context, &Source::new("<attribute>", text)))
 }
+
+/// Reads one attribute or type of a file whose aliases and `distinct` numbers are known. It needs the large stack.
+#[doc(hidden)]
+pub fn parse_in_file(
+    context: &Context,
+    text: &str,
+    aliases: &[(&str, ir_core::Item)],
+    distinct: &[(i64, Attr)],
+) -> Result<Attr, Error> {
+    grammar::parse_in_file(context, text, aliases, distinct)
+}

@@ -67,6 +67,11 @@ impl<'a> Source<'a> {
         self.first_line
     }
 
+    /// The location of a byte offset in its text. It takes time in proportion to the offset.
+    pub fn locate(&self, offset: usize) -> Location {
+        LineCursor::new(self).locate(&self.text, offset.min(self.text.len()))
+    }
+
     /// The parts between the occurrences of `marker`; with an empty marker, the whole. Each part keeps
     /// its line numbers.
     pub fn split(&self, marker: &str) -> Vec<Source<'_>> {

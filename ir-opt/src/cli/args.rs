@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgAction, Parser};
+use clap::{ArgAction, Parser, ValueEnum};
 use ir_parse::ParseOptions;
 
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, OUTPUT, PartFlags, PrinterFlags};
@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// Carry along ops, types and attributes of unknown dialects
     #[arg(long, help_heading = INPUT)]
     pub allow_unregistered_dialect: bool,
+    /// What the input is written in
+    #[arg(long, help_heading = INPUT, value_name = "FORMAT", default_value = "mlir")]
+    pub input_format: Format,
     /// Load the dialects and patterns of a TableGen file; repeat it for more
     #[arg(long, help_heading = INPUT, value_name = "FILE")]
     pub load_dialect: Vec<PathBuf>,
@@ -64,6 +67,9 @@ pub(super) struct Args {
     #[arg(long, help_heading = PASSES)]
     pub list_passes: bool,
 
+    /// What to write the output in
+    #[arg(long, help_heading = OUTPUT, value_name = "FORMAT", default_value = "mlir")]
+    pub output_format: Format,
     #[command(flatten)]
     pub printer: PrinterFlags,
     /// Keep the input's names of values and blocks
@@ -113,7 +119,36 @@ pub(super) struct Args {
     pub diagnostics: DiagnosticFlags,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    Mlir,
+    Json,
+}
+
 impl Args {
+    /// Says which flag, if any, means nothing for the formats that are chosen.
+    pub fn format_conflict(&self) -> Option<String> {
+        let (reads, writes, printer) =
+            (self.input_format == Format::Json, self.output_format == Format::Json, &self.printer);
+        let flags = [
+            ("upgrade", self.upgrade && reads),
+            ("no-implicit-module", self.no_implicit_module && reads),
+            ("keep-names", self.keep_names && (reads || writes)),
+            ("keep-comments", self.keep_comments && (reads || writes)),
+            ("drop-unknown-aliases", printer.drop_unknown_aliases && writes),
+            ("mlir-use-nameloc-as-prefix", printer.mlir_use_nameloc_as_prefix && writes),
+            ("mlir-elide-elementsattrs-if-larger", printer.mlir_elide_elementsattrs_if_larger.is_some() && writes),
+            (
+                "mlir-elide-resource-strings-if-larger",
+                printer.mlir_elide_resource_strings_if_larger.is_some() && writes,
+            ),
+        ];
+        flags
+            .iter()
+            .find(|flag| flag.1)
+            .map(|flag| format!("`--{}` is about MLIR text, and does not apply to JSON", flag.0))
+    }
+
     pub fn parse_options(&self) -> ParseOptions {
         ParseOptions::default()
             .with_implicit_module(!self.no_implicit_module)

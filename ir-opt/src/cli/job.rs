@@ -8,6 +8,7 @@ use ir_parse::Source;
 use ir_pass::{PassManager, Pipeline};
 use ir_print::PrintOptions;
 
+use super::args::Format;
 use super::files::Output;
 use super::instruments::{IrDumper, Statistics, Timing};
 use super::{Args, Console, log, parts, progress};
@@ -45,8 +46,12 @@ impl<'a> Job<'a> {
     pub fn run(&self, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {
         let options = self.args.printer.options().with_verified_input(self.args.verify_each);
         let write = |ir: &Ir, output: &mut Output| {
-            self.timing.measure("printing", || ir_print::write(ir, &options, output.writer()?))?;
-            writeln!(output.writer()?)
+            self.timing.measure("printing", || match self.args.output_format {
+                Format::Mlir => {
+                    ir_print::write(ir, &options, output.writer()?).and_then(|()| writeln!(output.writer()?))
+                }
+                Format::Json => ir_json::write(ir, output.writer()?),
+            })
         };
         let is_success =
             parts::run(&self.args.parts, self.console, source, output, |part| self.transform(part), write)?;
@@ -60,9 +65,10 @@ impl<'a> Job<'a> {
     }
 
     fn transform(&self, source: &Source<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        let mut ir = self
-            .timing
-            .measure("parsing and verifying", || ir_parse::parse(self.context, source, &self.args.parse_options()))?;
+        let mut ir = self.timing.measure("parsing and verifying", || match self.args.input_format {
+            Format::Mlir => ir_parse::parse(self.context, source, &self.args.parse_options()),
+            Format::Json => ir_json::parse(self.context, source),
+        })?;
         if self.args.verify_roundtrip {
             self.check_roundtrip(&ir, source)?;
         }

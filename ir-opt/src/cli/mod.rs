@@ -52,6 +52,10 @@ pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
 
 fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Failure> {
     let console = Console::new(&args.diagnostics);
+    if let Some(conflict) = args.format_conflict() {
+        console.fail(Diagnostic::error(conflict));
+        return Err(Failure::BadUsage);
+    }
     let loaded = load_dialects(args, context, &console)?;
     let context = loaded.as_ref().map_or(context, LoadedDialects::context);
     if let Some(listing) = listings::requested(args, context, passes, loaded.as_ref()) {

@@ -73,8 +73,7 @@ fn nested<'s, 'p, O>(input: &mut Input<'s, 'p>, production: impl FnOnce(&mut Inp
 
 /// Refuses what aliases have made deeper or larger than any text could spell out.
 fn check_size(input: &mut Input<'_, '_>, start: u32, summary: ir_core::internal::Summary) -> Parsed<()> {
-    /// Below this many parts, a tree costs too little to matter.
-    const ALWAYS_FINE: usize = 1 << 24;
+    const ALWAYS_FINE: usize = ir_core::internal::Summary::ALWAYS_FINE;
     let state = input.state();
     if usize::from(summary.depth) > MAX_NESTING {
         return Err(state.too_deep(start));
@@ -133,6 +132,24 @@ pub(crate) fn parse_type(context: &Context, source: &Source<'_>) -> Result<Type,
 
 pub(crate) fn parse_attr(context: &Context, source: &Source<'_>) -> Result<Attr, Error> {
     Ok(run_whole(context, source, &ParseOptions::default(), attrs::attr)?.1)
+}
+
+pub(crate) fn parse_in_file(
+    context: &Context,
+    text: &str,
+    aliases: &[(&str, Item)],
+    distinct: &[(i64, Attr)],
+) -> Result<Attr, Error> {
+    let (source, options) = (Source::new("<attribute>", text), ParseOptions::default());
+    let mut shared = Shared::new(context, &source, &options);
+    shared.aliases =
+        std::sync::Arc::new(aliases.iter().map(|&(name, item)| (name, Alias { item, defined_at: 0 })).collect());
+    let (_, parsed) = run(&shared, Ir::new(context), 0, |input| {
+        input.state().distinct.extend(distinct.iter().copied());
+        let attr = attrs::attr(input)?;
+        input.expect(T::Eof).map(|_| attr)
+    });
+    parsed
 }
 
 /// What an alias stands for, and the offset of its name where it is defined.

@@ -1,0 +1,54 @@
+//! Writes an [`Ir`] as JSON and reads it back, with nothing lost. `docs/json.md` describes the schema.
+//!
+//! ```
+//! use ir_core::Context;
+//! use ir_parse::{ParseOptions, Source};
+//!
+//! let context = Context::new();
+//! let ir = ir_parse::parse(&context, &Source::new("a.mlir", "module @outer {}"), &ParseOptions::default())?;
+//! let json = ir_json::print(&ir);
+//! assert!(json.contains(r#""name":"builtin.module""#));
+//!
+//! let again = ir_json::parse(&context, &Source::new("a.json", json))?;
+//! assert_eq!(again.root().symbol_name(&again).unwrap(), "outer");
+//! # Ok::<(), ir_core::Error>(())
+//! ```
+
+mod numbers;
+mod read;
+mod schema;
+mod write;
+
+use std::io;
+
+use ir_core::{Context, Error, Ir, on_large_stack};
+use ir_parse::Source;
+
+/// The version of the schema that is written. It and all earlier ones can be read.
+pub const VERSION: u32 = 1;
+
+/// The JSON of a program.
+pub fn print(ir: &Ir) -> String {
+    let mut bytes = Vec::new();
+    write(ir, &mut bytes).expect("appending to a vector cannot fail");
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// Writes the JSON of a program to `out`, which should be buffered.
+///
+/// # Errors
+/// Those of `out`.
+pub fn write(ir: &Ir, out: &mut (impl io::Write + Send)) -> io::Result<()> {
+    on_large_stack(|| write::document(ir, out))
+}
+
+/// Reads a program, and verifies it.
+///
+/// # Errors
+/// The first fault of the JSON, or else what the verifier finds.
+pub fn parse(context: &Context, source: &Source<'_>) -> Result<Ir, Error> {
+    on_large_stack(|| {
+        let ir = read::document(context, source)?;
+        ir.verify().map(|()| ir)
+    })
+}

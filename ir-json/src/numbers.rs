@@ -1,0 +1,76 @@
+//! Numbers to and from JSON, exactly, also for readers that have only doubles.
+
+use ir_core::{ApFloat, ApInt, DYNAMIC, Signedness, Type};
+
+use crate::schema::{Extent, Number};
+
+const LARGEST_EXACT: u64 = 1 << 53;
+
+impl Number {
+    pub fn of_i64(value: i64) -> Self {
+        if value.unsigned_abs() <= LARGEST_EXACT { Self::Integer(value) } else { Self::Digits(value.to_string()) }
+    }
+
+    pub fn to_i64(&self) -> Option<i64> {
+        match self {
+            Self::Integer(value) => Some(*value),
+            Self::Digits(digits) => digits.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// The number with these bits, of an integer or float type.
+    pub fn of_bits(ty: Type, bits: &ApInt) -> Self {
+        if let Some(format) = ty.float_format() {
+            let value = ApFloat::from_int_bits(format, bits);
+            let double = value.to_f64();
+            let is_exact = double.is_finite() && ApFloat::from_f64(format, double).bits() == value.bits();
+            return if is_exact { Self::Float(double) } else { Self::Bits { bits: format!("{:#X}", value.bits()) } };
+        }
+        let is_signed = ty != Type::I1 && ty.signedness() != Some(Signedness::Unsigned);
+        let small = if is_signed { bits.to_i64() } else { bits.to_u64().and_then(|value| value.try_into().ok()) };
+        small.map(Self::of_i64).unwrap_or_else(|| {
+            let mut digits = String::new();
+            bits.write_decimal(is_signed, &mut digits);
+            Self::Digits(digits)
+        })
+    }
+
+    /// Its bits as a `ty`, if it is a value of that type. As in text, a float is rounded, and a signless
+    /// integer may be given as signed or as unsigned.
+    pub fn to_bits(&self, ty: Type) -> Option<ApInt> {
+        let width = ty.storage_width()?;
+        match (self, ty.float_format()) {
+            (Self::Integer(value), Some(format)) => Some(ApFloat::from_f64(format, *value as f64).to_int_bits()),
+            (Self::Float(value), Some(format)) => Some(ApFloat::from_f64(format, *value).to_int_bits()),
+            (Self::Bits { bits }, Some(_)) => magnitude(width, bits, 16),
+            (Self::Integer(value), None) => integer(ty, width, &value.to_string()),
+            (Self::Digits(digits), None) => integer(ty, width, digits),
+            _ => None,
+        }
+    }
+}
+
+fn magnitude(width: u32, text: &str, radix: u32) -> Option<ApInt> {
+    let digits = if radix == 16 { text.strip_prefix("0x")? } else { text };
+    (!digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix)))
+        .then(|| ApInt::parse_magnitude(width, text))?
+}
+
+fn integer(ty: Type, width: u32, text: &str) -> Option<ApInt> {
+    let bits = magnitude(width, text.strip_prefix('-').unwrap_or(text), 10)?;
+    match (text.starts_with('-') && !bits.is_zero(), ty.signedness()) {
+        (true, Some(Signedness::Unsigned)) => None,
+        (true, _) => Some(-&bits).filter(ApInt::is_negative),
+        (false, Some(Signedness::Signed) | None) => Some(bits).filter(|bits| !bits.is_negative()),
+        (false, _) => Some(bits),
+    }
+}
+
+pub(crate) fn to_extent(value: i64) -> Extent {
+    (value != DYNAMIC).then(|| Number::of_i64(value))
+}
+
+pub(crate) fn from_extent(extent: &Extent) -> Option<i64> {
+    extent.as_ref().map_or(Some(DYNAMIC), |number| number.to_i64().filter(|&value| value != DYNAMIC))
+}

@@ -1,0 +1,146 @@
+//! Writing the document: the graph, and then the tables of all that it refers to.
+
+mod items;
+
+use std::hash::Hash;
+use std::io::{self, Write};
+
+use ir_core::{Block, Definition, Ir, Op, Resource, ResourceSection, Value, Walk};
+use items::Items;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::VERSION;
+use crate::schema::{BlockEntry, Contents, FORMAT, Hex, Id, OpEntry, ResourceEntry, Section, Text, ValueEntry};
+
+/// Gives things numbers in the order in which they come up.
+struct Numbering<T> {
+    list: Vec<T>,
+    ids: FxHashMap<T, Id>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Self { list: Vec::new(), ids: FxHashMap::default() }
+    }
+}
+
+impl<T: Copy + Eq + Hash> Numbering<T> {
+    fn id(&mut self, thing: T) -> Id {
+        *self.ids.entry(thing).or_insert_with(|| {
+            self.list.push(thing);
+            (self.list.len() - 1) as Id
+        })
+    }
+
+    fn ids(&mut self, things: &[T]) -> Vec<Id> {
+        things.iter().map(|&thing| self.id(thing)).collect()
+    }
+}
+
+/// One entry per line, which suits `grep` and `diff`, and lets errors name a line.
+fn table<E>(
+    out: &mut dyn Write,
+    name: &str,
+    entries: impl IntoIterator<Item = E>,
+    write: impl Fn(&mut dyn Write, E) -> io::Result<()>,
+) -> io::Result<()> {
+    write!(out, ",\n\"{name}\":[")?;
+    for (position, entry) in entries.into_iter().enumerate() {
+        out.write_all(if position == 0 { b"\n" } else { b",\n" })?;
+        write(out, entry)?;
+    }
+    out.write_all(b"]")
+}
+
+fn entry(out: &mut dyn Write, entry: impl Serialize) -> io::Result<()> {
+    out.write_all(&serde_json::to_vec(&entry)?)
+}
+
+#[derive(Default)]
+struct Graph {
+    ops: Numbering<Op>,
+    blocks: Numbering<Block>,
+    values: Numbering<Value>,
+    items: Items,
+}
+
+impl Graph {
+    fn op(&mut self, ir: &Ir, op: Op) -> OpEntry {
+        let opaque = op.property_at(ir, 0).filter(|_| !op.def(ir).is_registered());
+        let named = opaque.and_then(|attr| attr.as_dictionary()).filter(|entries| !entries.is_empty());
+        let properties: Vec<_> =
+            if op.def(ir).is_registered() { op.properties(ir).collect() } else { named.unwrap_or_default().into() };
+        OpEntry {
+            name: op.name(ir).as_str().into(),
+            operands: self.values.ids(op.operands(ir)),
+            results: self.values.ids(op.results(ir)),
+            properties: self.items.entries(&properties),
+            opaque_properties: opaque.filter(|_| named.is_none()).map(|attr| self.items.attrs.id(attr)),
+            attributes: self.items.entries(op.attributes(ir)),
+            regions: op
+                .regions(ir)
+                .iter()
+                .map(|region| region.blocks(ir).map(|block| self.blocks.id(block)).collect())
+                .collect(),
+            successors: self.blocks.ids(op.successors(ir)),
+            location: Some(self.items.locations.id(op.location(ir))),
+        }
+    }
+
+    fn value(&mut self, ir: &Ir, value: Value) -> ValueEntry {
+        let (op, block, location) = match value.definition(ir) {
+            Definition::Result(op, _) => (Some(self.ops.id(op)), None, None),
+            Definition::Argument(block, _) => {
+                (None, Some(self.blocks.id(block)), Some(self.items.locations.id(value.location(ir))))
+            }
+        };
+        ValueEntry { r#type: self.items.types.id(value.ty(ir)), op, block, location }
+    }
+}
+
+fn resources(ir: &Ir) -> impl Iterator<Item = ResourceEntry> {
+    let sections = [(ResourceSection::Dialect, Section::Dialect), (ResourceSection::External, Section::External)];
+    let groups = sections
+        .into_iter()
+        .flat_map(|(stored, section)| ir.resources().groups(stored).map(move |group| (section, group)));
+    groups.flat_map(|(section, (owner, group))| {
+        group.iter().map(move |(key, resource)| {
+            let value = match resource {
+                Resource::Blob { alignment, bytes } => {
+                    Contents::Blob { alignment: *alignment, hex: Hex(bytes.clone()) }
+                }
+                Resource::String(bytes) => Contents::String(Text::new(bytes)),
+                Resource::Bool(value) => Contents::Bool(*value),
+                other => unreachable!("{other:?} is a kind of resource that the schema lacks"),
+            };
+            ResourceEntry { section, owner: owner.into(), key: key.into(), value }
+        })
+    })
+}
+
+pub(crate) fn document(ir: &Ir, out: &mut dyn Write) -> io::Result<()> {
+    let mut graph = Graph::default();
+    ir.root().walk(ir, &mut |op| {
+        graph.ops.id(op);
+        graph.values.ids(op.results(ir));
+        for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
+            graph.blocks.id(block);
+            graph.values.ids(block.arguments(ir));
+        }
+        Walk::Enter
+    });
+    write!(out, "{{\"format\":\"{FORMAT}\",\"version\":{VERSION}")?;
+    table(out, "ops", graph.ops.list.clone().into_iter().map(|op| graph.op(ir, op)), entry)?;
+    let block = |&block: &Block| BlockEntry {
+        arguments: graph.values.ids(block.arguments(ir)),
+        ops: block.ops(ir).map(|op| graph.ops.id(op)).collect(),
+    };
+    table(out, "blocks", graph.blocks.list.iter().map(block), entry)?;
+    table(out, "values", graph.values.list.clone().into_iter().map(|value| graph.value(ir, value)), entry)?;
+    for (name, lines) in graph.items.finish()? {
+        table(out, name, lines, |out, line| out.write_all(line.as_bytes()))?;
+    }
+    table(out, "resources", resources(ir), entry)?;
+    out.write_all(b"}\n")
+}

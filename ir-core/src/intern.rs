@@ -11,10 +11,20 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 32;
-pub(crate) const RECENT_SLOTS: usize = 4096;
+const RECENT_SLOTS: usize = 4096;
 
 /// One thread's latest hits, by hash. Most lookups end here and take no lock.
-pub(crate) type Recent<T> = [Cell<Option<&'static T>>; RECENT_SLOTS];
+pub(crate) struct Recent<T: 'static> {
+    values: [Cell<Option<&'static T>>; RECENT_SLOTS],
+    /// More bits of each hash. They spare a look at the wrong value, which is rarely in the processor's cache.
+    tags: [Cell<u8>; RECENT_SLOTS],
+}
+
+impl<T> Recent<T> {
+    pub(crate) const fn new() -> Self {
+        Self { values: [const { Cell::new(None) }; RECENT_SLOTS], tags: [const { Cell::new(0) }; RECENT_SLOTS] }
+    }
+}
 
 /// The set of all values of one kind. Declare one with [`interner!`].
 pub(crate) struct Interner<T: 'static> {
@@ -37,8 +47,9 @@ impl<T: Sync> Interner<T> {
         create: impl FnOnce() -> T,
     ) -> &'static T {
         let hash = FxBuildHasher.hash_one(key);
-        let slot = hash as usize % RECENT_SLOTS;
-        if let Some(value) = self.recent.with(|recent| recent[slot].get())
+        let (slot, tag) = (hash as usize % RECENT_SLOTS, (hash >> 16) as u8);
+        if let Some(value) =
+            self.recent.with(|recent| recent.values[slot].get().filter(|_| recent.tags[slot].get() == tag))
             && matches(value)
         {
             return value;
@@ -47,7 +58,10 @@ impl<T: Sync> Interner<T> {
         let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(hash, |&(stored, value)| stored == hash && matches(value), |&(stored, _)| stored);
         let value = entry.or_insert_with(|| (hash, Box::leak(Box::new(create())))).get().1;
-        self.recent.with(|recent| recent[slot].set(Some(value)));
+        self.recent.with(|recent| {
+            recent.values[slot].set(Some(value));
+            recent.tags[slot].set(tag);
+        });
         value
     }
 }
@@ -58,7 +72,7 @@ macro_rules! interner {
         static $name: $crate::intern::Interner<$data> = {
             thread_local! {
                 static RECENT: $crate::intern::Recent<$data> =
-                    const { [const { std::cell::Cell::new(None) }; $crate::intern::RECENT_SLOTS] };
+                    const { $crate::intern::Recent::new() };
             }
             $crate::intern::Interner::new(&RECENT)
         };

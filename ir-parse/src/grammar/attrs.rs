@@ -55,9 +55,11 @@ pub(super) fn attr_of_type(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
         T::LBrace => dictionary(input).map(|entries| Attr::dictionary(&entries)),
         T::AtIdentifier => symbol_ref(input),
         T::HashIdentifier => dialect_items::dialect_attr(input, known),
-        T::KwAffineMap => {
-            input.parse(token(T::KwAffineMap).ignore_then(enclosed(ANGLES, rule(affine::map))).map(Attr::from))
-        }
+        T::KwAffineMap => super::remembered(
+            input,
+            |state| &mut state.known_maps,
+            |input| input.parse(token(T::KwAffineMap).ignore_then(enclosed(ANGLES, rule(affine::map))).map(Attr::from)),
+        ),
         T::KwAffineSet => {
             input.parse(token(T::KwAffineSet).ignore_then(enclosed(ANGLES, rule(affine::set))).map(Attr::from))
         }

@@ -37,6 +37,9 @@ pub(super) fn ty(input: &mut Input<'_, '_>) -> Parsed<Type> {
         T::IntType => return integer_type(input),
         T::KwIndex => Type::INDEX,
         T::KwF32 => Type::F32,
+        T::KwTensor | T::KwMemref | T::KwVector => {
+            return super::remembered(input, |state| &mut state.known_types, other_type);
+        }
         _ => return other_type(input),
     };
     input.skip();

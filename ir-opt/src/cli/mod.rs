@@ -6,6 +6,7 @@
 //! }
 //! ```
 
+mod allocator;
 mod args;
 mod console;
 mod expectations;
@@ -22,10 +23,10 @@ mod translate;
 
 use std::process::ExitCode;
 
+pub use allocator::Allocator;
 use args::Args;
 use clap::Parser;
 use console::{Console, Failure};
-use ir_core::internal::on_large_stack;
 use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
@@ -47,7 +48,13 @@ pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
     };
     let threads = if args.mlir_disable_threading { 1 } else { args.threads };
     let context = context.with_unregistered_dialects(args.allow_unregistered_dialect).with_threads(threads);
-    console::exit_status(on_large_stack(|| run(&args, &context, passes)))
+    run_program(|| run(&args, &context, passes))
+}
+
+/// Does a program's work, once its arguments are read.
+fn run_program(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
+    allocator::prepare();
+    console::exit_status(ir_core::on_large_stack(work))
 }
 
 fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Failure> {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use ir_core::internal::on_large_stack;
 use ir_parse::Source;
 use ir_tablegen::{ReadOptions, TokenKind};
 
@@ -58,7 +57,7 @@ pub fn tblgen() -> ExitCode {
     };
     let console = Console::new(&args.diagnostics).with_tokens::<TokenKind>();
     let work = || files::convert(&args.files, &console, |source, output| run(&args, &console, source, output));
-    console::exit_status(on_large_stack(work))
+    super::run_program(work)
 }
 
 fn run(args: &Args, console: &Console, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {

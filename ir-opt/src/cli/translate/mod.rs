@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgGroup, Command, CommandFactory, FromArgMatches, Parser};
-use ir_core::{Context, Ir, on_large_stack};
+use ir_core::{Context, Ir};
 use ir_parse::{ParseOptions, Source};
 use table::{Direction, TRANSLATIONS, Translation};
 
@@ -67,7 +67,7 @@ pub fn translate() -> ExitCode {
         Ok((Args::from_arg_matches(&matches)?, TRANSLATIONS.iter().find(|row| matches.get_flag(row.flag))))
     });
     match chosen {
-        Ok((args, Some(translation))) => console::exit_status(on_large_stack(|| run(&args, translation))),
+        Ok((args, Some(translation))) => super::run_program(|| run(&args, translation)),
         Ok((args, None)) => console::exit_status(show_completions(&args)),
         Err(error) => console::show_usage(&error),
     }

@@ -135,6 +135,7 @@ pub struct Opaque<'a> {
 
 impl<'a> Opaque<'a> {
     /// `mentions` are in the order of `body` and do not overlap.
+    #[doc(hidden)]
     pub fn new(dialect: Name, body: &'a str, mentions: &'a [Mention]) -> Self {
         Self { dialect, body, mentions }
     }
@@ -179,6 +180,7 @@ pub struct Mention {
 
 impl Mention {
     /// The bytes `range` of a body stand for `target`.
+    #[doc(hidden)]
     pub fn new(range: Range<usize>, target: Item) -> Self {
         Self { range, target }
     }

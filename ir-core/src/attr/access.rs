@@ -95,6 +95,7 @@ impl Attr {
 
     /// This scalar as a constant of type `ty`: itself, or a splat if `ty` is a statically shaped
     /// vector or tensor.
+    #[doc(hidden)]
     pub fn spread_over(self, ty: Type) -> Option<Attr> {
         if ty.is_shaped() {
             (!ty.is_memref() && ty.has_static_shape()).then(|| Attr::dense(ty, &[self]))?
@@ -178,6 +179,7 @@ impl Attr {
 
     /// The one element of a splat. Any attribute that is not dense is returned as it is.
     #[inline]
+    #[doc(hidden)]
     pub fn splat_or_self(self) -> Option<Attr> {
         match self.as_dense() {
             Some(dense) => dense.is_splat().then(|| dense.element(0)),

@@ -31,11 +31,13 @@ fn number_attr(ty: Type, bits: ApInt) -> Attr {
 
 impl<'a> Dense<'a> {
     /// The bytes that one element of type `element` takes, if dense data can hold it.
+    #[doc(hidden)]
     pub fn element_size(element: Type) -> Option<usize> {
         Some(number_size(number_type(element))? * if element.complex_part().is_some() { 2 } else { 1 })
     }
 
     /// Appends one number in the stored form.
+    #[doc(hidden)]
     pub fn push_number(bytes: &mut Vec<u8>, bits: &ApInt) {
         if bits.width() == 0 { bytes.push(0) } else { bits.write_le_bytes(bytes) }
     }

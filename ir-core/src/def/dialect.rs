@@ -99,6 +99,7 @@ impl Dialect {
     }
 
     /// Whether it lets `op`, of a callee's body, be copied to `call`.
+    #[doc(hidden)]
     pub fn allows_inlining(&self, ir: &Ir, op: Op, call: Op) -> bool {
         (self.inline_rule)(ir, op, call)
     }
@@ -135,11 +136,13 @@ impl Dialect {
     }
 
     /// The constant op for `value` as a `ty`, if the dialect has one.
+    #[doc(hidden)]
     pub fn materialize(&self, value: Attr, ty: Type, location: Location) -> Option<OpState> {
         (self.materialize)(value, ty, location)
     }
 
     /// Adds the canonicalization patterns that it has for the ops of other dialects.
+    #[doc(hidden)]
     pub fn add_patterns(&self, patterns: &mut PatternSet) {
         (self.add_patterns)(patterns);
     }

@@ -110,6 +110,7 @@ impl OpDef {
 
     /// Whether it is isolated but not a module. Such ops are the unit of parallel work.
     #[inline]
+    #[doc(hidden)]
     pub fn is_function_like(&self) -> bool {
         self.has(Traits::ISOLATED) && !self.has(Traits::SYMBOL_TABLE)
     }
@@ -173,6 +174,7 @@ impl OpDef {
 
     /// Its canonicalization patterns.
     #[inline]
+    #[doc(hidden)]
     pub fn patterns(&self) -> &[Pattern] {
         &self.patterns
     }

@@ -45,6 +45,7 @@ impl ValueSpec {
 
     /// For a list of lists: the number of the property that holds the length of each.
     #[inline]
+    #[doc(hidden)]
     pub fn inner_sizes(&self) -> Option<usize> {
         self.inner_sizes
     }
@@ -95,6 +96,7 @@ impl PropertySpec {
 
     /// Its name, interned.
     #[inline]
+    #[doc(hidden)]
     pub fn key(&self) -> Name {
         self.key
     }

@@ -167,6 +167,7 @@ impl Ir {
 
     /// Removes the operands and successors of `op` and of all ops in it, so that ops which use each
     /// other can then be erased in any order. Until then they are not valid.
+    #[doc(hidden)]
     pub fn drop_references(&mut self, op: Op) {
         self.drop_operands(op);
         let Some(extra) = &mut self.op_data_mut(op).extra else { return };

@@ -184,6 +184,12 @@ impl Ir {
     }
 }
 
+// Users may move a program between threads, and read it from several.
+const _: () = {
+    const fn can_be_shared<T: Send + Sync>() {}
+    can_be_shared::<Ir>();
+};
+
 impl fmt::Debug for Ir {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Ir").field("root", &self.root().name(self)).finish_non_exhaustive()

@@ -44,6 +44,7 @@ impl Op {
 
     /// The function-like ops in this module and in the modules inside it, in order. Nothing in one
     /// refers to a value in another, so they can be worked on independently.
+    #[doc(hidden)]
     pub fn functions(self, ir: &Ir) -> Vec<Op> {
         let mut found = Vec::new();
         self.walk(ir, &mut |op| {

@@ -32,6 +32,7 @@ impl ApFloat {
     ///
     /// Formats of up to 64 bits are rounded by way of `f64`, as in `mlir-opt`. Wider ones keep every digit.
     #[inline]
+    #[doc(hidden)]
     pub fn parse_decimal(format: FloatFormat, text: &str, negative: bool) -> Self {
         let value = match format {
             FloatFormat::F80 => parse_wide::<X87DoubleExtended>(format, text, negative),
@@ -49,6 +50,7 @@ impl ApFloat {
     /// assert!(!ApFloat::from_f64(FloatFormat::F32, 0.1).write_literal(&mut text));
     /// assert_eq!(text, "1.000000e-01");
     /// ```
+    #[doc(hidden)]
     pub fn write_literal(&self, out: &mut String) -> bool {
         let (start, format) = (out.len(), self.format());
         if self.is_negative() {

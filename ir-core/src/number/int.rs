@@ -166,6 +166,7 @@ impl ApInt {
 
     /// Appends `ceil(width / 8)` little-endian bytes, with zeros above the width.
     #[inline]
+    #[doc(hidden)]
     pub fn write_le_bytes(&self, out: &mut Vec<u8>) {
         let end = out.len() + self.width.div_ceil(8) as usize;
         match self.bits {
@@ -179,6 +180,7 @@ impl ApInt {
 
     /// Reads decimal digits, or hexadecimal ones after `0x`. `None` if they need more than `width` bits.
     #[inline]
+    #[doc(hidden)]
     pub fn parse_magnitude(width: u32, text: &str) -> Option<Self> {
         let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
         match u64::from_str_radix(digits, radix) {
@@ -227,6 +229,7 @@ impl ApInt {
 
     /// Appends the signed or unsigned value in decimal.
     #[inline]
+    #[doc(hidden)]
     pub fn write_decimal(&self, signed: bool, out: &mut String) {
         match self.bits {
             Bits::Word(word) if signed => out.push_str(itoa::Buffer::new().format(sign_extend(word, self.width))),

@@ -91,11 +91,13 @@ impl Directive {
     }
 
     /// Runs the reading half.
+    #[doc(hidden)]
     pub fn parse(&self, parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
         (self.parse)(parser, slots)
     }
 
     /// Runs the writing half.
+    #[doc(hidden)]
     pub fn print(&self, printer: &mut OpPrinter<'_>, ir: &Ir, slots: &[Slot<Value>]) {
         (self.print)(printer, ir, slots);
     }

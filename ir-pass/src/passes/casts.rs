@@ -14,6 +14,7 @@ pub(super) const INFO: PassInfo = PassInfo::new(
 
 /// Removes the `unrealized_conversion_cast` ops that lead back to the types they came from, and unused ones.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct ReconcileUnrealizedCasts;
 
 impl Pass for ReconcileUnrealizedCasts {

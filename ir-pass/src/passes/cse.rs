@@ -13,6 +13,7 @@ pub(super) const INFO: PassInfo =
 /// Common subexpression elimination. An op that reads memory is replaced by an equal one in its
 /// block if nothing between them may write.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Cse;
 
 impl Pass for Cse {

@@ -16,6 +16,7 @@ pub(super) const STATS: PassInfo =
 
 /// Makes the location of every op and block argument unknown.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct StripDebugInfo;
 
 impl Pass for StripDebugInfo {

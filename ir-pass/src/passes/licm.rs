@@ -15,6 +15,7 @@ pub(super) const INFO: PassInfo =
 
 /// Moves each op that has no effects, is speculatable and uses nothing from its loop to just before the loop.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct LoopInvariantCodeMotion;
 
 impl Pass for LoopInvariantCodeMotion {

@@ -12,6 +12,7 @@ pub(super) const INFO: PassInfo =
 /// Replaces memory that holds one value, and is only loaded and stored in its own region, by that
 /// value, adding block arguments where paths meet.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Mem2Reg;
 
 impl Pass for Mem2Reg {

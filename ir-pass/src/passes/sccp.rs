@@ -15,6 +15,7 @@ pub(super) const INFO: PassInfo =
 /// Sparse conditional constant propagation: replaces each value that is constant on all paths that
 /// can run. Dead blocks are left for `canonicalize`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Sccp;
 
 impl Pass for Sccp {

@@ -29,6 +29,7 @@ fn check_table(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
 
 /// Erases the symbols that are not public and that nothing live refers to.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct SymbolDce;
 
 impl Pass for SymbolDce {

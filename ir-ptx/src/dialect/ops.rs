@@ -99,9 +99,12 @@ ops! {
             .verify_symbols(|ir, op: Data, tables| verify_references(ir, *op, Some(op.values(ir)), tables))
             .syntax(syntax::parse_data, syntax::print_data);
 
-    /// A line of PTX 1's `@@DWARF`, with its fields: integers, strings and `#ptx.name`s.
-    pub(crate) Dwarf = "ptx.dwarf" properties(directive: TEXT, fields: ARRAY_ATTR)
-        => |op| op.verify(verify::dwarf).format("$directive $fields attr-dict");
+    /// A line of PTX 1's `@@DWARF`, with its fields: integers, strings and names.
+    pub(crate) Dwarf = "ptx.dwarf" properties(fields: ARRAY_ATTR, directive: TEXT)
+        => |op| op
+            .verify(verify::dwarf)
+            .verify_symbols(|ir, op: Dwarf, tables| verify_references(ir, *op, Some(op.fields(ir)), tables))
+            .format("$directive $fields attr-dict");
 
     /// `.entry`: a kernel.
     pub(crate) Entry = "ptx.entry" => function;

@@ -36,7 +36,10 @@ pub(super) fn data(ir: &Ir, op: Data) -> Verdict {
 }
 
 pub(super) fn dwarf(ir: &Ir, op: Dwarf) -> Verdict {
-    let is_word = |attr| matches!(Term::of(attr), Some(Term::Name(word)) if !word.contains('\n'));
+    let is_word = |attr| match Term::of(attr) {
+        Some(Term::Name(word) | Term::Local(_, word)) => !word.contains('\n'),
+        term => matches!(term, Some(Term::Symbol(_))),
+    };
     let fields = op.fields(ir).as_array().unwrap_or_default();
     let is_field = |&field: &Attr| is_integer(field) || is_text(field) || is_word(field);
     ensure!(fields.iter().all(is_field), "takes only integers, strings and names");

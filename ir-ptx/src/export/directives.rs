@@ -70,7 +70,14 @@ impl Exporter<'_> {
             }
         } else if let Some(dwarf) = op.cast::<Dwarf>(ir) {
             text.out.extend([indent, "@@DWARF ", dwarf.directive(ir).as_str().unwrap_or_default(), " "]);
-            text.arguments(items(dwarf.fields(ir)));
+            for (index, &field) in items(dwarf.fields(ir)).iter().enumerate() {
+                text.text(if index > 0 { ", " } else { "" });
+                // The assembler takes only hexadecimal numbers here.
+                match field.as_i64() {
+                    Some(value) => text.text(&format!("{value:#04x}")),
+                    None => text.arguments(&[field]),
+                }
+            }
         } else {
             return false;
         }

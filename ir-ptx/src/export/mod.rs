@@ -8,7 +8,7 @@ mod naming;
 use ir_core::{Attr, Diagnostic, Error, Ir, Name, Op, Verdict, builtin, on_large_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::ops::{Alias, Data, Forward, Global, Section, Version, is_function};
+use crate::dialect::ops::{Alias, Data, Dwarf, Forward, Global, Section, Version, is_function};
 use crate::dialect::spelling::Speller;
 use crate::dialect::term::{self, Term};
 use crate::number::Number;
@@ -108,8 +108,10 @@ impl<'a> Exporter<'a> {
         let items = || root.region(ir, 0).ops(ir);
         let mut debug_names: FxHashMap<Name, Vec<&str>> = FxHashMap::default();
         let sections = items().filter_map(|op| op.cast::<Section>(ir));
-        for data in sections.flat_map(|section| section.body(ir).ops(ir)).filter_map(|op| op.cast::<Data>(ir)) {
-            term::walk(data.values(ir), &mut |term| {
+        let data = sections.flat_map(|section| section.body(ir).ops(ir)).filter_map(|op| op.cast::<Data>(ir));
+        let lines = items().filter_map(|op| op.cast::<Dwarf>(ir));
+        for terms in data.map(|data| data.values(ir)).chain(lines.map(|line| line.fields(ir))) {
+            term::walk(terms, &mut |term| {
                 if let Term::Local(function, name) = term {
                     debug_names.entry(function).or_default().push(name);
                 }
@@ -149,10 +151,12 @@ impl<'a> Exporter<'a> {
             self.text.between(".alias ", &[alias.alias(ir), alias.aliasee(ir)], ";\n");
         } else if let Some(section) = op.cast::<Section>(ir) {
             self.section(section)?;
-            // It may refer to what comes after it.
-            self.text.mentioned.clear();
         } else if !self.header(op) && !self.directive(op, "") {
             return Err(misplaced(ir, op));
+        }
+        // Debug information may refer to what comes after it.
+        if op.is::<Section>(ir) || op.is::<Dwarf>(ir) {
+            self.text.mentioned.clear();
         }
         self.declare_mentioned(start)
     }

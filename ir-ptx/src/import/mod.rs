@@ -75,7 +75,7 @@ struct State<'s> {
     symbols: FxHashMap<&'s str, Op>,
     /// The names that were used before anything declared them, and where.
     early_uses: Vec<(&'s str, u32)>,
-    /// The data in sections that mention names, which may be declared anywhere.
+    /// The debug data that may mention names, which may be declared anywhere.
     named_data: Vec<Op>,
     mnemonics: FxHashMap<&'s str, instructions::Mnemonic>,
     body: body::Body<'s>,

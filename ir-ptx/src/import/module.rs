@@ -6,7 +6,7 @@ use ir_parse::frontend::{TokenStream, separated};
 use super::declarations::{self, Variable};
 use super::{Input, Parsed, Reader, T, body, constants, debug, eat_directive, int, name, recovery, rule};
 use super::{spend, string, symbol, upcoming_directive};
-use crate::dialect::ops::{AddressSize, Alias, Entry, Forward, Func, Global, Label, Pragma, Target, Version};
+use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Forward, Func, Global, Label, Pragma, Target, Version};
 use crate::dialect::storage::Storage;
 use crate::isa::words::{LINKAGES, SPACES};
 
@@ -52,7 +52,9 @@ fn item(input: &mut Input<'_, '_>) -> Parsed<()> {
             None => return declaration(input, location),
         },
     };
-    input.state().append(state);
+    let reader = &mut **input.state();
+    let op = reader.append(state);
+    reader.named_data.extend(op.is::<Dwarf>(&reader.ir).then_some(op));
     Ok(())
 }
 

@@ -31,8 +31,12 @@ pub fn command() -> Command {
 }
 
 pub fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    run_command(command(), arguments, input)
+}
+
+pub fn run_command(mut command: Command, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     let mut child =
-        command().args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // After bad usage it ends without reading.
     _ = child.stdin.take().unwrap().write_all(input.as_ref());
     let done = child.wait_with_output().unwrap();

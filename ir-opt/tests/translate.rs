@@ -1,0 +1,84 @@
+//! The program `ir-translate`.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use support::{Run, run_command};
+
+const KERNEL: &str = ".version 8.0\n.target sm_80\n.entry k()\n{\n\t.reg .b32 x;\n\tmov.u32 x, 1;\n\tret;\n}\n";
+
+fn translate(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    run_command(Command::new(env!("CARGO_BIN_EXE_ir-translate")), arguments, input)
+}
+
+fn output(run: Run) -> String {
+    assert_eq!((run.status, run.err.as_str()), (Some(0), ""));
+    run.out
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/ptx").join(name)
+}
+
+/// A snapshot holds the imported MLIR and then the PTX that it gives.
+#[test]
+fn ptx_fixtures_give_their_snapshots() {
+    for name in ["module", "control", "operands", "debug", "legacy"] {
+        let mlir = output(translate(&["--import-ptx"], fs::read(fixture(&format!("{name}.ptx"))).unwrap()));
+        let both = format!("{mlir}// -----\n{}", output(translate(&["--export-ptx"], &mlir)));
+        let snapshot = fixture(&format!("{name}.out"));
+        if std::env::var_os("UPDATE_FIXTURES").is_some() {
+            fs::write(&snapshot, &both).unwrap();
+        }
+        assert_eq!(both, fs::read_to_string(snapshot).unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn bad_ptx_gets_the_expected_diagnostics() {
+    let flags = ["--import-ptx", "--split-input-file", "--verify-diagnostics"];
+    assert!(output(translate(&flags, fs::read(fixture("errors.ptx")).unwrap())).contains("ptx.unknown \"teleport\""));
+}
+
+#[test]
+fn ptx_goes_through_ir_opt() {
+    let mlir = output(translate(&["-import-ptx"], KERNEL));
+    let stats = support::run(&["--print-op-stats"], &mlir);
+    assert!(stats.err.contains("ptx.mov") && stats.err.contains("ptx.ret"), "{}", stats.err);
+    let trimmed = output(support::run(&["--canonicalize", "--ptx-dce"], &mlir));
+    assert_eq!(
+        output(translate(&["--export-ptx"], trimmed)),
+        ".version 8.0\n.target sm_80\n\n.entry k()\n{\n\tret;\n}\n"
+    );
+}
+
+#[test]
+fn the_printer_and_diagnostic_flags_apply() {
+    let flags = ["--import-ptx", "--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope"];
+    let mov = r#""ptx.mov"(%0) <{arguments = [#ptx.value, 1], modifiers = ["u32"]}> : (!ptx.reg<b32>) -> () loc("<stdin>":6:2)"#;
+    assert!(output(translate(&flags, KERNEL)).contains(mov));
+    let bad = KERNEL.replace("mov.u32 x", "mov.u32 %y, %z; mov.u32 x");
+    let run = translate(&["--import-ptx", "--diagnostic-format=short", "--max-errors=1"], bad);
+    assert_eq!((run.status, &*run.out, &*run.err), (Some(1), "", "<stdin>:6:10: error: undeclared register `%y`\n"));
+}
+
+#[test]
+fn it_takes_exactly_one_translation() {
+    for flags in [&[][..], &["--import-ptx", "--export-ptx"], &["--import-ptz"]] {
+        assert_eq!(translate(flags, KERNEL).status, Some(2), "{flags:?}");
+    }
+    assert!(output(translate(&["--completions", "bash"], "")).contains("--export-ptx"));
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("k.mlir");
+    let flags = ["--import-ptx", "-o", path.to_str().unwrap()];
+    output(translate(&flags, KERNEL));
+    assert_eq!(translate(&flags, "oops").status, Some(1));
+    assert!(fs::read_to_string(&path).unwrap().contains("ptx.entry @k"));
+}

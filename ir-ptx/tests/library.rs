@@ -1,0 +1,182 @@
+//! What the fixtures cannot show: round trips, edited IR, limits, and input with random slips.
+
+use ir_core::{Context, Error, Ir, MAX_NESTING};
+use ir_parse::frontend::Lexicon;
+use ir_parse::{ParseOptions, Source};
+use ir_pass::PassRegistry;
+use ir_print::PrintOptions;
+use ir_ptx::TokenKind;
+
+const SAMPLES: [&str; 5] = [
+    include_str!("../../fixtures/ptx/module.ptx"),
+    include_str!("../../fixtures/ptx/control.ptx"),
+    include_str!("../../fixtures/ptx/operands.ptx"),
+    include_str!("../../fixtures/ptx/debug.ptx"),
+    include_str!("../../fixtures/ptx/legacy.ptx"),
+];
+
+fn context() -> Context {
+    Context::new().with_dialect(&ir_ptx::DIALECT).with_unregistered_dialects(true)
+}
+
+fn import(text: &str) -> Result<Ir, Error> {
+    Ok(ir_ptx::import(&context(), &Source::new("test.ptx", text), &Default::default())?.0)
+}
+
+fn parse(text: &str) -> Result<Ir, Error> {
+    ir_parse::parse(&context(), &Source::new("test.mlir", text), &ParseOptions::default())
+}
+
+fn run(ir: &mut Ir, passes: &str) {
+    let pipeline = PassRegistry::standard().with_passes(ir_ptx::PASSES).parse_passes(passes).unwrap();
+    ir_pass::PassManager::new(pipeline).run(ir).unwrap();
+}
+
+/// The exported PTX on one line.
+fn exported(ir: &Ir) -> String {
+    ir_ptx::export(ir).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Checks that both forms of MLIR hold all of `ir`, and that its PTX can be read, after passes too.
+fn check_round_trips(mut ir: Ir) -> Result<(), String> {
+    let ptx = ir_ptx::export(&ir).map_err(|error| error.to_string())?;
+    for is_generic in [false, true] {
+        let text = ir_print::print(&ir, &PrintOptions::default().with_generic_form(is_generic).with_locations(true));
+        let again = parse(&text).map_err(|error| format!("{error}\n{text}"))?;
+        if ir_ptx::export(&again).ok().as_ref() != Some(&ptx) {
+            return Err(format!("this gives other PTX:\n{text}"));
+        }
+    }
+    run(&mut ir, "canonicalize,symbol-dce,ptx-dce");
+    let trimmed = ir_ptx::export(&ir).map_err(|error| error.to_string())?;
+    [ptx, trimmed].iter().try_for_each(|text| import(text).map(drop).map_err(|error| format!("{error}\n{text}")))
+}
+
+#[test]
+fn samples_survive_round_trips() {
+    for sample in SAMPLES {
+        check_round_trips(import(sample).unwrap()).unwrap_or_else(|fault| panic!("{fault}"));
+    }
+}
+
+#[test]
+fn samples_with_slips_are_refused_or_survive() {
+    let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
+    let mut below = |limit: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) as usize % limit
+    };
+    let rounds = std::env::var("MUTATIONS").map_or(1000, |count| count.parse().unwrap());
+    let mut accepted = 0;
+    for text in SAMPLES.into_iter().cycle().take(rounds) {
+        let tokens = std::iter::successors(Some(TokenKind::lex(text, 0)), |token| {
+            Some(TokenKind::lex(text, token.end as usize))
+        });
+        let tokens: Vec<_> = tokens.take_while(|token| token.kind != TokenKind::End).collect();
+        let victim = tokens[below(tokens.len())];
+        let any_kind = below(3) == 0;
+        let others: Vec<_> = tokens.iter().filter(|token| any_kind || token.kind == victim.kind).collect();
+        let replacement = if below(6) == 0 { "" } else { &text[others[below(others.len())].range()] };
+        let text = format!("{}{replacement}{}", &text[..victim.start as usize], &text[victim.end as usize..]);
+        match import(&text) {
+            Ok(ir) => {
+                check_round_trips(ir).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+                accepted += 1;
+            }
+            Err(error) => assert!(error.diagnostics().iter().all(|error| error.location().is_some()), "{error}"),
+        }
+    }
+    assert!(accepted > rounds / 10 && accepted < rounds, "{accepted}");
+}
+
+#[test]
+fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
+    let shapes = [
+        (".entry k() {", "{", "ret;", "}", "}"),
+        (".global .u32 x = ", "(", "1", ")", ";"),
+        (".global .u32 x = ", "-", "1", "", ";"),
+        (".global .u32 x = ", "1 ? 1 : ", "1", "", ";"),
+        (".global .u32 x[] = ", "{", "1", "}", ";"),
+        (".entry k() { novel ", "[", "1", "]", ";}"),
+    ];
+    for (before, open, middle, close, after) in shapes {
+        let nested = |depth| format!("{before}{}{middle}{}{after}", open.repeat(depth), close.repeat(depth));
+        let depth = if open == "{" && middle == "ret;" { MAX_NESTING - 8 } else { 200 };
+        check_round_trips(import(&nested(depth)).unwrap()).unwrap();
+        let error = import(&nested(100_000)).unwrap_err();
+        assert!(matches!(error.diagnostics(), [.., last] if last.message().contains("levels deep")), "{error}");
+    }
+}
+
+#[test]
+fn a_range_costs_only_its_used_members() {
+    let mut ir = import(".entry k() { .reg .b32 %r<4000000000>; st.u32 [0], %r3999999998; }").unwrap();
+    run(&mut ir, "ptx-dce");
+    assert_eq!(exported(&ir), ".entry k() { .reg .b32 %r<3999999999>; st.u32 [0], %r3999999998; }");
+}
+
+#[test]
+fn export_declares_symbols_before_their_uses() {
+    let text = r#"
+        ptx.entry @k() { ptx.call @f
+                         ptx.st .u64 [@a], 0 }
+        ptx.global @a : global u64 = @b
+        ptx.global @b : global u64
+        ptx.func @f() {}"#;
+    let expected = ".func f(); .global .u64 b; .global .u64 a = b; .entry k() { call f; st.u64 [a], 0; } .func f() { }";
+    assert_eq!(exported(&parse(text).unwrap()), expected);
+}
+
+#[test]
+fn export_renames_what_would_hide_a_name_in_use() {
+    let text = r#"
+        ptx.global @g : global u32
+        ptx.entry @k() {
+          %g = ptx.reg "g" : b32
+          %outer = ptx.reg "r1" : b32
+          ptx.scope {
+            %inner = ptx.reg "r"<2> [1] : b32
+            ptx.add .u32 %inner, %outer, %g
+          }
+          ptx.st .u32 [@g], %g
+        }"#;
+    let body = ".reg .b32 g_1_; .reg .b32 r1; { .reg .b32 r_2_<2>; add.u32 r_2_1, r1, g_1_; } st.u32 [g], g_1_;";
+    assert_eq!(exported(&parse(text).unwrap()), format!(".global .u32 g; .entry k() {{ {body} }}"));
+}
+
+#[test]
+fn export_branches_where_blocks_are_out_of_order() {
+    let text = r#"
+        ptx.func @f(%p "p": reg pred) {
+          ptx.exit if %p else ^second
+        ^last:
+          ptx.end
+        ^second:
+          ptx.fallthrough ^last
+        }"#;
+    let body = "@p exit; bra $L_2_; $L_1_: bra $L_3_; $L_2_: bra $L_1_; $L_3_:";
+    assert_eq!(exported(&parse(text).unwrap()), format!(".func f( .reg .pred p ) {{ {body} }}"));
+}
+
+#[test]
+fn debug_information_outlives_unreachable_code() {
+    let text =
+        ".entry k() { bra on; .loc 1 5 1 gone: trap; on: .loc 1 2 1, inlined_at 1 5 1 ret; } .section .d { .b64 gone }";
+    let mut ir = import(text).unwrap();
+    run(&mut ir, "canonicalize");
+    let expected =
+        ".entry k() { bra on; on: .loc 1 5 1 .loc 1 2 1, inlined_at 1 5 1 ret; gone: } .section .d { .b64 gone }";
+    assert_eq!(exported(&ir), expected);
+}
+
+#[test]
+fn export_refuses_what_ptx_cannot_say() {
+    for (text, fault) in [
+        ("\"other.op\"() : () -> ()", "is not of the `ptx` dialect"),
+        ("ptx.trap", "cannot be written as PTX where it stands"),
+        ("ptx.entry @k() { ptx.address_size 64 }", "cannot be written as PTX where it stands"),
+    ] {
+        let error = ir_ptx::export(&parse(text).unwrap()).unwrap_err();
+        assert!(error.to_string().contains(fault) && error.diagnostics()[0].location().is_some(), "{error}");
+    }
+}

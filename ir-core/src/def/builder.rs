@@ -184,6 +184,12 @@ impl OpDefBuilder {
     ) -> Self {
         self.edit(|def| def.hooks.verify_symbols = Some(Box::new(move |ir, op, tables| check(ir, V::wrap(op), tables))))
     }
+
+    /// Skips [`verify_symbols`](Self::verify_symbols) unless `test` says that the op refers to any. That
+    /// spares a second visit to an op that is common and seldom does.
+    pub fn symbols_only_if<V: OpView>(self, test: impl Fn(&Ir, V) -> bool + Send + Sync + 'static) -> Self {
+        self.edit(|def| def.hooks.has_symbols = Some(Box::new(move |ir, op| test(ir, V::wrap(op)))))
+    }
 }
 
 /// Syntax.
@@ -318,6 +324,10 @@ impl OpDefBuilder {
             && def.regions.len() + def.successors.len() + def.parents.len() + def.hooks.verify_regions.len() == 0
             && def.hooks.verify_symbols.is_none()
             && !def.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::ISOLATED);
+        def.is_statement = matches!(def.operands[..], [ValueSpec { arity: Arity::Variadic, inner_sizes: None, .. }])
+            && def.results.len() + def.regions.len() + def.successors.len() + def.parents.len() == 0
+            && def.type_rules.len() + def.hooks.verify_regions.len() == 0
+            && def.traits.is_empty();
         def.property_order = (0..def.properties.len()).collect();
         def.property_order.sort_by_key(|&index| def.properties[index].name);
         let required = def.properties.iter().enumerate().filter(|(_, spec)| !spec.is_optional);

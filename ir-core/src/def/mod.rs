@@ -56,6 +56,7 @@ pub struct Hooks {
     pub(crate) verify: Vec<hook!((&Ir, Op) -> Verdict)>,
     pub(crate) verify_regions: Vec<hook!((&Ir, Op) -> Verdict)>,
     pub(crate) verify_symbols: Option<hook!((&Ir, Op, &mut SymbolTables) -> Verdict)>,
+    pub(crate) has_symbols: Option<hook!((&Ir, Op) -> bool)>,
     pub(crate) fold: Option<hook!((&mut Folder<'_>, Op) -> Option<Folded>)>,
     pub(crate) effects: Option<hook!((&Ir, Op, &mut Effects))>,
     pub(crate) speculatable: Option<hook!((&Ir, Op) -> bool)>,
@@ -80,6 +81,8 @@ pub struct OpDef {
     pub(crate) has_fixed_results: bool,
     /// Whether all its rules are about its own few values and properties.
     pub(crate) is_simple: bool,
+    /// Whether it has one list of operands and properties, and no rules for them but constraints and hooks.
+    pub(crate) is_statement: bool,
     operand_segments: Option<usize>,
     result_segments: Option<usize>,
     type_rules: Vec<TypeRule>,

@@ -1,7 +1,7 @@
 //! An op's record, looked up once, for the loops that read several of its parts per op.
 
 use super::storage::{OpData, Owner};
-use super::{Ir, Op, Value};
+use super::{Block, Ir, Op, Value};
 use crate::{Attr, OpDef};
 
 #[derive(Clone, Copy)]
@@ -37,18 +37,28 @@ impl<'a> OpRecord<'a> {
         self.0.property
     }
 
+    /// Its properties after the first, if it has no regions and no successors.
+    #[inline]
+    pub fn later_properties_of_leaf(self) -> Option<&'a [Option<Attr>]> {
+        let Some(extra) = &self.0.extra else { return Some(&[]) };
+        (extra.regions.is_empty() && extra.successors.is_empty()).then_some(&extra.properties)
+    }
+
     #[inline]
     pub fn next(self) -> Option<Op> {
         self.0.next
     }
 
-    /// Whether `value` is defined earlier in its block: the usual reason why it may use it.
+    /// Whether `value` is defined earlier in its block, or in `entry`, the first block of its region if that
+    /// is another: the usual reasons why it may use it.
     #[inline]
-    pub fn follows(self, ir: &Ir, value: Value) -> bool {
+    pub fn follows(self, ir: &Ir, value: Value, entry: Option<Block>) -> bool {
         match ir.value_data(value).owner {
-            Owner::Op(op) => Some(ir.op_data(op))
-                .is_some_and(|producer| producer.parent == self.0.parent && producer.rank < self.0.rank),
-            Owner::Block(block) => self.0.parent == Some(block),
+            Owner::Op(op) => Some(ir.op_data(op)).is_some_and(|producer| {
+                entry.is_some() && producer.parent == entry
+                    || producer.parent == self.0.parent && producer.rank < self.0.rank
+            }),
+            Owner::Block(block) => self.0.parent == Some(block) || entry == Some(block),
             Owner::Nobody => false,
         }
     }

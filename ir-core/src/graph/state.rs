@@ -71,8 +71,8 @@ impl OpState {
     /// Sets the definition's property number `index`.
     #[inline]
     pub fn set_property_at(&mut self, index: usize, value: Option<Attr>) {
-        if self.properties.len() <= index {
-            self.properties.resize(index + 1, None);
+        while self.properties.len() <= index {
+            self.properties.push(None);
         }
         self.properties[index] = value;
     }

@@ -10,7 +10,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
-use crate::{Block, Diagnostic, Error, Ir, Op, SymbolTables, Traits, Verdict};
+use crate::{Block, Diagnostic, Error, Ir, Op, OpDef, SymbolTables, Traits, Verdict};
 
 impl Ir {
     /// Checks the whole program: structure, terminators, dominance, isolation, symbols, and each op's
@@ -132,9 +132,7 @@ impl<'a> Verifier<'a> {
             return Ok(());
         }
         blame(ir, op, self.on_entry(op))?;
-        if def.hooks().verify_symbols.is_some() {
-            self.symbol_users.push(op);
-        }
+        self.note_symbol_user(op, def);
         let first_user = self.symbol_users.len();
         for region in op.regions(ir) {
             region.blocks(ir).try_for_each(|block| self.check_block(op, block))?;
@@ -148,6 +146,14 @@ impl<'a> Verifier<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn note_symbol_user(&mut self, op: Op, def: &OpDef) {
+        let hooks = def.hooks();
+        if hooks.verify_symbols.is_some() && hooks.has_symbols.as_ref().is_none_or(|test| test(self.ir, op)) {
+            self.symbol_users.push(op);
+        }
     }
 
     fn on_entry(&self, op: Op) -> Verdict {
@@ -193,6 +199,10 @@ impl<'a> Verifier<'a> {
             let record = ir.record(op);
             next = record.next();
             if simple::is_valid(ir, op, record) {
+                continue;
+            }
+            if simple::is_valid_statement(ir, op, record) {
+                self.note_symbol_user(op, record.def());
                 continue;
             }
             if op != last && !op.successors(ir).is_empty() {

@@ -51,3 +51,19 @@ pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
         && def.type_rules().iter().all(holds)
         && def.hooks().verify.iter().all(|check| check(ir, op).is_ok())
 }
+
+/// The same for an op such as an instruction of an assembly language. Its symbols are yet to be checked.
+#[inline]
+pub(super) fn is_valid_statement(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
+    let (def, (results, operands)) = (record.def(), record.values());
+    let Some(later) = record.later_properties_of_leaf().filter(|_| def.is_statement && results.is_empty()) else {
+        return false;
+    };
+    let has_properties = def.properties().iter().enumerate().all(|(index, spec)| {
+        let value = index.checked_sub(1).map_or(record.first_property(), |index| later.get(index).copied().flatten());
+        value.map_or(spec.is_optional(), |value| spec.constraint().accepts(value))
+    });
+    has_properties
+        && operands.iter().all(|operand| def.operands()[0].constraint().accepts(operand.ty(ir)))
+        && def.hooks().verify.iter().all(|check| check(ir, op).is_ok())
+}

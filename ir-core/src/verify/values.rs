@@ -24,14 +24,17 @@ impl Checker<'_> {
         let ir = self.ir;
         for &region in parent.regions(ir) {
             for block in region.blocks(ir) {
-                // As in MLIR, the order of code that cannot run is not held against it.
-                let is_reachable = block.is_entry(ir) || self.dominance.tree(ir, region).is_reachable(block);
-                let mut next = block.first_op(ir);
+                let entry = region.entry(ir).filter(|&entry| entry != block);
+                let (mut next, mut is_reachable) = (block.first_op(ir), None);
                 while let Some(op) = next {
                     let record = ir.record(op);
                     self.holders.push((region, op));
                     for (index, &operand) in record.values().1.iter().enumerate() {
-                        if !record.follows(ir, operand) {
+                        if !record.follows(ir, operand, entry) {
+                            // As in MLIR, the order of code that cannot run is not held against it.
+                            let is_reachable = *is_reachable.get_or_insert_with(|| {
+                                entry.is_none() || self.dominance.tree(ir, region).is_reachable(block)
+                            });
                             self.check_operand(op, index, operand, is_reachable)?;
                         }
                     }

@@ -58,7 +58,7 @@ fn ptx_goes_through_ir_opt() {
 #[test]
 fn the_printer_and_diagnostic_flags_apply() {
     let flags = ["--import-ptx", "--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope"];
-    let mov = r#""ptx.mov"(%0) <{arguments = [#ptx.value, 1], modifiers = ["u32"]}> : (!ptx.reg<b32>) -> () loc("<stdin>":6:2)"#;
+    let mov = r#""ptx.mov"(%0) <{parts = #ptx.parts<modifiers = ["u32"], arguments = [#ptx.value, 1]>}> : (!ptx.reg<b32>) -> () loc("<stdin>":6:2)"#;
     assert!(output(translate(&flags, KERNEL)).contains(mov));
     let bad = KERNEL.replace("mov.u32 x", "mov.u32 %y, %z; mov.u32 x");
     let run = translate(&["--import-ptx", "--diagnostic-format=short", "--max-errors=1"], bad);

@@ -26,8 +26,19 @@ impl Lexicon for TokenKind {
 
     #[inline]
     fn lex(text: &str, offset: usize) -> Token<Self> {
-        let start = skip_trivia(text.as_bytes(), offset);
-        let (kind, length) = first_token(&text.as_bytes()[start..]);
+        let (bytes, mut start) = (text.as_bytes(), offset);
+        while let Some(b' ' | b'\t' | b'\n') = bytes.get(start) {
+            start += 1;
+        }
+        // Most tokens are one of these.
+        let (kind, length) = match bytes[start..] {
+            [b',', ..] => (Self::Comma, 1),
+            [b';', ..] => (Self::Semicolon, 1),
+            [b'%' | b'a'..=b'z', second, ..] if is_word_byte(second) => {
+                (Self::Word, word_end(bytes, start + 2) - start)
+            }
+            _ => return any_token(bytes, start),
+        };
         Token { kind, start: start as u32, end: (start + length) as u32 }
     }
 
@@ -43,6 +54,13 @@ impl Lexicon for TokenKind {
             _ => format!("`{text}` has no meaning in PTX"),
         })
     }
+}
+
+#[inline(never)]
+fn any_token(bytes: &[u8], offset: usize) -> Token<TokenKind> {
+    let start = skip_trivia(bytes, offset);
+    let (kind, length) = first_token(&bytes[start..]);
+    Token { kind, start: start as u32, end: (start + length) as u32 }
 }
 
 #[inline]

@@ -48,8 +48,13 @@ impl<T> Default for Names<'_, T> {
 /// `%r12` is `%r` and 12.
 #[inline]
 fn split_number(name: &str) -> Option<(&str, u32)> {
-    let stem = name.bytes().rposition(|byte| !byte.is_ascii_digit())? + 1;
-    Some((name.get(..stem)?, name[stem..].parse().ok()?))
+    const ALWAYS_FIT: usize = 9;
+    let (stem, digits) = name.split_at_checked(name.bytes().rposition(|byte| !byte.is_ascii_digit())? + 1)?;
+    match digits.len() {
+        0 => None,
+        ..=ALWAYS_FIT => Some((stem, digits.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))),
+        _ => Some((stem, digits.parse().ok()?)),
+    }
 }
 
 impl<'a, T: Copy> Names<'a, T> {

@@ -31,6 +31,9 @@ impl Number {
             u64::from_str_radix(&text[2..], 16).ok().filter(|_| text.len() == digits + 2).ok_or(complaint)
         };
         let (digits, radix) = match text.as_bytes() {
+            bytes @ [b'1'..=b'9', ..] if bytes.len() <= 18 && bytes.iter().all(u8::is_ascii_digit) => {
+                return Ok(Self::Signed(bytes.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))));
+            }
             [b'0', b'f' | b'F', ..] => return Ok(Self::Single(exact(8, "`0f` needs 8 hexadecimal digits")? as u32)),
             [b'0', b'd' | b'D', ..] => return exact(16, "`0d` needs 16 hexadecimal digits").map(Self::Double),
             [b'0', b'x' | b'X', ..] => (&text[2..], 16),
@@ -104,7 +107,12 @@ impl Number {
             Self::Signed(value) if value >= i32::MIN.into() => out.push_str(itoa::Buffer::new().format(value)),
             Self::Signed(value) => _ = write!(out, "0x{value:X}"),
             Self::Unsigned(value) => _ = write!(out, "0x{value:X}"),
-            Self::Single(bits) => _ = write!(out, "0f{bits:08X}"),
+            Self::Single(bits) => {
+                out.push_str("0f");
+                out.extend(
+                    (0..8).rev().map(|place| char::from(b"0123456789ABCDEF"[(bits >> (4 * place)) as usize & 15])),
+                );
+            }
             Self::Double(bits) => _ = write!(out, "0d{bits:016X}"),
         }
     }

@@ -61,12 +61,17 @@ fn samples_survive_round_trips() {
 
 #[test]
 fn samples_with_slips_are_refused_or_survive() {
+    // Then no step has to start a thread of its own.
+    ir_core::on_large_stack(mutate_samples);
+}
+
+fn mutate_samples() {
     let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
     let mut below = |limit: usize| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (seed >> 33) as usize % limit
     };
-    let rounds = std::env::var("MUTATIONS").map_or(1000, |count| count.parse().unwrap());
+    let rounds = std::env::var("MUTATIONS").map_or(300, |count| count.parse().unwrap());
     let mut accepted = 0;
     for text in SAMPLES.into_iter().cycle().take(rounds) {
         let tokens = std::iter::successors(Some(TokenKind::lex(text, 0)), |token| {

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use ir_core::constraints::{ANY, ANY_ATTR, ARRAY_ATTR};
+use ir_core::constraints::{ANY, AttrConstraint, AttrSyntax};
 use ir_core::interfaces::{self, EffectKind};
 use ir_core::{Arity, Attr, Block, Diagnostic, Ir, Op, OpDefBuilder, OpName, Traits, Value};
 use rustc_hash::FxHashMap;
@@ -16,16 +16,15 @@ use rustc_hash::FxHashMap;
 use super::instruction_rules::{self as rules, is_shaped_like};
 use super::instruction_syntax as syntax;
 use super::ops::{NAME, verify_references};
+use super::parts::{self, Parts};
 use super::storage::{Space, Storage};
 use super::term::{self, Term};
 use crate::isa::{self, Access, Effects, Flow, Form, Opcode};
 
 /// The numbers of the properties.
-pub(crate) const ARGUMENTS: usize = 0;
-pub(crate) const MODIFIERS: usize = 1;
-pub(crate) const GUARD: usize = 2;
+pub(crate) const PARTS: usize = 0;
 /// The opcode of `ptx.unknown`, or the name of a branch's `.branchtargets`.
-pub(crate) const EXTRA_NAME: usize = 3;
+pub(crate) const EXTRA_NAME: usize = 1;
 
 pub(super) fn ops() -> &'static [OpName] {
     static OPS: LazyLock<Vec<OpName>> = LazyLock::new(|| {
@@ -40,12 +39,14 @@ pub(super) fn ops() -> &'static [OpName] {
 fn describe(op: OpDefBuilder, opcode: &'static Opcode) -> OpDefBuilder {
     let op = op
         .operand("values", Arity::Variadic, ANY)
-        .property("arguments", Arity::One, ARRAY_ATTR)
-        .property("modifiers", Arity::One, ARRAY_ATTR)
-        .property("guard", Arity::Optional, ANY_ATTR)
+        .property("parts", Arity::One, AttrConstraint::new("a `#ptx.parts`", AttrSyntax::Dialect(&parts::PARTS)))
         .interface::<Opcode>(opcode)
         .verify(move |ir, op| rules::verify(ir, Instruction { op, opcode }))
-        .verify_symbols(|ir, op: Op, tables| verify_references(ir, op, op.property_at(ir, ARGUMENTS), tables))
+        .verify_symbols(|ir, op: Op, tables| verify_references(ir, op, op.property_at(ir, PARTS), tables))
+        .symbols_only_if(move |ir, op| {
+            let parts = Instruction { op, opcode }.parts(ir);
+            term::have_symbols(parts.arguments) || term::have_symbols(parts.guard.as_slice())
+        })
         .syntax(
             move |parser, state| syntax::parse(parser, state, opcode),
             move |printer, ir, op| syntax::print(printer, ir, Instruction { op, opcode }),
@@ -73,24 +74,25 @@ impl Instruction {
     }
 
     #[inline]
-    fn list(self, ir: &Ir, property: usize) -> &'static [Attr] {
-        self.op.property_at(ir, property).and_then(Attr::as_array).unwrap_or_default()
+    pub fn parts(self, ir: &Ir) -> Parts<'static> {
+        let parts = self.op.property_at(ir, PARTS).and_then(Parts::of);
+        parts.unwrap_or(Parts { modifiers: Attr::UNIT, guard: None, arguments: &[] })
     }
 
     /// A term for each operand of the text.
     #[inline]
     pub fn arguments(self, ir: &Ir) -> &'static [Attr] {
-        self.list(ir, ARGUMENTS)
+        self.parts(ir).arguments
     }
 
     #[inline]
     pub fn modifiers(self, ir: &Ir) -> impl Iterator<Item = &'static str> + use<> {
-        self.list(ir, MODIFIERS).iter().filter_map(|modifier| modifier.as_str())
+        self.parts(ir).modifiers.as_array().unwrap_or_default().iter().filter_map(|modifier| modifier.as_str())
     }
 
     #[inline]
     pub fn guard(self, ir: &Ir) -> Option<Attr> {
-        self.op.property_at(ir, GUARD)
+        self.parts(ir).guard
     }
 
     pub fn extra_name(self, ir: &Ir) -> Option<&'static str> {
@@ -105,7 +107,11 @@ impl Instruction {
     }
 
     /// Where a branch goes, and where control goes if the guard fails.
+    #[inline]
     pub fn successors(self, ir: &Ir) -> (&[Block], Option<Block>) {
+        if self.opcode.flow == Flow::Continues {
+            return (&[], None);
+        }
         let all = self.op.successors(ir);
         all.split_last().filter(|_| self.guard(ir).is_some()).map_or((all, None), |(&next, rest)| (rest, Some(next)))
     }
@@ -113,13 +119,13 @@ impl Instruction {
     /// The forms that its modifiers select.
     #[inline]
     pub fn forms(self, ir: &Ir) -> Result<Rc<[Form]>, Diagnostic> {
-        type Cache = FxHashMap<(OpName, Option<Attr>), Rc<[Form]>>;
+        type Cache = FxHashMap<(OpName, Attr), Rc<[Form]>>;
         thread_local!(static FORMS: RefCell<Cache> = RefCell::default());
-        let key = (self.op.name(ir), self.op.property_at(ir, MODIFIERS));
+        let key = (self.op.name(ir), self.parts(ir).modifiers);
         if let Some(forms) = FORMS.with_borrow(|cache| cache.get(&key).cloned()) {
             return Ok(forms);
         }
-        rules::check_modifiers(self.list(ir, MODIFIERS))?;
+        rules::check_modifiers(key.1.as_array().unwrap_or_default())?;
         let modifiers: Vec<&str> = self.modifiers(ir).collect();
         let forms: Rc<[Form]> = if self.opcode.is_known() { self.opcode.forms(&modifiers)?.into() } else { [].into() };
         FORMS.with_borrow_mut(|cache| cache.insert(key, forms.clone()));

@@ -1,9 +1,13 @@
 //! Checking an instruction against the table.
 
-use ir_core::constraints::{AttrConstraint, STRING_ATTR};
-use ir_core::{Attr, Diagnostic, Ir, Value, Verdict, bail, counted, ensure};
+use std::cell::Cell;
+use std::hash::BuildHasher;
 
-use super::instruction::Instruction;
+use ir_core::constraints::{AttrConstraint, STRING_ATTR};
+use ir_core::{Attr, Diagnostic, Ir, OpName, Type, Value, Verdict, bail, counted, ensure};
+use rustc_hash::FxBuildHasher;
+
+use super::instruction::{EXTRA_NAME, Instruction, PARTS};
 use super::ops::declared_name;
 use super::storage::{Space, Storage};
 use super::term::{self, Term};
@@ -36,7 +40,35 @@ pub(super) fn count_values(terms: impl IntoIterator<Item = Attr>) -> Result<usiz
     })
 }
 
+/// All that the verdict on an instruction with few operands depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Case {
+    name: OpName,
+    parts: Option<Attr>,
+    types: [Option<Type>; 4],
+    successors: usize,
+}
+
+/// Programs repeat a few cases over and over, so each thread remembers the latest valid ones.
+#[inline]
 pub(super) fn verify(ir: &Ir, instruction: Instruction) -> Verdict {
+    const REMEMBERED: usize = 1024;
+    thread_local!(static VALID: Vec<Cell<Option<Case>>> = vec![Cell::new(None); REMEMBERED]);
+    let (op, mut types) = (instruction.op, [None; 4]);
+    let operands = op.operands(ir);
+    if operands.len() > types.len() || op.property_at(ir, EXTRA_NAME).is_some() {
+        return check(ir, instruction);
+    }
+    types.iter_mut().zip(operands).for_each(|(ty, operand)| *ty = Some(operand.ty(ir)));
+    let parts = op.property_at(ir, PARTS);
+    let case = Case { name: op.name(ir), parts, types, successors: op.successors(ir).len() };
+    VALID.with(|valid| {
+        let slot = &valid[FxBuildHasher.hash_one(case) as usize % REMEMBERED];
+        if slot.get() == Some(case) { Ok(()) } else { check(ir, instruction).map(|()| slot.set(Some(case))) }
+    })
+}
+
+fn check(ir: &Ir, instruction: Instruction) -> Verdict {
     let (arguments, guard) = (instruction.arguments(ir), instruction.guard(ir));
     let (forms, mut values) = (instruction.forms(ir)?, instruction.op.operands(ir));
     let count = count_values(guard)? + count_values(arguments.iter().copied())?;

@@ -6,22 +6,35 @@
 //!
 //! `()` stands for no operands where there might be some, since MLIR does not end an op with its line.
 
-use ir_core::{Attr, Ir, Next, OpParser, OpPrinter, OpState, ParseResult};
+use std::cell::RefCell;
 
-use super::instruction::{ARGUMENTS, EXTRA_NAME, GUARD, Instruction, MODIFIERS};
+use ir_core::{Attr, Ir, Next, OpParser, OpPrinter, OpState, ParseResult};
+use rustc_hash::FxHashMap;
+
+use super::instruction::{EXTRA_NAME, Instruction, PARTS};
+use super::parts::Parts;
 use super::spelling::Speller;
 use super::term::Term;
 use super::term_syntax::{TermParser, TermPrinter};
 use crate::isa::{Flow, Opcode};
 use crate::lexer;
 
+/// The array of words for a text such as `.global.f32`.
+fn modifiers_named(text: &str) -> Attr {
+    thread_local!(static KNOWN: RefCell<FxHashMap<Box<str>, Attr>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        known.get(text).copied().unwrap_or_else(|| {
+            let words: Vec<Attr> = text.split('.').skip(1).map(Attr::string).collect();
+            *known.entry(text.into()).or_insert(Attr::array(&words))
+        })
+    })
+}
+
 pub(super) fn parse(parser: &mut OpParser<'_>, state: &mut OpState, opcode: &Opcode) -> ParseResult<()> {
     if !opcode.is_known() {
         state.set_property_at(EXTRA_NAME, Some(parser.string()?.into()));
     }
     let modifiers = parser.eat_text(|rest| lexer::dot_words_length(rest.as_bytes())).unwrap_or_default();
-    let modifiers: Vec<Attr> = modifiers.split('.').skip(1).map(Attr::string).collect();
-    state.set_property_at(MODIFIERS, Some(Attr::array(&modifiers)));
 
     let (mut terms, mut arguments) = (TermParser::default(), Default::default());
     if opcode.flow == Flow::Branches && parser.next() == Next::Block {
@@ -34,24 +47,29 @@ pub(super) fn parse(parser: &mut OpParser<'_>, state: &mut OpState, opcode: &Opc
         }
     }
     let is_empty = matches!(arguments[..], [only] if Term::of(only) == Some(Term::List(&[])));
-    state.set_property_at(ARGUMENTS, Some(Attr::array(if is_empty { &[] } else { &arguments })));
+    let mut parts = Parts {
+        modifiers: modifiers_named(&modifiers),
+        guard: None,
+        arguments: if is_empty { &[] } else { &arguments },
+    };
 
     let mut guard = TermParser::default();
     if parser.eat("if") {
-        state.set_property_at(GUARD, Some(guard.term(parser)?));
+        parts.guard = Some(guard.term(parser)?);
         if opcode.flow != Flow::Continues {
             parser.expect("else")?;
             state.successors.push(parser.successor()?);
         }
     }
-    guard.values.append(&mut terms.values);
-    state.add_operands(&guard.values);
+    state.set_property_at(PARTS, Some(parts.attr()));
+    state.operands.extend_from_slice(&guard.values);
+    state.operands.extend_from_slice(&terms.values);
     parser.attr_dict_with_keyword(state)
 }
 
 pub(super) fn print(printer: &mut OpPrinter<'_>, ir: &Ir, instruction: Instruction) {
     let Instruction { op, opcode } = instruction;
-    if let Some(name) = instruction.extra_name(ir).filter(|_| !opcode.is_known()) {
+    if let Some(name) = (!opcode.is_known()).then(|| instruction.extra_name(ir)).flatten() {
         printer.text(" ").string(name.as_bytes());
     }
     for (index, modifier) in instruction.modifiers(ir).enumerate() {
@@ -75,7 +93,6 @@ pub(super) fn print(printer: &mut OpPrinter<'_>, ir: &Ir, instruction: Instructi
         printer.text(" else ").successor(next);
     }
     if opcode.flow == Flow::Branches || !op.attributes(ir).is_empty() {
-        let spelled = ["arguments", "modifiers", "guard", "opcode"];
-        printer.attr_dict_with_keyword(op, &spelled[..if opcode.is_known() { 3 } else { 4 }]);
+        printer.attr_dict_with_keyword(op, if opcode.is_known() { &["parts"] } else { &["parts", "opcode"] });
     }
 }

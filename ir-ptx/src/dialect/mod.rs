@@ -4,6 +4,7 @@ pub(crate) mod instruction;
 mod instruction_rules;
 mod instruction_syntax;
 pub(crate) mod ops;
+pub(crate) mod parts;
 pub(crate) mod spelling;
 pub(crate) mod storage;
 mod syntax;

@@ -214,8 +214,12 @@ fn local(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn name_values(ir: &Ir, values: &[Value], set: ir_core::SetName<'_>) {
-    for &value in values {
-        declared_name(ir, value).iter().for_each(|name| set(value, name.to_string().trim_start_matches('%')));
+    let (mut text, mut digits) = (String::new(), itoa::Buffer::new());
+    for (value, name) in values.iter().filter_map(|&value| Some((value, declared_name(ir, value)?))) {
+        text.clear();
+        text.push_str(name.stem.trim_start_matches('%'));
+        text.push_str(name.member.map_or("", |member| digits.format(member)));
+        set(value, &text);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Terms: the attributes that give the structure of an operand, an initializer or a datum. Where a
 //! term says `#ptx.value`, the op's next operand stands.
 
+use std::sync::LazyLock;
+
 use ir_core::{Attr, AttrKind, FloatFormat, Name, OpParser, ParametricDef, ParseResult, Type, Writer};
 
 use crate::isa::words;
@@ -54,7 +56,7 @@ pub(crate) enum Term<'a> {
 macro_rules! definitions {
     ($($name:ident = $spelling:literal,)*) => {
         $(static $name: ParametricDef = ParametricDef::new($spelling).syntax(&parse_parameters, &print_parameters);)*
-        pub(super) static ATTRS: &[&ParametricDef] = &[$(&$name),*];
+        pub(super) static ATTRS: &[&ParametricDef] = &[&super::parts::PARTS, $(&$name),*];
     };
 }
 
@@ -79,18 +81,23 @@ definitions! {
     DIRECTIVE = "ptx.directive",
 }
 
+static VALUE_TERM: LazyLock<Attr> = LazyLock::new(|| VALUE.attr(&[]));
+
 fn parse_parameters(parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
     Ok(if parser.at("<") { parser.list("<", ">", OpParser::attr)?.into_vec() } else { Vec::new() })
 }
 
 fn print_parameters(writer: &mut Writer<'_>, parameters: &[Attr]) {
     if !parameters.is_empty() {
-        writer.text("<").list(parameters, |writer, &parameter| match integer(parameter) {
-            Some(value) => _ = writer.int(value),
-            None => _ = writer.attr(parameter),
-        });
-        writer.text(">");
+        writer.text("<").list(parameters, print_parameter).text(">");
     }
+}
+
+pub(super) fn print_parameter(writer: &mut Writer<'_>, &parameter: &Attr) {
+    match integer(parameter) {
+        Some(value) => writer.int(value),
+        None => writer.attr(parameter),
+    };
 }
 
 #[inline]
@@ -172,7 +179,7 @@ impl Term<'_> {
     pub fn attr(self) -> Attr {
         let int = |value| Attr::int(Type::I64, value);
         match self {
-            Self::Value => VALUE.attr(&[]),
+            Self::Value => *VALUE_TERM,
             Self::Number(number) => number.to_attr(),
             Self::Symbol(name) => Attr::symbol_ref(name),
             Self::Special(name) => SPECIAL.attr(&[Attr::string(name)]),
@@ -222,6 +229,17 @@ pub(crate) fn walk(attr: Attr, visit: &mut impl FnMut(Term<'static>)) {
         visit(term);
         term.for_each_part(|part| if Term::is_value(part) { visit(Term::Value) } else { walk(part, visit) });
     }
+}
+
+/// Whether there is a symbol in `terms`.
+pub(super) fn have_symbols(terms: &[Attr]) -> bool {
+    terms.iter().any(|term| match *term.kind() {
+        AttrKind::Array(parts) | AttrKind::Dialect { parameters: parts, .. } => {
+            !parts.is_empty() && have_symbols(parts)
+        }
+        AttrKind::SymbolRef { .. } => true,
+        _ => false,
+    })
 }
 
 /// `attr` with the terms in it for which `replace` has another.

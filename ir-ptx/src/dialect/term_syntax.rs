@@ -69,7 +69,18 @@ impl TermParser {
             return Err(parser.error(parser.position(), "this is nested too deeply"));
         }
         self.depth += 1;
-        let first = self.scalar(parser)?;
+        let first = if parser.next() == Next::Value {
+            // Most terms are a value and then a comma.
+            let value = self.value(parser)?;
+            if parser.at(",") {
+                self.depth -= 1;
+                return Ok(value);
+            }
+            let base = self.selected(parser, value)?;
+            self.suffixed(parser, base)?
+        } else {
+            self.scalar(parser)?
+        };
         let term = if parser.eat("|") { Term::Pair(first, self.scalar(parser)?).attr() } else { first };
         self.depth -= 1;
         Ok(term)
@@ -90,6 +101,10 @@ impl TermParser {
             return Ok(Term::Minus(self.postfix(parser)?).attr());
         }
         let base = self.postfix(parser)?;
+        self.suffixed(parser, base)
+    }
+
+    fn suffixed(&mut self, parser: &mut OpParser<'_>, base: Attr) -> ParseResult<Attr> {
         let term = match Term::of(base) {
             _ if parser.eat("+") => {
                 let offset = number(parser)?.and_then(Number::as_integer);
@@ -105,6 +120,17 @@ impl TermParser {
     /// postfix = primary ("." word | "[" term "]")?
     fn postfix(&mut self, parser: &mut OpParser<'_>) -> ParseResult<Attr> {
         let base = self.primary(parser)?;
+        self.selected(parser, base)
+    }
+
+    #[inline]
+    fn value(&mut self, parser: &mut OpParser<'_>) -> ParseResult<Attr> {
+        let operand = parser.operand()?;
+        self.values.push(parser.resolve_defined(operand)?);
+        Ok(Term::Value.attr())
+    }
+
+    fn selected(&mut self, parser: &mut OpParser<'_>, base: Attr) -> ParseResult<Attr> {
         Ok(match parser.eat_text(|rest| lexer::dot_word_length(rest.as_bytes())) {
             Some(word) => Term::Select(base, &word[1..]).attr(),
             None if parser.at("[") => Term::Element(base, self.enclosed(parser, "[", "]")?).attr(),
@@ -115,11 +141,7 @@ impl TermParser {
     fn primary(&mut self, parser: &mut OpParser<'_>) -> ParseResult<Attr> {
         let mut group = |parser: &mut OpParser<'_>, open, close| parser.list(open, close, |parser| self.term(parser));
         Ok(match parser.next() {
-            Next::Value => {
-                let operand = parser.operand()?;
-                self.values.push(parser.resolve_defined(operand)?);
-                Term::Value.attr()
-            }
+            Next::Value => self.value(parser)?,
             Next::Symbol => Term::Symbol(parser.symbol_name()?).attr(),
             Next::String => Term::Name(&parser.string()?.text()).attr(),
             _ if parser.at("{") => Term::Vector(&group(parser, "{", "}")?).attr(),

@@ -1,23 +1,24 @@
 //! The rules of the ops that are not instructions.
 
-use ir_core::{Attr, Ir, Op, Region, SymbolTables, Type, Verdict, bail, counted, ensure};
+use ir_core::{Attr, AttrKind, Ir, Op, Region, SymbolTables, Type, Verdict, bail, counted, ensure};
 
 use super::instruction_rules::count_values;
 use super::ops::{Data, Dwarf, Entry, Reg, directives_of, is_text};
 use super::storage::{Space, Storage};
-use super::term::{self, Term};
+use super::term::Term;
 use crate::number::Number;
 
 /// Checks that the symbols in a term of `op` exist.
 pub(super) fn verify_references(ir: &Ir, op: Op, term: Option<Attr>, tables: &mut SymbolTables) -> Verdict {
-    let mut verdict = Ok(());
-    let mut check = |term| {
-        if let (Term::Symbol(name) | Term::Local(name, _), Ok(())) = (term, &verdict) {
-            verdict = tables.require(ir, op, Attr::symbol_ref(name)).map(drop);
+    let Some(term) = term else { return Ok(()) };
+    match *term.kind() {
+        AttrKind::SymbolRef { .. } => tables.require(ir, op, term).map(drop),
+        AttrKind::Array(parts) | AttrKind::Dialect { parameters: parts, .. } => {
+            let mut others = parts.iter().filter(|&&part| !Term::is_value(part));
+            others.try_for_each(|&part| verify_references(ir, op, Some(part), tables))
         }
-    };
-    term.into_iter().for_each(|term| term::walk(term, &mut check));
-    verdict
+        _ => Ok(()),
+    }
 }
 
 fn constants(terms: impl IntoIterator<Item = Attr>) -> Verdict {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ir_core::{Attr, Location, Op, OpName, OpState, Type};
 use ir_parse::frontend::{TokenStream, separated};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::declarations::{self, Variable};
 use super::labels::Labels;
@@ -28,8 +29,8 @@ pub(super) struct Body<'s> {
     /// The operands of all instructions, each as the number of a slot: a place for one value.
     pub operands: Vec<u32>,
     pub slot_count: u32,
-    /// The slot for a declaration and a member of it.
-    member_slots: FxHashMap<(u32, u32), u32>,
+    /// The slot for a declaration and a member of it that is past its `first_slots`.
+    far_slots: FxHashMap<(u32, u32), Option<u32>>,
     /// The labels whose addresses are taken, where a branch through a register may go.
     pub addressed_labels: Vec<usize>,
 }
@@ -50,8 +51,8 @@ pub(super) struct Instruction {
     pub name: OpName,
     pub flow: Flow,
     pub location: Location,
-    /// By their numbers.
-    pub properties: [Option<Attr>; 4],
+    pub parts: Attr,
+    pub extra_name: Option<Attr>,
     /// Among `Body::operands`.
     pub operands: Range<u32>,
     /// Among the references to labels.
@@ -62,7 +63,10 @@ pub(super) struct Declaration {
     start: u32,
     pub kind: Declared,
     /// For each member that is used, its number and its slot. What is no range has just member 0.
-    pub slots: Vec<(u32, u32)>,
+    pub slots: SmallVec<[(u32, u32); 1]>,
+    /// The same by number. It stops growing at the first member that is far past the others.
+    first_slots: SmallVec<[Option<u32>; 1]>,
+    has_far_members: bool,
 }
 
 pub(super) enum Declared {
@@ -78,16 +82,32 @@ pub(super) enum Declared {
 }
 
 impl Body<'_> {
+    /// An empty one with the same large buffers.
+    fn recycled(self) -> Self {
+        let Self { mut statements, mut operands, .. } = self;
+        statements.clear();
+        operands.clear();
+        Self { statements, operands, ..Self::default() }
+    }
+
     /// Adds an operand.
     #[inline]
     pub fn use_member(&mut self, declaration: u32, member: u32) {
-        let slots = &mut self.declarations[declaration as usize].slots;
-        let slot = *self.member_slots.entry((declaration, member)).or_insert_with(|| {
+        /// How far the table of a range's first members may run ahead of the members that are used.
+        const MOST_UNUSED: usize = 16;
+        let Declaration { slots, first_slots, has_far_members, .. } = &mut self.declarations[declaration as usize];
+        let index = member as usize;
+        if index >= first_slots.len() && !*has_far_members {
+            *has_far_members = index >= MOST_UNUSED * (slots.len() + MOST_UNUSED);
+            first_slots.resize(if *has_far_members { first_slots.len() } else { index + 1 }, None);
+        }
+        let slot =
+            first_slots.get_mut(index).unwrap_or_else(|| self.far_slots.entry((declaration, member)).or_default());
+        self.operands.push(*slot.get_or_insert_with(|| {
             slots.push((member, self.slot_count));
             self.slot_count += 1;
             self.slot_count - 1
-        });
-        self.operands.push(slot);
+        }));
     }
 }
 
@@ -97,7 +117,13 @@ fn declare<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, count: Option
     if let Declared::Op { .. } = kind {
         body.statements.push(Statement::Declaration(number));
     }
-    body.declarations.push(Declaration { start, kind, slots: Vec::new() });
+    body.declarations.push(Declaration {
+        start,
+        kind,
+        slots: SmallVec::new(),
+        first_slots: SmallVec::new(),
+        has_far_members: false,
+    });
     if let Err(rival) = body.names.declare(name, count, number as u32) {
         let other = body.declarations[rival as usize].start;
         report_twice(reader, name, start, other);
@@ -137,8 +163,9 @@ pub(super) fn body<'s>(input: &mut Input<'s, '_>, function: Op, parameters: &[Va
     let start = parameters.first().map_or(0, |first| first.start);
     _ = spend(reader, open_branches.saturating_mul(body.addressed_labels.len()), start);
     if !reader.has_failed() {
-        build::build(&mut reader.ir, entry, body);
+        build::build(&mut reader.ir, entry, &mut body);
     }
+    reader.body = body.recycled();
     parsed
 }
 
@@ -175,8 +202,8 @@ fn settle_addressed_labels<'s>(reader: &mut Reader<'s>, body: &mut Body<'s>, fir
         return;
     }
     for statement in &mut body.statements {
-        if let Statement::Instruction(Instruction { properties: [Some(arguments), ..], .. }) = statement {
-            *arguments = settle(*arguments);
+        if let Statement::Instruction(Instruction { parts, .. }) = statement {
+            *parts = settle(*parts);
         }
     }
     for declaration in &mut body.declarations {

@@ -6,8 +6,9 @@
 use ir_core::{Attr, Block, InsertPoint, Ir, Location, OpState, Region, Value};
 
 use super::body::{Body, Declaration, Declared, Instruction, Statement};
-use crate::dialect::instruction::GUARD;
+use crate::dialect::instruction::{EXTRA_NAME, PARTS};
 use crate::dialect::ops::{End, Fallthrough, Label, Loc, Scope};
+use crate::dialect::parts::Parts;
 use crate::isa::Flow;
 
 /// Whether it is a branch through a register that does not list its targets.
@@ -37,24 +38,24 @@ struct Branch {
 struct Builder<'a> {
     ir: &'a mut Ir,
     frame: Frame,
-    operands: Vec<u32>,
+    operands: &'a [u32],
     /// The value in each slot.
     values: Vec<Option<Value>>,
 }
 
 /// Fills the function whose first block is `entry`, from a body that was read without errors.
-pub(super) fn build(ir: &mut Ir, entry: Block, body: Body<'_>) {
-    let Body { statements, mut declarations, labels, operands, slot_count, addressed_labels, .. } = body;
+pub(super) fn build(ir: &mut Ir, entry: Block, body: &mut Body<'_>) {
+    let Body { statements, declarations, labels, operands, slot_count, addressed_labels, .. } = body;
     let mut is_joined = labels.scopes_left();
     is_joined.iter_mut().for_each(|is_joined| *is_joined |= !addressed_labels.is_empty());
-    let mut values = vec![None; slot_count as usize];
+    let mut values = vec![None; *slot_count as usize];
     for (parameter, &argument) in declarations.iter().zip(entry.arguments(ir)) {
         parameter.slots.iter().for_each(|&(_, slot)| values[slot as usize] = Some(argument));
     }
     let region = entry.region(ir).expect("the block is in its function");
     let mut builder = Builder { ir, frame: Frame { region, entry, current: Some(entry) }, operands, values };
     let (mut outer_frames, mut branches, mut blocks) = (Vec::new(), Vec::new(), vec![entry; labels.all.len()]);
-    for statement in statements {
+    for statement in statements.drain(..) {
         match statement {
             Statement::Instruction(instruction) if instruction.flow == Flow::Continues => {
                 let block = builder.block();
@@ -112,20 +113,20 @@ impl Builder<'_> {
     fn describe(&self, instruction: &Instruction) -> OpState {
         let mut state = OpState::new(instruction.name, instruction.location);
         let slots = &self.operands[instruction.operands.start as usize..instruction.operands.end as usize];
-        state
-            .operands
-            .extend(slots.iter().map(|&slot| self.values[slot as usize].expect("a use follows its declaration")));
-        for (number, &property) in instruction.properties.iter().enumerate() {
-            if property.is_some() {
-                state.set_property_at(number, property);
-            }
+        for &slot in slots {
+            state.operands.push(self.values[slot as usize].expect("a use follows its declaration"));
+        }
+        state.set_property_at(PARTS, Some(instruction.parts));
+        if instruction.extra_name.is_some() {
+            state.set_property_at(EXTRA_NAME, instruction.extra_name);
         }
         state
     }
 
     fn end_block_with(&mut self, instruction: Instruction) -> Branch {
         let block = self.block();
-        self.frame.current = instruction.properties[GUARD].map(|_| self.ir.append_block(self.frame.region));
+        let guard = Parts::of(instruction.parts).and_then(|parts| parts.guard);
+        self.frame.current = guard.map(|_| self.ir.append_block(self.frame.region));
         Branch { instruction, block, next: self.frame.current }
     }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::body::{self, Declared, Instruction, Statement};
 use super::constants::{self, WARP_SIZE};
 use super::{Input, Parsed, Reader, T, Token, declarations, module, name, second, spend, symbol};
-use crate::dialect::instruction::{ARGUMENTS, EXTRA_NAME, GUARD, MODIFIERS};
+use crate::dialect::parts::Parts;
 use crate::dialect::term::Term;
 use crate::isa::{self, Flow, Opcode, words};
 use crate::{DIALECT, lexer};
@@ -30,35 +30,43 @@ pub(super) struct Mnemonic {
 pub(super) fn instruction_or_label(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
     let body = &input.state().body;
     let (first_operand, first_target) = (body.operands.len() as u32, body.labels.references.len() as u32);
-    let mut properties = [None; 4];
+    let mut guard = None;
     if input.eat(T::At) {
         let (is_negated, predicate) = (input.eat(T::Bang), named(input)?);
-        properties[GUARD] = Some(if is_negated { Term::Not(predicate).attr() } else { predicate });
+        guard = Some(if is_negated { Term::Not(predicate).attr() } else { predicate });
     }
     let word = if input.at(T::Word) { input.upcoming() } else { return Err(input.expected("an instruction")) };
     let text = input.state().text();
     let end = word.end as usize + lexer::dot_words_length(&text.as_bytes()[word.end as usize..]);
     input.jump_to(end);
-    if end == word.end as usize && properties[GUARD].is_none() && input.eat(T::Colon) {
+    if end == word.end as usize && guard.is_none() && input.eat(T::Colon) {
         return body::labelled(input, location, &text[word.range()], word.start);
     }
     let mnemonic = mnemonic(input, &text[word.start as usize..end], word.start)?;
-    (properties[MODIFIERS], properties[EXTRA_NAME]) = (Some(mnemonic.modifiers), mnemonic.unknown_opcode);
+    let mut extra_name = mnemonic.unknown_opcode;
     let mut arguments = Terms::new();
     if mnemonic.flow == Flow::Branches {
-        properties[EXTRA_NAME] = branch_operands(input, &mut arguments)?;
+        extra_name = branch_operands(input, &mut arguments)?;
     } else if !input.at(T::Semicolon) {
         while arguments.is_empty() || input.eat(T::Comma) {
             arguments.push(operand(input, mnemonic.takes_lists)?);
         }
     }
     input.expect(T::Semicolon)?;
-    properties[ARGUMENTS] = Some(Attr::array(&arguments));
+    let parts = Parts { modifiers: mnemonic.modifiers, guard, arguments: &arguments }.attr();
     let body = &mut input.state().body;
     let (operands, targets) =
         (first_operand..body.operands.len() as u32, first_target..body.labels.references.len() as u32);
     let Mnemonic { name, flow, .. } = mnemonic;
-    body.statements.push(Statement::Instruction(Instruction { name, flow, location, properties, operands, targets }));
+    body.statements.push(Statement::Instruction(Instruction {
+        name,
+        flow,
+        location,
+        parts,
+        extra_name,
+        operands,
+        targets,
+    }));
     Ok(())
 }
 
@@ -159,8 +167,29 @@ fn branch_operands<'s>(input: &mut Input<'s, '_>, arguments: &mut Terms) -> Pars
 /// operand = group ("|" group)?
 #[inline]
 fn operand(input: &mut Input<'_, '_>, takes_lists: bool) -> Parsed<Attr> {
+    if let Some(value) = plain_register(input) {
+        return Ok(value);
+    }
     let first = group(input, takes_lists)?;
     Ok(if input.eat(T::Bar) { Term::Pair(first, group(input, false)?).attr() } else { first })
+}
+
+/// Takes a declared name that is a whole operand, as most are.
+#[inline]
+fn plain_register(input: &mut Input<'_, '_>) -> Option<Attr> {
+    let (token, reader) = (input.upcoming(), input.state());
+    let text = reader.text();
+    if token.kind != T::Word || !matches!(text.as_bytes().get(token.end as usize), Some(b',' | b';')) {
+        return None;
+    }
+    let (declaration, member) = reader.body.names.lookup(&text[token.range()])?;
+    if let Declared::Targets(_) = reader.body.declarations[declaration as usize].kind {
+        return None;
+    }
+    reader.body.use_member(declaration, member);
+    let value = reader.value;
+    input.skip();
+    Some(value)
 }
 
 /// group = "{" group % "," "}" | "[" group % "," "]" selector? | "(" group % "," ")" | scalar
@@ -270,7 +299,9 @@ fn outside_name<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr 
     match name.strip_prefix('%') {
         _ if name == "_" => Term::Sink.attr(),
         _ if reader.symbols.contains_key(name) => symbol(name),
-        Some(special) if words::is_special_register(special) => Term::Special(special).attr(),
+        Some(special) if words::is_special_register(special) => {
+            *reader.specials.entry(special).or_insert_with(|| Term::Special(special).attr())
+        }
         None if reader.body.names.short_range(name).is_none() => module::refer_to(reader, name, start),
         _ if reader.has_skipped || reader.has_given_up() => reader.value,
         _ => {

@@ -78,6 +78,7 @@ struct State<'s> {
     /// The debug data that may mention names, which may be declared anywhere.
     named_data: Vec<Op>,
     mnemonics: FxHashMap<&'s str, instructions::Mnemonic>,
+    specials: FxHashMap<&'s str, Attr>,
     body: body::Body<'s>,
     /// Whether text was skipped that may have declared names.
     has_skipped: bool,
@@ -99,6 +100,7 @@ impl State<'_> {
             early_uses: Vec::new(),
             named_data: Vec::new(),
             mnemonics: FxHashMap::default(),
+            specials: FxHashMap::default(),
             body: body::Body::default(),
             has_skipped: false,
             spare_items: ALWAYS_SPARE + text_length,

@@ -1,0 +1,168 @@
+//! Taking the tokens of one directive, and the host expressions among them.
+
+use ir_parse::frontend::{Lexicon, Stop};
+
+use super::lexer::TokenKind as T;
+use crate::Language;
+use crate::faults::{Fault, Faults, Offset};
+
+pub(super) type Token = ir_parse::frontend::Token<T>;
+pub(super) type Parsed<O> = Result<O, Stop>;
+
+/// What the grammar must know of the place of a directive.
+pub(crate) struct Setting<'a> {
+    pub language: Language,
+    /// Where an offset in the directive's text is in the source.
+    pub origin: &'a dyn Fn(usize) -> Offset,
+    pub is_macro: &'a dyn Fn(&str) -> bool,
+}
+
+/// Words of C and C++ that may stand right beside an operand.
+const OPERATOR_WORDS: &str = "sizeof alignof new not and or xor bitand bitor compl not_eq unsigned long const struct";
+
+pub(super) struct Cursor<'a> {
+    pub setting: &'a Setting<'a>,
+    pub faults: &'a mut Faults,
+    pub text: &'a str,
+    pub upcoming: Token,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, setting: &'a Setting<'a>, faults: &'a mut Faults) -> Self {
+        Self { setting, faults, text, upcoming: T::lex(text, 0) }
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        self.setting.language == Language::Fortran
+    }
+
+    pub fn jump_to(&mut self, offset: usize) {
+        self.upcoming = T::lex(self.text, offset);
+        // `a(::2)` has two colons.
+        if self.upcoming.kind == T::Scope && self.is_fortran() {
+            self.upcoming = Token { kind: T::Colon, end: self.upcoming.start + 1, ..self.upcoming };
+        }
+    }
+
+    pub fn bump(&mut self) -> &'a str {
+        let taken = self.upcoming_text();
+        self.jump_to(self.upcoming.end as usize);
+        taken
+    }
+
+    pub fn upcoming_text(&self) -> &'a str {
+        &self.text[self.upcoming.range()]
+    }
+
+    pub fn second(&self) -> T {
+        T::lex(self.text, self.upcoming.end as usize).kind
+    }
+
+    pub fn at(&self, kind: T) -> bool {
+        self.upcoming.kind == kind
+    }
+
+    pub fn eat(&mut self, kind: T) -> bool {
+        self.at(kind).then(|| self.bump()).is_some()
+    }
+
+    pub fn offset(&self) -> Offset {
+        (self.setting.origin)(self.upcoming.start as usize)
+    }
+
+    /// A keyword as the table has it.
+    pub fn folded(&self, word: &str) -> String {
+        if self.is_fortran() { word.to_ascii_lowercase() } else { word.into() }
+    }
+
+    pub fn expected(&mut self, what: &str) -> &mut Fault {
+        const LONGEST_QUOTED: usize = 40;
+        let (kind, text) = (self.upcoming.kind, self.upcoming_text());
+        let is_quoted = kind != T::End && text.len() <= LONGEST_QUOTED;
+        let found = if is_quoted { format!("`{text}`") } else { kind.describe().into() };
+        let message = kind.explain(text).unwrap_or_else(|| format!("expected {what}, found {found}"));
+        self.faults.error(self.offset(), message)
+    }
+
+    pub fn fail<O>(&mut self, what: &str) -> Parsed<O> {
+        self.expected(what);
+        Err(Stop)
+    }
+
+    pub fn expect(&mut self, kind: T) -> Parsed<&'a str> {
+        if self.at(kind) { Ok(self.bump()) } else { self.fail(kind.describe()) }
+    }
+
+    /// Takes the `kind` that closes the bracket at `opener`.
+    pub fn close(&mut self, kind: T, what: &str, opener: Offset) -> Parsed<()> {
+        if self.eat(kind) {
+            return Ok(());
+        }
+        self.expected(what).note(opener, "the bracket opens here");
+        Err(Stop)
+    }
+
+    /// Moves a token to `text`, with one space for any that stood before it.
+    fn copy_token(&mut self, text: &mut String) -> Parsed<()> {
+        let starts_comment = match self.upcoming.kind {
+            T::Bang | T::Ampersand => self.is_fortran(),
+            T::Slashes | T::SlashStar => !self.is_fortran(),
+            _ => false,
+        };
+        if starts_comment || matches!(self.upcoming.kind, T::Error | T::Semicolon) {
+            return self.fail("the rest of an expression");
+        }
+        if !text.is_empty() && self.text.as_bytes()[self.upcoming.start as usize - 1] <= b' ' {
+            text.push(' ');
+        }
+        text.push_str(self.bump());
+        Ok(())
+    }
+
+    /// Moves a token to `text`, and if it is a bracket, all up to its partner.
+    pub fn copy_balanced(&mut self, text: &mut String) -> Parsed<()> {
+        let mut open = Vec::new();
+        loop {
+            match (self.upcoming.kind, open.last()) {
+                (T::LParen, _) => open.push((T::RParen, self.offset())),
+                (T::LSquare, _) => open.push((T::RSquare, self.offset())),
+                (T::LBrace, _) => open.push((T::RBrace, self.offset())),
+                (kind, Some(&(closer, _))) if kind == closer => _ = open.pop(),
+                (T::RParen | T::RSquare | T::RBrace | T::End, Some(&(closer, opener))) => {
+                    return self.close(closer, closer.describe(), opener);
+                }
+                _ => {}
+            }
+            self.copy_token(text)?;
+            if open.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Balanced text up to a comma, a colon or a closing bracket.
+    pub fn expression(&mut self) -> Parsed<String> {
+        let (mut text, mut questions, mut follows_operand, mut is_complete) = (String::new(), 0usize, false, false);
+        loop {
+            let kind = self.upcoming.kind;
+            let is_operand = kind == T::Number
+                || kind == T::Word && !OPERATOR_WORDS.split(' ').any(|word| word == self.upcoming_text());
+            match kind {
+                T::Question => questions += 1,
+                T::Colon if questions > 0 => questions -= 1,
+                T::Colon | T::Comma | T::RParen | T::RSquare | T::RBrace | T::End => break,
+                _ if is_operand && follows_operand => break,
+                _ => {}
+            }
+            self.copy_balanced(&mut text)?;
+            follows_operand = is_operand;
+            is_complete = match kind {
+                T::Word | T::Number | T::String | T::LParen | T::LSquare | T::LBrace => true,
+                // As in `i++`, `size<T>` and `.true.`.
+                T::Increment | T::Decrement | T::Greater | T::Dot => is_complete,
+                _ => false,
+            };
+        }
+        if is_complete { Ok(text) } else { self.fail("an expression") }
+    }
+}

@@ -1,0 +1,68 @@
+//! One directive: its parts, its grammar and its own rules. Nothing here knows the program around it.
+
+mod arguments;
+pub(crate) mod check;
+mod cursor;
+pub(crate) mod lexer;
+pub(crate) mod parse;
+mod spell;
+pub(crate) mod table;
+
+use table::{ClauseRule, DirectiveRule};
+
+use crate::Language;
+use crate::faults::Offset;
+
+pub(crate) struct Directive {
+    pub rule: &'static DirectiveRule,
+    pub language: Language,
+    /// Where its name starts.
+    pub at: Offset,
+    /// What follows the name of `wait`, `cache` or `routine`.
+    pub arguments: Vec<Argument>,
+    pub clauses: Vec<Clause>,
+    /// Whether `#if` chooses among its lines, so that its clauses need not all hold at once.
+    pub is_conditional: bool,
+}
+
+pub(crate) struct Clause {
+    pub rule: &'static ClauseRule,
+    pub spelling: &'static str,
+    pub at: Offset,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Default)]
+pub(crate) struct Argument {
+    pub at: Offset,
+    /// What stands before a colon: a keyword, a modifier or a reduction's operator. It may be empty.
+    pub label: String,
+    /// An expression, or the name that a variable starts with.
+    pub text: String,
+    pub selectors: Vec<Selector>,
+}
+
+pub(crate) enum Selector {
+    /// With its `.`, `->` or `%`.
+    Member(String),
+    /// One pair of brackets. Each subscript is an index, or the parts between its colons, which may be empty.
+    Subscripts(Vec<Vec<String>>),
+}
+
+impl Directive {
+    pub fn clause(&self, name: &str) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.rule.name() == name)
+    }
+}
+
+impl Clause {
+    pub fn labelled(&self, label: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| argument.label == label)
+    }
+}
+
+/// The value of an expression that is just a number. Any other takes a compiler.
+pub(crate) fn constant(text: &str) -> Option<i64> {
+    let bare = text.trim_matches(['(', ')', ' ']).trim_end_matches(['u', 'U', 'l', 'L']);
+    bare.strip_prefix("0x").map_or_else(|| bare.parse().ok(), |digits| i64::from_str_radix(digits, 16).ok())
+}

@@ -1,0 +1,260 @@
+//! Joins the lines of Fortran, in free or fixed form, to statements and directives.
+
+use std::collections::HashMap;
+
+use super::branches::{Marks, Recorder};
+use super::fortran_statements::{Kind, classify, split_label};
+use super::{Found, Joined};
+use crate::directive::lexer::word_length;
+use crate::faults::{Faults, Offset};
+use crate::language::Form;
+
+const SENTINEL_LENGTH: usize = "!$acc".len();
+/// In fixed form, how many columns come before the one that marks a continuation, and the last column of code.
+const LABEL_WIDTH: usize = 5;
+const LAST_COLUMN: usize = 72;
+const KEYWORDS_WITH_C: &str =
+    "call case character class close common complex contains contiguous continue critical cycle";
+
+pub(super) struct Scanned {
+    pub marks: Marks<Kind>,
+    pub found: Vec<Found>,
+    /// The labels of the marks that have one.
+    pub labels: HashMap<usize, u32>,
+}
+
+pub(super) fn scan(text: &str, named_form: Option<Form>, faults: &mut Faults) -> Scanned {
+    let form = if named_form == Some(Form::Free) { named_form } else { evident_form(text).or(named_form) };
+    let mut joiner = Joiner {
+        is_fixed: form == Some(Form::Fixed),
+        recorder: Recorder::new(),
+        found: Vec::new(),
+        labels: HashMap::new(),
+        statement: Pending::default(),
+        ampersand: None,
+        may_continue: false,
+        was_interrupted: false,
+        is_line_full: false,
+        faults,
+    };
+    let (mut at, mut is_in_macro) = (0, false);
+    for line in text.split('\n') {
+        let (code, trimmed) = (line.trim_ascii_end(), line.trim_ascii());
+        let is_mark = joiner.is_fixed && code.len() - trimmed.len() == LABEL_WIDTH;
+        let preprocessed = trimmed.strip_prefix('#').filter(|_| !is_mark && !is_in_macro);
+        match preprocessed {
+            Some(rest) => joiner.preprocessor_line(rest, at),
+            None if is_in_macro => {}
+            None => joiner.line(code, at),
+        }
+        is_in_macro = (is_in_macro || preprocessed.is_some()) && code.ends_with('\\');
+        at += line.len() + 1;
+    }
+    joiner.end_directive();
+    joiner.end_statement();
+    Scanned { marks: joiner.recorder.finish(text.trim_ascii_end().len()), found: joiner.found, labels: joiner.labels }
+}
+
+/// What follows `$acc`, if that comes after one of `leads`.
+fn after_sentinel<'t>(line: &'t str, leads: &[char]) -> Option<&'t str> {
+    let (sentinel, rest) = line.strip_prefix(leads)?.split_at_checked(SENTINEL_LENGTH - 1)?;
+    sentinel.eq_ignore_ascii_case("$acc").then_some(rest)
+}
+
+/// The form that the text can only be in, if it shows one.
+fn evident_form(text: &str) -> Option<Form> {
+    let (mut is_free, mut is_fixed, mut is_continued) = (false, false, false);
+    for line in text.lines().map(str::trim_ascii_end) {
+        let (code, trimmed) = (without_comment(line).trim_ascii_end(), line.trim_ascii_start());
+        let indent = line.len() - trimmed.len();
+        if after_sentinel(line, &['c', 'C', '*']).is_some() {
+            return Some(Form::Fixed);
+        } else if let Some(rest) = after_sentinel(trimmed, &['!']) {
+            let rest = without_comment(rest).trim_ascii_end();
+            is_fixed |= indent == 0 && !is_continued && rest.starts_with(|mark| "&+*$123456789".contains(mark));
+            is_continued = rest.ends_with('&');
+        } else if code.is_empty() || trimmed.starts_with('#') || code.ends_with('\\') {
+        } else if line.starts_with(['c', 'C', '*']) {
+            // A comment of fixed form, unless it reads as a statement.
+            let (first, rest) = line.split_at(word_length(line.as_bytes()));
+            let is_keyword = KEYWORDS_WITH_C.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(first));
+            is_fixed |= !is_continued && !is_keyword && !rest.trim_ascii_start().starts_with(['=', '(', '%', ':']);
+            is_continued = (is_continued || is_keyword) && code.ends_with('&');
+            is_free |= is_continued;
+        } else {
+            let (label, statement) = split_label(code);
+            let is_tabbed = code[..code.len() - statement.trim_ascii_start().len()].contains('\t');
+            is_continued = code.ends_with('&') && code.len() != LABEL_WIDTH + 1;
+            is_free |=
+                is_continued && code.len() <= LAST_COLUMN || indent < LABEL_WIDTH && label.is_none() && !is_tabbed;
+            is_fixed |= indent == LABEL_WIDTH && !trimmed.starts_with(|first: char| first.is_ascii_alphabetic());
+        }
+    }
+    if is_free { Some(Form::Free) } else { is_fixed.then_some(Form::Fixed) }
+}
+
+fn without_comment(line: &str) -> &str {
+    let mut quote = None;
+    let starts_comment = |character| {
+        if quote.take_if(|quote| *quote == character).is_none() && matches!(character, '"' | '\'') {
+            quote = quote.or(Some(character));
+        }
+        character == '!' && quote.is_none()
+    };
+    line.find(starts_comment).map_or(line, |end| &line[..end])
+}
+
+/// Compilers can be told to read past column 72, so only what looks like a card's number is cut off.
+fn without_sequence_number(line: &str) -> &str {
+    let Some((code, field)) = line.split_at_checked(LAST_COLUMN) else { return line };
+    let is_number = field.ends_with(|last: char| last.is_ascii_digit())
+        && field.trim_ascii_start().bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_number && (field.len() == 8 || field.len() < 8 && code.ends_with("  ")) { code } else { line }
+}
+
+/// A statement so far, without the insides of its strings.
+#[derive(Default)]
+struct Pending {
+    text: String,
+    at: Offset,
+    quote: Option<char>,
+    /// Whether its last line ended with `&`.
+    is_continued: bool,
+}
+
+struct Joiner<'a> {
+    is_fixed: bool,
+    recorder: Recorder<Kind>,
+    found: Vec<Found>,
+    labels: HashMap<usize, u32>,
+    statement: Pending,
+    /// The `&` that ended the last line of a directive.
+    ampersand: Option<Offset>,
+    /// Whether no statement has come since the last line of a directive.
+    may_continue: bool,
+    /// Whether a line of the preprocessor has come since then.
+    was_interrupted: bool,
+    /// Whether that line reached the last column, so that a word may go on in the next.
+    is_line_full: bool,
+    faults: &'a mut Faults,
+}
+
+impl Joiner<'_> {
+    fn preprocessor_line(&mut self, line: &str, at: Offset) {
+        if !self.statement.is_continued {
+            self.end_statement();
+        }
+        self.was_interrupted = true;
+        self.recorder.preprocessor_line(line, at, self.faults);
+    }
+
+    fn line(&mut self, line: &str, at: Offset) {
+        let line = if self.is_fixed { without_sequence_number(line) } else { line };
+        let (trimmed, end) = (line.trim_ascii_start(), at + line.len());
+        if let Some(rest) = after_sentinel(line, &['!', 'c', 'C', '*']).filter(|_| self.is_fixed) {
+            let mut characters = rest.chars();
+            let is_continuation = !matches!(characters.next(), None | Some(' ' | '\t' | '0'));
+            self.directive_line(characters.as_str(), end, is_continuation, self.is_line_full);
+            self.is_line_full = line.len() == LAST_COLUMN && !line.ends_with(' ');
+        } else if let Some(rest) = after_sentinel(trimmed, &['!']).filter(|rest| word_length(rest.as_bytes()) == 0) {
+            let continued = rest.trim_ascii_start().strip_prefix('&');
+            self.directive_line(continued.unwrap_or(rest), end, continued.is_some(), continued.is_some());
+        } else if self.is_fixed {
+            self.fixed_line(line, end);
+        } else if !trimmed.is_empty() && !trimmed.starts_with('!') {
+            self.code(trimmed.strip_prefix('&').unwrap_or(trimmed), end, self.statement.is_continued);
+        }
+    }
+
+    fn fixed_line(&mut self, line: &str, end: Offset) {
+        let continued = match line.as_bytes() {
+            [b' ', b' ', b' ', b' ', b' ', b'!'..=b'/' | b'1'..=b'~', ..] => Some(&line[LABEL_WIDTH + 1..]),
+            [b'\t', b'1'..=b'9', ..] => Some(&line[2..]),
+            _ => None,
+        };
+        let trimmed = line.trim_ascii_start();
+        if let Some(code) = continued {
+            self.code(code, end, true);
+        } else if !trimmed.is_empty() && !trimmed.starts_with('!') && !line.starts_with(['c', 'C', '*']) {
+            self.code(trimmed, end, self.statement.is_continued);
+        }
+    }
+
+    /// `rest` follows the sentinel and any mark of continuation, and ends at `end`.
+    fn directive_line(&mut self, rest: &str, end: Offset, is_continuation: bool, joins_word: bool) {
+        let (at, mut text) = (end - rest.len(), without_comment(rest).trim_ascii_end());
+        let follows_ampersand = self.ampersand.is_some();
+        if follows_ampersand && text.is_empty() {
+            return;
+        }
+        self.ampersand = text.ends_with('&').then(|| at + text.len() - 1);
+        text = text.strip_suffix('&').unwrap_or(text);
+        let is_expected = follows_ampersand || is_continuation && (self.is_fixed || self.was_interrupted);
+        if let Some(found) = self.found.last_mut().filter(|_| self.may_continue && is_expected) {
+            found.text.push(if joins_word && !self.was_interrupted { "" } else { " " }, at);
+            found.text.push(text, at);
+            found.is_conditional |= self.was_interrupted;
+        } else if is_continuation {
+            let fault = self.faults.error(at - 1, "this line continues a directive, but none is left open before it");
+            fault.help(if self.is_fixed { "leave column 6 blank" } else { "end the line before it with `&`" });
+            self.ampersand = None;
+            return;
+        } else {
+            if !self.statement.is_continued {
+                self.end_statement();
+            }
+            let (mark, mut joined) =
+                (self.recorder.push(Kind::Directive, end - rest.trim_ascii_start().len()), Joined::default());
+            joined.push(text, at);
+            self.found.push(Found { mark, text: joined, is_conditional: false });
+        }
+        (self.may_continue, self.was_interrupted) = (true, false);
+    }
+
+    fn end_directive(&mut self) {
+        self.may_continue = false;
+        if let Some(at) = self.ampersand.take() {
+            let fault = self.faults.error(at, "this `&` continues the directive, but no line of it follows");
+            fault.help("start the next line with `!$acc`");
+        }
+    }
+
+    fn code(&mut self, code: &str, end: Offset, is_continuation: bool) {
+        self.end_directive();
+        if !is_continuation {
+            self.end_statement();
+            self.statement.at = end - code.len();
+        }
+        self.statement.is_continued = false;
+        for (index, character) in code.char_indices() {
+            let statement = &mut self.statement;
+            match (character, statement.quote) {
+                (_, Some(quote)) => {
+                    statement.quote = Some(quote).filter(|_| character != quote);
+                    statement.is_continued = character == '&';
+                }
+                ('!', _) => break,
+                (';', _) => {
+                    self.end_statement();
+                    self.statement.at = end - code.len() + index + 1;
+                }
+                ('&', _) => statement.is_continued = true,
+                _ => {
+                    statement.quote = Some(character).filter(|it| matches!(it, '"' | '\''));
+                    statement.is_continued &= character.is_ascii_whitespace();
+                    statement.text.push(character);
+                }
+            }
+        }
+    }
+
+    fn end_statement(&mut self) {
+        let Pending { text, at, .. } = std::mem::take(&mut self.statement);
+        let (label, text) = split_label(&text);
+        if !text.trim_ascii().is_empty() {
+            let kind = classify(text, |name| self.recorder.macros.contains(name));
+            let mark = self.recorder.push(kind, at);
+            self.labels.extend(label.map(|label| (mark, label)));
+        }
+    }
+}

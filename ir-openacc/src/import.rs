@@ -1,0 +1,75 @@
+//! From a program to the ops of its directives.
+
+use ir_core::{Block, Context, Diagnostic, Error, InsertPoint, Ir, Location};
+use ir_parse::Source;
+
+use crate::faults::{Faults, Offset};
+use crate::{DIALECT, Language, dialect, host, language, nesting};
+
+/// How to import.
+#[derive(Clone, Debug)]
+pub struct ImportOptions {
+    language: Option<Language>,
+    max_errors: usize,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { language: None, max_errors: 20 }
+    }
+}
+
+impl ImportOptions {
+    /// The language of the source. With `None`, the default, the ending of its name tells.
+    pub fn with_language(self, language: impl Into<Option<Language>>) -> Self {
+        Self { language: language.into(), ..self }
+    }
+
+    /// How many errors are reported at most: 20 by default, and all for 0.
+    pub fn with_max_errors(self, max_errors: usize) -> Self {
+        Self { max_errors: if max_errors == 0 { usize::MAX } else { max_errors }, ..self }
+    }
+}
+
+/// Finds and checks the directives of a program, and gives a module of them with its warnings. Its context
+/// is `context` with the `openacc` dialect.
+///
+/// # Errors
+/// Each fault of a directive or of its place, in the order of the text; or that the language is not known.
+pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -> Result<(Ir, Vec<Diagnostic>), Error> {
+    if source.text().len() > Source::MAX_LEN {
+        return Err(Diagnostic::error("this file is larger than 4 GiB, the most that can be read").into());
+    }
+    let (named, form) = language::of_file(source.name()).unzip();
+    let language = options.language.or(named).ok_or_else(|| {
+        Diagnostic::error(format!("the name `{}` does not tell whether this is C or Fortran", source.name()))
+            .with_help("give `--language=c` or `--language=fortran`")
+    })?;
+    let (mut faults, locate) = (Faults::default(), locator(source));
+    let program = host::scan(source.text(), language, form.flatten(), &mut faults);
+    let parents = nesting::parents(&program, &mut faults);
+    let diagnostics = faults.into_diagnostics(options.max_errors, &locate);
+    Error::check(diagnostics.clone())?;
+
+    let mut ir = Ir::new(&context.clone().with_dialect(&DIALECT));
+    let module = ir.root().region(&ir, 0).entry(&ir).expect("a new module has a block");
+    let mut bodies: Vec<Option<Block>> = Vec::new();
+    for (placed, parent) in program.directives.iter().zip(parents) {
+        let mut state = dialect::state(&placed.directive, placed.has_end, locate(placed.directive.at));
+        let region = placed.directive.rule.has_region().then(|| ir.create_region());
+        bodies.push(region.map(|region| ir.append_block(region)));
+        state.regions.extend(region);
+        ir.insert(InsertPoint::End(parent.and_then(|parent| bodies[parent]).unwrap_or(module)), state);
+    }
+    Ok((ir, diagnostics))
+}
+
+/// Locates offsets in any order.
+fn locator(source: &Source<'_>) -> impl Fn(Offset) -> Location {
+    let breaks: Vec<Offset> = memchr::memchr_iter(b'\n', source.text().as_bytes()).collect();
+    let (file, first_line) = (source.locate(0), source.first_line());
+    move |offset| {
+        let before = &breaks[..breaks.partition_point(|&end| end < offset)];
+        file.at(first_line + before.len() as u32, (offset + 1 - before.last().map_or(0, |end| end + 1)) as u32)
+    }
+}

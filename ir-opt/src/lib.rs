@@ -12,6 +12,8 @@
 pub mod cli;
 
 pub use ir_core::{Context, Diagnostic, Error, Ir};
+#[cfg(feature = "openacc")]
+pub use ir_openacc as openacc;
 use ir_parse::{ParseOptions, Source};
 use ir_pass::{PassManager, PassRegistry};
 #[cfg(feature = "ptx")]
@@ -27,6 +29,8 @@ pub fn context() -> Context {
     let context = ir_dialects::context();
     #[cfg(feature = "ptx")]
     let context = context.with_dialect(&ir_ptx::DIALECT);
+    #[cfg(feature = "openacc")]
+    let context = context.with_dialect(&ir_openacc::DIALECT);
     context
 }
 

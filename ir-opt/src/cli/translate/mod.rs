@@ -37,6 +37,10 @@ struct Args {
     /// Accept attributes of unknown dialects in MLIR
     #[arg(long, help_heading = INPUT)]
     allow_unregistered_dialect: bool,
+    /// The language that holds the OpenACC directives, if the file's ending does not tell
+    #[cfg(feature = "openacc")]
+    #[arg(long, value_parser = ["c", "c++", "fortran"], ignore_case = true, help_heading = INPUT)]
+    language: Option<String>,
     #[command(flatten)]
     printer: PrinterFlags,
     #[command(flatten)]

@@ -17,7 +17,7 @@ pub(super) struct Translation {
 /// Gives the IR and its warnings.
 type Import = fn(&Context, &Source<'_>, &Args) -> Result<(Ir, Vec<Diagnostic>), Error>;
 
-#[cfg_attr(not(feature = "ptx"), allow(dead_code, reason = "the table may be empty"))]
+#[cfg_attr(not(any(feature = "ptx", feature = "openacc")), allow(dead_code, reason = "the table may be empty"))]
 pub(super) enum Direction {
     /// From a language to MLIR; `console` makes reports mark that language's tokens.
     Import { read: Import, console: fn(Console) -> Console },
@@ -44,5 +44,28 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
         summary: "Read the `ptx` dialect and print PTX",
         dialects: &[&ir_ptx::DIALECT],
         direction: Direction::Export { write: |ir, _| ir_ptx::export(ir) },
+    },
+    #[cfg(feature = "openacc")]
+    Translation {
+        flag: "import-openacc",
+        summary: "Read the OpenACC directives of C, C++ or Fortran and print the `openacc` dialect",
+        dialects: &[&ir_openacc::DIALECT],
+        direction: Direction::Import {
+            read: |context, source, args| {
+                use ir_openacc::{ImportOptions, Language};
+                let is_fortran = args.language.as_ref().map(|name| name.eq_ignore_ascii_case("fortran"));
+                let language = is_fortran.map(|is_fortran| if is_fortran { Language::Fortran } else { Language::C });
+                let options = ImportOptions::default().with_language(language).with_max_errors(args.max_errors());
+                ir_openacc::import(context, source, &options)
+            },
+            console: Console::with_tokens::<ir_openacc::TokenKind>,
+        },
+    },
+    #[cfg(feature = "openacc")]
+    Translation {
+        flag: "export-openacc",
+        summary: "Read the `openacc` dialect and print its directives",
+        dialects: &[&ir_openacc::DIALECT],
+        direction: Direction::Export { write: |ir, _| ir_openacc::export(ir) },
     },
 ];

@@ -49,6 +49,12 @@ impl Ir {
         (zone != ROOT_ZONE && is_whole && !self.storage.zones[zone as usize].pinned).then_some(zone)
     }
 
+    /// Stores the bodies of the functions that are made from now on apart from the earlier ones. Bodies that are
+    /// still empty are otherwise stored together, and [`edit_bodies`](Self::edit_bodies) then fills them on one thread.
+    pub fn start_body_group(&mut self) {
+        self.open_body_zone = None;
+    }
+
     /// Calls `edit` for each of `functions`, on several threads if the context allows, and gives the
     /// answers in order.
     ///

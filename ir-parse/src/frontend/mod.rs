@@ -12,4 +12,4 @@ mod table;
 pub use chumsky;
 pub use combinators::{Items, after, list, optional, separated, token};
 pub use input::{Extra, Input, Jump, Lexicon, Session, Stop, Token, TokenStream, Tokens};
-pub use reader::Reader;
+pub use reader::{Bookmark, Reader};

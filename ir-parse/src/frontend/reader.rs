@@ -46,6 +46,7 @@ pub struct Reader<'s, K, G> {
     state: G,
     text: &'s str,
     jump: &'s Jump,
+    start: usize,
     lines: LineCursor,
     diagnostics: Vec<Diagnostic>,
     errors_left: usize,
@@ -54,11 +55,34 @@ pub struct Reader<'s, K, G> {
     kind: PhantomData<K>,
 }
 
+/// A place in a text, with its line.
+#[derive(Clone, Copy)]
+pub struct Bookmark {
+    start: usize,
+    lines: LineCursor,
+}
+
 impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
     /// A reader that stops after 20 errors.
     pub fn new(source: &'s Source<'_>, jump: &'s Jump, state: G) -> Self {
-        let (text, lines, diagnostics) = (source.text(), LineCursor::new(source), Vec::new());
-        Self { state, text, jump, lines, diagnostics, errors_left: 20, has_failed: false, depth: 0, kind: PhantomData }
+        Self::resume(source, Bookmark { start: 0, lines: LineCursor::new(source) }, jump, state)
+    }
+
+    /// A reader that starts where another one of the same source has left a bookmark.
+    pub fn resume(source: &'s Source<'_>, Bookmark { start, lines }: Bookmark, jump: &'s Jump, state: G) -> Self {
+        let (text, diagnostics) = (source.text(), Vec::new());
+        Self {
+            state,
+            text,
+            jump,
+            start,
+            lines,
+            diagnostics,
+            errors_left: 20,
+            has_failed: false,
+            depth: 0,
+            kind: PhantomData,
+        }
     }
 
     /// Stops after this many errors; 0 is no limit.
@@ -81,7 +105,7 @@ impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
         let end = self.text.len();
         // chumsky insists on reaching the end.
         let whole = custom::<_, _, _, Extra<Self>>(|input| grammar(input).map(|()| input.jump_to(end)));
-        let is_read = whole.parse_with_state(Tokens::new(self.text, 0, self.jump), &mut self).has_output();
+        let is_read = whole.parse_with_state(Tokens::new(self.text, self.start, self.jump), &mut self).has_output();
         assert!(is_read || self.has_failed, "a production that fails must report why");
         let place = |diagnostic: &Diagnostic| diagnostic.location()?.position().map(|at| (at.1, at.2));
         self.diagnostics.sort_by_cached_key(place);
@@ -96,6 +120,12 @@ impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
     #[inline]
     pub fn locate(&mut self, offset: u32) -> Location {
         self.lines.locate(self.text, offset as usize)
+    }
+
+    /// Marks an offset, so that the text from there can be read later or on another thread.
+    pub fn bookmark(&mut self, offset: u32) -> Bookmark {
+        self.locate(offset);
+        Bookmark { start: offset as usize, lines: self.lines }
     }
 
     /// Whether an error has been reported.

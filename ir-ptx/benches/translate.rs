@@ -1,4 +1,4 @@
-//! `cargo bench -p ir-ptx`: both directions and `ptx-dce` on one thread, in bytes of PTX per second.
+//! `cargo bench -p ir-ptx`: both directions and `ptx-dce` , with a thread per core, in bytes of PTX per second.
 
 use std::fmt::Write;
 
@@ -45,7 +45,7 @@ fn program(kernels: usize, steps: usize) -> String {
 }
 
 fn context() -> Context {
-    Context::new().with_dialect(&ir_ptx::DIALECT).with_threads(1)
+    Context::new().with_dialect(&ir_ptx::DIALECT)
 }
 
 fn read(text: &str) -> Ir {

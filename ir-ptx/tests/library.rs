@@ -114,6 +114,34 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 }
 
 #[test]
+fn threads_change_neither_the_result_nor_the_messages() {
+    let body =
+        "{ // }\n .reg .b32 r<2>; /* { */ top: ld.u32 r1, [early+4]; @%is_explicit_cluster bra top; call late; }\n";
+    // Only a large text is read on threads.
+    let body = format!("{body}{}", " ".repeat(4000));
+    let kernels: String = (0..40).map(|number| format!(".entry k{number}(.param .u32 p) {body}")).collect();
+    let rest = [
+        "",
+        ".section .d { .b64 top }",
+        ".entry odd() { .pragma \"}\"; }",
+        ".entry odd() { .func inner(); novel; }",
+        ".entry odd() { .reg .b32 r; mov.u32 r, late; late: }",
+        ".entry odd() { call nowhere; }",
+    ];
+    for (last, is_valid) in rest.into_iter().zip([true, true, true, true, true, false]) {
+        let text = format!(".version 8.0 .global .u32 early; {kernels} {last} .func late() {{}}");
+        let [one, two] = [1, 2].map(|threads| {
+            let read = ir_ptx::import(&context().with_threads(threads), &Source::new("t", &text), &Default::default());
+            read.map(|(ir, warnings)| {
+                (ir_print::print(&ir, &PrintOptions::default().with_locations(true).with_local_scope(true)), warnings)
+            })
+            .map_err(|error| error.to_string())
+        });
+        assert!(one == two && one.is_ok() == is_valid, "{last}");
+    }
+}
+
+#[test]
 fn a_range_costs_only_its_used_members() {
     let mut ir = import(".entry k() { .reg .b32 %r<4000000000>; st.u32 [0], %r3999999998; }").unwrap();
     run(&mut ir, "ptx-dce");

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use ir_core::{Attr, Location, Op, OpName, OpState, Type};
+use ir_core::{Attr, Block, Location, OpName, OpState, Type};
 use ir_parse::frontend::{TokenStream, separated};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::declarations::{self, Variable};
 use super::labels::Labels;
+use super::parallel::{self, Bodies};
 use super::{Input, Parsed, Reader, T, build, debug, eat_directive, instructions, int, module, name, recovery, rule};
 use super::{spend, upcoming_directive};
 use crate::dialect::ops::{CallPrototype, CallTargets, Reg, Var};
@@ -137,15 +138,12 @@ fn report_twice(reader: &mut Reader<'_>, name: &str, start: u32, other: u32) {
 }
 
 /// body = scope
-pub(super) fn body<'s>(input: &mut Input<'s, '_>, function: Op, parameters: &[Variable<'s>]) -> Parsed<()> {
+pub(super) fn body<'s>(input: &mut Input<'s, '_>, entry: Block, parameters: &[Variable<'s>]) -> Parsed<()> {
     /// The levels that the module, the function and an operand's attributes take as MLIR.
     const LEVELS_AROUND: usize = 8;
     let reader = input.state();
     let (first_early_use, had_skipped) = (reader.early_uses.len(), std::mem::take(&mut reader.has_skipped));
-    let entry = {
-        let ir = &mut reader.ir;
-        ir.append_block(function.region(ir, 0))
-    };
+
     for parameter in parameters {
         let location = reader.locate(parameter.start);
         reader.ir.add_argument(entry, parameter.ty, location);
@@ -163,7 +161,7 @@ pub(super) fn body<'s>(input: &mut Input<'s, '_>, function: Op, parameters: &[Va
     let start = parameters.first().map_or(0, |first| first.start);
     _ = spend(reader, open_branches.saturating_mul(body.addressed_labels.len()), start);
     if !reader.has_failed() {
-        build::build(&mut reader.ir, entry, &mut body);
+        build::build(reader.ir, entry, &mut body);
     }
     reader.body = body.recycled();
     parsed
@@ -265,6 +263,9 @@ fn directive(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
 fn declaration(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
     let linkage = module::linkage(input);
     if upcoming_directive(input) == Some("func") {
+        if let Bodies::Apart = input.state().bodies {
+            return Err(parallel::give_up(input));
+        }
         return module::function(input, location, linkage, false);
     }
     if !declarations::at_variables(input) {

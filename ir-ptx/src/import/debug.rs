@@ -5,7 +5,7 @@ use ir_parse::frontend::{Session, TokenStream};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Input, Parsed, Reader, T, constants, declarations, int, name, second, string, symbol, upcoming_directive};
+use super::{Input, Parsed, State, T, constants, declarations, int, name, second, string, symbol, upcoming_directive};
 use crate::dialect::ops::{Data, Dwarf, File, Label, Loc, Section, Var, declared_name, is_function};
 use crate::dialect::storage::Scalar;
 use crate::dialect::term::{self, Term};
@@ -79,7 +79,7 @@ pub(super) fn section(input: &mut Input<'_, '_>, location: Location) -> Parsed<(
     let (name, opener) = (section_name(input)?, input.expect(T::LBrace)?);
     let reader = &mut **input.state();
     let section = reader.append(Section::at(location).with("name", Attr::string(name)));
-    let end = InsertPoint::End(reader.ir.append_block(section.region(&reader.ir, 0)));
+    let end = InsertPoint::End(reader.ir.append_block(section.region(reader.ir, 0)));
     let mut values = Vec::new();
     while !input.at(T::RBrace) && !input.at(T::End) {
         let start = input.upcoming().start;
@@ -129,16 +129,15 @@ fn datum(input: &mut Input<'_, '_>) -> Parsed<Attr> {
 
 /// Ties the names in sections to the symbols and the functions that they belong to, so that passes
 /// keep what debug information needs.
-pub(super) fn resolve_names(reader: &mut Reader<'_>) {
-    let state = &mut **reader;
+pub(super) fn resolve_names(state: &mut State<'_>) {
     let mut owners: FxHashMap<&str, Option<Name>> = FxHashMap::default();
     for op in &state.named_data {
-        term::walk(op.property_at(&state.ir, 0).unwrap_or(Attr::UNIT), &mut |term| match term {
+        term::walk(op.property_at(state.ir, 0).unwrap_or(Attr::UNIT), &mut |term| match term {
             Term::Name(name) if !name.starts_with('.') => _ = owners.insert(name, None),
             _ => {}
         });
     }
-    let ir = &state.ir;
+    let ir = &*state.ir;
     for function in state.module.ops(ir).filter(|&op| !owners.is_empty() && is_function(ir, op)).collect::<Vec<_>>() {
         let mut claim = |name: Option<&str>| {
             if let Some(owner @ None) = name.and_then(|name| owners.get_mut(name)) {
@@ -156,7 +155,7 @@ pub(super) fn resolve_names(reader: &mut Reader<'_>) {
         });
     }
     for op in std::mem::take(&mut state.named_data) {
-        let values = op.property_at(&state.ir, 0).map(|values| {
+        let values = op.property_at(state.ir, 0).map(|values| {
             term::replace(values, &mut |term| match term {
                 Term::Name(name) if state.symbols.contains_key(name) => Some(symbol(name)),
                 Term::Name(name) => Some(Term::Local((*owners.get(name)?)?, name).attr()),

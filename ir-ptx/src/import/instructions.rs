@@ -82,9 +82,9 @@ fn mnemonic<'s>(input: &mut Input<'s, '_>, mut text: &'s str, start: u32) -> Par
         text = Attr::string(joined).as_str().unwrap_or_default();
     }
     let reader = input.state();
-    match reader.mnemonics.get(text) {
+    match reader.caches.mnemonics.get(text) {
         Some(&known) => Ok(known),
-        None => look_up(reader, text, start).inspect(|&found| _ = reader.mnemonics.insert(text, found)),
+        None => look_up(reader, text, start).inspect(|&found| _ = reader.caches.mnemonics.insert(text.into(), found)),
     }
 }
 
@@ -187,7 +187,7 @@ fn plain_register(input: &mut Input<'_, '_>) -> Option<Attr> {
         return None;
     }
     reader.body.use_member(declaration, member);
-    let value = reader.value;
+    let value = reader.caches.value;
     input.skip();
     Some(value)
 }
@@ -288,7 +288,7 @@ fn named(input: &mut Input<'_, '_>) -> Parsed<Attr> {
         }
         Some((declaration, member)) => {
             reader.body.use_member(declaration, member);
-            Ok(reader.value)
+            Ok(reader.caches.value)
         }
         None => Ok(outside_name(reader, name, start)),
     }
@@ -298,12 +298,16 @@ fn named(input: &mut Input<'_, '_>) -> Parsed<Attr> {
 fn outside_name<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr {
     match name.strip_prefix('%') {
         _ if name == "_" => Term::Sink.attr(),
-        _ if reader.symbols.contains_key(name) => symbol(name),
+        _ if reader.is_symbol(name, start) => symbol(name),
         Some(special) if words::is_special_register(special) => {
-            *reader.specials.entry(special).or_insert_with(|| Term::Special(special).attr())
+            let specials = &mut reader.caches.specials;
+            specials
+                .get(special)
+                .copied()
+                .unwrap_or_else(|| *specials.entry(special.into()).or_insert(Term::Special(special).attr()))
         }
         None if reader.body.names.short_range(name).is_none() => module::refer_to(reader, name, start),
-        _ if reader.has_skipped || reader.has_given_up() => reader.value,
+        _ if reader.has_skipped || reader.has_given_up() => reader.caches.value,
         _ => {
             let error = reader.draft(start, format!("undeclared register `{name}`"));
             let error = match reader.body.names.short_range(name) {
@@ -313,7 +317,7 @@ fn outside_name<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr 
                 _ => module::with_suggestion(error, name, reader.body.names.singles()),
             };
             reader.report(error);
-            reader.value
+            reader.caches.value
         }
     }
 }

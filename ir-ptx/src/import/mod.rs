@@ -9,7 +9,10 @@ mod declarations;
 mod instructions;
 mod labels;
 mod module;
+mod parallel;
 mod recovery;
+
+use std::sync::Arc;
 
 use ir_core::{Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, on_large_stack};
 use ir_parse::Source;
@@ -48,10 +51,16 @@ impl ImportOptions {
 /// Each independent error of syntax or of names, or if there is none, what the verifier finds.
 pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -> Result<(Ir, Vec<Diagnostic>), Error> {
     on_large_stack(|| {
-        let jump = Jump::default();
-        let state = State::new(Ir::new(&context.clone().with_dialect(&DIALECT)), source.text().len());
-        let reader = Reader::new(source, &jump, state).with_max_errors(options.max_errors);
-        let (State { ir, .. }, mut diagnostics) = reader.run(module::module)?;
+        let context = context.clone().with_dialect(&DIALECT);
+        let (mut ir, mut diagnostics) = (Ir::new(&context), Vec::new());
+        if !parallel::is_worthwhile(&ir, source) || parallel::read(&mut ir, source).is_none() {
+            ir = Ir::new(&context);
+            let (jump, state) = (Jump::default(), State::new(&mut ir, Caches::default(), source.text().len()));
+            let reader = Reader::new(source, &jump, state).with_max_errors(options.max_errors);
+            let (mut state, warnings) = reader.run(module::module)?;
+            debug::resolve_names(&mut state);
+            diagnostics = warnings;
+        }
         if let Err(error) = ir.verify() {
             diagnostics.extend(error.diagnostics().iter().take(options.max_errors).cloned());
             Error::check(std::mem::take(&mut diagnostics))?;
@@ -68,45 +77,60 @@ type Parsed<O> = Result<O, Stop>;
 const PARENS: [T; 3] = [T::LParen, T::Comma, T::RParen];
 
 struct State<'s> {
-    ir: Ir,
+    ir: &'s mut Ir,
     module: Block,
     version: Option<[i64; 2]>,
-    /// The functions and the variables of the module, each by its latest declaration.
-    symbols: FxHashMap<&'s str, Op>,
+    symbols: Arc<module::Symbols<'s>>,
     /// The names that were used before anything declared them, and where.
     early_uses: Vec<(&'s str, u32)>,
     /// The debug data that may mention names, which may be declared anywhere.
     named_data: Vec<Op>,
-    mnemonics: FxHashMap<&'s str, instructions::Mnemonic>,
-    specials: FxHashMap<&'s str, Attr>,
+    bodies: parallel::Bodies<'s>,
     body: body::Body<'s>,
     /// Whether text was skipped that may have declared names.
     has_skipped: bool,
     /// How many more things may be made from ranges and shared lists, which cost no text each.
     spare_items: usize,
-    /// The terms of a plain operand and of the small numbers, which are too common to intern each time.
-    value: Attr,
-    bytes: [Attr; 256],
+    caches: Caches,
 }
 
-impl State<'_> {
-    fn new(ir: Ir, text_length: usize) -> Self {
+/// What is too common to look up or intern each time.
+struct Caches {
+    mnemonics: FxHashMap<Box<str>, instructions::Mnemonic>,
+    specials: FxHashMap<Box<str>, Attr>,
+    /// The terms of a plain operand and of the small numbers.
+    value: Attr,
+    bytes: Vec<Attr>,
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        let (mnemonics, specials) = Default::default();
+        Self { mnemonics, specials, value: Term::Value.attr(), bytes: (0..256).map(int).collect() }
+    }
+}
+
+impl<'s> State<'s> {
+    fn new(ir: &'s mut Ir, caches: Caches, text_length: usize) -> Self {
         const ALWAYS_SPARE: usize = 1 << 16;
         Self {
-            module: ir.root().region(&ir, 0).entry(&ir).expect("a new module has a block"),
+            module: ir.root().region(ir, 0).entry(ir).expect("a new module has a block"),
             ir,
             version: None,
-            symbols: FxHashMap::default(),
+            symbols: Arc::default(),
             early_uses: Vec::new(),
             named_data: Vec::new(),
-            mnemonics: FxHashMap::default(),
-            specials: FxHashMap::default(),
+            bodies: parallel::Bodies::InOrder,
             body: body::Body::default(),
             has_skipped: false,
             spare_items: ALWAYS_SPARE + text_length,
-            value: Term::Value.attr(),
-            bytes: std::array::from_fn(|byte| int(byte as i64)),
+            caches,
         }
+    }
+
+    /// Whether the module declares `name` before the offset `start`.
+    fn is_symbol(&self, name: &str, start: u32) -> bool {
+        self.symbols.get(name).is_some_and(|symbol| symbol.first_declared < start)
     }
 
     fn append(&mut self, state: OpState) -> Op {
@@ -115,7 +139,7 @@ impl State<'_> {
 
     #[inline]
     fn number(&self, number: Number) -> Attr {
-        let small = number.as_integer().and_then(|value| self.bytes.get(usize::try_from(value).ok()?));
+        let small = number.as_integer().and_then(|value| self.caches.bytes.get(usize::try_from(value).ok()?));
         small.copied().unwrap_or_else(|| number.to_attr())
     }
 }

@@ -1,14 +1,28 @@
 //! What stands in a module: its directives, its variables and its functions.
 
+use std::sync::Arc;
+
 use ir_core::{Attr, Diagnostic, InsertPoint, Location, Op, OpState, Severity, did_you_mean};
 use ir_parse::frontend::{TokenStream, separated};
+use rustc_hash::FxHashMap;
 
 use super::declarations::{self, Variable};
+use super::parallel::{self, Bodies};
 use super::{Input, Parsed, Reader, T, body, constants, debug, eat_directive, int, name, recovery, rule};
 use super::{spend, string, symbol, upcoming_directive};
 use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Forward, Func, Global, Label, Pragma, Target, Version};
 use crate::dialect::storage::Storage;
 use crate::isa::words::{LINKAGES, SPACES};
+
+/// The functions and the variables of the module.
+pub(super) type Symbols<'s> = FxHashMap<&'s str, Symbol>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    /// The definition, or else the latest declaration.
+    op: Op,
+    pub first_declared: u32,
+}
 
 /// module = item*
 pub(super) fn module(input: &mut Input<'_, '_>) -> Parsed<()> {
@@ -26,7 +40,7 @@ pub(super) fn module(input: &mut Input<'_, '_>) -> Parsed<()> {
         let warning = Diagnostic::new(Severity::Warning, "this module has no `.version`").at(reader.locate(start));
         reader.report(warning);
     }
-    debug::resolve_names(reader);
+
     let (root, whole_file) = (reader.ir.root(), reader.locate(0).at(0, 0));
     reader.ir.set_location(root, whole_file);
     Ok(())
@@ -54,7 +68,7 @@ fn item(input: &mut Input<'_, '_>) -> Parsed<()> {
     };
     let reader = &mut **input.state();
     let op = reader.append(state);
-    reader.named_data.extend(op.is::<Dwarf>(&reader.ir).then_some(op));
+    reader.named_data.extend(op.is::<Dwarf>(reader.ir).then_some(op));
     Ok(())
 }
 
@@ -108,7 +122,7 @@ pub(super) fn symbol_use(input: &mut Input<'_, '_>) -> Parsed<Attr> {
 }
 
 pub(super) fn refer_to<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr {
-    if !reader.symbols.contains_key(name) {
+    if !reader.is_symbol(name, start) {
         reader.early_uses.push((name, start));
     }
     symbol(name)
@@ -216,10 +230,15 @@ pub(super) fn function(
         return declare(input.state(), signature.name, signature.start, state, false).map(drop);
     }
     let function = declare(input.state(), signature.name, signature.start, state, true)?;
-    body::body(input, function, &signature.variables)?;
+    let reader = &mut **input.state();
+    let entry = reader.ir.append_block(function.region(reader.ir, 0));
+    if let Bodies::Skipped { .. } = reader.bodies {
+        return parallel::skip_body(input, function, entry, signature.variables);
+    }
+    body::body(input, entry, &signature.variables)?;
     // A prototype in the body has gone to the end of the module, and must come first.
     let reader = input.state();
-    if function.next(&reader.ir).is_some() {
+    if function.next(reader.ir).is_some() {
         let end = InsertPoint::End(reader.module);
         reader.ir.move_op(function, end);
     }
@@ -236,8 +255,8 @@ fn define<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpState
 fn declare<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpState, is_definition: bool) -> Parsed<Op> {
     let forward =
         |location, linkage| Forward::at(location).with("name", Attr::string(name)).with_optional("linkage", linkage);
-    if let Some(&earlier) = reader.symbols.get(name) {
-        let ir = &reader.ir;
+    if let Some(&Symbol { op: earlier, .. }) = reader.symbols.get(name) {
+        let ir = &*reader.ir;
         let (place, linkage) = (earlier.location(ir), earlier.property(ir, "linkage"));
         let was_defined = match earlier.regions(ir) {
             [body] => !body.is_empty(ir),
@@ -260,7 +279,7 @@ fn declare<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpStat
         reader.ir.erase_op(earlier);
     }
     let op = reader.append(state.with("sym_name", Attr::string(name)));
-    reader.symbols.insert(name, op);
+    Arc::make_mut(&mut reader.symbols).entry(name).or_insert(Symbol { op, first_declared: start }).op = op;
     Ok(op)
 }
 

@@ -52,7 +52,7 @@ fn split_number(name: &str) -> Option<(&str, u32)> {
     let (stem, digits) = name.split_at_checked(name.bytes().rposition(|byte| !byte.is_ascii_digit())? + 1)?;
     match digits.len() {
         0 => None,
-        ..=ALWAYS_FIT => Some((stem, digits.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))),
+        1..=ALWAYS_FIT => Some((stem, digits.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))),
         _ => Some((stem, digits.parse().ok()?)),
     }
 }

@@ -224,7 +224,7 @@ fn list_choices(choices: &[&str]) -> String {
     let shown: Vec<String> = choices.iter().take(MOST_SHOWN).map(|choice| format!("`.{choice}`")).collect();
     match choices.len() {
         1 => shown.concat(),
-        ..=MOST_SHOWN => format!("one of {}", shown.join(", ")),
+        2..=MOST_SHOWN => format!("one of {}", shown.join(", ")),
         _ => format!("one of {} and others", shown.join(", ")),
     }
 }

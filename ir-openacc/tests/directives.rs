@@ -74,6 +74,12 @@ fn all_mistakes_are_found_in_one_run() {
 }
 
 #[test]
+fn a_no_break_space_hides_no_directive() {
+    let (ir, _) = import("pasted.c", "\u{A0}#pragma\u{A0}acc routine(f)\u{A0}seq").unwrap();
+    assert_eq!(export(&ir).unwrap(), "#pragma acc routine(f) seq\n");
+}
+
+#[test]
 fn errors_stop_at_the_limit() {
     let source = Source::new("many.c", "#pragma acc nothing\n".repeat(30));
     let error = ir_openacc::import(&Context::new(), &source, &Default::default()).err().unwrap();

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::branches::Marks;
 use super::c_lexer::{Scanned, Token};
 use super::loops::{self, Statement, Statements};
-use super::{Branches, Placed, Program, check_at_file_scope};
+use super::{Branches, HORIZON, Placed, Program, check_at_file_scope};
 use crate::Language;
 use crate::directive::Directive;
 use crate::directive::parse::Line;
@@ -159,7 +159,7 @@ impl<'a> Outline<'a> {
         let starts =
             std::iter::successors(Some(self.marks.next(brace)), |&mark| Some(self.marks.next(self.last(mark))));
         let inside = starts.take_while(|&mark| !matches!(self.kind(mark), Token::Close | Token::End));
-        inside.filter(|&mark| self.kind(mark) != Token::Semicolon).collect()
+        inside.filter(|&mark| self.kind(mark) != Token::Semicolon).take(HORIZON).collect()
     }
 
     /// Macros and `#if` may hide either brace of a function, so one of the two is enough to be inside it.
@@ -218,10 +218,9 @@ impl Outline<'_> {
     }
 
     fn may_be_function(&self, first: usize) -> bool {
-        const LONGEST_HEAD: usize = 256;
         let is_decisive =
             |kind: &Token| matches!(kind, Token::Paren | Token::Macro | Token::Include | Token::Directive);
-        let mut head = self.top_level(first, self.marks.end()).map(|mark| self.kind(mark)).take(LONGEST_HEAD);
+        let mut head = self.top_level(first, self.marks.end()).map(|mark| self.kind(mark)).take(HORIZON);
         let decisive = head.find(|kind| is_decisive(kind) || matches!(kind, Token::Semicolon | Token::Brace));
         decisive.is_some_and(|kind| kind != Token::Semicolon)
     }
@@ -230,6 +229,9 @@ impl Outline<'_> {
     fn unmet_by_atomic(&self, directive: &Directive, first: usize) -> Option<&'static str> {
         let has = |name| directive.clause(name).is_some();
         let is_expression = matches!(self.kind(first), Token::Word | Token::Other | Token::Modify);
+        if is_expression && self.last(first) - first > HORIZON {
+            return None;
+        }
         let count = |kind| match is_expression {
             true => self.top_level(first, self.last(first)).filter(|&mark| self.kind(mark) == kind).count(),
             false => 0,

@@ -6,7 +6,7 @@ use super::branches::Marks;
 use super::fortran_lines::Scanned;
 use super::fortran_statements::Kind;
 use super::loops::{self, Statement, Statements};
-use super::{Branches, Placed, Program, check_at_file_scope};
+use super::{Branches, HORIZON, Placed, Program, check_at_file_scope};
 use crate::Language;
 use crate::directive::Directive;
 use crate::directive::parse::Line;
@@ -152,7 +152,10 @@ impl Statements for Outline<'_> {
         let after = |&statement: &usize| Some(self.marks.next(self.ahead[statement].last));
         let starts = std::iter::successors(Some(self.marks.next(mark)), after);
         let inside = starts.take_while(|&statement| statement <= self.ahead[mark].last && statement < self.marks.end());
-        inside.filter(|&statement| !matches!(self.marks.kinds[statement], Kind::Continue | Kind::EndDo)).collect()
+        inside
+            .filter(|&statement| !matches!(self.marks.kinds[statement], Kind::Continue | Kind::EndDo))
+            .take(HORIZON)
+            .collect()
     }
 
     fn offset(&self, mark: usize) -> Offset {
@@ -193,7 +196,7 @@ impl Matcher<'_> {
                 // Directives in different conditionals may be meant for the same loop.
                 let is_rival = |it: usize| marks.kinds[it] == Kind::Directive && !marks.branches.implies(mark, it);
                 let mut following = std::iter::successors(Some(marks.next(mark)), |&it| Some(marks.next(it)));
-                let first = following.by_ref().take(MAX_DEPTH).find(|&it| !is_rival(it)).unwrap_or(marks.next(mark));
+                let first = following.by_ref().take(HORIZON).find(|&it| !is_rival(it)).unwrap_or(marks.next(mark));
                 let is_loop = matches!(marks.kinds[first], Kind::Do { .. });
                 if !(is_loop && directive.clause("seq").is_some() && directive.clause("collapse").is_none()) {
                     loops::check(outline, &directive, mark, first, self.faults);
@@ -265,12 +268,12 @@ impl Matcher<'_> {
     fn close_statement(&mut self, fits: impl Fn(&str) -> bool) -> bool {
         let Some(closable) = self.closable.get_mut(&self.last_statement) else { return false };
         let is_fitting = |&index: &usize| fits(self.directives[index].directive.rule.name);
-        let Some(depth) = closable.iter().rev().take(MAX_DEPTH).position(is_fitting) else { return false };
+        let Some(depth) = closable.iter().rev().take(HORIZON).position(is_fitting) else { return false };
         let index = closable.remove(closable.len() - 1 - depth);
         self.directives[index].has_end = true;
         // Its alternatives end here too, and may have an `end` of their own.
         let (branches, closed) = (&self.outline.marks.branches, self.directives[index].mark);
-        for &other in closable.iter().rev().take(MAX_DEPTH) {
+        for &other in closable.iter().rev().take(HORIZON) {
             let other = &mut self.directives[other];
             other.has_end |= fits(other.directive.rule.name) && branches.are_alternatives(other.mark, closed);
         }

@@ -1,6 +1,6 @@
 //! Checks that a loop construct has the loops that it asks for, in either language.
 
-use super::Branches;
+use super::{Branches, HORIZON};
 use crate::Language;
 use crate::directive::{Clause, Directive, constant};
 use crate::faults::{Faults, Offset};
@@ -17,7 +17,7 @@ pub(super) enum Statement {
 
 pub(super) trait Statements {
     fn classify(&self, mark: usize) -> Statement;
-    /// The first marks of the statements directly in a loop, apart from empty ones.
+    /// The first marks of the statements directly in a loop, apart from empty ones, up to the horizon.
     fn body(&self, mark: usize) -> Vec<usize>;
     fn offset(&self, mark: usize) -> Offset;
     fn branches(&self) -> &Branches;
@@ -64,7 +64,7 @@ pub(super) fn check(host: &dyn Statements, directive: &Directive, mark: usize, f
             _ => false,
         });
         match (inner, second.or(intruder.map(|(at, _)| at))) {
-            _ if is_unsure => return,
+            _ if is_unsure || inner.is_none() && body.len() >= HORIZON => return,
             (Some((inner, indices)), None) => (outer, found) = (inner, found + indices),
             (Some(_), Some(intruder)) => {
                 let fault = faults.error(clause.at, format!("`{name}` needs {wanted} tightly nested loops"));

@@ -24,6 +24,10 @@ use crate::directive::table::{Covers, GLOBAL_DATA};
 use crate::faults::{Faults, one_of};
 use crate::language::Form;
 
+/// How many marks or statements a check looks at. Any number of `#if` branches may lead to the same code, so
+/// without a bound the time would be quadratic.
+const HORIZON: usize = 256;
+
 /// A directive and its place among the marks.
 pub(crate) struct Placed {
     pub directive: Directive,
@@ -42,8 +46,10 @@ pub(crate) struct Program {
 
 /// `form` is what the file's name suggests.
 pub(crate) fn scan(text: &str, language: Language, form: Option<Form>, faults: &mut Faults) -> Program {
-    // A carriage return becomes a blank, or if it ends a line alone, a line feed. Offsets stay as they are.
-    let plain = text.contains('\r').then(|| text.replace("\r\n", " \n").replace('\r', "\n"));
+    // Other line ends and the no-break spaces of pasted text become plain ones. Offsets stay as they are.
+    let plain = text
+        .contains(['\r', '\u{A0}'])
+        .then(|| text.replace("\r\n", " \n").replace('\r', "\n").replace('\u{A0}', "  "));
     let text = plain.as_deref().unwrap_or(text);
     match language {
         Language::C => c_statements::place(c_lexer::scan(text, faults), faults),

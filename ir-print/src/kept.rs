@@ -62,6 +62,11 @@ impl<'a> Kept<'a> {
         self.all.and_then(|_| self.ops.get(&op).copied())
     }
 
+    #[inline]
+    pub fn has_labels(&self) -> bool {
+        self.all.is_some_and(|all| !all.blocks.is_empty())
+    }
+
     pub fn has_comments(&self, op: Op) -> bool {
         self.of(op).is_some_and(|kept| !kept.above.is_empty() || kept.beside.is_some() || !kept.below.is_empty())
     }

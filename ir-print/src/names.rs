@@ -10,6 +10,7 @@ use std::sync::Arc;
 use ir_core::internal::SideTable;
 use ir_core::{Block, Ir, Location, LocationKind, Op, Region, Traits, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use crate::PrintOptions;
@@ -227,7 +228,7 @@ impl<'a> Namer<'a> {
         // An author may reuse inside a region a name that is defined only after it. That is safe in
         // the first block, where nothing is used ahead of its definition.
         let is_in_text_order = self.kept.has_names && !region.is_graph(ir);
-        let mut holders = Vec::new();
+        let mut holders = SmallVec::<[Op; 8]>::new();
         for (number, block) in region.blocks(ir).enumerate() {
             self.names.blocks.set(block, number as u32);
             block.arguments(ir).iter().for_each(|&argument| self.name_argument(argument, number == 0));
@@ -240,7 +241,9 @@ impl<'a> Namer<'a> {
                 self.name_results(op);
             }
         }
-        self.keep_labels(region);
+        if self.kept.has_labels() {
+            self.keep_labels(region);
+        }
         let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE));
         for &op in holders.iter().rev() {
             match functions.and_then(|functions| functions.get(&op)) {

@@ -318,6 +318,8 @@ impl OpDefBuilder {
         def.is_registered = true;
         let is_fixed = |specs: &[ValueSpec]| specs.iter().all(|spec| spec.arity == Arity::One);
         def.has_fixed_operands = is_fixed(&def.operands) && !segmented_operands;
+        let mut varying = (0..def.operands.len()).filter(|&group| def.operands[group].arity != Arity::One);
+        def.only_varying_operand = varying.next().filter(|_| varying.next().is_none() && !segmented_operands);
         def.has_fixed_results = is_fixed(&def.results) && !segmented_results;
         def.is_simple = def.has_fixed_operands
             && def.has_fixed_results

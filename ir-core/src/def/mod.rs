@@ -79,6 +79,8 @@ pub struct OpDef {
     /// Whether each operand group, and each result group, is exactly one value, so that its number is its position.
     pub(crate) has_fixed_operands: bool,
     pub(crate) has_fixed_results: bool,
+    /// The number of its one operand group that varies, if the others do not and there are no segment sizes.
+    pub(crate) only_varying_operand: Option<usize>,
     /// Whether all its rules are about its own few values and properties.
     pub(crate) is_simple: bool,
     /// Whether it has one list of operands and properties, and no rules for them but constraints and hooks.

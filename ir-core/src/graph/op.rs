@@ -132,10 +132,14 @@ impl Op {
     pub fn operand_group(self, ir: &Ir, group: usize) -> &[Value] {
         let data = ir.op_data(self);
         let operands = &data.values[data.result_count as usize..];
-        if data.name.def().has_fixed_operands {
-            operands.get(group..=group).unwrap_or_default()
-        } else {
-            &operands[self.operand_range(ir, group)]
+        let def = data.name.def();
+        if def.has_fixed_operands {
+            return operands.get(group..=group).unwrap_or_default();
+        }
+        match (def.only_varying_operand, (operands.len() + 1).checked_sub(def.operands().len())) {
+            (Some(varying), Some(_)) if group < varying => &operands[group..=group],
+            (Some(varying), Some(length)) if group == varying => &operands[group..group + length],
+            _ => &operands[self.operand_range(ir, group)],
         }
     }
 

@@ -1,8 +1,5 @@
 //! The `ir-translate` program.
 
-#[global_allocator]
-static ALLOCATOR: ir_opt::cli::Allocator = ir_opt::cli::Allocator::new();
-
 fn main() -> std::process::ExitCode {
     ir_opt::cli::translate()
 }

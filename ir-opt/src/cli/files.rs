@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::console::{Console, Failure};
 use super::flags::FileFlags;
-use super::{allocator, progress};
+use super::progress;
 
 const STANDARD_STREAM: &str = "-";
 const BUFFER_BYTES: usize = 256 << 10;
@@ -69,10 +69,8 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     };
     let mut bytes = Vec::new();
     if size <= limit {
-        allocator::expect_input(size as usize);
         bytes.reserve_exact(size as usize + 1);
         stream.take(limit + 1).read_to_end(&mut bytes)?;
-        allocator::expect_input(bytes.len());
     }
     if size.max(bytes.len() as u64) > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
 }

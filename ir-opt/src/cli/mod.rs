@@ -6,12 +6,12 @@
 //! }
 //! ```
 
-mod allocator;
 mod args;
 mod console;
 mod expectations;
 mod files;
 mod flags;
+mod heap;
 mod instruments;
 mod job;
 mod listings;
@@ -23,7 +23,6 @@ mod translate;
 
 use std::process::ExitCode;
 
-pub use allocator::Allocator;
 use args::Args;
 use clap::Parser;
 use console::{Console, Failure};
@@ -53,7 +52,7 @@ pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
 
 /// Does a program's work, once its arguments are read.
 fn run_program(work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
-    allocator::prepare();
+    heap::reserve_whole();
     console::exit_status(ir_core::on_large_stack(work))
 }
 

@@ -132,11 +132,11 @@ impl LineCursor {
 
     #[inline]
     pub fn locate(&mut self, text: &str, offset: usize) -> Location {
+        /// Over this many bytes, counting lines beats stepping through them.
+        const FAR: usize = 4096;
         let bytes = text.as_bytes();
-        if offset < self.line_start {
-            self.line -= count_lines(&bytes[offset..self.line_start]);
-            self.line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
-            self.line_end = offset + memchr::memchr(b'\n', &bytes[offset..]).unwrap_or(0);
+        if offset < self.line_start || offset > self.line_end + FAR {
+            self.jump(bytes, offset);
         }
         while offset > self.line_end {
             self.line += 1;
@@ -145,5 +145,16 @@ impl LineCursor {
                 memchr::memchr(b'\n', &bytes[self.line_start..]).map_or(bytes.len(), |length| self.line_start + length);
         }
         self.file.at(self.line, (offset - self.line_start + 1) as u32)
+    }
+
+    #[cold]
+    fn jump(&mut self, bytes: &[u8], offset: usize) {
+        if offset < self.line_start {
+            self.line -= count_lines(&bytes[offset..self.line_start]);
+        } else {
+            self.line += count_lines(&bytes[self.line_end..offset]);
+        }
+        self.line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
+        self.line_end = memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
     }
 }

@@ -62,6 +62,7 @@ impl Names {
         let counters =
             Counters { values: setting.kept.first_number, arguments: setting.kept.first_argument, conflicts: 0 };
         let mut namer = Namer::new(setting, Start { counters, ..Start::default() }, Some(functions));
+        namer.names.deferred.reserve(functions.len());
         namer.name_results(root);
         namer.name_regions(root);
         namer.names

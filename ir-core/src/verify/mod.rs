@@ -86,6 +86,7 @@ impl<'a> Verifier<'a> {
         for holder in units.iter().filter_map(|unit| unit.parent(ir)).collect::<Vec<_>>().chunk_by(Op::eq) {
             blame(ir, holder[0], self.on_entry(holder[0]))?;
         }
+        self.checked.reserve(units.len());
         for (unit, outcome) in units.iter().zip(self.check_units(&units)) {
             match outcome {
                 Ok(users) => _ = self.checked.insert(*unit, users),

@@ -4,6 +4,7 @@ use chumsky::Parser;
 use ir_core::{ApFloat, Attr, AttrKind, DYNAMIC, Item, Name, Type};
 use rustc_hash::FxHashSet;
 
+use super::memory::{remembered, up_to_closer};
 use super::numbers::{number, signed};
 use super::types::{starts_type, ty};
 use super::{
@@ -55,9 +56,10 @@ pub(super) fn attr_of_type(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
         T::LBrace => dictionary(input).map(|entries| Attr::dictionary(&entries)),
         T::AtIdentifier => symbol_ref(input),
         T::HashIdentifier => dialect_items::dialect_attr(input, known),
-        T::KwAffineMap => super::remembered(
+        T::KwAffineMap => remembered(
             input,
-            |state| &mut state.known_maps,
+            |memory| &mut memory.maps,
+            up_to_closer,
             |input| input.parse(token(T::KwAffineMap).ignore_then(enclosed(ANGLES, rule(affine::map))).map(Attr::from)),
         ),
         T::KwAffineSet => {

@@ -10,6 +10,7 @@ mod elements;
 mod file;
 mod format;
 mod locations;
+mod memory;
 mod numbers;
 mod old;
 mod operations;
@@ -23,7 +24,6 @@ mod types;
 use chumsky::Parser;
 use chumsky::primitive::custom;
 use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, MAX_NESTING, Type};
-use rustc_hash::FxHashMap;
 use state::{Shared, State};
 
 use crate::TokenKind as T;
@@ -70,32 +70,6 @@ fn nested<'s, 'p, O>(input: &mut Input<'s, 'p>, production: impl FnOnce(&mut Inp
     let parsed = production(input);
     input.state().depth -= 1;
     parsed
-}
-
-/// Runs a production for `keyword<...>`, unless the same text has been read before. Real programs
-/// repeat a few such types and maps all over, and one lookup costs a fifth of reading and interning one.
-#[inline]
-fn remembered<'s, 'p, O: Copy>(
-    input: &mut Input<'s, 'p>,
-    known: for<'k> fn(&'k mut State<'s>) -> &'k mut FxHashMap<&'s [u8], O>,
-    production: impl FnOnce(&mut Input<'s, 'p>) -> Parsed<O>,
-) -> Parsed<O> {
-    const LONGEST: usize = 160;
-    let (start, bytes) = (input.upcoming().start as usize, input.state().text.as_bytes());
-    let ahead = &bytes[start..bytes.len().min(start + LONGEST)];
-    // Only a guess at the end: a text is remembered if the production agrees.
-    let closer = memchr::memchr_iter(b'>', ahead).find(|&at| ahead[at - 1] != b'-' && ahead.get(at + 1) != Some(&b'>'));
-    let Some(text) = closer.map(|at| &ahead[..=at]) else { return production(input) };
-    if let Some(&item) = known(input.state()).get(text) {
-        input.jump_to(start + text.len());
-        return Ok(item);
-    }
-    let item = production(input)?;
-    let is_whole = crate::lexer::skip_trivia(bytes, start + text.len()) == input.upcoming().start as usize;
-    if is_whole && !text.contains(&b'/') && !input.state().upgrades() {
-        known(input.state()).insert(text, item);
-    }
-    Ok(item)
 }
 
 /// Refuses what aliases have made deeper or larger than any text could spell out.

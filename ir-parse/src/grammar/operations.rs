@@ -6,6 +6,7 @@ use ir_core::{Block, Dialect, InsertPoint, Op, OpName, OpParser, OpState, Operan
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
 use super::locations::trailing_location;
+use super::memory::{remembered, up_to_closer, up_to_line_end};
 use super::numbers::unsigned;
 use super::regions::region;
 use super::types::{signature, ty};
@@ -222,7 +223,7 @@ fn successors(input: &mut Input<'_, '_>, op: &mut OpState, operands: usize) -> P
 /// A function type's two halves. Spelled out, it is not worth interning.
 pub(super) fn op_signature(input: &mut Input<'_, '_>) -> Parsed<(Types, Types)> {
     if input.at(T::LParen) {
-        return input.parse(signature());
+        return remembered(input, |memory| &mut memory.signatures, up_to_line_end, |input| input.parse(signature()));
     }
     let (start, found) = (input.upcoming().start, ty(input)?);
     let halves = found.as_function().map(|(inputs, results)| (inputs.into(), results.into()));
@@ -244,7 +245,12 @@ pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<
         let entries = attr(input)?.as_dictionary().map(Items::from_slice);
         entries.ok_or_else(|| input.state().error(start, "the properties of a registered op must be a dictionary"))
     });
-    let entries = input.parse(enclosed(ANGLES, entries))?;
+    let entries = remembered(
+        input,
+        |memory| &mut memory.properties,
+        up_to_closer,
+        |input| input.parse(enclosed(ANGLES, entries)),
+    )?;
     if let Some((name, _)) = entries.first().filter(|_| op.name.def().properties().is_empty()) {
         let error = ir_core::Diagnostic::error(format!("`{}` has no properties, but is given `{name}`", op.name));
         return Err(input.state().report(error.at(op.location)));

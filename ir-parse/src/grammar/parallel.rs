@@ -14,7 +14,8 @@ use crate::frontend::TokenStream;
 
 /// A smaller piece is not worth a thread.
 const SMALLEST_PIECE: usize = 64 << 10;
-const PIECES_PER_THREAD: usize = 8;
+/// A piece is this part of a thread's share of what is left. So pieces shrink, and the threads end together.
+const PARTS_PER_SHARE: usize = 3;
 /// Each attempt may search the rest of the file, so there are only a few: enough for the top level
 /// and for modules in modules.
 const MOST_ATTEMPTS: usize = 4;
@@ -37,7 +38,7 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
         return false;
     }
     let threads = state.ir.context().threads();
-    let cuts = if threads > 1 { find_cuts(state.text, start, threads * PIECES_PER_THREAD) } else { Vec::new() };
+    let cuts = if threads > 1 { find_cuts(state.text, start, threads * PARTS_PER_SHARE) } else { Vec::new() };
     if cuts.len() < 3 {
         return false;
     }
@@ -95,7 +96,7 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
 }
 
 /// `start`, then offsets at which an op seems to start at the same indentation, then the end of the text.
-fn find_cuts(text: &str, start: usize, pieces: usize) -> Vec<usize> {
+fn find_cuts(text: &str, start: usize, parts: usize) -> Vec<usize> {
     let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let indent = &text[line_start..start];
     if !indent.trim().is_empty() {
@@ -103,9 +104,8 @@ fn find_cuts(text: &str, start: usize, pieces: usize) -> Vec<usize> {
     }
     let closing_line = format!("\n{indent}}}");
     let finder = memchr::memmem::Finder::new(&closing_line);
-    let step = ((text.len() - start) / pieces).max(SMALLEST_PIECE);
     let next_cut = |&previous: &usize| {
-        let from = previous + step;
+        let from = previous + ((text.len() - previous) / parts).max(SMALLEST_PIECE);
         finder.find_iter(text.as_bytes().get(from..)?).find_map(|closer| {
             let line_end = from + closer + 1 + memchr::memchr(b'\n', &text.as_bytes()[from + closer + 1..])?;
             let next = crate::lexer::skip_trivia(text.as_bytes(), line_end);

@@ -57,9 +57,7 @@ pub(super) struct State<'s> {
     pub default_dialect: &'static str,
     /// By the name as written; one without a dot holds only under the default dialect beside it.
     pub op_names: FxHashMap<&'s str, (OpName, Option<&'static str>)>,
-    /// The shaped types and the affine maps that have been read, by their text.
-    pub known_types: FxHashMap<&'s [u8], ir_core::Type>,
-    pub known_maps: FxHashMap<&'s [u8], Attr>,
+    pub memory: super::memory::Memory<'s>,
     /// Aliases that were read ahead of their definition; `None` while one is being read.
     pub early_aliases: FxHashMap<&'s str, Option<Attr>>,
     /// Whether a location is being read, where an alias may come before its definition.
@@ -87,8 +85,7 @@ impl<'s> State<'s> {
             depth: 0,
             default_dialect: "builtin",
             op_names: FxHashMap::default(),
-            known_types: FxHashMap::default(),
-            known_maps: FxHashMap::default(),
+            memory: Default::default(),
             early_aliases: FxHashMap::default(),
             in_location: false,
             distinct: FxHashMap::default(),

@@ -5,6 +5,7 @@ use ir_core::{Attr, AttrKind, DYNAMIC, FloatFormat, Signedness, Type, TypeKind, 
 use smallvec::SmallVec;
 
 use super::attrs::attr;
+use super::memory::{remembered, up_to_closer};
 use super::{ANGLES, Input, PARENS, Parsed, Rule, T, check_size, dialect_items, enclosed, nested, old, rule};
 use crate::frontend::{TokenStream, after, list, token};
 use crate::lexer::{skip_digits, skip_trivia};
@@ -38,7 +39,7 @@ pub(super) fn ty(input: &mut Input<'_, '_>) -> Parsed<Type> {
         T::KwIndex => Type::INDEX,
         T::KwF32 => Type::F32,
         T::KwTensor | T::KwMemref | T::KwVector => {
-            return super::remembered(input, |state| &mut state.known_types, other_type);
+            return remembered(input, |memory| &mut memory.types, up_to_closer, other_type);
         }
         _ => return other_type(input),
     };

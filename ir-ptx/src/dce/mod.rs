@@ -19,6 +19,7 @@ pub const PASSES: &[PassInfo] = &[INFO];
 /// Erases the instructions that only write registers which nothing that matters reads afterwards, and
 /// then the registers that no instruction names.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Dce;
 
 impl Pass for Dce {

@@ -99,6 +99,6 @@ fn export_from_text(bencher: Bencher, shape: (usize, usize)) {
 #[divan::bench(args = SHAPES, sample_count = 10)]
 fn dce(bencher: Bencher, shape: (usize, usize)) {
     let (bencher, text) = sized(bencher, shape);
-    let manager = PassManager::new(Pipeline::new().pass(ir_ptx::Dce)).with_verifier(false);
+    let manager = PassManager::new(Pipeline::new().pass(ir_ptx::Dce::default())).with_verifier(false);
     bencher.with_inputs(|| read(&text)).bench_local_refs(|ir| manager.run(ir).unwrap());
 }

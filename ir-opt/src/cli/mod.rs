@@ -62,7 +62,7 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
         console.fail(Diagnostic::error(conflict));
         return Err(Failure::BadUsage);
     }
-    let loaded = load_dialects(args, context, &console)?;
+    let loaded = load_dialects(args, context)?;
     let context = loaded.as_ref().map_or(context, LoadedDialects::context);
     if let Some(listing) = listings::requested(args, context, passes, loaded.as_ref()) {
         return files::show_listing(&listing, &console);
@@ -73,13 +73,14 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
     })
 }
 
-fn load_dialects(args: &Args, context: &Context, console: &Console) -> Result<Option<LoadedDialects>, Failure> {
+fn load_dialects(args: &Args, context: &Context) -> Result<Option<LoadedDialects>, Failure> {
     if args.load_dialect.is_empty() {
         return Ok(None);
     }
     let loader = args.include.iter().fold(DialectLoader::new(), DialectLoader::with_include_folder);
     let loader = args.define.iter().fold(loader, DialectLoader::with_define);
     loader.load_files(context, &args.load_dialect).map(Some).map_err(|error| {
+        let console = Console::new(&args.diagnostics).with_tokens::<ir_tablegen::TokenKind>();
         console.show_all_among(error.diagnostics(), error.sources());
         Failure::BadInput
     })

@@ -14,8 +14,8 @@ pub(super) fn with_passes(arguments: impl Iterator<Item = OsString>, passes: &Pa
     })
 }
 
-/// `-long-flag` becomes `--long-flag`. `special` sees the name and value of each flag, and may
-/// give another argument for it.
+/// `-long-flag` becomes `--long-flag`, but `-Ifolder` stays. `special` sees the name and value of each
+/// flag, and may give another argument for it.
 pub(super) fn normalize(
     arguments: impl Iterator<Item = OsString>,
     special: impl Fn(&str, Option<&str>) -> Option<String>,

@@ -46,12 +46,7 @@ fn macro_name(text: &str) -> Result<String, &'static str> {
 /// Does what the arguments of an `ir-tblgen` process say. The status is 0 for success, 1 for bad
 /// input and 2 for bad usage.
 pub fn tblgen() -> ExitCode {
-    // `-Ifolder` is no long flag with one dash.
-    let joined = |flag: &str, rest: Option<&str>| {
-        let rest = rest.map(|rest| format!("={rest}")).unwrap_or_default();
-        flag.starts_with(['I', 'D']).then(|| format!("-{flag}{rest}"))
-    };
-    let args = match Args::try_parse_from(spellings::normalize(std::env::args_os(), joined)) {
+    let args = match Args::try_parse_from(spellings::normalize(std::env::args_os(), |_, _| None)) {
         Ok(args) => args,
         Err(error) => return console::show_usage(&error),
     };

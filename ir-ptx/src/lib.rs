@@ -9,7 +9,7 @@
 //! let text = ".version 8.0 .target sm_80 .entry k() { .reg .b32 %r<2>; mov.u32 %r1, %tid.x; ret; }";
 //! let context = Context::new().with_dialect(&ir_ptx::DIALECT);
 //! let (mut ir, _warnings) = ir_ptx::import(&context, &Source::new("k.ptx", text), &Default::default())?;
-//! PassManager::new(Pipeline::new().pass(ir_ptx::Dce)).run(&mut ir)?;
+//! PassManager::new(Pipeline::new().pass(ir_ptx::Dce::default())).run(&mut ir)?;
 //! assert_eq!(ir_ptx::export(&ir)?, ".version 8.0\n.target sm_80\n\n.entry k()\n{\n\tret;\n}\n");
 //! # Ok::<(), ir_core::Error>(())
 //! ```

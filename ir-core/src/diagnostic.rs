@@ -30,10 +30,10 @@ impl fmt::Display for Severity {
 }
 
 /// A message about a place, with notes about other places.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic(Box<Contents>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Contents {
     severity: Severity,
     message: String,
@@ -108,17 +108,31 @@ impl Diagnostic {
 /// `file:line:column: error: message`
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((file, line, column)) = self.location().and_then(Location::position) {
-            write!(formatter, "{file}:{line}:{column}: ")?;
+        write!(formatter, "{}{}: {}", place(self.location()), self.severity(), self.message())
+    }
+}
+
+/// The same with a line for each note and for the help, since this is what `unwrap` and `main` show.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{self}")?;
+        for (location, note) in self.notes() {
+            write!(formatter, "\n{}note: {note}", place(Some(location)))?;
         }
-        write!(formatter, "{}: {}", self.severity(), self.message())
+        self.help().map_or(Ok(()), |help| write!(formatter, "\nhelp: {help}"))
     }
 }
 
 impl std::error::Error for Diagnostic {}
 
+/// `file:line:column: `, or nothing.
+fn place(location: Option<Location>) -> String {
+    let position = location.and_then(Location::position);
+    position.map(|(file, line, column)| format!("{file}:{line}:{column}: ")).unwrap_or_default()
+}
+
 /// Why a job failed: one diagnostic or more, in source order.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
 }
@@ -146,6 +160,14 @@ impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines: Vec<String> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
         formatter.write_str(&lines.join("\n"))
+    }
+}
+
+/// Each diagnostic with its notes and help.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reports: Vec<String> = self.diagnostics.iter().map(|diagnostic| format!("{diagnostic:?}")).collect();
+        formatter.write_str(&reports.join("\n"))
     }
 }
 

@@ -80,6 +80,6 @@ pub mod internal {
     pub use crate::text::{
         ElementLimits, FileContext, TypeSuffix, is_bare_identifier, write_hex, write_name, write_string,
     };
-    pub use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
+    pub use crate::threads::{map_in_parallel, map_runs_in_parallel};
     pub use crate::upgrade::{Era, Upgrader};
 }

@@ -46,8 +46,7 @@ impl Op {
     }
 
     /// Whether it is unregistered and shaped like a symbol table.
-    #[doc(hidden)]
-    pub fn might_be_unknown_symbol_table(self, ir: &Ir) -> bool {
+    pub(crate) fn might_be_unknown_symbol_table(self, ir: &Ir) -> bool {
         !self.def(ir).is_registered() && self.regions(ir).len() == 1
     }
 

@@ -38,8 +38,8 @@ pub fn print(ir: &Ir) -> String {
 ///
 /// # Errors
 /// Those of `out`.
-pub fn write(ir: &Ir, out: &mut (impl io::Write + Send)) -> io::Result<()> {
-    on_large_stack(|| write::document(ir, out))
+pub fn write(ir: &Ir, mut out: &mut (impl io::Write + Send + ?Sized)) -> io::Result<()> {
+    on_large_stack(|| write::document(ir, &mut out))
 }
 
 /// Reads a program, and verifies it.

@@ -142,7 +142,7 @@ fn a_format_that_cannot_work_is_refused() {
         ("custom<Unbound>($x) attr-dict", "nothing is bound to its `custom<Unbound>`"),
     ] {
         let refusal = OpName::define("form.bad", |op| op.operand("x", Arity::One, ANY).format(format)).unwrap_err();
-        assert!(refusal.contains(problem), "{refusal}");
+        assert!(refusal.message().contains(problem), "{refusal}");
     }
 }
 

@@ -20,7 +20,7 @@ fn number_type() -> impl Strategy<Value = Type> {
     prop_oneof![
         (width, signedness).prop_map(|(width, signedness)| Type::new(TypeKind::Integer { width, signedness })),
         Just(Type::INDEX),
-        proptest::sample::select(FloatFormat::ALL.to_vec()).prop_map(Type::float),
+        proptest::sample::select(FloatFormat::ALL).prop_map(Type::float),
     ]
 }
 

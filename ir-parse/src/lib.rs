@@ -17,7 +17,7 @@ mod report;
 mod source;
 mod tokens;
 
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use ir_core::{Attr, Context, Error, Ir, Type};
 pub use lexer::tokenize;
 pub use report::{Report, ReportFormat};

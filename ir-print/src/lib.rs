@@ -23,7 +23,7 @@ mod resources;
 
 use std::io;
 
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use ir_core::{Ir, Op};
 pub use options::PrintOptions;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use rustc_hash::FxHashMap;
 
 use crate::Records;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use ir_core::Diagnostic;
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use ir_parse::Source;
 
 use crate::Records;

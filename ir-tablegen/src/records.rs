@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use ir_core::{Diagnostic, Location};
 use ir_parse::Source;
 

@@ -205,8 +205,7 @@ impl AffineExpr {
 
     /// The operands, if the top node is `op` with a constant on its right.
     #[inline]
-    #[doc(hidden)]
-    pub fn as_binary_with_constant(self, op: AffineOp) -> Option<(Self, i64)> {
+    pub(crate) fn as_binary_with_constant(self, op: AffineOp) -> Option<(Self, i64)> {
         let (lhs, rhs) = self.as_binary(op)?;
         Some((lhs, rhs.as_constant()?))
     }

@@ -83,14 +83,12 @@ impl Writer<'_> {
 
 impl AffineExpr {
     /// Appends the expression, calling `leaf` to write each dimension and symbol.
-    #[doc(hidden)]
-    pub fn write_with(&self, out: &mut String, leaf: &mut dyn FnMut(&mut String, AffineKind)) {
+    pub(crate) fn write_with(&self, out: &mut String, leaf: &mut dyn FnMut(&mut String, AffineKind)) {
         Writer { out, leaf }.expr(*self);
     }
 
     /// Appends the expression, such as `d0 * 2 + s0`.
-    #[doc(hidden)]
-    pub fn write_to(&self, out: &mut String) {
+    pub(crate) fn write_to(&self, out: &mut String) {
         self.write_with(out, &mut write_positional);
     }
 }
@@ -115,8 +113,7 @@ fn write_inputs(out: &mut String, dims: u32, symbols: u32) {
 
 impl AffineMap {
     /// Appends the map, such as `(d0)[s0] -> (d0 + s0)`.
-    #[doc(hidden)]
-    pub fn write_to(&self, out: &mut String) {
+    pub(crate) fn write_to(&self, out: &mut String) {
         write_inputs(out, self.num_dims(), self.num_symbols());
         out.push_str(" -> ");
         write_list(out, ['(', ')'], self.results().iter(), |out, result| result.write_to(out));
@@ -125,8 +122,7 @@ impl AffineMap {
 
 impl IntegerSet {
     /// Appends the set, such as `(d0)[s0] : (d0 - s0 >= 0)`.
-    #[doc(hidden)]
-    pub fn write_to(&self, out: &mut String) {
+    pub(crate) fn write_to(&self, out: &mut String) {
         write_inputs(out, self.num_dims(), self.num_symbols());
         out.push_str(" : ");
         write_list(out, ['(', ')'], self.constraints().iter(), |out, &(expr, is_equality)| {

@@ -142,8 +142,7 @@ impl Dialect {
     }
 
     /// Adds the canonicalization patterns that it has for the ops of other dialects.
-    #[doc(hidden)]
-    pub fn add_patterns(&self, patterns: &mut PatternSet) {
+    pub(crate) fn add_patterns(&self, patterns: &mut PatternSet) {
         (self.add_patterns)(patterns);
     }
 }

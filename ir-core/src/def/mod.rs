@@ -115,8 +115,7 @@ impl OpDef {
 
     /// Whether it is isolated but not a module. Such ops are the unit of parallel work.
     #[inline]
-    #[doc(hidden)]
-    pub fn is_function_like(&self) -> bool {
+    pub(crate) fn is_function_like(&self) -> bool {
         self.has(Traits::ISOLATED) && !self.has(Traits::SYMBOL_TABLE)
     }
 

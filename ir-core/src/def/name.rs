@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{OpDef, OpDefBuilder};
-use crate::Op;
 use crate::intern::{compare_by_address, interner};
+use crate::{Diagnostic, Op};
 
 /// The static home of a definition, which is built on first use so that start-up costs nothing.
 /// [`ops!`](crate::ops) declares these.
@@ -52,7 +52,7 @@ impl OpName {
     ///
     /// # Errors
     /// Says what is wrong with the definition.
-    pub fn define(name: &str, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<OpName, String> {
+    pub fn define(name: &str, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<OpName, Diagnostic> {
         let declaration = OpDeclaration::new(name);
         declaration.define(describe).map(|()| declaration.name())
     }
@@ -96,8 +96,9 @@ impl OpDeclaration {
     ///
     /// # Errors
     /// Says what is wrong with the definition; another may then be tried.
-    pub fn define(&self, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<(), String> {
-        self.0.0.def.set(describe(OpDefBuilder::new()).finish()?).map_err(|_| "it is already defined or in use".into())
+    pub fn define(&self, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<(), Diagnostic> {
+        let def = describe(OpDefBuilder::new()).finish().map_err(Diagnostic::error)?;
+        self.0.0.def.set(def).map_err(|_| Diagnostic::error("it is already defined or in use"))
     }
 }
 

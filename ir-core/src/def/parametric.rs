@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::constraints::AttrConstraint;
 use crate::format::ParameterFormat;
-use crate::{Arity, Attr, AttrKind, Item, OpParser, ParseResult, Type, TypeKind, Writer};
+use crate::{Arity, Attr, AttrKind, Diagnostic, Item, OpParser, ParseResult, Type, TypeKind, Writer};
 
 type Parse = dyn Fn(&mut OpParser<'_>) -> ParseResult<Vec<Attr>> + Sync;
 type Print = dyn Fn(&mut Writer<'_>, &[Attr]) + Sync;
@@ -127,8 +127,8 @@ impl ParametricDef {
     ///
     /// # Errors
     /// Says what is wrong with it.
-    pub fn check(&self) -> Result<(), String> {
-        self.compile().map_or(Ok(()), |compiled| compiled.as_ref().map(|_| ()).map_err(String::clone))
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        self.compile().map_or(Ok(()), |compiled| compiled.as_ref().map(|_| ()).map_err(Diagnostic::error))
     }
 
     fn compile(&self) -> Option<&Result<ParameterFormat, String>> {

@@ -300,6 +300,7 @@ impl ParameterFormat {
                         }
                         let is_bracketed = *style == Style::Named && self.is_bracketed(fields, field);
                         self.write_field(writer, field, values[field.index], is_bracketed);
+                        writer
                     });
                 }
             }
@@ -311,7 +312,7 @@ impl ParameterFormat {
         let items = value.as_array().filter(|_| self.parameters[field.index].arity == Arity::Variadic);
         writer
             .text(open)
-            .list(items.unwrap_or(&[value]), |writer, &item| _ = writer.attr_in(self.syntax(field), item))
+            .list(items.unwrap_or(&[value]), |writer, &item| writer.attr_in(self.syntax(field), item))
             .text(close);
     }
 }

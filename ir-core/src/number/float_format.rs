@@ -36,7 +36,7 @@ macro_rules! formats {
 
         impl FloatFormat {
             /// Every format.
-            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The format that MLIR spells `name`.
             #[inline]

@@ -43,15 +43,7 @@ impl ApFloat {
     }
 
     /// Appends the value as a float attribute spells it, and tells whether that is hexadecimal bits.
-    ///
-    /// ```
-    /// use ir_core::{ApFloat, FloatFormat};
-    /// let mut text = String::new();
-    /// assert!(!ApFloat::from_f64(FloatFormat::F32, 0.1).write_literal(&mut text));
-    /// assert_eq!(text, "1.000000e-01");
-    /// ```
-    #[doc(hidden)]
-    pub fn write_literal(&self, out: &mut String) -> bool {
+    pub(crate) fn write_literal(&self, out: &mut String) -> bool {
         let (start, format) = (out.len(), self.format());
         if self.is_negative() {
             out.push('-');

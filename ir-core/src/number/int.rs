@@ -49,9 +49,6 @@ fn fits_signed(value: &BigInt, width: u32) -> bool {
 
 /// Construction and conversion.
 impl ApInt {
-    /// The greatest width of an integer type.
-    pub const MAX_WIDTH: u32 = (1 << 24) - 1;
-
     /// `value`, truncated or sign-extended to `width`.
     #[inline]
     pub fn from_i64(width: u32, value: i64) -> Self {
@@ -166,8 +163,7 @@ impl ApInt {
 
     /// Appends `ceil(width / 8)` little-endian bytes, with zeros above the width.
     #[inline]
-    #[doc(hidden)]
-    pub fn write_le_bytes(&self, out: &mut Vec<u8>) {
+    pub(crate) fn write_le_bytes(&self, out: &mut Vec<u8>) {
         let end = out.len() + self.width.div_ceil(8) as usize;
         match self.bits {
             Bits::Word(word) => out.extend_from_slice(&word.to_le_bytes()[..end - out.len()]),

@@ -24,7 +24,7 @@ fn integers_at_extreme_widths() {
     assert!(size_of::<ApInt>() <= 24);
     let empty = ApInt::from_i64(0, -1);
     assert_eq!((empty.to_i64(), empty.leading_zeros(), empty.sdiv(&empty)), (Some(0), 0, None));
-    assert_eq!(ApInt::all_ones(ApInt::MAX_WIDTH).count_ones(), ApInt::MAX_WIDTH);
+    assert_eq!(ApInt::all_ones(crate::Type::MAX_INTEGER_WIDTH).count_ones(), crate::Type::MAX_INTEGER_WIDTH);
     assert_eq!(ApInt::parse_magnitude(8, "256"), None);
     assert_eq!(ApInt::parse_magnitude(65, "0x20000000000000000"), None);
     let (digits, mut text) = ("123456789".repeat(600), String::new());
@@ -180,7 +180,7 @@ fn integers_match_native() {
 
 #[test]
 fn floats_read_back() {
-    let inputs = (select(FloatFormat::ALL.to_vec()), patterns());
+    let inputs = (select(FloatFormat::ALL), patterns());
     check(inputs, |(format, bits)| {
         let value = ApFloat::from_bits(format, bits);
         assert_eq!(read(format, &literal(value)), value);

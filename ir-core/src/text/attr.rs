@@ -71,16 +71,11 @@ impl Writer<'_> {
             AttrKind::String { bytes, .. } => _ = self.string(bytes),
             AttrKind::Type(ty) => _ = self.ty(ty),
             AttrKind::Array(items) => {
-                self.text("[")
-                    .list(items, |writer, &item| _ = writer.attr_with(item, TypeSuffix::UnlessDefault))
-                    .text("]");
+                self.text("[").list(items, |writer, &item| writer.attr_with(item, TypeSuffix::UnlessDefault)).text("]");
             }
             AttrKind::Dictionary(entries) => {
                 self.text("{").list(entries, |writer, &(name, value)| {
-                    writer.name(name);
-                    if value != Attr::UNIT {
-                        writer.text(" = ").attr(value);
-                    }
+                    if value == Attr::UNIT { writer.name(name) } else { writer.name(name).text(" = ").attr(value) }
                 });
                 self.text("}");
             }
@@ -96,7 +91,7 @@ impl Writer<'_> {
                 self.text(">");
             }
             AttrKind::Strided { strides, offset } => {
-                self.text("strided<[").list(strides, |writer, &stride| _ = writer.extent(stride)).text("]");
+                self.text("strided<[").list(strides, |writer, &stride| writer.extent(stride)).text("]");
                 if offset != 0 {
                     self.text(", offset: ").extent(offset);
                 }
@@ -161,7 +156,7 @@ impl Writer<'_> {
                 if let Some(metadata) = metadata {
                     self.text("<").attr(metadata).text(">");
                 }
-                self.text("[").list(locations, |writer, &part| _ = writer.location(part)).text("]")
+                self.text("[").list(locations, |writer, &part| writer.location(part)).text("]")
             }
         }
     }

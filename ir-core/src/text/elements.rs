@@ -4,11 +4,12 @@ use super::Writer;
 use crate::{ApFloat, ApInt, Attr, AttrKind, Dense, DenseArray, Type};
 
 impl Writer<'_> {
-    fn number(&mut self, ty: Type, bits: &ApInt) {
+    fn number(&mut self, ty: Type, bits: &ApInt) -> &mut Self {
         match ty.float_format() {
             Some(format) => _ = ApFloat::from_int_bits(format, bits).write_literal(self.out),
             None => self.integer(ty, bits),
         }
+        self
     }
 
     pub(super) fn dense_array(&mut self, array: DenseArray<'_>, stripped: bool) {
@@ -64,7 +65,7 @@ impl Writer<'_> {
                 let element = dense.ty().element_or_self();
                 let mut numbers = dense.numbers();
                 let mut next =
-                    |writer: &mut Self, ty| numbers.next().into_iter().for_each(|bits| writer.number(ty, &bits));
+                    |writer: &mut Self, ty| numbers.next().into_iter().for_each(|bits| _ = writer.number(ty, &bits));
                 self.nested(dense.ty(), stored, |writer, _| match element.complex_part() {
                     Some(part) => {
                         next(writer.text("("), part);

@@ -99,12 +99,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes each item, with `, ` between them.
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) -> &mut Self {
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.text(", ");
-            }
-            write(self, item);
+            write(self.text(if index > 0 { ", " } else { "" }), item);
         }
         self
     }
@@ -133,8 +134,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a dialect's type or attribute without its name, unless nothing would be left.
-    #[doc(hidden)]
-    pub fn unnamed(&mut self, item: Item) -> &mut Self {
+    pub(crate) fn unnamed(&mut self, item: Item) -> &mut Self {
         let start = self.out.len();
         match (item.as_parametric(), item.as_opaque()) {
             (Some((def, parameters)), _) if def.own_type().is_none() => def.print(self, parameters),

@@ -35,7 +35,7 @@ impl Writer<'_> {
 
     /// Writes types with `, ` between them.
     pub fn types(&mut self, types: &[Type]) -> &mut Self {
-        self.list(types, |writer, &ty| _ = writer.ty(ty))
+        self.list(types, |writer, &ty| writer.ty(ty))
     }
 
     /// Writes an integer, or `?` for [`DYNAMIC`].

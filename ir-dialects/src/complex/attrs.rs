@@ -26,5 +26,5 @@ fn print(writer: &mut Writer<'_>, parts: &[Attr]) {
     if let Some(ty) = parts.first().and_then(|part| part.ty()) {
         writer.ty(ty);
     }
-    writer.text(" ").list(parts, |writer, &part| _ = writer.attr_without_type(part)).text(">");
+    writer.text(" ").list(parts, |writer, &part| writer.attr_without_type(part)).text(">");
 }

@@ -4,7 +4,7 @@
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use ir_opt::ir::internal::on_large_stack;
+use ir_opt::ir::on_large_stack;
 use ir_opt::parser::{ParseOptions, Report, ReportFormat, Source, parse};
 use ir_opt::{Context, Ir};
 

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use ir_opt::Context;
-use ir_opt::ir::internal::on_large_stack;
+use ir_opt::ir::on_large_stack;
 use ir_opt::parser::{ParseOptions, Source, parse};
 
 static CONTEXT: LazyLock<Context> =

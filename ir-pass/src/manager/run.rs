@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir_core::internal::on_large_stack;
+use ir_core::on_large_stack;
 use ir_core::{Diagnostic, Error, Ir, Op, Severity, Traits};
 
 use super::pipeline::Step;

@@ -93,11 +93,11 @@ fn print_parameters(writer: &mut Writer<'_>, parameters: &[Attr]) {
     }
 }
 
-pub(super) fn print_parameter(writer: &mut Writer<'_>, &parameter: &Attr) {
+pub(super) fn print_parameter<'w, 'a>(writer: &'w mut Writer<'a>, &parameter: &Attr) -> &'w mut Writer<'a> {
     match integer(parameter) {
         Some(value) => writer.int(value),
         None => writer.attr(parameter),
-    };
+    }
 }
 
 #[inline]

@@ -97,7 +97,7 @@ impl<'r> Session<'r> {
             .map(|(value, name)| self.parameter(value, keep_str(name.unwrap_or_default()), namespace, format));
         let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
         let def = ParametricDef::new(name).format(format, parameters.leak());
-        def.check().map(|()| def)
+        def.check().map(|()| def).map_err(|problem| problem.message().into())
     }
 
     fn parameter(

@@ -161,7 +161,8 @@ impl<'r> Session<'r> {
                 let with_directives = |op| {
                     self.bindings.directives.iter().fold(op, |op: OpDefBuilder, &directive| op.directive(directive))
                 };
-                declaration.define(|op| with_directives(draft.describe(op)).format(format)).map(|()| true)
+                let defined = declaration.define(|op| with_directives(draft.describe(op)).format(format));
+                defined.map(|()| true).map_err(|problem| problem.message().into())
             }
         };
         let fallback = match outcome {
@@ -173,9 +174,8 @@ impl<'r> Session<'r> {
             }
         };
         let name = declaration.name();
-        fallback.map_err(|problem| {
-            Diagnostic::error(format!("`{name}` cannot be defined: {problem}")).at(record.location())
-        })?;
+        fallback
+            .map_err(|problem| problem.with_prefix(&format!("`{name}` cannot be defined: ")).at(record.location()))?;
         let hooks =
             CPP_HOOKS.iter().filter(|(fields, _)| fields.iter().any(|field| record.flag(field))).map(|hook| hook.1);
         for gap in draft.gaps.iter().map(String::as_str).chain(hooks) {

@@ -72,7 +72,7 @@ fn array(summary: &'static str, inner: AttrConstraint) -> AttrConstraint {
         move |writer, attr| {
             _ = writer
                 .text("[")
-                .list(attr.as_array().unwrap_or_default(), |writer, &item| _ = writer.attr_in(inner.syntax(), item))
+                .list(attr.as_array().unwrap_or_default(), |writer, &item| writer.attr_in(inner.syntax(), item))
                 .text("]")
         },
         move |attr| attr.as_array().is_some_and(|items| items.iter().all(|&item| inner.accepts(item))),

@@ -195,7 +195,7 @@ pub(super) fn abbreviated_type(stem: &str) -> Option<Type> {
     };
     let short = stem.replace("FloatTF", "TF").replace("Float", "F");
     let float =
-        || FloatFormat::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(&short)).map(Type::float);
+        || FloatFormat::ALL.iter().copied().find(|format| format.name().eq_ignore_ascii_case(&short)).map(Type::float);
     match stem {
         "Index" => Some(Type::INDEX),
         "None" => Some(Type::NONE),

@@ -2,11 +2,27 @@
 //!
 //! Any op can be made by its name. For the everyday ones, `arith`, `cf`, `func` and `scf` have a module
 //! `build`. A function there describes its op as an [`OpState`](ir_core::OpState), unless the op has a
-//! region to fill; then it takes a rewriter, and inserts the op.
+//! region to fill; then it takes a rewriter first, and inserts the op. The location comes last, before
+//! any closures.
 //!
 //! ```
-//! let context = ir_dialects::context();
-//! assert!(context.dialect("arith").is_some());
+//! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
+//! use ir_dialects::arith::build::{BinaryOp, binary};
+//! use ir_dialects::func::build::{function, return_values};
+//!
+//! let mut ir = Ir::new(&ir_dialects::context());
+//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//!
+//! let (_, entry) = function(&mut rw, "square", &[Type::I32], &[Type::I32], location);
+//! rw.set_insert_point(InsertPoint::End(entry));
+//! let x = entry.argument(&rw, 0);
+//! let square = rw.value(binary(BinaryOp::MulI, x, x, location));
+//! rw.insert(return_values(&[square], location));
+//!
+//! ir.verify()?;
+//! let names: Vec<&str> = entry.ops(&ir).map(|op| op.name(&ir).as_str()).collect();
+//! assert_eq!(names, ["arith.muli", "func.return"]);
+//! # Ok::<(), ir_core::Error>(())
 //! ```
 
 use ir_core::{Context, Dialect};

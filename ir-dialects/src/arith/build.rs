@@ -1,14 +1,14 @@
-//! Descriptions of the everyday ops, ready for [`Ir::insert`](ir_core::Ir::insert) or a rewriter.
+//! Builders for `arith` ops.
 //!
 //! ```
 //! use ir_core::{Ir, Location, Rewriter, Type};
 //! use ir_dialects::arith::build::{self, BinaryOp};
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let mut builder = Rewriter::at_end(&mut ir);
+//! let mut rw = Rewriter::at_end(&mut ir);
 //!
-//! let six = builder.value(build::int(Type::I32, 6, Location::UNKNOWN));
-//! let square = builder.folded_value(build::binary(BinaryOp::MulI, six, six, Location::UNKNOWN));
+//! let six = rw.value(build::int(Type::I32, 6, Location::UNKNOWN));
+//! let square = rw.folded_value(build::binary(BinaryOp::MulI, six, six, Location::UNKNOWN));
 //! assert_eq!(square.constant_int(&ir), Some(36));
 //! ```
 
@@ -39,12 +39,11 @@ pub fn index(value: i64, location: Location) -> OpState {
 }
 
 macro_rules! op_choice {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident $op:literal)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        #[allow(missing_docs, reason = "each is named after its op")]
-        pub enum $name { $($variant),* }
+        pub enum $name { $(#[doc = concat!("`arith.", $op, "`")] $variant),* }
 
         impl $name {
             /// The name of the op.
@@ -58,14 +57,20 @@ macro_rules! op_choice {
 op_choice! {
     /// The ops with two operands and a result of one type.
     BinaryOp {
-        AddI SubI MulI DivUI DivSI CeilDivUI CeilDivSI FloorDivSI RemUI RemSI AndI OrI XOrI ShLI ShRUI ShRSI
-        MaxSI MaxUI MinSI MinUI AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF MinNumF
+        AddI "addi" SubI "subi" MulI "muli" DivUI "divui" DivSI "divsi" CeilDivUI "ceildivui" CeilDivSI "ceildivsi"
+        FloorDivSI "floordivsi" RemUI "remui" RemSI "remsi" AndI "andi" OrI "ori" XOrI "xori" ShLI "shli"
+        ShRUI "shrui" ShRSI "shrsi" MaxSI "maxsi" MaxUI "maxui" MinSI "minsi" MinUI "minui" AddF "addf" SubF "subf"
+        MulF "mulf" DivF "divf" RemF "remf" MaximumF "maximumf" MinimumF "minimumf" MaxNumF "maxnumf"
+        MinNumF "minnumf"
     }
 }
 
 op_choice! {
     /// The ops that convert a value to another type.
-    CastOp { ExtUI ExtSI TruncI ExtF TruncF UIToFP SIToFP FPToUI FPToSI IndexCast IndexCastUI Bitcast }
+    CastOp {
+        ExtUI "extui" ExtSI "extsi" TruncI "trunci" ExtF "extf" TruncF "truncf" UIToFP "uitofp" SIToFP "sitofp"
+        FPToUI "fptoui" FPToSI "fptosi" IndexCast "index_cast" IndexCastUI "index_castui" Bitcast "bitcast"
+    }
 }
 
 /// `lhs op rhs`, with no flags.

@@ -1,4 +1,25 @@
-//! Descriptions of the `cf` ops, ready for [`Rewriter::insert`](ir_core::Rewriter::insert).
+//! Builders for `cf` ops.
+//!
+//! ```
+//! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
+//! use ir_dialects::{cf, func};
+//!
+//! let mut ir = Ir::new(&ir_dialects::context());
+//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//!
+//! let (function, entry) = func::build::function(&mut rw, "spin", &[Type::I1], &[], location);
+//! let [test, exit] = [(); 2].map(|()| rw.create_block(function.region(&rw, 0), None, &[], location));
+//! let goes_on = entry.argument(&rw, 0);
+//! for (block, terminator) in [
+//!     (entry, cf::build::branch(test, &[], location)),
+//!     (test, cf::build::branch_if(goes_on, (test, &[]), (exit, &[]), location)),
+//!     (exit, func::build::return_values(&[], location)),
+//! ] {
+//!     rw.at(InsertPoint::End(block), |rw| rw.insert(terminator));
+//! }
+//! ir.verify()?;
+//! # Ok::<(), ir_core::Error>(())
+//! ```
 
 use ir_core::{Attr, Block, Location, OpState, Value};
 

@@ -1,4 +1,4 @@
-//! Making `func` ops.
+//! Builders for `func` ops.
 //!
 //! ```
 //! use ir_core::{InsertPoint, Ir, Location, Rewriter, Type};
@@ -7,7 +7,7 @@
 //! let mut ir = Ir::new(&ir_dialects::context());
 //! let mut rw = Rewriter::at_end(&mut ir);
 //!
-//! let (_, entry) = build::function(&mut rw, Location::UNKNOWN, "identity", &[Type::I32], &[Type::I32]);
+//! let (_, entry) = build::function(&mut rw, "identity", &[Type::I32], &[Type::I32], Location::UNKNOWN);
 //! let argument = entry.argument(&rw, 0);
 //! rw.set_insert_point(InsertPoint::End(entry));
 //! rw.insert(build::return_values(&[argument], Location::UNKNOWN));
@@ -19,25 +19,25 @@ use ir_core::{Attr, Block, Location, Name, Op, OpState, Rewriter, Type, Value, V
 
 use super::ops::{Call, Func, Return};
 
-fn header(location: Location, name: &str, inputs: &[Type], results: &[Type]) -> OpState {
+fn header(name: &str, inputs: &[Type], results: &[Type], location: Location) -> OpState {
     Func::at(location).with("sym_name", Name::new(name)).with("function_type", Type::function(inputs, results))
 }
 
 /// Inserts a public `func.func`. Gives it, and its entry block, which has the arguments and no ops yet.
 pub fn function(
     rw: &mut Rewriter<'_>,
-    location: Location,
     name: &str,
     inputs: &[Type],
     results: &[Type],
+    location: Location,
 ) -> (Op, Block) {
-    let function = rw.insert(header(location, name, inputs, results));
+    let function = rw.insert(header(name, inputs, results, location));
     (function, rw.create_block(function.region(rw, 0), None, inputs, location))
 }
 
 /// A private `func.func` without a body.
 pub fn declaration(name: &str, inputs: &[Type], results: &[Type], location: Location) -> OpState {
-    header(location, name, inputs, results).with("sym_visibility", Attr::string(Visibility::Private.keyword()))
+    header(name, inputs, results, location).with("sym_visibility", Attr::string(Visibility::Private.keyword()))
 }
 
 /// `func.call` of the function called `callee`.

@@ -1,6 +1,23 @@
-//! Makes `scf` ops at a rewriter's insertion point.
+//! Builders for `scf` ops.
 //!
 //! Each closure fills one region, with the insertion point at its end, and returns what it yields.
+//!
+//! ```
+//! use ir_core::{Ir, Location, Rewriter, Type, Values};
+//! use ir_dialects::arith::build::{BinaryOp, binary, index};
+//! use ir_dialects::scf::build;
+//!
+//! let mut ir = Ir::new(&ir_dialects::context());
+//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//!
+//! let [zero, one, ten] = [0, 1, 10].map(|number| rw.value(index(number, location)));
+//! let sum = build::for_loop(&mut rw, zero..ten, one, &[zero], location, |rw, counter, carried| {
+//!     Values::from_slice(&[rw.value(binary(BinaryOp::AddI, carried[0], counter, location))])
+//! });
+//! ir.verify()?;
+//! assert_eq!(sum.result_type(&ir, 0), Type::INDEX);
+//! # Ok::<(), ir_core::Error>(())
+//! ```
 
 use std::ops::Range;
 
@@ -22,14 +39,14 @@ fn fill(
     rw.at(InsertPoint::End(block), |rw| rw.insert(terminator))
 }
 
-/// An `scf.for` over `bounds`. `body` gets the induction variable and the carried values, which start
+/// Inserts an `scf.for` over `bounds`. `body` gets the induction variable and the carried values, which start
 /// as `initial`.
 pub fn for_loop(
     rw: &mut Rewriter<'_>,
-    location: Location,
     bounds: Range<Value>,
     step: Value,
     initial: &[Value],
+    location: Location,
     body: impl FnOnce(&mut Rewriter<'_>, Value, &[Value]) -> Values,
 ) -> Op {
     let results = rw.types_of(initial);
@@ -40,11 +57,11 @@ pub fn for_loop(
     op
 }
 
-/// An `scf.if` with no results and no `else`.
+/// Inserts an `scf.if` with no results and no `else`.
 pub fn if_then(
     rw: &mut Rewriter<'_>,
-    location: Location,
     condition: Value,
+    location: Location,
     then: impl FnOnce(&mut Rewriter<'_>),
 ) -> Op {
     let op = rw.insert(If::at(location).operand(condition));
@@ -55,12 +72,12 @@ pub fn if_then(
     op
 }
 
-/// An `scf.if` with both regions, and results of these types.
+/// Inserts an `scf.if` with both regions, and results of these types.
 pub fn if_else(
     rw: &mut Rewriter<'_>,
-    location: Location,
     condition: Value,
     results: &[Type],
+    location: Location,
     then: impl FnOnce(&mut Rewriter<'_>) -> Values,
     otherwise: impl FnOnce(&mut Rewriter<'_>) -> Values,
 ) -> Op {
@@ -70,12 +87,12 @@ pub fn if_else(
     op
 }
 
-/// An `scf.while` that carries values which start as `initial`, and are its results in the end.
+/// Inserts an `scf.while` that carries values which start as `initial`, and are its results in the end.
 /// `condition` and `body` both get them.
 pub fn while_loop(
     rw: &mut Rewriter<'_>,
-    location: Location,
     initial: &[Value],
+    location: Location,
     condition: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> Value,
     body: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> Values,
 ) -> Op {

@@ -23,7 +23,7 @@ pub fn program(context: &Context, functions: &[Function<'_>]) -> Result<Ir, Erro
     let mut rw = Rewriter::at_end(&mut ir);
     for Function { name, parameters, body, result } in functions {
         let inputs = vec![number_type(); parameters.len()];
-        let (_, entry) = func::build::function(&mut rw, name.location, name.text, &inputs, &[number_type()]);
+        let (_, entry) = func::build::function(&mut rw, name.text, &inputs, &[number_type()], name.location);
         let names = parameters.iter().map(|parameter| parameter.text).collect();
         let mut scope = Scope { names, values: entry.arguments(&rw).into(), mistakes: &mistakes };
         rw.at(InsertPoint::End(entry), |rw| {
@@ -63,7 +63,7 @@ impl<'a> Scope<'a> {
                         let number = inside(carried).expression(rw, condition);
                         rw.value(Test::at(*location).operand(number))
                     };
-                    let op = scf::build::while_loop(rw, *location, &self.values, test, |rw, carried| {
+                    let op = scf::build::while_loop(rw, &self.values, *location, test, |rw, carried| {
                         let mut scope = inside(carried);
                         scope.statements(rw, body);
                         scope.values[..carried.len()].into()

@@ -97,6 +97,10 @@ impl Lexicon for TokenKind {
     fn describe(self) -> &'static str {
         self.description()
     }
+
+    fn explain(self, text: &str) -> Option<String> {
+        (self == Self::Error).then(|| explain(text))
+    }
 }
 
 #[inline]

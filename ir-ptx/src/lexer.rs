@@ -5,7 +5,7 @@ use ir_parse::frontend::{Lexicon, Token};
 ir_parse::token_kinds! {
     /// The kinds of token of PTX. With [`Report::with_tokens`](ir_parse::Report::with_tokens), they
     /// let a report mark whole tokens.
-    pub enum TokenKind;
+    pub enum TokenKind as opaque;
     markers { End = "the end of the file", Error = "text that is no token" }
     identifiers { Word = "a name", DotWord = "a word that starts with a dot" }
     literals { Number = "a number", String = "a string" }

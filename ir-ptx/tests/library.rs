@@ -74,10 +74,7 @@ fn mutate_samples() {
     let rounds = std::env::var("MUTATIONS").map_or(300, |count| count.parse().unwrap());
     let mut accepted = 0;
     for text in SAMPLES.into_iter().cycle().take(rounds) {
-        let tokens = std::iter::successors(Some(TokenKind::lex(text, 0)), |token| {
-            Some(TokenKind::lex(text, token.end as usize))
-        });
-        let tokens: Vec<_> = tokens.take_while(|token| token.kind != TokenKind::End).collect();
+        let tokens: Vec<_> = TokenKind::tokenize(text).collect();
         let victim = tokens[below(tokens.len())];
         let any_kind = below(3) == 0;
         let others: Vec<_> = tokens.iter().filter(|token| any_kind || token.kind == victim.kind).collect();

@@ -76,12 +76,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expected(&mut self, what: &str) -> &mut Fault {
-        const LONGEST_QUOTED: usize = 40;
-        let (kind, text) = (self.upcoming.kind, self.upcoming_text());
-        let is_quoted = kind != T::End && text.len() <= LONGEST_QUOTED;
-        let found = if is_quoted { format!("`{text}`") } else { kind.describe().into() };
-        let message = kind.explain(text).unwrap_or_else(|| format!("expected {what}, found {found}"));
-        self.faults.error(self.offset(), message)
+        self.faults.error(self.offset(), self.upcoming.mismatch(self.text, what))
     }
 
     pub fn fail<O>(&mut self, what: &str) -> Parsed<O> {

@@ -5,7 +5,7 @@ use ir_parse::frontend::{Lexicon, Token};
 ir_parse::token_kinds! {
     /// The kinds of token in a directive. With [`Report::with_tokens`](ir_parse::Report::with_tokens),
     /// they let a report mark whole tokens.
-    pub enum TokenKind;
+    pub enum TokenKind as opaque;
     markers { End = "the end of the directive", Error = "text that is no token" }
     identifiers { Word = "a name" }
     literals { Number = "a number", String = "a string" }

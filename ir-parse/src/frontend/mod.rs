@@ -1,15 +1,77 @@
-//! The machinery for a front end: a token table, a chumsky input that lexes on demand, and
-//! combinators that choose by peeking. MLIR's own grammar is built on it.
+//! A kit for front ends of other languages: a token table, a chumsky input that lexes on demand, and combinators
+//! that choose by peeking. MLIR's own grammar is built on it.
 //!
-//! Valid input never fails a parser and never backtracks, so a production may build IR as it goes.
-//! Errors are reported to the [`Session`], and a failing parser carries only [`Stop`].
+//! A language gives its tokens as a [`Lexicon`], and its productions as functions of an [`Input`]. A [`Reader`] runs
+//! them. Valid input never fails a parser and never backtracks, so a production may build IR as it goes. It reports
+//! an error to the reader, and then fails with a mere [`Stop`].
+//!
+//! ```
+//! use ir_parse::Source;
+//! use ir_parse::frontend::{self, Lexicon, Reader, Stop, Token, TokenStream, list, rule};
+//!
+//! ir_parse::token_kinds! {
+//!     enum Kind;
+//!     markers { End = "the end", Other = "a character" }
+//!     identifiers {}
+//!     literals { Digit = "a digit" }
+//!     punctuation { Open = "(", Comma = ",", Close = ")" }
+//!     operators {}
+//!     keywords {}
+//! }
+//!
+//! impl Lexicon for Kind {
+//!     const END: Self = Kind::End;
+//!
+//!     fn lex(text: &str, offset: usize) -> Token<Self> {
+//!         let rest = text[offset..].trim_start();
+//!         let (kind, length) = match rest.chars().next() {
+//!             None => (Kind::End, 0),
+//!             Some('0'..='9') => (Kind::Digit, 1),
+//!             Some(other) => Kind::punctuation(rest.as_bytes()).unwrap_or((Kind::Other, other.len_utf8())),
+//!         };
+//!         let start = text.len() - rest.len();
+//!         Token { kind, start: start as u32, end: (start + length) as u32 }
+//!     }
+//!
+//!     fn describe(self) -> &'static str {
+//!         self.description()
+//!     }
+//! }
+//!
+//! /// The grammar's own state is the digits so far.
+//! type Input<'s, 'p> = frontend::Input<'s, 'p, Reader<'s, Kind, String>>;
+//!
+//! /// tree = digit | "(" tree % "," ")"
+//! fn tree(input: &mut Input<'_, '_>) -> Result<(), Stop> {
+//!     if input.at(Kind::Open) {
+//!         let branches = list([Kind::Open, Kind::Comma, Kind::Close], rule(tree));
+//!         return Reader::nested(input, 1, |input| input.parse(branches).map(drop));
+//!     }
+//!     let token = input.expect(Kind::Digit)?;
+//!     let digit = input.text_of(token);
+//!     input.state().push_str(digit);
+//!     Ok(())
+//! }
+//!
+//! let read = |text| Reader::new(&Source::new("tree", text), String::new()).run(tree);
+//! let (digits, _warnings) = read("(1, (2, 3))")?;
+//! assert_eq!(digits, "123");
+//! assert_eq!(read("(1, x)").unwrap_err().diagnostics()[0].message(), "expected a digit, found `x`");
+//! # Ok::<(), ir_core::Error>(())
+//! ```
 
 mod combinators;
 mod input;
 mod reader;
+mod session;
+mod stream;
 mod table;
+mod token;
 
 pub use chumsky;
-pub use combinators::{Items, after, list, optional, separated, token};
-pub use input::{Extra, Input, Jump, Lexicon, Session, Stop, Token, TokenStream, Tokens};
+pub use combinators::{Items, Rule, after, list, optional, rule, separated, token};
+pub use input::{Jump, Tokens};
 pub use reader::{Bookmark, Reader};
+pub use session::{Extra, Input, Session, Stop};
+pub use stream::TokenStream;
+pub use token::{Lexicon, Token};

@@ -3,49 +3,18 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use chumsky::Parser;
-use chumsky::input::{Checkpoint, Cursor};
-use chumsky::inspector::Inspector;
-use chumsky::primitive::custom;
 use ir_core::{Diagnostic, Error, Location, MAX_NESTING, Severity};
 
-use super::{Extra, Input, Jump, Lexicon, Session, Stop, Token, TokenStream, Tokens};
+use super::{Input, Jump, Lexicon, Session, Stop, TokenStream};
 use crate::Source;
 use crate::source::LineCursor;
 
 /// One run of a grammar over tokens of the kinds `K`. It dereferences to the grammar's own state, `G`.
-///
-/// ```
-/// use ir_parse::frontend::{Input, Jump, Lexicon, Reader, Token, TokenStream};
-///
-/// #[derive(Clone, Copy, PartialEq)]
-/// enum Kind { Star, Other, End }
-///
-/// impl Lexicon for Kind {
-///     const END: Self = Kind::End;
-///     fn lex(text: &str, offset: usize) -> Token<Self> {
-///         let next = text[offset..].chars().next();
-///         let kind = next.map_or(Kind::End, |next| if next == '*' { Kind::Star } else { Kind::Other });
-///         Token { kind, start: offset as u32, end: (offset + next.map_or(0, char::len_utf8)) as u32 }
-///     }
-///     fn describe(self) -> &'static str {
-///         if self == Kind::End { "the end" } else { "a character" }
-///     }
-/// }
-///
-/// let (source, jump) = (ir_parse::Source::new("stars", "**x"), Jump::default());
-/// let outcome = Reader::new(&source, &jump, 0).run(|input: &mut Input<Reader<Kind, u32>>| {
-///     while input.eat(Kind::Star) {
-///         **input.state() += 1;
-///     }
-///     input.expect(Kind::End).map(drop)
-/// });
-/// assert_eq!(outcome.unwrap_err().diagnostics()[0].message(), "expected the end, found `x`");
-/// ```
+/// The [module](super) has an example.
 pub struct Reader<'s, K, G> {
     state: G,
     text: &'s str,
-    jump: &'s Jump,
+    jump: Jump,
     start: usize,
     lines: LineCursor,
     diagnostics: Vec<Diagnostic>,
@@ -55,7 +24,7 @@ pub struct Reader<'s, K, G> {
     kind: PhantomData<K>,
 }
 
-/// A place in a text, with its line.
+/// A place in a text, from which [`Reader::resume`] reads.
 #[derive(Clone, Copy)]
 pub struct Bookmark {
     start: usize,
@@ -64,20 +33,19 @@ pub struct Bookmark {
 
 impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
     /// A reader that stops after 20 errors.
-    pub fn new(source: &'s Source<'_>, jump: &'s Jump, state: G) -> Self {
-        Self::resume(source, Bookmark { start: 0, lines: LineCursor::new(source) }, jump, state)
+    pub fn new(source: &'s Source<'_>, state: G) -> Self {
+        Self::resume(source, Bookmark { start: 0, lines: LineCursor::new(source) }, state)
     }
 
     /// A reader that starts where another one of the same source has left a bookmark.
-    pub fn resume(source: &'s Source<'_>, Bookmark { start, lines }: Bookmark, jump: &'s Jump, state: G) -> Self {
-        let (text, diagnostics) = (source.text(), Vec::new());
+    pub fn resume(source: &'s Source<'_>, Bookmark { start, lines }: Bookmark, state: G) -> Self {
         Self {
             state,
-            text,
-            jump,
+            text: source.text(),
+            jump: Jump::default(),
             start,
             lines,
-            diagnostics,
+            diagnostics: Vec::new(),
             errors_left: 20,
             has_failed: false,
             depth: 0,
@@ -95,17 +63,17 @@ impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
     ///
     /// # Errors
     /// All diagnostics in the order of the text, if one is an error.
+    ///
+    /// # Panics
+    /// If `grammar` fails although no error was reported.
     pub fn run(
         mut self,
-        grammar: impl Fn(&mut Input<'s, '_, Self>) -> Result<(), Stop>,
+        grammar: impl FnOnce(&mut Input<'s, '_, Self>) -> Result<(), Stop>,
     ) -> Result<(G, Vec<Diagnostic>), Error> {
         if self.text.len() > Source::MAX_LEN {
             return Err(self.draft(0, "this file is larger than 4 GiB, the most that can be read").into());
         }
-        let end = self.text.len();
-        // chumsky insists on reaching the end.
-        let whole = custom::<_, _, _, Extra<Self>>(|input| grammar(input).map(|()| input.jump_to(end)));
-        let is_read = whole.parse_with_state(Tokens::new(self.text, self.start, self.jump), &mut self).has_output();
+        let is_read = self.read_from(self.start, grammar).is_some();
         assert!(is_read || self.has_failed, "a production that fails must report why");
         let place = |diagnostic: &Diagnostic| diagnostic.location()?.position().map(|at| (at.1, at.2));
         self.diagnostics.sort_by_cached_key(place);
@@ -183,19 +151,6 @@ impl<'s, K: Lexicon, G: 's> Reader<'s, K, G> {
         input.state().depth -= levels;
         parsed
     }
-
-    /// The end of the last token before `offset`, if that is on one of the few lines above.
-    fn end_of_line_before(&self, offset: u32) -> Option<u32> {
-        const MOST_LINES: usize = 64;
-        let before = self.text[..offset as usize].trim_end_matches([' ', '\t']).strip_suffix('\n')?;
-        let mut end = before.len();
-        before.rsplit('\n').take(MOST_LINES).find_map(|line| {
-            let start = end - line.len();
-            end = start.saturating_sub(1);
-            let tokens = std::iter::successors(Some(K::lex(line, 0)), |token| Some(K::lex(line, token.end as usize)));
-            Some(start as u32 + tokens.take_while(|token| token.kind != K::END).last()?.end)
-        })
-    }
 }
 
 impl<'s, K: Lexicon, G: 's> Session<'s> for Reader<'s, K, G> {
@@ -207,41 +162,18 @@ impl<'s, K: Lexicon, G: 's> Session<'s> for Reader<'s, K, G> {
     }
 
     #[inline]
-    fn jump(&self) -> &'s Jump {
-        self.jump
+    fn jump(&self) -> &Jump {
+        &self.jump
     }
 
-    fn expected(&mut self, what: &str, found: Token<K>, opener: Option<Token<K>>) -> Stop {
-        const LONGEST_QUOTED: usize = 40;
-        let text = &self.text[found.range()];
-        if let Some(fault) = found.kind.explain(text) {
-            return self.error(found.start, fault);
-        }
-        let is_quoted = found.kind != K::END && text.len() <= LONGEST_QUOTED;
-        let shown = if is_quoted { format!("`{text}`") } else { found.kind.describe().into() };
-        // What is missing belongs at the end of its own line, not at the start of the next.
-        let line_end = self.end_of_line_before(found.start);
-        let mut error = self.draft(line_end.unwrap_or(found.start), format!("expected {what}, found {shown}"));
-        if line_end.is_some() && found.kind != K::END {
-            error = error.with_note(self.locate(found.start), "this comes next");
-        }
-        if let Some(opener) = opener {
-            error = error.with_note(self.locate(opener.start), format!("to close this {}", opener.kind.describe()));
-        }
+    fn error_with_notes(&mut self, offset: u32, message: String, notes: Vec<(u32, String)>) -> Stop {
+        let error = self.draft(offset, message);
+        let error = notes.into_iter().fold(error, |error, (other, note)| error.with_note(self.locate(other), note));
         self.report(error)
     }
 }
 
-/// A grammar never rewinds, so there is nothing to save.
-impl<'s, K: Lexicon, G> Inspector<'s, Tokens<'s, K>> for Reader<'s, K, G> {
-    type Checkpoint = ();
-    #[inline]
-    fn on_token(&mut self, _: &Token<K>) {}
-    #[inline]
-    fn on_save<'p>(&self, _: &Cursor<'s, 'p, Tokens<'s, K>>) {}
-    #[inline]
-    fn on_rewind<'p>(&mut self, _: &Checkpoint<'s, 'p, Tokens<'s, K>, ()>) {}
-}
+crate::never_rewinds!(impl<'s, K: Lexicon, G> Reader<'s, K, G>, K);
 
 impl<K, G> Deref for Reader<'_, K, G> {
     type Target = G;

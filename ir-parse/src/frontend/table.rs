@@ -1,10 +1,11 @@
-//! The consumers of a token table.
+//! The macro that turns a table of tokens into an enum.
 
 /// Turns a token table into an enum with its spellings, keyword lookup, punctuation lexing and the
 /// names that "expected ..." messages use.
 ///
 /// Markers, identifiers and literals are followed by a description; punctuation, operators and
-/// keywords by their spelling.
+/// keywords by their spelling. With `enum Kind as opaque;`, the variants and methods are hidden from the
+/// documentation, so that a public enum promises no more than to be a [`Lexicon`](crate::frontend::Lexicon).
 ///
 /// ```
 /// ir_parse::token_kinds! {
@@ -24,8 +25,14 @@
 /// ```
 #[macro_export]
 macro_rules! token_kinds {
+    ($(#[$doc:meta])* $visibility:vis enum $kind:ident; $($table:tt)*) => {
+        $crate::token_kinds! { @group #[doc = ""] $(#[$doc])* $visibility enum $kind; $($table)* }
+    };
+    ($(#[$doc:meta])* $visibility:vis enum $kind:ident as opaque; $($table:tt)*) => {
+        $crate::token_kinds! { @group #[doc(hidden)] $(#[$doc])* $visibility enum $kind; $($table)* }
+    };
     (
-        $(#[$doc:meta])* $visibility:vis enum $kind:ident;
+        @group #[$member:meta] $(#[$doc:meta])* $visibility:vis enum $kind:ident;
         markers { $($marker:ident = $marker_text:literal),* $(,)? }
         identifiers { $($identifier:ident = $identifier_text:literal),* $(,)? }
         literals { $($literal:ident = $literal_text:literal),* $(,)? }
@@ -34,14 +41,14 @@ macro_rules! token_kinds {
         keywords { $($keyword:ident = $keyword_text:literal),* $(,)? }
     ) => {
         $crate::token_kinds! {
-            @expand $(#[$doc])* $visibility enum $kind;
+            @expand #[$member] $(#[$doc])* $visibility enum $kind;
             described { $($marker = $marker_text,)* $($identifier = $identifier_text,)* $($literal = $literal_text,)* }
             symbols { $($mark = $mark_text,)* $($operator = $operator_text,)* }
             keywords { $($keyword = $keyword_text,)* }
         }
     };
     (
-        @expand $(#[$doc:meta])* $visibility:vis enum $kind:ident;
+        @expand #[$member:meta] $(#[$doc:meta])* $visibility:vis enum $kind:ident;
         described { $($described:ident = $description:literal,)* }
         symbols { $($symbol:ident = $symbol_text:literal,)* }
         keywords { $($keyword:ident = $keyword_text:literal,)* }
@@ -50,12 +57,13 @@ macro_rules! token_kinds {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         $visibility enum $kind {
-            $(#[doc = $description] $described,)*
-            $(#[doc = concat!("`", $symbol_text, "`")] $symbol,)*
-            $(#[doc = concat!("`", $keyword_text, "`")] $keyword,)*
+            $(#[$member] #[doc = $description] $described,)*
+            $(#[$member] #[doc = concat!("`", $symbol_text, "`")] $symbol,)*
+            $(#[$member] #[doc = concat!("`", $keyword_text, "`")] $keyword,)*
         }
 
-        #[allow(dead_code)]
+        #[$member]
+        #[allow(dead_code, reason = "a language needs only some of these")]
         impl $kind {
             /// Every kind, in the table's order.
             pub const ALL: &[Self] = &[$(Self::$described,)* $(Self::$symbol,)* $(Self::$keyword,)*];

@@ -2,18 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use chumsky::input::{Checkpoint, Cursor};
-use chumsky::inspector::Inspector;
 use ir_core::{Attr, Context, Diagnostic, Ir, Location, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
 use super::old::Upgrade;
 use super::scope::Scope;
-use super::{Alias, T, Token};
-use crate::frontend::{Jump, Session, Stop, Tokens};
+use super::{Alias, T};
+use crate::frontend::{Jump, Session, Stop};
 use crate::source::LineCursor;
-use crate::{ParseOptions, Source, lexer};
+use crate::{ParseOptions, Source};
 
 /// What all threads that read one file have in common.
 #[derive(Clone)]
@@ -144,8 +142,7 @@ impl<'s> State<'s> {
 
     #[cold]
     pub fn error_with_note(&mut self, offset: u32, message: String, other: u32, note: &str) -> Stop {
-        let error = self.draft(offset, message).with_note(self.locate(other), note);
-        self.report(error)
+        self.error_with_notes(offset, message, vec![(other, note.into())])
     }
 
     #[cold]
@@ -153,19 +150,6 @@ impl<'s> State<'s> {
         self.error(offset, format!("this is nested more than {MAX_NESTING} levels deep"));
         self.gave_up = true;
         Stop
-    }
-
-    /// The end of the last token before `offset`, if a line ends between them.
-    fn end_of_line_before(&self, offset: u32) -> Option<u32> {
-        let mut lines = self.text[..offset as usize].rsplit('\n');
-        let mut start = offset as usize - lines.next().filter(|indent| indent.trim().is_empty())?.len();
-        for line in lines {
-            start -= line.len() + 1;
-            if let Some(last) = lexer::tokenize(line).last() {
-                return Some(start as u32 + last.end);
-            }
-        }
-        None
     }
 }
 
@@ -178,38 +162,15 @@ impl<'s> Session<'s> for State<'s> {
     }
 
     #[inline]
-    fn jump(&self) -> &'s Jump {
+    fn jump(&self) -> &Jump {
         self.jump
     }
 
-    fn expected(&mut self, what: &str, found: Token, opener: Option<Token>) -> Stop {
-        const LONGEST_QUOTED: usize = 40;
-        let text = &self.text[found.range()];
-        if found.kind == T::Error {
-            return self.error(found.start, lexer::explain(text));
-        }
-        let is_quoted = found.kind != T::Eof && text.len() <= LONGEST_QUOTED;
-        let shown = if is_quoted { format!("`{text}`") } else { found.kind.description().into() };
-        // What is missing belongs at the end of its own line, not at the start of the next.
-        let line_end = self.end_of_line_before(found.start);
-        let mut error = self.draft(line_end.unwrap_or(found.start), format!("expected {what}, found {shown}"));
-        if line_end.is_some() && found.kind != T::Eof {
-            error = error.with_note(self.locate(found.start), "this comes next");
-        }
-        if let Some(opener) = opener {
-            error = error.with_note(self.locate(opener.start), format!("to close this {}", opener.kind.description()));
-        }
+    fn error_with_notes(&mut self, offset: u32, message: String, notes: Vec<(u32, String)>) -> Stop {
+        let error = self.draft(offset, message);
+        let error = notes.into_iter().fold(error, |error, (other, note)| error.with_note(self.locate(other), note));
         self.report(error)
     }
 }
 
-/// The grammar never rewinds, so there is nothing to save.
-impl<'s> Inspector<'s, Tokens<'s, T>> for State<'s> {
-    type Checkpoint = ();
-    #[inline]
-    fn on_token(&mut self, _: &Token) {}
-    #[inline]
-    fn on_save<'p>(&self, _: &Cursor<'s, 'p, Tokens<'s, T>>) {}
-    #[inline]
-    fn on_rewind<'p>(&mut self, _: &Checkpoint<'s, 'p, Tokens<'s, T>, ()>) {}
-}
+crate::never_rewinds!(impl<'s> State<'s>, T);

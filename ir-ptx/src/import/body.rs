@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use ir_core::{Attr, Block, Location, OpName, OpState, Type};
-use ir_parse::frontend::{TokenStream, separated};
+use ir_parse::frontend::{TokenStream, rule, separated};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::declarations::{self, Variable};
 use super::labels::Labels;
 use super::parallel::{self, Bodies};
-use super::{Input, Parsed, Reader, T, build, debug, eat_directive, instructions, int, module, name, recovery, rule};
+use super::{Input, Parsed, Reader, T, build, debug, eat_directive, instructions, int, module, name, recovery};
 use super::{spend, upcoming_directive};
 use crate::dialect::ops::{CallPrototype, CallTargets, Reg, Var};
 use crate::dialect::storage::{CALLEES, Space, Storage};

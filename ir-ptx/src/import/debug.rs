@@ -5,7 +5,7 @@ use ir_parse::frontend::{Session, TokenStream};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Input, Parsed, State, T, constants, declarations, int, name, second, string, symbol, upcoming_directive};
+use super::{Input, Parsed, State, T, constants, declarations, int, name, string, symbol, upcoming_directive};
 use crate::dialect::ops::{Data, Dwarf, File, Label, Loc, Section, Var, declared_name, is_function};
 use crate::dialect::storage::Scalar;
 use crate::dialect::term::{self, Term};
@@ -91,7 +91,7 @@ pub(super) fn section(input: &mut Input<'_, '_>, location: Location) -> Parsed<(
         }
         let width = upcoming_directive(input).filter(|word| Scalar::named(word).is_some());
         let width = width.ok_or_else(|| input.expected("a label, or a type such as `.b8`"))?;
-        let has_names = second(input).kind != T::Number;
+        let has_names = input.second().kind != T::Number;
         let mut may_have_names = has_names;
         while values.is_empty() || input.at(T::Comma) || !has_names && continues_run(input, width) {
             input.skip();
@@ -109,7 +109,7 @@ pub(super) fn section(input: &mut Input<'_, '_>, location: Location) -> Parsed<(
 
 #[inline]
 fn continues_run(input: &mut Input<'_, '_>, width: &str) -> bool {
-    upcoming_directive(input) == Some(width) && second(input).kind == T::Number
+    upcoming_directive(input) == Some(width) && input.second().kind == T::Number
 }
 
 /// datum = expression | name (offset | "-" name)?
@@ -120,7 +120,7 @@ fn datum(input: &mut Input<'_, '_>) -> Parsed<Attr> {
         return Ok(input.state().number(number));
     }
     let base = Term::Name(section_name(input)?).attr();
-    if input.at(T::Minus) && matches!(second(input).kind, T::Word | T::DotWord) {
+    if input.at(T::Minus) && matches!(input.second().kind, T::Word | T::DotWord) {
         input.skip();
         return Ok(Term::Difference(base, Term::Name(section_name(input)?).attr()).attr());
     }

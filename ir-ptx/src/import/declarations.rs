@@ -1,9 +1,9 @@
 //! Variables, their initializers, and the signatures of functions.
 
 use ir_core::{Attr, OpState, Type};
-use ir_parse::frontend::{TokenStream, list, separated};
+use ir_parse::frontend::{TokenStream, list, rule, separated};
 
-use super::{Input, PARENS, Parsed, Reader, T, constants, eat_directive, int, module, name, rule, second};
+use super::{Input, PARENS, Parsed, Reader, T, constants, eat_directive, int, module, name};
 use super::{string, upcoming_directive};
 use crate::dialect::storage::{Pointee, Scalar, Space, Storage, UNSIZED};
 use crate::dialect::term::{self, Term};
@@ -255,7 +255,7 @@ fn tuning(input: &mut Input<'_, '_>) -> Parsed<Option<Attr>> {
     let (start, Some(word)) = (input.upcoming().start, upcoming_directive(input)) else { return Ok(None) };
     let Some(known) = words::directive(word).filter(|known| !known.is_attribute) else {
         // A prototype needs no `;`, so this may be the next declaration.
-        if !matches!(second(input).kind, T::Number | T::LBrace) || matches!(word, "file" | "loc" | "align") {
+        if !matches!(input.second().kind, T::Number | T::LBrace) || matches!(word, "file" | "loc" | "align") {
             return Ok(None);
         }
         let known: Vec<String> = DIRECTIVES.iter().map(|known| format!(".{}", known.name)).collect();

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::body::{self, Declared, Instruction, Statement};
 use super::constants::{self, WARP_SIZE};
-use super::{Input, Parsed, Reader, T, Token, declarations, module, name, second, spend, symbol};
+use super::{Input, Parsed, Reader, T, Token, declarations, module, name, spend, symbol};
 use crate::dialect::parts::Parts;
 use crate::dialect::term::Term;
 use crate::isa::{self, Flow, Opcode, words};
@@ -131,7 +131,7 @@ fn look_up(reader: &mut Reader<'_>, text: &str, start: u32) -> Parsed<Mnemonic> 
 /// Gives the name of the `.branchtargets`.
 fn branch_operands<'s>(input: &mut Input<'s, '_>, arguments: &mut Terms) -> Parsed<Option<Attr>> {
     let first = input.upcoming();
-    let is_alone = first.kind == T::Word && second(input).kind != T::Comma;
+    let is_alone = first.kind == T::Word && input.second().kind != T::Comma;
     let text = input.text_of(first);
     if is_alone && input.state().body.names.lookup(text).is_none() {
         input.skip();
@@ -230,7 +230,7 @@ fn scalar(input: &mut Input<'_, '_>) -> Parsed<Attr> {
         return declarations::with_offset(input, base);
     }
     if matches!(token.kind, T::Bang | T::Minus)
-        && let next = second(input)
+        && let next = input.second()
         && is_name(input, next)
     {
         input.skip();

@@ -16,9 +16,7 @@ use std::sync::Arc;
 
 use ir_core::{Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, on_large_stack};
 use ir_parse::Source;
-use ir_parse::frontend::chumsky::Parser;
-use ir_parse::frontend::chumsky::primitive::custom;
-use ir_parse::frontend::{self, Extra, Jump, Lexicon, Stop, TokenStream, Tokens};
+use ir_parse::frontend::{self, Stop, TokenStream};
 use rustc_hash::FxHashMap;
 
 use crate::dialect::term::Term;
@@ -55,8 +53,8 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
         let (mut ir, mut diagnostics) = (Ir::new(&context), Vec::new());
         if !parallel::is_worthwhile(&ir, source) || parallel::read(&mut ir, source).is_none() {
             ir = Ir::new(&context);
-            let (jump, state) = (Jump::default(), State::new(&mut ir, Caches::default(), source.text().len()));
-            let reader = Reader::new(source, &jump, state).with_max_errors(options.max_errors);
+            let state = State::new(&mut ir, Caches::default(), source.text().len());
+            let reader = Reader::new(source, state).with_max_errors(options.max_errors);
             let (mut state, warnings) = reader.run(module::module)?;
             debug::resolve_names(&mut state);
             diagnostics = warnings;
@@ -157,20 +155,6 @@ fn int(value: i64) -> Attr {
 
 fn symbol(name: &str) -> Attr {
     Attr::symbol_ref(Name::new(name))
-}
-
-/// A production that is a plain function, as a parser.
-#[inline]
-fn rule<'s, O>(
-    production: impl Fn(&mut Input<'s, '_>) -> Parsed<O>,
-) -> impl Parser<'s, Tokens<'s, T>, O, Extra<Reader<'s>>> {
-    custom(production)
-}
-
-/// The token after the next.
-fn second(input: &mut Input<'_, '_>) -> Token {
-    let end = input.upcoming().end;
-    T::lex(frontend::Session::text(input.state()), end as usize)
 }
 
 /// The next token without its dot, if it has one.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ir_core::{Attr, Diagnostic, InsertPoint, Location, Op, OpState, Severity, did_you_mean};
-use ir_parse::frontend::{TokenStream, separated};
+use ir_parse::frontend::{Session, TokenStream, rule, separated};
 use rustc_hash::FxHashMap;
 
 use super::declarations::{self, Variable};
 use super::parallel::{self, Bodies};
-use super::{Input, Parsed, Reader, T, body, constants, debug, eat_directive, int, name, recovery, rule};
+use super::{Input, Parsed, Reader, T, body, constants, debug, eat_directive, int, name, recovery};
 use super::{spend, string, symbol, upcoming_directive};
 use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Forward, Func, Global, Label, Pragma, Target, Version};
 use crate::dialect::storage::Storage;
@@ -51,9 +51,7 @@ fn item(input: &mut Input<'_, '_>) -> Parsed<()> {
     let location = input.state().locate(first.start);
     let state = match upcoming_directive(input) {
         _ if input.eat(T::Semicolon) => return Ok(()),
-        _ if first.kind == T::Word && super::second(input).kind == T::Colon => {
-            debug::label(input, Label::at(location))?
-        }
+        _ if first.kind == T::Word && input.second().kind == T::Colon => debug::label(input, Label::at(location))?,
         Some("version") => version(input, location)?,
         Some("address_size") => {
             input.skip();
@@ -170,10 +168,8 @@ pub(super) fn unknown_directive(input: &mut Input<'_, '_>, expected: &str) -> su
     let Some(word) = word.map(|word| format!(".{word}")) else {
         let found = input.upcoming();
         // A stray token is no fault of the line before it.
-        return match input.text_of(found) {
-            text if found.kind == T::End || found.kind == T::Error || text.len() > 40 => input.expected(expected),
-            text => input.state().error(start, format!("expected {expected}, found `{text}`")),
-        };
+        let message = found.mismatch(input.state().text(), expected);
+        return if found.kind == T::End { input.expected(expected) } else { input.state().error(start, message) };
     };
     let error = match known.contains(&word) {
         true => input.state().draft(start, format!("`{word}` cannot stand here")),

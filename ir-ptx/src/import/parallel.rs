@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ir_core::{Block, Ir, Op};
 use ir_parse::Source;
-use ir_parse::frontend::{Bookmark, Jump, Session, Stop, TokenStream};
+use ir_parse::frontend::{Bookmark, Session, Stop, TokenStream};
 use rustc_hash::FxHashMap;
 
 use super::declarations::Variable;
@@ -45,10 +45,9 @@ pub(super) fn is_worthwhile(ir: &Ir, source: &Source<'_>) -> bool {
 
 /// Fills `ir`, which is of no use after a `None`.
 pub(super) fn read(ir: &mut Ir, source: &Source<'_>) -> Option<()> {
-    let jump = Jump::default();
     let mut state = State::new(ir, Caches::default(), source.text().len());
     state.bodies = Bodies::Skipped { bodies: FxHashMap::default(), group_bytes: 0 };
-    let (mut state, warnings) = Reader::new(source, &jump, state).with_max_errors(1).run(module::module).ok()?;
+    let (mut state, warnings) = Reader::new(source, state).with_max_errors(1).run(module::module).ok()?;
     let Bodies::Skipped { bodies, .. } = std::mem::replace(&mut state.bodies, Bodies::InOrder) else { return None };
     let functions: Vec<Op> = state.module.ops(state.ir).filter(|op| bodies.contains_key(op)).collect();
     let idle_caches = Mutex::new(Vec::new());
@@ -71,10 +70,10 @@ fn read_body(
     symbols: &Arc<module::Symbols<'_>>,
     caches: Caches,
 ) -> Option<Caches> {
-    let (jump, mut state) = (Jump::default(), State::new(ir, caches, 0));
+    let mut state = State::new(ir, caches, 0);
     (state.bodies, state.symbols) = (Bodies::Apart, symbols.clone());
     (state.version, state.spare_items) = (skipped.version, skipped.length);
-    let outcome = Reader::resume(source, skipped.start, &jump, state).with_max_errors(1).run(|input| {
+    let outcome = Reader::resume(source, skipped.start, state).with_max_errors(1).run(|input| {
         body::body(input, skipped.entry, &skipped.parameters)?;
         if input.upcoming().start == skipped.next { Ok(()) } else { Err(give_up(input)) }
     });

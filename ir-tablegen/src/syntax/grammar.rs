@@ -2,10 +2,7 @@
 
 use ir_core::MAX_NESTING;
 use ir_parse::frontend::chumsky::Parser;
-use ir_parse::frontend::chumsky::input::{Checkpoint, Cursor};
-use ir_parse::frontend::chumsky::inspector::Inspector;
-use ir_parse::frontend::chumsky::primitive::custom;
-use ir_parse::frontend::{self, Extra, Jump, Session, Stop, TokenStream, Tokens};
+use ir_parse::frontend::{self, Jump, Session, Stop, TokenStream, rule};
 
 use super::TokenKind as T;
 use super::ast::{Statement, Word};
@@ -19,12 +16,12 @@ pub(super) type Input<'s, 'p> = frontend::Input<'s, 'p, State<'s>>;
 pub(super) type Parsed<O> = Result<O, Stop>;
 
 /// A parser of TableGen that gives an `O`.
-pub(super) trait Rule<'s, O>: Parser<'s, Tokens<'s, T>, O, Extra<State<'s>>> {}
-impl<'s, O, P: Parser<'s, Tokens<'s, T>, O, Extra<State<'s>>>> Rule<'s, O> for P {}
+pub(super) trait Rule<'s, O>: frontend::Rule<'s, State<'s>, O> {}
+impl<'s, O, P: frontend::Rule<'s, State<'s>, O>> Rule<'s, O> for P {}
 
 pub(super) struct State<'s> {
     text: &'s str,
-    jump: &'s Jump,
+    jump: Jump,
     depth: usize,
     fault: Option<Fault>,
 }
@@ -43,40 +40,22 @@ impl<'s> Session<'s> for State<'s> {
         self.text
     }
 
-    fn jump(&self) -> &'s Jump {
-        self.jump
+    fn jump(&self) -> &Jump {
+        &self.jump
     }
 
-    fn expected(&mut self, what: &str, found: Token, opener: Option<Token>) -> Stop {
-        let shown = match found.kind {
-            T::End | T::Unterminated | T::StringLiteral | T::CodeLiteral => found.kind.description().to_owned(),
-            _ => format!("`{}`", &self.text[found.range()]),
-        };
-        let at = if found.kind == T::End { self.text.trim_end().len() as Offset } else { found.start };
-        let fault = Fault::error(format!("expected {what}, found {shown}")).or_at(at);
-        self.stop(match opener {
-            Some(opener) => fault.with_note(opener.start, "opened here"),
-            None => fault,
-        })
+    fn error_with_notes(&mut self, offset: Offset, message: String, notes: Vec<(Offset, String)>) -> Stop {
+        let fault = Fault::error(message).or_at(offset);
+        self.stop(notes.into_iter().fold(fault, |fault, (other, note)| fault.with_note(other, note)))
+    }
+
+    /// The line before may belong to another file, so only the end of the text gives way.
+    fn gap_before(&self, found: Token) -> Option<Offset> {
+        (found.kind == T::End).then(|| self.text.trim_end().len() as Offset)
     }
 }
 
-/// The grammar never rewinds, so there is nothing to save.
-impl<'s> Inspector<'s, Tokens<'s, T>> for State<'s> {
-    type Checkpoint = ();
-    #[inline]
-    fn on_token(&mut self, _: &Token) {}
-    #[inline]
-    fn on_save<'p>(&self, _: &Cursor<'s, 'p, Tokens<'s, T>>) {}
-    #[inline]
-    fn on_rewind<'p>(&mut self, _: &Checkpoint<'s, 'p, Tokens<'s, T>, ()>) {}
-}
-
-/// A plain function as a combinator.
-#[inline]
-pub(super) fn rule<'s, O>(production: impl Fn(&mut Input<'s, '_>) -> Parsed<O>) -> impl Rule<'s, O> {
-    custom(production)
-}
+ir_parse::never_rewinds!(impl<'s> State<'s>, T);
 
 #[cold]
 pub(super) fn refuse(input: &mut Input<'_, '_>, at: Offset, message: impl Into<String>) -> Stop {
@@ -129,16 +108,13 @@ pub(super) fn word<'s>(input: &mut Input<'s, '_>) -> Parsed<Word<'s>> {
 /// file = statement*
 ///
 /// Each statement goes to `accept` as soon as it is read, so only one tree is in memory at a time.
-pub(crate) fn parse(text: &str, accept: impl FnMut(&Statement<'_>) -> Fallible) -> Fallible {
-    let (jump, accept) = (Jump::default(), std::cell::RefCell::new(accept));
-    let mut state = State { text, jump: &jump, depth: 0, fault: None };
-    let file = rule(|input| {
+pub(crate) fn parse(text: &str, mut accept: impl FnMut(&Statement<'_>) -> Fallible) -> Fallible {
+    let mut state = State { text, jump: Jump::default(), depth: 0, fault: None };
+    state.read_from(0, |input| {
         while !input.at(T::End) {
-            let statement = statement(input)?;
-            accept.borrow_mut()(&statement).map_err(|fault| input.state().stop(fault))?;
+            accept(&statement(input)?).map_err(|fault| input.state().stop(fault))?;
         }
         Ok(())
     });
-    file.parse_with_state(Tokens::new(text, 0, &jump), &mut state);
     state.fault.map_or(Ok(()), Err)
 }

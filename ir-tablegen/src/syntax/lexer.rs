@@ -3,10 +3,10 @@
 use ir_parse::frontend::{Lexicon, Token};
 
 ir_parse::token_kinds! {
-    /// The tokens of TableGen. Give it to [`Report::with_tokens`](ir_parse::Report::with_tokens) for
-    /// reports about `.td` files.
-    pub enum TokenKind;
-    markers { End = "the end of the file", Invalid = "text that is no token", Unterminated = "an unterminated string" }
+    /// The kinds of token of TableGen. With [`Report::with_tokens`](ir_parse::Report::with_tokens), they
+    /// let a report mark whole tokens.
+    pub enum TokenKind as opaque;
+    markers { End = "the end of the file", Error = "text that is no token" }
     identifiers { Identifier = "a name", DollarName = "a name that starts with `$`", Bang = "an operator" }
     literals { Integer = "an integer", StringLiteral = "a string", CodeLiteral = "a block of code" }
     punctuation {
@@ -119,7 +119,7 @@ impl Lexicon for TokenKind {
             [b'+' | b'-', b'0'..=b'9', ..] => (Self::Integer, run_end(bytes, start + 1, |byte| byte.is_ascii_digit())),
             [b'"', ..] => match string_end(bytes, start) {
                 Ok(end) => (Self::StringLiteral, end),
-                Err(end) => (Self::Unterminated, end),
+                Err(end) => (Self::Error, end),
             },
             [b'[', b'{', ..] => (Self::CodeLiteral, code_end(bytes, start).unwrap_or(bytes.len())),
             [b'$', first, ..] if is_word_start(first) => (Self::DollarName, run_end(bytes, start + 1, is_word_byte)),
@@ -128,7 +128,7 @@ impl Lexicon for TokenKind {
             }
             _ => match Self::punctuation(&bytes[start..]) {
                 Some((kind, length)) => (kind, start + length),
-                None => (Self::Invalid, text.ceil_char_boundary(start + 1)),
+                None => (Self::Error, text.ceil_char_boundary(start + 1)),
             },
         };
         Token { kind, start: start as u32, end: end as u32 }
@@ -136,5 +136,9 @@ impl Lexicon for TokenKind {
 
     fn describe(self) -> &'static str {
         self.description()
+    }
+
+    fn explain(self, text: &str) -> Option<String> {
+        (self == Self::Error && text.starts_with('"')).then(|| "this string is not closed on its line".into())
     }
 }

@@ -1,13 +1,13 @@
 //! The grammar of statements and of the bodies of records.
 
 use ir_parse::frontend::chumsky::Parser;
-use ir_parse::frontend::{Session, TokenStream, after, optional};
+use ir_parse::frontend::{Session, TokenStream, after, optional, rule};
 
 use super::TokenKind as T;
 use super::ast::{
     Assignment, Block, Body, BodyItem, Check, Declaration, Domain, Reference, Statement, StatementKind, Word,
 };
-use super::grammar::{Input, Parsed, Rule, commas, enclosed, nested, refuse, rule, word};
+use super::grammar::{Input, Parsed, Rule, commas, enclosed, nested, refuse, word};
 use super::values::{def_name, range, ranges, reference, ty, value};
 
 /// A keyword, and what its production reads.

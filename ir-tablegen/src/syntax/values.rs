@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use ir_parse::frontend::chumsky::Parser;
-use ir_parse::frontend::{TokenStream, after, optional};
+use ir_parse::frontend::{TokenStream, after, optional, rule};
 
 use super::TokenKind as T;
 use super::ast::{Argument, Expr, ExprKind, Range, Reference, Suffix, Type, Word};
-use super::grammar::{Input, Parsed, Rule, Token, commas, enclosed, list, nested, refuse, rule, word};
+use super::grammar::{Input, Parsed, Rule, Token, commas, enclosed, list, nested, refuse, word};
 use crate::fault::{Fallible, Fault, fail};
 use crate::limits::{Limit, MAX_BITS};
 use crate::operator::{Operator, TypeSuffix};

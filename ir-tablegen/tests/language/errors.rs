@@ -12,7 +12,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("^é", "expected a statement"),
     ("^/* /* */", "no closing `*/`"),
     ("defvar a = ^[{ } ];", "no closing `}]`"),
-    ("defvar a = ^\"text;", "an unterminated string"),
+    ("defvar a = ^\"text;", "this string is not closed"),
     ("defvar a = ^\"\\q\";", "`\\q` is no escape"),
     ("defvar a = ^18446744073709551616;", "does not fit in 64 bits"),
     ("defvar a = ^!forech(x, [1], x);", "did you mean `!foreach`?"),

@@ -105,7 +105,7 @@ impl SymbolTables {
     /// The op called `name` directly in `table`.
     pub fn lookup_in(&mut self, ir: &Ir, table: Op, name: Name) -> Option<Op> {
         let symbols = self.tables.entry(table).or_insert_with(|| {
-            let ops = table.regions(ir).iter().flat_map(|region| region.ops(ir));
+            let ops = table.children(ir);
             ops.filter_map(|op| Some((op.symbol_name(ir)?, op))).collect()
         });
         symbols.get(&name).copied()

@@ -13,6 +13,7 @@
 pub mod frontend;
 mod grammar;
 mod lexer;
+mod options;
 mod report;
 mod source;
 mod tokens;
@@ -20,73 +21,10 @@ mod tokens;
 use ir_core::on_large_stack;
 use ir_core::{Attr, Context, Error, Ir, Type};
 pub use lexer::tokenize;
+pub use options::ParseOptions;
 pub use report::{Report, ReportFormat};
 pub use source::Source;
 pub use tokens::TokenKind;
-
-/// How to parse.
-#[derive(Clone, Debug)]
-pub struct ParseOptions {
-    verify: bool,
-    implicit_module: bool,
-    max_errors: usize,
-    keep_names: bool,
-    keep_comments: bool,
-    upgrade: bool,
-}
-
-impl Default for ParseOptions {
-    fn default() -> Self {
-        Self {
-            verify: true,
-            implicit_module: true,
-            max_errors: 20,
-            keep_names: false,
-            keep_comments: false,
-            upgrade: false,
-        }
-    }
-}
-
-impl ParseOptions {
-    /// Whether what was read is verified, as it is by default. Printers and passes rely on it.
-    pub fn with_verifier(self, verify: bool) -> Self {
-        Self { verify, ..self }
-    }
-
-    /// Whether the top-level ops are put in a module unless they are one, as they are by default.
-    /// Without that, there must be exactly one.
-    pub fn with_implicit_module(self, implicit_module: bool) -> Self {
-        Self { implicit_module, ..self }
-    }
-
-    /// Whether the printer later uses the names that the text gave to values and blocks.
-    pub fn with_names_kept(self, keep_names: bool) -> Self {
-        Self { keep_names, ..self }
-    }
-
-    /// Whether the printer later shows each comment, with the op that it stood above or beside. A
-    /// comment goes when a pass erases its op without replacing it.
-    pub fn with_comments_kept(self, keep_comments: bool) -> Self {
-        Self { keep_comments, ..self }
-    }
-
-    /// Whether the text of older MLIR releases is read too, and turned into today's IR. Old ops are
-    /// known to contexts that start from `ir_dialects::context()`.
-    pub fn with_upgrade(self, upgrade: bool) -> Self {
-        Self { upgrade, ..self }
-    }
-
-    #[inline]
-    fn keeps_anything(&self) -> bool {
-        self.keep_names || self.keep_comments
-    }
-
-    /// How many errors are reported at most: 20 by default, and all for 0.
-    pub fn with_max_errors(self, max_errors: usize) -> Self {
-        Self { max_errors: if max_errors == 0 { usize::MAX } else { max_errors }, ..self }
-    }
-}
 
 /// Reads a program.
 ///

@@ -64,10 +64,7 @@ impl CallGraph {
         });
         if !op.regions(ir).is_empty() {
             caller = self.numbers.get(&op).copied().or(caller);
-            op.regions(ir)
-                .iter()
-                .flat_map(|region| region.ops(ir))
-                .for_each(|inner| self.scan(ir, inner, caller, tables));
+            op.children(ir).for_each(|inner| self.scan(ir, inner, caller, tables));
         }
     }
 

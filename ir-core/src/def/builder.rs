@@ -293,7 +293,10 @@ impl OpDefBuilder {
     pub fn interface<I: ?Sized + Sync + 'static>(self, implementation: &'static I) -> Self {
         self.edit(|def| def.interfaces.push((TypeId::of::<I>(), Box::new(implementation))))
     }
+}
 
+impl OpDefBuilder {
+    /// Adds the properties for segment sizes, checks the definition, and compiles its format.
     pub(super) fn finish(mut self) -> Result<OpDef, String> {
         let needs_sizes = |specs: &[ValueSpec]| specs.iter().filter(|spec| spec.arity != Arity::One).count() > 1;
         let def = &self.0.def;
@@ -315,26 +318,7 @@ impl OpDefBuilder {
         if varies_early(&def.regions) || varies_early(&def.successors) {
             return Err("only its last group of regions or successors may be variadic".into());
         }
-        def.is_registered = true;
-        let is_fixed = |specs: &[ValueSpec]| specs.iter().all(|spec| spec.arity == Arity::One);
-        def.has_fixed_operands = is_fixed(&def.operands) && !segmented_operands;
-        let mut varying = (0..def.operands.len()).filter(|&group| def.operands[group].arity != Arity::One);
-        def.only_varying_operand = varying.next().filter(|_| varying.next().is_none() && !segmented_operands);
-        def.has_fixed_results = is_fixed(&def.results) && !segmented_results;
-        def.is_simple = def.has_fixed_operands
-            && def.has_fixed_results
-            && def.regions.len() + def.successors.len() + def.parents.len() + def.hooks.verify_regions.len() == 0
-            && def.hooks.verify_symbols.is_none()
-            && !def.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::ISOLATED);
-        def.is_statement = matches!(def.operands[..], [ValueSpec { arity: Arity::Variadic, inner_sizes: None, .. }])
-            && def.results.len() + def.regions.len() + def.successors.len() + def.parents.len() == 0
-            && def.type_rules.len() + def.hooks.verify_regions.len() == 0
-            && def.traits.is_empty();
-        def.property_order = (0..def.properties.len()).collect();
-        def.property_order.sort_by_key(|&index| def.properties[index].name);
-        let required = def.properties.iter().enumerate().filter(|(_, spec)| !spec.is_optional);
-        def.defaults = required.filter_map(|(index, spec)| Some((index, spec.default?))).collect();
-        def.result_plan = def.plan_results();
+        def.derive_facts();
         def.format = format.map(|format| Format::compile(&format, &def, &directives)).transpose()?;
         Ok(def)
     }

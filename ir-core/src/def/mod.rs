@@ -5,6 +5,7 @@ mod builder;
 pub mod constraints;
 mod dialect;
 mod enums;
+mod facts;
 mod macros;
 mod name;
 mod parametric;

@@ -1,10 +1,11 @@
-//! From the text of a format to its elements, with the checks that keep it readable both ways.
+//! From the text of a format to its elements.
 
+use super::coverage::complete;
 use super::spacing::Spacing;
 use super::tokens::{Compiled, Token, Tokens};
 use super::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
 use crate::constraints::AttrSyntax;
-use crate::def::{Derivation, Part};
+use crate::def::Part;
 use crate::{Arity, Attr, Directive, Name, OpDef, SlotKind, ValueSpec};
 
 struct Compiler<'a> {
@@ -22,7 +23,7 @@ impl Format {
         compiler.tokens.expect_end()?;
         Spacing::new().apply(&mut elements);
         elements.iter_mut().for_each(|element| compiler.allow_absence(element));
-        compiler.finish(elements)
+        complete(def, elements, &compiler.spelled)
     }
 }
 
@@ -236,90 +237,5 @@ impl Compiler<'_> {
         };
         self.spelled.extend((!is_reference).then(|| element.clone()));
         Ok(Argument { element, kind, is_reference })
-    }
-
-    fn finish(self, elements: Vec<Element>) -> Compiled<Format> {
-        let def = self.def;
-        let has = |test: &dyn Fn(&Element) -> bool| self.spelled.iter().any(test);
-        let has_types = |list| {
-            has(&|element| match *element {
-                Element::Types(given) | Element::UnnamedType(given, _) => given == list,
-                Element::FunctionalType(inputs, results) => inputs == list || results == list,
-                _ => false,
-            })
-        };
-        if !has(&|element| matches!(element, Element::AttrDict { .. })) {
-            return Err("the format lacks `attr-dict`".into());
-        }
-        let has_all_operands = has(&|element| matches!(element, Element::AllOperands));
-        let mut spelled_properties = vec![false; def.properties().len()];
-        def.operand_segments()
-            .into_iter()
-            .filter(|_| !has_all_operands)
-            .for_each(|index| spelled_properties[index] = true);
-        def.result_segments()
-            .into_iter()
-            .filter(|_| !has_types(TypeList::AllResults))
-            .for_each(|index| spelled_properties[index] = true);
-        for (group, spec) in def.operands().iter().enumerate() {
-            if !has_all_operands && !has(&|element| matches!(element, Element::Operand(given) if *given == group)) {
-                return Err(format!("the format lacks the operand `{}`", spec.name()));
-            }
-            spec.inner_sizes().into_iter().for_each(|index| spelled_properties[index] = true);
-        }
-        for (group, spec) in def.regions().iter().enumerate() {
-            if !has(&|element| {
-                matches!(element, Element::AllRegions) || matches!(element, Element::Region(given) if *given == group)
-            }) {
-                return Err(format!("the format lacks the region `{}`", spec.name()));
-            }
-        }
-        for (group, spec) in def.successors().iter().enumerate() {
-            if !has(&|element| {
-                matches!(element, Element::AllSuccessors)
-                    || matches!(element, Element::Successor(given) if *given == group)
-            }) {
-                return Err(format!("the format lacks the successor `{}`", spec.name()));
-            }
-        }
-        for element in &self.spelled {
-            if let Element::Property { index, .. } = *element {
-                spelled_properties[index] = true;
-            }
-        }
-        let is_typed = |part: &Part| match *part {
-            Part::Operand(group) => has_types(TypeList::AllOperands) || has_types(TypeList::Operand(group)),
-            Part::Result(group) => has_types(TypeList::AllResults) || has_types(TypeList::Result(group)),
-            Part::Property(_) => true,
-        };
-        let mut known: Vec<Part> = def.value_parts().filter(is_typed).collect();
-        let type_plan = def.plan_types(&mut known);
-        let mut infers_results = false;
-        for part in def.value_parts().filter(|part| !known.contains(part)) {
-            infers_results = matches!(part, Part::Result(_)) && def.hooks().infer.is_some();
-            if !infers_results {
-                return Err(format!("the format neither gives nor implies the type of `{}`", def.part_name(part)));
-            }
-        }
-        let assumed = |&(part, derivation): &(Part, Derivation)| match (derivation, part) {
-            (Derivation::Fixed(ty), Part::Operand(group)) if !def.operands()[group].constraint().is_exact() => {
-                Some((part, ty))
-            }
-            (Derivation::Fixed(ty), Part::Result(group)) if !def.results()[group].constraint().is_exact() => {
-                Some((part, ty))
-            }
-            _ => None,
-        };
-        Ok(Format {
-            elements,
-            assumed_types: type_plan.iter().filter_map(assumed).collect(),
-            type_plan,
-            infers_results,
-            spelled_properties,
-            has_prop_dict: has(&|element| matches!(element, Element::PropDict)),
-            has_all_operands,
-            has_all_operand_types: has_types(TypeList::AllOperands),
-            has_all_result_types: has_types(TypeList::AllResults),
-        })
     }
 }

@@ -2,6 +2,7 @@
 //! `ir-print` runs the same one to write it.
 
 mod compile;
+mod coverage;
 mod parameters;
 mod spacing;
 mod tokens;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::storage::{BlockData, OpData, OpExtra, Owner, ROOT_ZONE, RegionData, ValueData, ZoneId};
+use super::data::{BlockData, OpData, OpExtra, Owner, RegionData, ValueData};
+use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
 use crate::def::Arity;
 use crate::{Attr, Location, OpName, Type};

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::storage::{BlockData, OpData, OpExtra, RegionData, ValueData};
+use super::data::{BlockData, OpData, OpExtra, RegionData, ValueData};
 use super::{Block, Ir, Op, Region, Value, Values};
 use crate::{Attr, Location, Name, Type};
 

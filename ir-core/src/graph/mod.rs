@@ -7,7 +7,9 @@
 mod block;
 mod clone;
 mod create;
+mod data;
 mod edit;
+mod functions;
 mod layout;
 mod op;
 mod record;
@@ -25,11 +27,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use clone::Mapping;
+use data::{BlockData, OpData, RegionData, ValueData};
 pub use layout::InsertPoint;
 pub(crate) use record::OpRecord;
 pub use side_table::{Handle, SideTable};
 pub use state::OpState;
-use storage::{BlockData, OpData, ROOT_ZONE, RegionData, Slot, Storage, Tables, ValueData, ZoneId};
+use storage::{ROOT_ZONE, Slot, Storage, Tables, ZoneId};
 pub use uses::Use;
 pub use value::Definition;
 pub use walk::Walk;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::storage::OpExtra;
+use super::data::OpExtra;
 use super::{Block, Ir, Op, Region, Value};
 use crate::def::{Arity, group_range};
 use crate::{Attr, Diagnostic, Location, Name, OpDef, OpName, OpView, Traits, Type, Types};
@@ -208,6 +208,16 @@ impl Op {
     #[inline]
     pub fn region(self, ir: &Ir, index: usize) -> Region {
         self.regions(ir)[index]
+    }
+
+    /// The blocks of all its regions.
+    pub fn blocks(self, ir: &Ir) -> impl Iterator<Item = Block> {
+        self.regions(ir).iter().flat_map(|region| region.blocks(ir))
+    }
+
+    /// The ops directly in its regions.
+    pub fn children(self, ir: &Ir) -> impl Iterator<Item = Op> {
+        self.regions(ir).iter().flat_map(|region| region.ops(ir))
     }
 
     /// The regions of the definition's group number `group`.

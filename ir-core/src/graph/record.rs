@@ -1,6 +1,6 @@
 //! An op's record, looked up once, for the loops that read several of its parts per op.
 
-use super::storage::{OpData, Owner};
+use super::data::{OpData, Owner};
 use super::{Block, Ir, Op, Value};
 use crate::{Attr, OpDef};
 

@@ -3,7 +3,8 @@
 //! The newest use comes first, as in MLIR: the rewrite worklist is filled in this order, and that
 //! reaches the output.
 
-use super::storage::{LinkData, Slot};
+use super::data::LinkData;
+use super::storage::Slot;
 use super::{Block, Ir, Op, Value};
 
 /// One operand of an op, or one of its successors.

@@ -1,6 +1,6 @@
 //! Reading values.
 
-use super::storage::Owner;
+use super::data::Owner;
 use super::{Block, Ir, Op, Region, Value};
 use crate::{Attr, Location, OpView, Traits, Type};
 

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
-use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
 use num_bigint::{BigInt, BigUint, Sign};
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use num_traits::{One, Signed, ToPrimitive};
 
 /// An integer of a given bit width. It has no signedness: each operation says how it reads the bits.
 ///
@@ -19,13 +18,13 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ApInt {
-    width: u32,
-    bits: Bits,
+    pub(super) width: u32,
+    pub(super) bits: Bits,
 }
 
 /// The width alone picks the variant, so the derived equality is equality of values.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Bits {
+pub(super) enum Bits {
     /// Zero above the width.
     Word(u64),
     /// The signed value, so that a small negative number is small at any width.
@@ -38,7 +37,7 @@ fn low_mask(width: u32) -> u64 {
 }
 
 #[inline]
-fn sign_extend(word: u64, width: u32) -> i64 {
+pub(super) fn sign_extend(word: u64, width: u32) -> i64 {
     (word.unbounded_shl(64 - width) as i64).unbounded_shr(64 - width)
 }
 
@@ -68,12 +67,12 @@ impl ApInt {
     }
 
     #[inline]
-    fn from_word(width: u32, word: u64) -> Self {
+    pub(super) fn from_word(width: u32, word: u64) -> Self {
         Self { width, bits: Bits::Word(word & low_mask(width)) }
     }
 
     /// `value` modulo two to the `width`.
-    fn wrap(width: u32, mut value: BigInt) -> Self {
+    pub(super) fn wrap(width: u32, mut value: BigInt) -> Self {
         if !fits_signed(&value, width) {
             let modulus = BigInt::one() << width;
             value &= &modulus - 1;
@@ -95,14 +94,14 @@ impl ApInt {
     }
 
     #[inline]
-    fn from_exact(width: u32, value: i128, signed: bool) -> Option<Self> {
+    pub(super) fn from_exact(width: u32, value: i128, signed: bool) -> Option<Self> {
         let result = Self::from_word(width, value as u64);
         (result.narrow(signed) == Some(value)).then_some(result)
     }
 
     /// The value, when the width is at most 64.
     #[inline]
-    fn narrow(&self, signed: bool) -> Option<i128> {
+    pub(super) fn narrow(&self, signed: bool) -> Option<i128> {
         let Bits::Word(word) = self.bits else { return None };
         Some(if signed { sign_extend(word, self.width).into() } else { word.into() })
     }
@@ -371,138 +370,6 @@ impl ApInt {
             (Some(a), Some(b)) => a.cmp(&b),
             _ => self.to_big(signed).cmp(&other.to_big(signed)),
         }
-    }
-}
-
-/// Shifts and magnitude. A shift by the width or more moves every bit out.
-impl ApInt {
-    /// Shifts left.
-    #[inline]
-    pub fn shl(&self, amount: u32) -> Self {
-        match &self.bits {
-            Bits::Word(word) => Self::from_word(self.width, word.unbounded_shl(amount)),
-            Bits::Wide(value) => Self::wrap(self.width, &**value << amount.min(self.width)),
-        }
-    }
-
-    /// Shifts right, filling with zeros.
-    #[inline]
-    pub fn lshr(&self, amount: u32) -> Self {
-        match self.bits {
-            Bits::Word(word) => Self::from_word(self.width, word.unbounded_shr(amount)),
-            Bits::Wide(_) => Self::wrap(self.width, &*self.to_big(false) >> amount),
-        }
-    }
-
-    /// Shifts right, filling with the sign bit.
-    #[inline]
-    pub fn ashr(&self, amount: u32) -> Self {
-        match &self.bits {
-            Bits::Word(word) => Self::from_i64(self.width, sign_extend(*word, self.width).unbounded_shr(amount)),
-            Bits::Wide(value) => Self::wrap(self.width, &**value >> amount),
-        }
-    }
-
-    /// The magnitude of the signed value. The least signed value maps to itself.
-    #[inline]
-    pub fn abs(&self) -> Self {
-        if self.is_negative() { -self } else { self.clone() }
-    }
-}
-
-/// The quotient, rounded up for a `direction` of 1 and down for -1.
-fn divide_toward<T: Signed>(a: &T, b: &T, direction: T) -> Option<T>
-where
-    for<'a> &'a T: std::ops::Div<Output = T> + std::ops::Rem<Output = T>,
-{
-    if b.is_zero() {
-        return None;
-    }
-    let fraction_sign = (a % b).signum() * b.signum();
-    Some(if fraction_sign == direction { a / b + direction } else { a / b })
-}
-
-/// Each row computes the exact result, on `i128` for narrow operands, and then checks its range.
-macro_rules! exact_operations {
-    ($($(#[$doc:meta])* $name:ident($signed:literal) = |$a:ident, $b:ident| $narrow:expr, $wide:expr;)*) => {
-        impl ApInt {$(
-            $(#[$doc])*
-            #[inline]
-            pub fn $name(&self, other: &Self) -> Option<Self> {
-                debug_assert_eq!(self.width, other.width, "operands must have the same width");
-                if let (Some($a), Some($b)) = (self.narrow($signed), other.narrow($signed)) {
-                    return Self::from_exact(self.width, $narrow?, $signed);
-                }
-                let ($a, $b) = (&*self.to_big($signed), &*other.to_big($signed));
-                Self::from_big(self.width, $wide?, $signed)
-            }
-        )*}
-    };
-}
-
-exact_operations! {
-    /// The signed sum, unless it overflows.
-    checked_sadd(true) = |a, b| Some(a + b), Some(a + b);
-    /// The unsigned sum, unless it overflows.
-    checked_uadd(false) = |a, b| Some(a + b), Some(a + b);
-    /// The signed difference, unless it overflows.
-    checked_ssub(true) = |a, b| Some(a - b), Some(a - b);
-    /// The unsigned difference, unless it is negative.
-    checked_usub(false) = |a, b| Some(a - b), Some(a - b);
-    /// The signed product, unless it overflows.
-    checked_smul(true) = |a, b| Some(a * b), Some(a * b);
-    /// The unsigned product, unless it overflows.
-    checked_umul(false) = |a, b| a.checked_mul(b), Some(a * b);
-    /// The signed quotient, rounded toward zero. `None` on a zero divisor or overflow.
-    sdiv(true) = |a, b| a.checked_div(b), a.checked_div(b);
-    /// The unsigned quotient, rounded down. `None` on a zero divisor.
-    udiv(false) = |a, b| a.checked_div(b), a.checked_div(b);
-    /// The signed remainder, with the sign of `self`. `None` on a zero divisor.
-    srem(true) = |a, b| a.checked_rem(b), (!b.is_zero()).then(|| a % b);
-    /// The unsigned remainder. `None` on a zero divisor.
-    urem(false) = |a, b| a.checked_rem(b), (!b.is_zero()).then(|| a % b);
-    /// The signed quotient, rounded up. `None` on a zero divisor or overflow.
-    ceil_sdiv(true) = |a, b| divide_toward::<i128>(&a, &b, 1), divide_toward::<BigInt>(a, b, 1.into());
-    /// The signed quotient, rounded down. `None` on a zero divisor or overflow.
-    floor_sdiv(true) = |a, b| divide_toward::<i128>(&a, &b, -1), divide_toward::<BigInt>(a, b, (-1).into());
-    /// The unsigned quotient, rounded up. `None` on a zero divisor.
-    ceil_udiv(false) = |a, b| divide_toward::<i128>(&a, &b, 1), divide_toward::<BigInt>(a, b, 1.into());
-}
-
-macro_rules! wrapping_operators {
-    ($($trait:ident::$method:ident = $on_words:ident),*) => {$(
-        impl $trait for &ApInt {
-            type Output = ApInt;
-            #[inline]
-            fn $method(self, other: Self) -> ApInt {
-                debug_assert_eq!(self.width, other.width, "operands must have the same width");
-                match (&self.bits, &other.bits) {
-                    (Bits::Word(a), Bits::Word(b)) => ApInt::from_word(self.width, (*a).$on_words(*b)),
-                    _ => ApInt::wrap(self.width, $trait::$method(&*self.to_big(true), &*other.to_big(true))),
-                }
-            }
-        }
-    )*};
-}
-
-wrapping_operators! {
-    Add::add = wrapping_add, Sub::sub = wrapping_sub, Mul::mul = wrapping_mul,
-    BitAnd::bitand = bitand, BitOr::bitor = bitor, BitXor::bitxor = bitxor
-}
-
-impl Not for &ApInt {
-    type Output = ApInt;
-    #[inline]
-    fn not(self) -> ApInt {
-        self ^ &ApInt::all_ones(self.width)
-    }
-}
-
-impl Neg for &ApInt {
-    type Output = ApInt;
-    #[inline]
-    fn neg(self) -> ApInt {
-        &ApInt::zero(self.width) - self
     }
 }
 

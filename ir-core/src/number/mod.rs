@@ -5,6 +5,7 @@ mod float_arithmetic;
 mod float_format;
 mod float_text;
 mod int;
+mod int_arithmetic;
 #[cfg(test)]
 mod tests;
 

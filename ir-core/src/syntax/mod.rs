@@ -8,9 +8,11 @@ mod index_list;
 mod parser;
 mod printer;
 mod spelling;
+mod written;
 
 pub use backend::{ParserBackend, PrinterBackend};
 pub use directive::{Directive, Slot, SlotKind};
-pub use parser::{AffineOperands, Argument, Failed, Next, OpParser, Operand, Operands, ParseResult, Position};
+pub use parser::{Failed, OpParser, ParseResult};
 pub use printer::{OpPrinter, RegionStyle};
 pub use spelling::Spelling;
+pub use written::{AffineOperands, Argument, Next, Operand, Operands, Position};

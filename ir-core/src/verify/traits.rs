@@ -108,7 +108,7 @@ pub(super) fn check_unique_symbols(ir: &Ir, table: Op) -> Verdict {
     {
         return Ok(());
     }
-    for op in table.regions(ir).iter().flat_map(|region| region.ops(ir)) {
+    for op in table.children(ir) {
         if let Some(name) = op.symbol_name(ir)
             && let Some(first) = seen.insert(name, op)
         {

@@ -124,7 +124,7 @@ pub(crate) fn document(ir: &Ir, out: &mut dyn Write) -> io::Result<()> {
     ir.root().walk(ir, &mut |op| {
         graph.ops.id(op);
         graph.values.ids(op.results(ir));
-        for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
+        for block in op.blocks(ir) {
             graph.blocks.id(block);
             graph.values.ids(block.arguments(ir));
         }

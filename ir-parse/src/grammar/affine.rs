@@ -1,14 +1,15 @@
 //! Affine expressions, maps and sets.
 
 use chumsky::Parser;
-use ir_core::{AffineExpr, AffineMap, AffineOp, AffineOperands, IntegerSet, MAX_NESTING, Operand, Operands};
+use ir_core::{
+    AffineExpr, AffineMap, AffineOp, AffineOperands, IntegerSet, MAX_NESTING, Operand, Operands, did_you_mean,
+};
 use rustc_hash::FxHashMap;
 
 use super::numbers::signed;
 use super::operations::operand;
 use super::{Input, PARENS, Parsed, SQUARES, T, Token, enclosed, nested, rule};
 use crate::frontend::{TokenStream, list, optional, token};
-use ir_core::did_you_mean;
 
 /// What the leaves of an expression are.
 enum Leaves<'a, 's> {

@@ -1,16 +1,13 @@
-//! The top level: ops, alias definitions and the resource section.
+//! The top level of a file.
 
-use std::sync::Arc;
-
-use chumsky::Parser;
+use ir_core::Block;
 use ir_core::builtin::Module;
-use ir_core::{Block, Item, Name, Resource, ResourceSection};
 
-use super::attrs::{attr, key, string};
+use super::aliases::alias_definition;
 use super::operations::operation;
-use super::types::ty;
-use super::{Alias, BRACES, Input, Parsed, Rule, State, T, parallel, recovery, rule};
-use crate::frontend::{Items, Stop, TokenStream, list, token};
+use super::resources::resources;
+use super::{Input, Parsed, State, T, parallel, recovery};
+use crate::frontend::{Stop, TokenStream};
 
 /// file = (operation | alias-definition | resources)*
 pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
@@ -55,87 +52,5 @@ impl State<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// alias-definition = "#" name "=" attribute | "!" name "=" type
-fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let head = input.bump();
-    let (name, state) = (input.text_of(head), input.state());
-    if name.contains('.') {
-        return Err(state.error(head.start, "an alias cannot have a dot in its name, as that marks a dialect"));
-    }
-    if let Some(earlier) = state.shared.aliases.get(name).map(|alias| alias.defined_at) {
-        return Err(state.error_with_note(
-            head.start,
-            format!("the alias `{name}` is defined twice"),
-            earlier,
-            "first defined here",
-        ));
-    }
-    input.expect(T::Equal)?;
-    if head.kind == T::ExclamationIdentifier && input.state().upgrades() {
-        input.eat(T::KwType);
-    }
-    let item = if head.kind == T::HashIdentifier { Item::Attr(attr(input)?) } else { Item::Type(ty(input)?) };
-    Arc::make_mut(&mut input.state().shared.aliases).insert(name, Alias { item, defined_at: head.start });
-    Ok(())
-}
-
-/// `"{" (key ":" value) % "," "}"`
-fn entries<'s, O>(brackets: [T; 3], value: impl Rule<'s, O>) -> impl Rule<'s, Items<((u32, Name), O)>> {
-    let start = rule(|input| Ok(input.upcoming().start));
-    list(brackets, start.then(rule(key)).then_ignore(token(T::Colon)).then(value))
-}
-
-/// resources = "{-#" (section ":" "{" (group ":" "{" (key ":" resource) % "," "}") % "," "}") % "," "#-}"
-fn resources(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let sections = input.parse(entries(
-        [T::FileMetadataBegin, T::Comma, T::FileMetadataEnd],
-        entries(BRACES, entries(BRACES, rule(resource))),
-    ))?;
-    let state = input.state();
-    for ((start, section), groups) in sections {
-        let Some(section) = ResourceSection::ALL.into_iter().find(|known| section == known.key()) else {
-            return Err(
-                state.error(start, format!("expected `dialect_resources` or `external_resources`, found `{section}`"))
-            );
-        };
-        for ((_, group), items) in groups {
-            for ((start, key), resource) in items {
-                if section == ResourceSection::Dialect
-                    && group == "builtin"
-                    && !matches!(resource, Resource::Blob { .. })
-                {
-                    return Err(
-                        state.error(start, "a builtin resource must be a string of hex digits that starts with `0x`")
-                    );
-                }
-                state.ir.resources_mut().group_mut(section, group).insert(key, resource);
-            }
-        }
-    }
-    Ok(())
-}
-
-/// resource = "true" | "false" | string, where a hex string is an alignment of four bytes, then data
-fn resource(input: &mut Input<'_, '_>) -> Parsed<Resource> {
-    let first = input.upcoming();
-    if input.eat(T::KwTrue) || input.eat(T::KwFalse) {
-        return Ok(Resource::Bool(first.kind == T::KwTrue));
-    }
-    if first.kind != T::String || !input.text_of(first).starts_with("\"0x") {
-        return Ok(Resource::String(string(input)?.as_bytes().into()));
-    }
-    input.skip();
-    let mut bytes = input.state().hex_string(first)?;
-    match bytes.first_chunk().map(|&alignment| u32::from_le_bytes(alignment)) {
-        Some(alignment) if alignment == 0 || alignment.is_power_of_two() => {
-            bytes.drain(..size_of::<u32>());
-            Ok(Resource::Blob { alignment, bytes })
-        }
-        _ => {
-            Err(input.state().error(first.start, "a blob must start with its alignment: a power of two, in four bytes"))
-        }
     }
 }

@@ -2,6 +2,7 @@
 //! the next token or recurses. Productions build the IR as they go.
 
 mod affine;
+mod aliases;
 mod annotations;
 mod attrs;
 mod backend;
@@ -13,14 +14,18 @@ mod locations;
 mod memory;
 mod numbers;
 mod old;
+mod op_names;
+mod opaque;
 mod operations;
 mod parallel;
 mod recovery;
 mod regions;
+mod resources;
 mod scope;
 mod state;
 mod types;
 
+use aliases::Alias;
 use chumsky::Parser;
 use chumsky::primitive::custom;
 use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, MAX_NESTING, Type};
@@ -151,11 +156,4 @@ pub(crate) fn parse_in_file(
         input.expect(T::Eof).map(|_| attr)
     });
     parsed
-}
-
-/// What an alias stands for, and the offset of its name where it is defined.
-#[derive(Clone, Copy)]
-struct Alias {
-    item: Item,
-    defined_at: u32,
 }

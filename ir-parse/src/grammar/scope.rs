@@ -3,11 +3,10 @@
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use ir_core::{Block, Operand, Type, Value, counted};
+use ir_core::{Block, Operand, Type, Value, counted, did_you_mean};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Parsed, State, Token};
-use ir_core::did_you_mean;
 
 #[derive(Default)]
 pub(super) struct Scope<'s> {
@@ -101,6 +100,13 @@ impl<'s> Scope<'s> {
     /// Whether no value or block has a name here, and nothing is left to report.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty() && self.early_uses.is_empty() && self.blocks.is_empty() && self.escaped.is_none()
+    }
+
+    #[inline]
+    fn find(&self, text: &str, name: &str) -> Option<Binding> {
+        let hash = hash_name(name.as_bytes());
+        let is_same = |&place: &u32| self.defined[place as usize].is(text, hash, name);
+        self.values.find(spread(hash), is_same).map(|&place| self.defined[place as usize])
     }
 
     pub fn is_doubtful(&self, name: &str) -> bool {
@@ -222,10 +228,8 @@ impl<'s> State<'s> {
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
-        let (Scope { values, defined, .. }, hash) = (&self.scope, hash_name(name.as_bytes()));
-        let is_same = |&place: &u32| defined[place as usize].is(self.text, hash, name);
-        match values.find(spread(hash), is_same).map(|&place| &defined[place as usize]) {
-            Some(&binding) if operand.number < binding.count => {
+        match self.scope.find(self.text, name) {
+            Some(binding) if operand.number < binding.count => {
                 let value = self.member(binding, operand.number);
                 if value.ty(&self.ir) == ty {
                     Ok(value)
@@ -233,7 +237,7 @@ impl<'s> State<'s> {
                     self.mistyped(operand, ty, value, binding.defined_at, "defined")
                 }
             }
-            Some(&binding) => {
+            Some(binding) => {
                 let message = format!(
                     "`{name}` stands for {}, so it has no #{}",
                     counted(binding.count as usize, "value"),
@@ -248,9 +252,7 @@ impl<'s> State<'s> {
     /// Like [`resolve`](Self::resolve), for a use that gives no type and so cannot come early.
     pub fn resolve_defined(&mut self, operand: Operand) -> Parsed<Value> {
         let name = self.name_of(operand);
-        let (Scope { values, defined, .. }, hash) = (&self.scope, hash_name(name.as_bytes()));
-        let is_same = |&place: &u32| defined[place as usize].is(self.text, hash, name);
-        match values.find(spread(hash), is_same).map(|&place| defined[place as usize]) {
+        match self.scope.find(self.text, name) {
             Some(binding) if operand.number < binding.count => Ok(self.member(binding, operand.number)),
             None if !self.scope.doubtful.contains(name) => {
                 Err(self.error(operand.start, format!("`{name}` is not defined before this use")))

@@ -48,8 +48,7 @@ impl TypeConverter {
 
     /// Whether no type of `op` would change: of its operands, results and block arguments, or among its properties.
     pub fn is_legal(&self, ir: &Ir, op: Op) -> bool {
-        let arguments =
-            op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.arguments(ir));
+        let arguments = op.blocks(ir).flat_map(|block| block.arguments(ir));
         let values = op.operands(ir).iter().chain(op.results(ir)).chain(arguments).map(|value| value.ty(ir));
         values.chain(op.properties(ir).filter_map(|(_, value)| value.as_type())).all(|ty| self.convert(ty) == ty)
     }

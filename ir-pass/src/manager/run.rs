@@ -198,7 +198,7 @@ impl PassManager {
         let fits = |child: &Op| {
             inner.anchor.as_ref().map_or(child.has(ir, Traits::ISOLATED), |anchor| anchor == child.name(ir).as_str())
         };
-        let children: Vec<Op> = op.regions(ir).iter().flat_map(|region| region.ops(ir)).filter(fits).collect();
+        let children: Vec<Op> = op.children(ir).filter(fits).collect();
         if let Some(open) = children.iter().find(|child| !child.has(ir, Traits::ISOLATED)) {
             context
                 .diagnostics

@@ -11,7 +11,7 @@ pub(super) fn hash(ir: &Ir, op: Op) -> u64 {
     let mut hasher = FxHasher::default();
     hash_head(ir, op, None, &mut hasher);
     // One level of the regions, so that many conditionals on one value do not all collide.
-    for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
+    for block in op.blocks(ir) {
         block.ops(ir).for_each(|inner| hash_head(ir, inner, Some(block), &mut hasher));
     }
     hasher.finish()

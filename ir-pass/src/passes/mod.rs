@@ -6,10 +6,13 @@ mod cse;
 mod equivalence;
 mod graphviz;
 mod inline;
-mod inspect;
 mod licm;
 mod mem2reg;
+mod op_stats;
 mod sccp;
+mod strip_debuginfo;
+mod symbol_dce;
+mod symbol_privatize;
 mod symbols;
 
 pub use canonicalize::Canonicalize;
@@ -17,11 +20,13 @@ pub use casts::ReconcileUnrealizedCasts;
 pub(crate) use casts::reconcile_casts;
 pub use cse::Cse;
 pub use inline::Inline;
-pub use inspect::{PrintOpStats, StripDebugInfo};
 pub use licm::LoopInvariantCodeMotion;
 pub use mem2reg::Mem2Reg;
+pub use op_stats::PrintOpStats;
 pub use sccp::Sccp;
-pub use symbols::{SymbolDce, SymbolPrivatize};
+pub use strip_debuginfo::StripDebugInfo;
+pub use symbol_dce::SymbolDce;
+pub use symbol_privatize::SymbolPrivatize;
 
 use crate::PassInfo;
 
@@ -31,11 +36,11 @@ pub(crate) const ALL: &[PassInfo] = &[
     cse::INFO,
     graphviz::INFO,
     inline::INFO,
-    inspect::STATS,
-    inspect::STRIP,
     licm::INFO,
     mem2reg::INFO,
+    op_stats::INFO,
     sccp::INFO,
-    symbols::DCE,
-    symbols::PRIVATIZE,
+    strip_debuginfo::INFO,
+    symbol_dce::INFO,
+    symbol_privatize::INFO,
 ];

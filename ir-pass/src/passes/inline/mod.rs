@@ -3,10 +3,11 @@
 mod splice;
 
 use ir_core::interfaces::{Call, Callee};
-use ir_core::{Diagnostic, Ir, Op, SymbolTables, Traits, Walk, ensure};
+use ir_core::{Diagnostic, Ir, Op, SymbolTables, Traits, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Canonicalize;
+use super::symbols::check_table;
 use crate::{CallGraph, OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, PassOutcome, Pipeline};
 
 pub(super) const INFO: PassInfo =
@@ -67,7 +68,7 @@ impl Pass for Inline {
     }
 
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        ensure!(root.has(ir, Traits::SYMBOL_TABLE), "it runs on a symbol table, which `{}` is not", root.name(ir));
+        check_table(ir, root)?;
         let graph = context.analysis::<CallGraph>(ir, root);
         let (symbols, references, counts, dead, simplified) = Default::default();
         let mut inliner =

@@ -81,7 +81,7 @@ fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) -> Vec<Op> {
         let Some(op) = pending.pop() else { return calls };
         ir.set_location(op, called(op.location(ir)));
         calls.extend(op.interface::<dyn Call>(ir).map(|_| op));
-        opened.extend(op.regions(ir).iter().flat_map(|region| region.blocks(ir)));
+        opened.extend(op.blocks(ir));
     }
 }
 

@@ -1,40 +1,15 @@
-//! `strip-debuginfo` and `print-op-stats`
+//! `print-op-stats`
 
-use ir_core::{Diagnostic, Ir, Location, Op, OpName, Severity, Walk};
+use ir_core::{Diagnostic, Ir, Op, OpName, Severity, Walk};
 use rustc_hash::FxHashMap;
 
 use crate::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOutcome};
 
-pub(super) const STRIP: PassInfo =
-    PassInfo::new("strip-debuginfo", "Make every location unknown", |_, _| Ok(Box::new(StripDebugInfo)));
-
-pub(super) const STATS: PassInfo =
+pub(super) const INFO: PassInfo =
     PassInfo::new("print-op-stats", "Show how many ops of each kind there are", |options, _| {
         Ok(Box::new(PrintOpStats { as_json: options.flag("json") }))
     })
     .with_options(&[OptionInfo::new("json", OptionKind::Bool, "false", "Show them as a JSON object")]);
-
-/// Makes the location of every op and block argument unknown.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct StripDebugInfo;
-
-impl Pass for StripDebugInfo {
-    fn name(&self) -> &str {
-        STRIP.name()
-    }
-
-    fn run(&self, ir: &mut Ir, root: Op, _: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        for op in root.descendants(ir).into_iter().chain([root]) {
-            ir.set_location(op, Location::UNKNOWN);
-            for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)).collect::<Vec<_>>() {
-                (0..block.arguments(ir).len())
-                    .for_each(|index| ir.set_argument_location(block, index, Location::UNKNOWN));
-            }
-        }
-        Ok(PassOutcome::Changed)
-    }
-}
 
 /// Counts the ops of each kind, and reports them with [`Severity::Output`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +19,7 @@ pub struct PrintOpStats {
 
 impl Pass for PrintOpStats {
     fn name(&self) -> &str {
-        STATS.name()
+        INFO.name()
     }
 
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {

@@ -1,0 +1,111 @@
+//! From the text of a format to its pieces.
+
+use super::{Field, ParameterFormat, Piece, Style};
+use crate::Parameter;
+use crate::format::spacing::Spacing;
+use crate::format::tokens::{Compiled, Token, Tokens};
+
+impl ParameterFormat {
+    pub(crate) fn compile(text: &str, parameters: &'static [Parameter]) -> Compiled<Self> {
+        let is_spelled = parameters.iter().map(|parameter| parameter.is_own_type).collect();
+        let mut compiler = Compiler { tokens: Tokens::new(text)?, parameters, spacing: Spacing::new(), is_spelled };
+        let (pieces, _) = compiler.sequence()?;
+        compiler.tokens.expect_end()?;
+        match compiler.is_spelled.iter().position(|is_spelled| !is_spelled) {
+            Some(index) => Err(format!("the format lacks the parameter `{}`", parameters[index].name)),
+            None => Ok(Self { parameters, pieces }),
+        }
+    }
+}
+
+struct Compiler<'a> {
+    tokens: Tokens<'a>,
+    parameters: &'static [Parameter],
+    spacing: Spacing,
+    is_spelled: Vec<bool>,
+}
+
+impl Compiler<'_> {
+    /// sequence = (piece "^"?)*, with the fields of the piece that has the "^"
+    fn sequence(&mut self) -> Compiled<(Vec<Piece>, Option<Vec<Field>>)> {
+        let (mut pieces, mut anchors) = (Vec::new(), None);
+        while !matches!(self.tokens.peek(), None | Some(Token::Mark(')'))) {
+            self.piece(&mut pieces)?;
+            if self.tokens.eat('^') {
+                let Some(Piece::Fields { fields, .. }) = pieces.last() else {
+                    return Err("only a parameter can be an anchor".into());
+                };
+                anchors = Some(fields.clone());
+            }
+        }
+        Ok((pieces, anchors))
+    }
+
+    fn piece(&mut self, pieces: &mut Vec<Piece>) -> Compiled<()> {
+        let piece = match self.tokens.peek() {
+            Some(Token::Mark('(')) => self.group()?,
+            Some(Token::Literal(text)) => {
+                self.tokens.next()?;
+                pieces.extend(self.spacing.before_literal(text).then_some(Piece::Layout(" ")));
+                match text {
+                    "" | " " => return Ok(()),
+                    "\\n" | "\n" => Piece::Layout("\n"),
+                    _ => Piece::Literal(text.into()),
+                }
+            }
+            Some(Token::Word("struct")) => {
+                self.tokens.next()?;
+                self.tokens.open()?;
+                let mut fields = self.fields()?;
+                while self.tokens.eat(',') {
+                    fields.extend(self.fields()?);
+                }
+                self.tokens.close()?;
+                Piece::Fields { fields, style: Style::Named, has_space: self.spacing.before_value() }
+            }
+            _ => Piece::Fields {
+                fields: self.fields()?,
+                style: Style::Positional,
+                has_space: self.spacing.before_value(),
+            },
+        };
+        pieces.push(piece);
+        Ok(())
+    }
+
+    /// fields = "$" name | "params" | "qualified" "(" fields ")"
+    fn fields(&mut self) -> Compiled<Vec<Field>> {
+        let all = 0..self.parameters.len();
+        let indices: Vec<usize> = match self.tokens.next()? {
+            Token::Word("params") => all.filter(|&index| !self.parameters[index].is_own_type).collect(),
+            Token::Variable(name) => {
+                let index = self.parameters.iter().position(|parameter| parameter.name == name);
+                vec![index.ok_or_else(|| format!("`${name}` is not a parameter"))?]
+            }
+            Token::Word("qualified") => {
+                self.tokens.open()?;
+                let fields = self.fields()?.into_iter().map(|field| Field { is_qualified: true, ..field }).collect();
+                return self.tokens.close().map(|()| fields);
+            }
+            Token::Word("custom") => return Err("its format has a `custom` directive".into()),
+            other => return Err(format!("the format has a stray {other}")),
+        };
+        indices.iter().for_each(|&index| self.is_spelled[index] = true);
+        Ok(indices.into_iter().map(|index| Field { index, is_qualified: false }).collect())
+    }
+
+    /// group = "(" sequence ")" (":" "(" sequence ")")? "?"
+    fn group(&mut self) -> Compiled<Piece> {
+        let half = |this: &mut Self| {
+            this.tokens.open()?;
+            let sequence = this.sequence()?;
+            this.tokens.close().map(|()| sequence)
+        };
+        let (present, first) = half(self)?;
+        let (absent, second) = if self.tokens.eat(':') { half(self)? } else { (Vec::new(), None) };
+        self.tokens.expect('?')?;
+        let is_inverted = first.is_none();
+        let anchors = first.or(second).ok_or("an optional group needs an anchor, marked `^`")?;
+        Ok(Piece::Group { anchors, present, absent, is_inverted })
+    }
+}

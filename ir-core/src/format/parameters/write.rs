@@ -1,0 +1,50 @@
+//! Writing parameters by their format.
+
+use super::{Field, ParameterFormat, Piece, Style};
+use crate::{Arity, Attr, Parameter, Writer};
+
+impl ParameterFormat {
+    pub(crate) fn write(&self, writer: &mut Writer<'_>, values: &[Attr]) {
+        self.write_pieces(writer, &self.pieces, values);
+    }
+
+    fn write_pieces(&self, writer: &mut Writer<'_>, pieces: &[Piece], values: &[Attr]) {
+        let is_given = |field: &&Field| {
+            values.get(field.index).is_some_and(|&value| Some(value) != self.parameters[field.index].omitted())
+        };
+        for piece in pieces {
+            match piece {
+                Piece::Literal(text) => _ = writer.text(text),
+                Piece::Layout(text) => _ = writer.text(text),
+                Piece::Group { anchors, present, absent, is_inverted } => {
+                    let has_value = anchors.iter().any(|field| is_given(&field));
+                    self.write_pieces(writer, if has_value != *is_inverted { present } else { absent }, values);
+                }
+                Piece::Fields { fields, style, has_space } => {
+                    let Some(last) = fields.iter().rposition(|field| is_given(&field)) else { continue };
+                    // Leaving out a default in the middle of a list would shift the values after it.
+                    let is_placeholder =
+                        |field: &&Field| *style == Style::Positional && values[field.index] != Parameter::absent();
+                    let shown = fields[..=last].iter().filter(|field| is_given(field) || is_placeholder(field));
+                    writer.text(if *has_space { " " } else { "" }).list(shown, |writer, &field| {
+                        if *style == Style::Named {
+                            writer.text(self.parameters[field.index].name).text(" = ");
+                        }
+                        let is_bracketed = *style == Style::Named && self.is_bracketed(fields, field);
+                        self.write_field(writer, field, values[field.index], is_bracketed);
+                        writer
+                    });
+                }
+            }
+        }
+    }
+
+    fn write_field(&self, writer: &mut Writer<'_>, field: Field, value: Attr, is_bracketed: bool) {
+        let (open, close) = if is_bracketed { ("[", "]") } else { ("", "") };
+        let items = value.as_array().filter(|_| self.parameters[field.index].arity == Arity::Variadic);
+        writer
+            .text(open)
+            .list(items.unwrap_or(&[value]), |writer, &item| writer.attr_in(self.syntax(field), item))
+            .text(close);
+    }
+}

@@ -1,0 +1,96 @@
+//! What types and attributes have in common: they nest in each other, and either may be opaque.
+
+mod opaque;
+mod summary;
+
+pub use opaque::{Mention, Opaque};
+pub use summary::Summary;
+
+use crate::{Attr, AttrKind, ParametricDef, Type, TypeKind};
+
+/// A type or an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    /// A type.
+    Type(Type),
+    /// An attribute.
+    Attr(Attr),
+}
+
+impl From<Type> for Item {
+    fn from(ty: Type) -> Self {
+        Item::Type(ty)
+    }
+}
+
+impl From<Attr> for Item {
+    fn from(attr: Attr) -> Self {
+        Item::Attr(attr)
+    }
+}
+
+impl Item {
+    /// Visits the types and attributes directly inside this one, in printing order.
+    pub fn for_each_child(self, visit: &mut dyn FnMut(Item)) {
+        match self {
+            Item::Type(ty) => ty.kind().for_each_child(visit),
+            Item::Attr(attr) => attr.for_each_child(visit),
+        }
+    }
+
+    /// The definition and the parameters of a dialect's type or attribute.
+    pub fn as_parametric(self) -> Option<(&'static ParametricDef, &'static [Attr])> {
+        match self {
+            Item::Type(ty) => match *ty.kind() {
+                TypeKind::Dialect { def, parameters } => Some((def, parameters)),
+                _ => None,
+            },
+            Item::Attr(attr) => match *attr.kind() {
+                AttrKind::Dialect { def, parameters, .. } => Some((def, parameters)),
+                _ => None,
+            },
+        }
+    }
+
+    /// The text of an item whose dialect is not registered.
+    pub fn as_opaque(self) -> Option<Opaque<'static>> {
+        match self {
+            Item::Type(ty) => match *ty.kind() {
+                TypeKind::Opaque(opaque) => Some(opaque),
+                _ => None,
+            },
+            Item::Attr(attr) => match *attr.kind() {
+                AttrKind::Opaque { opaque, .. } => Some(opaque),
+                _ => None,
+            },
+        }
+    }
+
+    /// The stem of the alias under which MLIR prints this item, such as `map`.
+    #[doc(hidden)]
+    pub fn alias_stem(self) -> Option<&'static str> {
+        match self {
+            Item::Type(ty) => match ty.kind() {
+                TypeKind::Tuple(members) if members.len() > Type::LONGEST_INLINE_TUPLE => Some("tuple"),
+                _ => None,
+            },
+            Item::Attr(attr) => match attr.kind() {
+                AttrKind::AffineMap(_) => Some("map"),
+                AttrKind::IntegerSet(_) => Some("set"),
+                AttrKind::Location(_) => Some("loc"),
+                AttrKind::Distinct { referenced, .. } if *referenced != Attr::UNIT => Some("distinct"),
+                _ => None,
+            },
+        }
+    }
+
+    /// Facts about the whole tree under this item.
+    #[doc(hidden)]
+    #[inline]
+    pub fn summary(self) -> Summary {
+        match self {
+            Item::Type(ty) => ty.summary(),
+            Item::Attr(attr) => attr.summary(),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Aliases: their definitions, and their uses.
+
+use std::sync::Arc;
+
+use ir_core::{Item, did_you_mean};
+use rustc_hash::FxHashMap;
+
+use super::attrs::attr;
+use super::types::ty;
+use super::{Input, Parsed, T, Token};
+use crate::frontend::TokenStream;
+use crate::lexer;
+
+/// What an alias stands for, and the offset of its name where it is defined.
+#[derive(Clone, Copy)]
+pub(super) struct Alias {
+    pub item: Item,
+    pub defined_at: u32,
+}
+
+/// alias-definition = "#" name "=" attribute | "!" name "=" type
+pub(super) fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
+    let head = input.bump();
+    let (name, state) = (input.text_of(head), input.state());
+    if name.contains('.') {
+        return Err(state.error(head.start, "an alias cannot have a dot in its name, as that marks a dialect"));
+    }
+    if let Some(earlier) = state.shared.aliases.get(name).map(|alias| alias.defined_at) {
+        return Err(state.error_with_note(
+            head.start,
+            format!("the alias `{name}` is defined twice"),
+            earlier,
+            "first defined here",
+        ));
+    }
+    input.expect(T::Equal)?;
+    if head.kind == T::ExclamationIdentifier && input.state().upgrades() {
+        input.eat(T::KwType);
+    }
+    let item = if head.kind == T::HashIdentifier { Item::Attr(attr(input)?) } else { Item::Type(ty(input)?) };
+    Arc::make_mut(&mut input.state().shared.aliases).insert(name, Alias { item, defined_at: head.start });
+    Ok(())
+}
+
+/// alias = ("#" | "!") name
+pub(super) fn alias(input: &mut Input<'_, '_>) -> Parsed<Item> {
+    let token = input.bump();
+    let name = input.text_of(token);
+    if let Some(item) = lookup_alias(input, name)? {
+        return Ok(item);
+    }
+    let state = input.state();
+    if state.scope.is_doubtful(name) {
+        return Err(super::Stop);
+    }
+    let error = state.draft(token.start, format!("the alias `{name}` is not defined before this use"));
+    let error = did_you_mean(error, name, state.shared.aliases.keys().copied());
+    Err(state.report(error))
+}
+
+/// Within a location, an alias may be defined further down. It is then read there and then, which
+/// spares patching the IR afterwards.
+pub(super) fn lookup_alias<'s>(input: &mut Input<'s, '_>, name: &'s str) -> Parsed<Option<Item>> {
+    let (resume, state) = (input.upcoming().start, input.state());
+    if let Some(alias) = state.shared.aliases.get(name) {
+        return Ok(Some(alias.item));
+    }
+    if !state.in_location {
+        return Ok(None);
+    }
+    let Some(&value_start) = state.shared.alias_index.get_or_init(|| index_aliases(state.text)).get(name) else {
+        return Ok(None);
+    };
+    match state.early_aliases.get(name) {
+        Some(Some(attr)) => return Ok(Some(Item::Attr(*attr))),
+        Some(None) => return Err(state.error(value_start, format!("the alias `{name}` is defined by itself"))),
+        None => state.early_aliases.insert(name, None),
+    };
+    input.jump_to(value_start as usize);
+    let parsed = attr(input);
+    input.jump_to(resume as usize);
+    match parsed {
+        Ok(attr) => input.state().early_aliases.insert(name, Some(attr)),
+        Err(_) => input.state().early_aliases.remove(name),
+    };
+    parsed.map(|attr| Some(Item::Attr(attr)))
+}
+
+/// The offset after each `#name =`.
+fn index_aliases(text: &str) -> FxHashMap<Box<str>, u32> {
+    let mut index = FxHashMap::default();
+    let mut previous = None;
+    for token in lexer::tokenize(text) {
+        if let (Some(name @ Token { kind: T::HashIdentifier, .. }), T::Equal) = (previous.replace(token), token.kind) {
+            index.entry(text[name.range()].into()).or_insert(token.end);
+        }
+    }
+    index
+}

@@ -1,0 +1,113 @@
+//! The names of values and blocks.
+
+mod namer;
+
+use std::sync::Arc;
+
+use ir_core::internal::SideTable;
+use ir_core::{Block, Ir, Op, Value};
+pub(crate) use namer::count;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+#[derive(Clone, Copy, Default)]
+enum Stem {
+    #[default]
+    Unnamed,
+    /// `%7`
+    Number(u32),
+    /// `%arg7`
+    Argument(u32),
+    /// A place in `Names::words`.
+    Word(u32),
+    /// The result is in the group that starts this many results earlier.
+    Member(u32),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counters {
+    pub values: u32,
+    pub arguments: u32,
+    conflicts: u32,
+}
+
+/// What the naming of a function's body starts from.
+#[derive(Clone, Default)]
+pub(crate) struct Start {
+    counters: Counters,
+    taken: Arc<FxHashSet<SmolStr>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Names {
+    stems: SideTable<Value, Stem>,
+    words: Vec<SmolStr>,
+    blocks: SideTable<Block, u32>,
+    /// The labels in regions where the author's are kept.
+    labels: FxHashMap<Block, SmolStr>,
+    /// The functions whose bodies were left for later.
+    pub deferred: FxHashMap<Op, Start>,
+}
+
+impl Names {
+    #[inline]
+    pub fn knows(&self, value: Value) -> bool {
+        !matches!(self.stems.get(value), Stem::Unnamed)
+    }
+
+    /// Whether a result shares the name of the one before it.
+    #[inline]
+    pub fn is_member(&self, value: Value) -> bool {
+        matches!(self.stems.get(value), Stem::Member(_))
+    }
+
+    /// Writes `%name`, without any `#n`.
+    #[inline]
+    pub fn write_stem(&self, out: &mut String, value: Value) {
+        out.push('%');
+        match self.stems.get(value) {
+            Stem::Number(number) => write_number(out, number),
+            Stem::Argument(number) => {
+                out.push_str("arg");
+                write_number(out, number);
+            }
+            Stem::Word(index) => out.push_str(&self.words[index as usize]),
+            Stem::Unnamed | Stem::Member(_) => out.push_str("<outer>"),
+        }
+    }
+
+    /// Writes `%name` or `%name#n`.
+    #[inline]
+    pub fn write_use(&self, out: &mut String, ir: &Ir, value: Value) {
+        let Some(results) = value.op(ir).map(|op| op.results(ir)).filter(|results| results.len() > 1) else {
+            return self.write_stem(out, value);
+        };
+        let index = value.index(ir);
+        let member = if let Stem::Member(member) = self.stems.get(value) { member } else { 0 };
+        self.write_stem(out, results[index - member as usize]);
+        if member > 0 || results.get(index + 1).is_some_and(|&next| self.is_member(next)) {
+            out.push('#');
+            write_number(out, member);
+        }
+    }
+
+    pub fn write_block(&self, out: &mut String, block: Block) {
+        out.push('^');
+        match self.labels.get(&block) {
+            Some(label) => out.push_str(label),
+            None => {
+                out.push_str("bb");
+                write_number(out, self.block_number(block));
+            }
+        }
+    }
+
+    pub fn block_number(&self, block: Block) -> u32 {
+        self.blocks.get(block)
+    }
+}
+
+#[inline]
+pub(crate) fn write_number(out: &mut String, number: u32) {
+    out.push_str(itoa::Buffer::new().format(number));
+}

@@ -11,6 +11,8 @@ use crate::{Dialect, OpName, Pattern, PatternSet, builtin};
 pub struct Context {
     dialects: Arc<Vec<&'static Dialect>>,
     patterns: Arc<PatternSet>,
+    /// `patterns` with those of the dialects, gathered on first use.
+    canonical: Arc<OnceLock<Arc<PatternSet>>>,
     allows_unregistered: bool,
     threads: Option<NonZeroUsize>,
     upgrader: Option<&'static dyn Upgrader>,
@@ -28,6 +30,7 @@ impl Context {
         Self {
             dialects: Arc::new(vec![&builtin::DIALECT]),
             patterns: Arc::default(),
+            canonical: Arc::default(),
             allows_unregistered: false,
             threads: None,
             upgrader: None,
@@ -39,17 +42,23 @@ impl Context {
         let dialects = Arc::make_mut(&mut self.dialects);
         dialects.retain(|known| known.name() != dialect.name());
         dialects.push(dialect);
-        self
+        Self { canonical: Arc::default(), ..self }
     }
 
     /// Adds a canonicalization pattern for the ops called `root`, to be tried after their own.
     pub fn with_pattern(mut self, root: OpName, pattern: Pattern) -> Self {
         Arc::make_mut(&mut self.patterns).insert(root, pattern);
-        self
+        Self { canonical: Arc::default(), ..self }
     }
 
     pub(crate) fn patterns(&self) -> &PatternSet {
         &self.patterns
+    }
+
+    /// [`PatternSet::canonical`], made once for this context and its clones.
+    #[doc(hidden)]
+    pub fn canonical_patterns(&self) -> Arc<PatternSet> {
+        self.canonical.get_or_init(|| Arc::new(PatternSet::canonical(self))).clone()
     }
 
     /// Whether ops, types and attributes of unknown dialects are carried along instead of refused.
@@ -59,7 +68,9 @@ impl Context {
 
     /// Uses at most this many threads; 0, the default, means one per core. Results never depend on it.
     pub fn with_threads(self, threads: usize) -> Self {
-        Self { threads: NonZeroUsize::new(threads), ..self }
+        /// Work is divided by multiples of the count, which must not overflow.
+        const MOST_THREADS: usize = 4096;
+        Self { threads: NonZeroUsize::new(threads.min(MOST_THREADS)), ..self }
     }
 
     #[doc(hidden)]

@@ -78,7 +78,7 @@ pub mod internal {
     pub use crate::item::Summary;
     pub use crate::syntax::{ParserBackend, PrinterBackend};
     pub use crate::text::{
-        ElementLimits, FileContext, TypeSuffix, is_bare_identifier, write_hex, write_name, write_string,
+        ElementLimits, FileContext, TypeSuffix, is_bare_identifier, unescape, write_hex, write_name, write_string,
     };
     pub use crate::threads::{map_in_parallel, map_runs_in_parallel};
     pub use crate::upgrade::{Era, Upgrader};

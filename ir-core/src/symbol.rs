@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::text::{leading_literal, unescape};
 use crate::{Attr, AttrKind, Diagnostic, Ir, Item, Name, Op, Traits, did_you_mean};
 
 /// Who may refer to a symbol.
@@ -85,8 +86,10 @@ fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
     for (at, _) in text.match_indices('@') {
         let rest = &text[at + 1..];
         let bare = || rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).next();
-        let name =
-            Name::new(rest.strip_prefix('"').map_or_else(bare, |quoted| quoted.split('"').next()).unwrap_or_default());
+        let name = match leading_literal(rest) {
+            Some(literal) => Name::new(unescape(literal)),
+            None => Name::new(bare().unwrap_or_default()),
+        };
         match paths.last_mut().filter(|_| text[..at].ends_with("::")) {
             Some(path) => path.push(name),
             None => paths.push(vec![name]),

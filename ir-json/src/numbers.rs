@@ -39,32 +39,26 @@ impl Number {
     /// Its bits as a `ty`, if it is a value of that type. As in text, a float is rounded, and a signless
     /// integer may be given as signed or as unsigned.
     pub fn to_bits(&self, ty: Type) -> Option<ApInt> {
-        let width = ty.storage_width()?;
         match (self, ty.float_format()) {
             (Self::Integer(value), Some(format)) => Some(ApFloat::from_f64(format, *value as f64).to_int_bits()),
             (Self::Float(value), Some(format)) => Some(ApFloat::from_f64(format, *value).to_int_bits()),
-            (Self::Bits { bits }, Some(_)) => magnitude(width, bits, 16),
-            (Self::Integer(value), None) => integer(ty, width, &value.to_string()),
-            (Self::Digits(digits), None) => integer(ty, width, digits),
+            (Self::Bits { bits }, Some(format)) if is_digits(bits.strip_prefix("0x")?, 16) => {
+                ApInt::parse_magnitude(format.width(), bits)
+            }
+            (Self::Integer(value), None) => integer(ty, &value.to_string()),
+            (Self::Digits(digits), None) => integer(ty, digits),
             _ => None,
         }
     }
 }
 
-fn magnitude(width: u32, text: &str, radix: u32) -> Option<ApInt> {
-    let digits = if radix == 16 { text.strip_prefix("0x")? } else { text };
-    (!digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix)))
-        .then(|| ApInt::parse_magnitude(width, text))?
+fn is_digits(text: &str, radix: u32) -> bool {
+    !text.is_empty() && text.chars().all(|digit| digit.is_digit(radix))
 }
 
-fn integer(ty: Type, width: u32, text: &str) -> Option<ApInt> {
-    let bits = magnitude(width, text.strip_prefix('-').unwrap_or(text), 10)?;
-    match (text.starts_with('-') && !bits.is_zero(), ty.signedness()) {
-        (true, Some(Signedness::Unsigned)) => None,
-        (true, _) => Some(-&bits).filter(ApInt::is_negative),
-        (false, Some(Signedness::Signed) | None) => Some(bits).filter(|bits| !bits.is_negative()),
-        (false, _) => Some(bits),
-    }
+fn integer(ty: Type, text: &str) -> Option<ApInt> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    is_digits(digits, 10).then(|| ty.integer_literal(digits, text.starts_with('-')))?
 }
 
 pub(crate) fn to_extent(value: i64) -> Extent {

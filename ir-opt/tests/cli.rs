@@ -50,6 +50,18 @@ fn bad_usage_is_status_2_and_suggests_the_near_miss() {
 }
 
 #[test]
+fn any_number_of_threads_may_be_asked_for() {
+    assert_eq!(run(&["--canonicalize", "--threads", &(usize::MAX / 2 + 1).to_string()], FOLDABLE).out, FOLDED);
+}
+
+#[test]
+fn what_a_pass_prints_needs_no_expectation() {
+    let done = run(&["--verify-diagnostics", "--print-op-stats"], FOLDABLE);
+    assert_eq!(done.status, Some(0));
+    assert_has(&done.err, &["Operations encountered"]);
+}
+
+#[test]
 fn listings_need_no_input() {
     assert_has(&run(&["--version"], "").out, &[env!("CARGO_PKG_VERSION")]);
     assert_has(&run(&["--help"], "").out, &["--pass <NAME>"]);

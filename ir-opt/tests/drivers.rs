@@ -5,7 +5,8 @@ mod support;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ir_opt::Ir;
-use ir_opt::ir::{Attr, Diagnostic, Op, OpState, PatternSet, Type};
+use ir_opt::ir::{Attr, Diagnostic, Op, OpState, Pattern, PatternSet, Severity, Type};
+use ir_opt::pass::passes::Canonicalize;
 use ir_opt::pass::{
     Analysis, Conversion, ConversionTarget, GreedyOptions, Pass, PassContext, PassManager, PassOutcome, Pipeline,
     TypeConverter, rewrite_greedily,
@@ -44,6 +45,33 @@ fn the_pass_that_breaks_the_ir_is_named() {
     let mut broken = program();
     manager().with_verifier(false).run(&mut broken).unwrap();
     assert!(ir_opt::print(&broken).starts_with("\"builtin.module\""));
+}
+
+#[test]
+fn a_reported_error_stops_the_pipeline_whatever_follows_it() {
+    let reporter = Closure(|_: &mut Ir, _: Op, context: &mut PassContext| {
+        context.report(Diagnostic::error("wrong"));
+        context.report(Diagnostic::new(Severity::Remark, "by the way"));
+        PassOutcome::Unchanged
+    });
+    let error = PassManager::new(Pipeline::new().pass(reporter)).run(&mut ir_opt::parse("").unwrap()).unwrap_err();
+    assert_eq!(error.to_string(), "error: wrong\nremark: by the way");
+}
+
+#[test]
+fn one_canonicalizer_follows_the_patterns_of_each_context() {
+    let erase = Pattern::new("erase", |rewriter, op: Op| {
+        rewriter.erase(op);
+        Some(())
+    });
+    let plain = lenient();
+    let erasing = plain.clone().with_pattern(plain.op_name("demo.op"), erase);
+    let manager = PassManager::new(Pipeline::new().pass(Canonicalize::default()));
+    for (context, ops_left) in [(&plain, 1), (&erasing, 0), (&plain, 1)] {
+        let mut ir = parse_in(context, "\"demo.op\"() : () -> ()").unwrap();
+        manager.run(&mut ir).unwrap();
+        assert_eq!(ir.root().children(&ir).count(), ops_left);
+    }
 }
 
 #[test]

@@ -147,3 +147,15 @@ proptest! {
         prop_assert_eq!(notes(&again), notes(&ir));
     }
 }
+
+#[test]
+fn a_string_may_start_with_a_byte_order_mark() {
+    assert_eq!(ir_opt::print(&ir_opt::parse("\u{feff}module {}").unwrap()), "module {\n}\n");
+}
+
+#[test]
+fn an_unwrapped_error_reads_like_a_report() {
+    let error = ir_opt::parse("module @a { module @b {}\n module @b {} }").unwrap_err();
+    let report = "<input>:2:2: error: the symbol `@b` is defined twice\n<input>:1:13: note: first defined here";
+    assert_eq!(format!("{error:?}"), report);
+}

@@ -1,6 +1,6 @@
 //! From text to tokens, one at a time and from any offset.
 
-use std::borrow::Cow;
+pub(crate) use ir_core::internal::unescape;
 
 use crate::TokenKind;
 use crate::frontend::{Lexicon, Token};
@@ -156,25 +156,6 @@ fn string(bytes: &[u8], quote: usize, kind: TokenKind) -> (TokenKind, usize) {
     (TokenKind::Error, bytes.len())
 }
 
-/// The bytes that a string token, with its quotes, stands for.
-pub(crate) fn unescape(literal: &str) -> Cow<'_, [u8]> {
-    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
-    let mut bytes = Vec::new();
-    while let Some(backslash) = memchr::memchr(b'\\', rest) {
-        bytes.extend_from_slice(&rest[..backslash]);
-        let digit = |index: usize| char::from(rest[backslash + index]).to_digit(16).unwrap_or(0) as u8;
-        let (byte, length) = match rest[backslash + 1] {
-            b'n' => (b'\n', 2),
-            b't' => (b'\t', 2),
-            quoted @ (b'"' | b'\\') => (quoted, 2),
-            _ => (digit(1) << 4 | digit(2), 3),
-        };
-        bytes.push(byte);
-        rest = &rest[backslash + length..];
-    }
-    if bytes.is_empty() { Cow::Borrowed(rest) } else { Cow::Owned([&bytes, rest].concat()) }
-}
-
 /// Why the text of an error token is no token.
 pub(crate) fn explain(text: &str) -> String {
     const LOOKALIKES: [(&str, &str, &str); 7] = [
@@ -252,10 +233,5 @@ mod tests {
             lexed("si8 i8x // c\r@\"a b\""),
             [(IntType, "si8"), (BareIdentifier, "i8x"), (AtIdentifier, "@\"a b\"")]
         );
-    }
-
-    #[test]
-    fn escapes_become_bytes() {
-        assert_eq!(&*unescape(r#""a\FF\n\\\"z""#), b"a\xFF\n\\\"z");
     }
 }

@@ -17,9 +17,15 @@ impl<'a> Source<'a> {
     /// The most bytes that a text may have.
     pub const MAX_LEN: usize = u32::MAX as usize - 16;
 
-    /// A text whose locations name the file `name`.
+    /// A text whose locations name the file `name`. A byte-order mark at its start is left out.
     pub fn new(name: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { name: name.into(), text: text.into(), first_line: 1 }
+        const MARK: &str = "\u{feff}";
+        let text = match text.into() {
+            Cow::Borrowed(text) => text.strip_prefix(MARK).unwrap_or(text).into(),
+            Cow::Owned(text) if text.starts_with(MARK) => text[MARK.len()..].to_owned().into(),
+            owned => owned,
+        };
+        Self { name: name.into(), text, first_line: 1 }
     }
 
     /// A text from the bytes of a file: UTF-8, or UTF-16 with a byte-order mark. A byte that is not
@@ -27,7 +33,7 @@ impl<'a> Source<'a> {
     ///
     /// # Errors
     /// If the bytes are MLIR bytecode, or broken UTF-16.
-    pub fn from_bytes(name: impl Into<Cow<'a, str>>, mut bytes: Vec<u8>) -> Result<Self, Diagnostic> {
+    pub fn from_bytes(name: impl Into<Cow<'a, str>>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         let name = name.into();
         let refuse = |message: &str| Diagnostic::error(message).at(Location::file(&*name, 1, 1));
         let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -42,12 +48,7 @@ impl<'a> Source<'a> {
             }
             [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
             [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-            _ => {
-                if bytes.starts_with(b"\xEF\xBB\xBF") {
-                    bytes.drain(..3);
-                }
-                String::from_utf8(bytes).unwrap_or_else(|error| escape_invalid(error.as_bytes()))
-            }
+            _ => String::from_utf8(bytes).unwrap_or_else(|error| escape_invalid(error.as_bytes())),
         };
         Ok(Self::new(name, text))
     }

@@ -1,5 +1,8 @@
 //! Choosing aliases. Their order is MLIR's: by how deeply they nest other aliases, then types before
 //! attributes, then by name, then by first use.
+//!
+//! MLIR does not look into unknown bodies. So its aliases are named first, and get the names that it
+//! gives them; what only such bodies mention then keeps the author's name where that is free.
 
 use ir_core::internal::FileContext;
 use ir_core::{Attr, Item, Name};
@@ -15,10 +18,17 @@ enum Key {
     Mentioned(Item),
 }
 
+impl Key {
+    fn item(self) -> Item {
+        let (Key::Plain(item) | Key::Mentioned(item)) = self;
+        item
+    }
+}
+
 struct Node {
     key: Key,
+    /// `None` for an item that gets no alias, but may hold some.
     stem: Option<&'static str>,
-    depth: u32,
     is_trailing: bool,
     children: Vec<usize>,
 }
@@ -26,9 +36,8 @@ struct Node {
 /// Finds the items that get an alias.
 #[derive(Default)]
 pub(crate) struct AliasFinder {
-    pub keeps_mentions: bool,
     /// In local scope. What unknown bodies mention could be exponentially large if spelled out.
-    pub only_mentions: bool,
+    only_mentions: bool,
     nodes: Vec<Node>,
     numbers: FxHashMap<Key, usize>,
     searched: FxHashSet<Item>,
@@ -42,16 +51,19 @@ pub(crate) struct Definition {
     pub is_trailing: bool,
 }
 
-/// The aliases that an unknown body names, without their `#` or `!`.
+/// The aliases that an unknown body names, with their `#` or `!`.
 fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
-    item.as_opaque().into_iter().flat_map(|opaque| {
-        opaque.mentions().iter().filter_map(move |mention| {
-            Some((opaque.body()[mention.range()].strip_prefix(['#', '!'])?, mention.target()))
-        })
-    })
+    let all = item.as_opaque().into_iter().flat_map(|opaque| {
+        opaque.mentions().iter().map(move |mention| (&opaque.body()[mention.range()], mention.target()))
+    });
+    all.filter(|(written, _)| written.starts_with(['#', '!']))
 }
 
 impl AliasFinder {
+    pub fn new(only_mentions: bool) -> Self {
+        Self { only_mentions, ..Self::default() }
+    }
+
     pub fn visit(&mut self, visit: Visit) {
         match visit {
             Visit::Item(item) if self.only_mentions => self.search_mentions(item),
@@ -72,6 +84,7 @@ impl AliasFinder {
         }
     }
 
+    /// Adds an item and all in it, but not what unknown bodies mention. Gives its number.
     fn add(&mut self, key: Key, stem: Option<&'static str>, is_trailing: bool) -> usize {
         let number = *self.numbers.entry(key).or_insert(self.nodes.len());
         if number < self.nodes.len() {
@@ -80,71 +93,124 @@ impl AliasFinder {
             }
             return number;
         }
-        self.nodes.push(Node { key, stem, depth: u32::from(stem.is_some()), is_trailing, children: Vec::new() });
-        let mut children = Vec::new();
-        let mut add_plain = |this: &mut Self, child: Item| {
-            children
-                .extend(child.summary().notable.then(|| this.add(Key::Plain(child), child.alias_stem(), is_trailing)));
+        self.nodes.push(Node { key, stem, is_trailing, children: Vec::new() });
+        let mut add_child = |child: Item| {
+            if child.summary().notable {
+                let child = self.add(Key::Plain(child), child.alias_stem(), is_trailing);
+                self.nodes[number].children.push(child);
+            }
         };
         match key {
-            Key::Mentioned(item) => add_plain(self, item),
-            Key::Plain(item) if item.as_opaque().is_none() => item.for_each_child(&mut |child| add_plain(self, child)),
-            Key::Plain(item) => {
-                if let Item::Attr(attr) = item {
-                    attr.ty().into_iter().for_each(|ty| add_plain(self, ty.into()));
-                }
-                for (name, target) in mentioned_aliases(item).filter(|_| self.keeps_mentions).collect::<Vec<_>>() {
-                    let (key, stem) =
-                        target.alias_stem().map_or((Key::Mentioned(target), name), |stem| (Key::Plain(target), stem));
-                    children.push(self.add(key, Some(stem), is_trailing));
-                }
-            }
+            Key::Mentioned(item) => add_child(item),
+            Key::Plain(item) if item.as_opaque().is_none() => item.for_each_child(&mut add_child),
+            Key::Plain(Item::Attr(attr)) => attr.ty().into_iter().for_each(|ty| add_child(ty.into())),
+            Key::Plain(Item::Type(_)) => {}
         }
-        if let Some(deepest @ 1..) = children.iter().map(|&child| self.nodes[child].depth).max() {
-            self.nodes[number].depth = deepest + 1;
-        }
-        self.nodes[number].children = children;
         number
     }
 
     /// Moves an alias, and those that it needs, in front of the ops.
     fn hoist(&mut self, number: usize) {
         if std::mem::take(&mut self.nodes[number].is_trailing) {
-            std::mem::take(&mut self.nodes[number].children).into_iter().for_each(|child| self.hoist(child));
+            self.nodes[number].children.clone().into_iter().for_each(|child| self.hoist(child));
         }
     }
 
-    pub fn finish(mut self) -> (Aliases, Vec<Definition>) {
-        let item_of = |key: Key| match key {
-            Key::Plain(item) | Key::Mentioned(item) => item,
-        };
-        self.nodes.retain(|node| node.stem.is_some());
-        self.nodes.sort_by_key(|node| (node.depth, matches!(item_of(node.key), Item::Attr(_)), node.stem));
-        let mut aliases = Aliases { keeps_mentions: self.keeps_mentions, ..Aliases::default() };
-        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-        let mut taken = FxHashSet::default();
-        let mut define = |node: &Node| {
-            let (item, stem) = (item_of(node.key), node.stem.unwrap_or_default());
-            let sigil = if let Item::Type(_) = item { '!' } else { '#' };
-            let count = counts.entry(stem).or_default();
-            let mut candidates = (*count..).map(|number| {
-                (number, if number == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{number}") })
+    /// Adds what the unknown bodies mention, at any depth. Gives each such node with the name that was written.
+    fn add_mentions(&mut self) -> Vec<(usize, &'static str)> {
+        let (mut wishes, mut next) = (Vec::new(), 0);
+        while let Some(&Node { key, is_trailing, .. }) = self.nodes.get(next) {
+            for (written, target) in mentioned_aliases(key.item()).filter(|_| matches!(key, Key::Plain(_))) {
+                let child = match target.alias_stem() {
+                    Some(stem) => self.add(Key::Plain(target), Some(stem), is_trailing),
+                    None => self.add(Key::Mentioned(target), Some(&written[1..]), is_trailing),
+                };
+                self.nodes[next].children.push(child);
+                wishes.push((child, written));
+            }
+            next += 1;
+        }
+        wishes
+    }
+
+    /// How many levels of aliases a node is and holds. `known` remembers it for each node.
+    fn depth(&self, number: usize, known: &mut [Option<u32>]) -> u32 {
+        let Node { stem, children, .. } = &self.nodes[number];
+        let depth =
+            known[number].unwrap_or_else(|| match children.iter().map(|&child| self.depth(child, known)).max() {
+                Some(deepest @ 1..) => deepest + 1,
+                _ => u32::from(stem.is_some()),
             });
-            let (number, name) =
-                candidates.find(|(_, name)| taken.insert(name.clone())).expect("there are endless candidates");
-            *count = number + 1;
-            aliases.names.insert(node.key, name.clone());
-            Definition { name, item, is_trailing: node.is_trailing }
+        *known[number].insert(depth)
+    }
+
+    /// The nodes that get an alias, in the order of their definitions.
+    fn in_order(&self, naming: &Naming) -> Vec<&Node> {
+        let mut known = vec![None; self.nodes.len()];
+        let aliased = self.nodes.iter().enumerate().filter(|(_, node)| node.stem.is_some());
+        let mut ranked: Vec<_> = aliased.map(|(number, node)| (self.depth(number, &mut known), node)).collect();
+        // The name that a mention has got is its stem when the output is read again.
+        let stem = |node: &Node| match node.key {
+            Key::Mentioned(_) => naming.names.get(&node.key).map(|name| &name[1..]).or(node.stem),
+            Key::Plain(_) => node.stem,
         };
-        let definitions = self.nodes.iter().map(&mut define).collect();
-        (aliases, definitions)
+        ranked.sort_by_key(|&(depth, node)| (depth, matches!(node.key.item(), Item::Attr(_)), stem(node)));
+        ranked.into_iter().map(|(_, node)| node).collect()
+    }
+
+    pub fn finish(mut self, keeps_mentions: bool) -> (Aliases, Vec<Definition>) {
+        let mut naming = Naming::default();
+        self.in_order(&naming).into_iter().for_each(|node| naming.by_stem(node));
+        let wishes = if keeps_mentions { self.add_mentions() } else { Vec::new() };
+        if !wishes.is_empty() {
+            wishes.into_iter().for_each(|(number, written)| _ = naming.claim(self.nodes[number].key, written));
+            self.in_order(&naming).into_iter().for_each(|node| naming.by_stem(node));
+        }
+        let define = |node: &Node| Definition {
+            name: naming.names[&node.key].clone(),
+            item: node.key.item(),
+            is_trailing: node.is_trailing,
+        };
+        let definitions = self.in_order(&naming).into_iter().map(define).collect();
+        (Aliases { keeps_mentions, names: naming.names, ..Aliases::default() }, definitions)
+    }
+}
+
+#[derive(Default)]
+struct Naming {
+    names: FxHashMap<Key, String>,
+    taken: FxHashSet<String>,
+    /// The next number to try after each stem.
+    counts: FxHashMap<&'static str, usize>,
+}
+
+impl Naming {
+    /// Gives `key` this name if it has none and the name is free. Tells whether it has a name now.
+    fn claim(&mut self, key: Key, name: &str) -> bool {
+        if !self.names.contains_key(&key) && self.taken.insert(name.into()) {
+            self.names.insert(key, name.into());
+        }
+        self.names.contains_key(&key)
+    }
+
+    /// Names a node `#stem`, `#stem1` and so on, unless it has a name.
+    fn by_stem(&mut self, node: &Node) {
+        let stem = node.stem.unwrap_or_default();
+        let sigil = if let Item::Type(_) = node.key.item() { '!' } else { '#' };
+        let mut is_named = self.names.contains_key(&node.key);
+        while !is_named {
+            let count = self.counts.entry(stem).or_default();
+            let name = if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") };
+            *count += 1;
+            is_named = self.claim(node.key, &name);
+        }
     }
 }
 
 /// What the whole file's text depends on.
 #[derive(Default)]
 pub(crate) struct Aliases {
-    pub keeps_mentions: bool,
+    keeps_mentions: bool,
     names: FxHashMap<Key, String>,
     distinct: FxHashMap<Attr, usize>,
     /// The keys of the resources that the text refers to, in order of first use.

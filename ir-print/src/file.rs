@@ -19,16 +19,14 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
     let options =
         &options.with_generic_form(options.generic || !options.assume_verified && ir.verify_op(root).is_err());
     let (outside, functions) = print_chunks(ir, root, options);
-    let mut finder = AliasFinder::default();
-    finder.keeps_mentions = !options.drop_unknown_aliases;
-    finder.only_mentions = options.local_scope;
+    let mut finder = AliasFinder::new(options.local_scope);
     for &visit in &outside.visits {
         match visit {
             Visit::Function(number) => functions[number].visits.iter().for_each(|&visit| finder.visit(visit)),
             _ => finder.visit(visit),
         }
     }
-    let (aliases, definitions) = finder.finish();
+    let (aliases, definitions) = finder.finish(!options.drop_unknown_aliases);
     let mut output = Output { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink };
     definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
     output.chunk(&outside)?;

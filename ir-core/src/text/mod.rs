@@ -10,7 +10,8 @@ use std::fmt;
 
 pub use attr::TypeSuffix;
 pub use elements::write_hex;
-pub use strings::{is_bare_identifier, write_name, write_string};
+pub(crate) use strings::leading_literal;
+pub use strings::{is_bare_identifier, unescape, write_name, write_string};
 
 use crate::{Attr, Item, Location, Name, Opaque, ParametricDef, Type};
 

@@ -10,7 +10,7 @@ pub use shaped::{DYNAMIC, compatible_shapes};
 
 use crate::intern::{compare_by_address, interner, keep};
 use crate::item::Summary;
-use crate::{Attr, FloatFormat, Item, Opaque, ParametricDef};
+use crate::{ApInt, Attr, FloatFormat, Item, Opaque, ParametricDef};
 
 /// A short list of types.
 pub type Types = SmallVec<[Type; 4]>;
@@ -291,6 +291,21 @@ impl Type {
     #[inline]
     pub fn storage_width(self) -> Option<u32> {
         if self.is_index() { Some(64) } else { self.width() }
+    }
+
+    /// The bits of a literal of this integer or index type, if it is in range. A signless integer may be
+    /// written as signed or as unsigned.
+    #[doc(hidden)]
+    #[inline]
+    pub fn integer_literal(self, digits: &str, is_negative: bool) -> Option<ApInt> {
+        let magnitude = ApInt::parse_magnitude(self.storage_width()?, digits)?;
+        match (is_negative, self.signedness().unwrap_or(Signedness::Signed)) {
+            _ if magnitude.is_zero() => Some(magnitude),
+            (true, Signedness::Unsigned) => None,
+            (true, _) => Some(-&magnitude).filter(ApInt::is_negative),
+            (false, Signedness::Signed) if magnitude.is_negative() => None,
+            (false, _) => Some(magnitude),
+        }
     }
 
     /// The type of a complex type's two parts.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, Parser, ValueEnum};
+use ir_core::Context;
 use ir_parse::ParseOptions;
 
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, OUTPUT, PartFlags, PrinterFlags};
@@ -18,9 +19,9 @@ const WATCHING: &str = "Watching passes";
 pub(super) struct Args {
     #[command(flatten)]
     pub files: FileFlags,
-    /// Use at most this many threads; 0 is one per core
-    #[arg(long, default_value_t = 0, value_name = "N")]
-    pub threads: usize,
+    /// Use at most this many threads; 0, the default, is one per core
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,
@@ -147,6 +148,13 @@ impl Args {
             .iter()
             .find(|flag| flag.1)
             .map(|flag| format!("`--{}` is about MLIR text, and does not apply to JSON", flag.0))
+    }
+
+    /// `context` with the settings that the flags give.
+    pub fn adjust(&self, context: Context) -> Context {
+        let is_lenient = self.allow_unregistered_dialect || context.allows_unregistered_dialects();
+        let threads = if self.mlir_disable_threading { Some(1) } else { self.threads };
+        threads.into_iter().fold(context.with_unregistered_dialects(is_lenient), Context::with_threads)
     }
 
     pub fn parse_options(&self) -> ParseOptions {

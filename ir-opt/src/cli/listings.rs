@@ -1,6 +1,8 @@
 //! The flags that print a list and end.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use clap::CommandFactory;
 use ir_core::{Context, Dialect, counted};
@@ -72,6 +74,9 @@ fn completions(shell: clap_complete::Shell, passes: &PassRegistry) -> String {
     };
     let mut command = Args::command().args(passes.passes().iter().map(flag));
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command, "ir-opt", &mut script);
+    // A program of the user's own completes under its own name.
+    let path = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    let program = path.file_stem().and_then(OsStr::to_str).unwrap_or("ir-opt");
+    clap_complete::generate(shell, &mut command, program, &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }

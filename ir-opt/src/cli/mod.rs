@@ -34,8 +34,8 @@ use progress::log;
 pub use tblgen::tblgen;
 pub use translate::translate;
 
-/// Does what the process's arguments say. The status is 0 for success, 1 for bad input and 2 for
-/// bad usage.
+/// Does what the process's arguments say; the settings of `context` hold where no flag changes them.
+/// The status is 0 for success, 1 for bad input and 2 for bad usage.
 pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
     let args = match Args::try_parse_from(spellings::with_passes(std::env::args_os(), passes)) {
         Ok(args) => args,
@@ -45,8 +45,7 @@ pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
             return status;
         }
     };
-    let threads = if args.mlir_disable_threading { 1 } else { args.threads };
-    let context = context.with_unregistered_dialects(args.allow_unregistered_dialect).with_threads(threads);
+    let context = args.adjust(context);
     run_program(|| run(&args, &context, passes))
 }
 

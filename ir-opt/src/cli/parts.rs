@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ir_core::{Diagnostic, Error};
+use ir_core::{Diagnostic, Error, Severity};
 use ir_parse::Source;
 
 use super::console::Console;
@@ -31,9 +31,17 @@ pub(super) fn run<Product>(
             Ok((product, warnings)) => (Some(product), warnings),
             Err(error) => (None, error.diagnostics().to_vec()),
         };
-        let shown = if flags.verify_diagnostics { expectations::check(part, &diagnostics) } else { diagnostics };
-        console.show_all(&shown, part);
-        is_success &= if flags.verify_diagnostics { shown.is_empty() } else { product.is_some() };
+        if flags.verify_diagnostics {
+            // What a pass prints is no diagnostic that a test could expect.
+            let (printed, checked): (Vec<_>, Vec<_>) =
+                diagnostics.into_iter().partition(|diagnostic| diagnostic.severity() == Severity::Output);
+            let faults = expectations::check(part, &checked);
+            is_success &= faults.is_empty();
+            console.show_all(&[printed, faults].concat(), part);
+        } else {
+            is_success &= product.is_some();
+            console.show_all(&diagnostics, part);
+        }
         if let Some(product) = product {
             progress::set_stage((!output.is_terminal()).then_some("printing"));
             write(&product, output)?;

@@ -1,7 +1,7 @@
 //! Numbers, whose bits depend on a type that often comes later.
 
 use ir_core::internal::Era;
-use ir_core::{ApFloat, ApInt, FloatFormat, Signedness, Type};
+use ir_core::{ApFloat, ApInt, FloatFormat, Type};
 
 use super::{Input, Parsed, State, T, Token};
 use crate::frontend::TokenStream;
@@ -82,14 +82,5 @@ fn integer_bits(literal: Literal, text: &str, ty: Type, width: u32) -> Result<Ap
         T::KwTrue | T::KwFalse if width == 1 => return Ok(ApInt::from_bool(literal.token.kind == T::KwTrue)),
         _ => return Err(format!("`{text}` is not a value of type `{ty}`")),
     }
-    // A signless integer may be written as signed or as unsigned.
-    let signedness = ty.signedness().unwrap_or(Signedness::Signed);
-    let bits = ApInt::parse_magnitude(width, text).and_then(|magnitude| match (literal.is_negative, signedness) {
-        _ if magnitude.is_zero() => Some(magnitude),
-        (true, Signedness::Unsigned) => None,
-        (true, _) => Some(-&magnitude).filter(ApInt::is_negative),
-        (false, Signedness::Signed) if magnitude.is_negative() => None,
-        (false, _) => Some(magnitude),
-    });
-    bits.ok_or_else(|| format!("this integer is out of range for `{ty}`"))
+    ty.integer_literal(text, literal.is_negative).ok_or_else(|| format!("this integer is out of range for `{ty}`"))
 }

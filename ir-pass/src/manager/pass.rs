@@ -66,6 +66,10 @@ pub struct PassContext {
 }
 
 impl PassContext {
+    pub(super) fn new(explains: bool) -> Self {
+        Self { explains, ..Self::default() }
+    }
+
     /// The analysis `A` of `op`, computed at most once between changes. The pass's own changes do not
     /// refresh it.
     pub fn analysis<A: Analysis>(&mut self, ir: &Ir, op: Op) -> Arc<A> {
@@ -73,7 +77,7 @@ impl PassContext {
         stored.clone().downcast().expect("analyses are stored under their own type")
     }
 
-    /// Reports a warning or a remark.
+    /// Reports a diagnostic. After an error, the pipeline stops once this pass has run.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }

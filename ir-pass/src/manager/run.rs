@@ -44,6 +44,10 @@ pub struct PassManager {
 /// Says that a run failed; the context holds the errors.
 struct Stopped;
 
+fn is_error(diagnostic: &Diagnostic) -> bool {
+    diagnostic.severity() == Severity::Error
+}
+
 impl PassManager {
     /// A manager that verifies the IR after each pass that changes it.
     pub fn new(pipeline: Pipeline) -> Self {
@@ -80,7 +84,7 @@ impl PassManager {
         if let Some(anchor) = self.pipeline.anchor.as_ref().filter(|&anchor| anchor != root.name(ir).as_str()) {
             return Err(root.error(ir, format!("is the top-level op, but the pipeline runs on `{anchor}`")).into());
         }
-        let mut context = self.new_context();
+        let mut context = PassContext::new(self.explains);
         let outcome = on_large_stack(|| self.run_steps(ir, root, &self.pipeline.steps, &mut context));
         match outcome {
             Ok(_) => Ok(context.diagnostics),
@@ -90,15 +94,11 @@ impl PassManager {
 
     /// Runs the pipeline on each of `ops`, which are isolated, from within another pass.
     pub fn run_on(&self, ir: &mut Ir, ops: &[Op], outer: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        let mut context = PassContext { explains: outer.explains, ..PassContext::default() };
+        let mut context = PassContext::new(outer.explains);
         let outcome = self.run_each(ir, ops, &self.pipeline, &mut context);
-        let failure = outcome.is_err().then(|| context.diagnostics.pop()).flatten();
+        let failure = context.diagnostics.iter().rposition(is_error).map(|last| context.diagnostics.remove(last));
         outer.diagnostics.append(&mut context.diagnostics);
         failure.map_or(Ok(outcome.unwrap_or(true).into()), Err)
-    }
-
-    fn new_context(&self) -> PassContext {
-        PassContext { explains: self.explains, ..PassContext::default() }
     }
 
     fn run_steps(&self, ir: &mut Ir, op: Op, mut steps: &[Step], context: &mut PassContext) -> Result<bool, Stopped> {
@@ -148,6 +148,7 @@ impl PassManager {
 
     fn run_pass(&self, ir: &mut Ir, op: Op, step: &Step, context: &mut PassContext) -> Result<bool, Stopped> {
         let Step::Pass(pass, _) = step else { unreachable!("rows hold only passes") };
+        let earlier = context.diagnostics.len();
         let changed = match pass.run(ir, op, context) {
             Ok(outcome) => outcome == PassOutcome::Changed,
             Err(error) => {
@@ -170,11 +171,7 @@ impl PassManager {
                 return Err(Stopped);
             }
         }
-        if context.diagnostics.last().is_some_and(|last| last.severity() == Severity::Error) {
-            Err(Stopped)
-        } else {
-            Ok(changed)
-        }
+        if context.diagnostics[earlier..].iter().any(is_error) { Err(Stopped) } else { Ok(changed) }
     }
 
     fn run_by_function(
@@ -231,7 +228,7 @@ impl PassManager {
         run: impl Fn(&mut Ir, Op, &mut PassContext) -> Result<bool, Stopped> + Sync,
     ) -> Result<bool, Stopped> {
         let run_one = |ir: &mut Ir, op: Op| {
-            let mut inner = PassContext { explains: context.explains, ..PassContext::default() };
+            let mut inner = PassContext::new(context.explains);
             (run(ir, op, &mut inner), inner.diagnostics, inner.statistics)
         };
         let runs: Vec<_> =

@@ -1,8 +1,6 @@
 //! `canonicalize`
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use ir_core::{Context, Diagnostic, Dialect, Ir, Op, PatternSet, Severity};
+use ir_core::{Diagnostic, Ir, Op, Severity};
 
 use crate::{
     GreedyOptions, OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOptions, PassOutcome, PassScope,
@@ -48,18 +46,16 @@ pub(super) const INFO: PassInfo =
     ]);
 
 /// Folds, applies each op's canonicalization patterns, and removes dead code.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Canonicalize {
     options: GreedyOptions,
     must_converge: bool,
-    /// The patterns for the dialects that it last ran with.
-    patterns: Mutex<Option<(Vec<&'static Dialect>, Arc<PatternSet>)>>,
 }
 
 impl Canonicalize {
     /// The pass with other limits.
     pub fn new(options: GreedyOptions) -> Self {
-        Self { options, ..Self::default() }
+        Self { options, must_converge: false }
     }
 
     fn from_options(given: &PassOptions) -> Self {
@@ -70,14 +66,6 @@ impl Canonicalize {
             .with_region_simplification(given.text("region-simplify") == "normal");
         let options = given.list("disable-patterns").fold(options, GreedyOptions::without_pattern);
         Self { must_converge: given.flag("test-convergence"), ..Self::new(options) }
-    }
-
-    fn patterns(&self, context: &Context) -> Arc<PatternSet> {
-        let mut cached = self.patterns.lock().unwrap_or_else(PoisonError::into_inner);
-        cached.take_if(|(dialects, _)| {
-            !dialects.iter().map(|&known| std::ptr::from_ref(known)).eq(context.dialects().map(std::ptr::from_ref))
-        });
-        cached.get_or_insert_with(|| (context.dialects().collect(), Arc::new(PatternSet::canonical(context)))).1.clone()
     }
 }
 
@@ -93,7 +81,7 @@ impl Pass for Canonicalize {
     fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
         let mut options = self.options.clone().with_explanations(context.explains_rewrites());
         options.skips_functions = context.skips_functions();
-        let outcome = rewrite_greedily(ir, op, &self.patterns(ir.context()), &options);
+        let outcome = rewrite_greedily(ir, op, &ir.context().canonical_patterns(), &options);
         outcome.remarks.into_iter().for_each(|remark| context.report(remark));
         context.count("folds", outcome.folds);
         context.count("patterns applied", outcome.rewrites);

@@ -106,8 +106,12 @@ impl Context {
     }
 
     /// The op called `name`: its definition if a known dialect has one, and else an unregistered name.
-    pub fn op_name(&self, name: &str) -> OpName {
-        self.registered_op(name).unwrap_or_else(|| OpName::unregistered(name))
+    pub fn op_name(&self, name: impl AsRef<[u8]>) -> OpName {
+        let name = name.as_ref();
+        std::str::from_utf8(name)
+            .ok()
+            .and_then(|name| self.registered_op(name))
+            .unwrap_or_else(|| OpName::unregistered(name))
     }
 
     /// The op called `name`, if a known dialect defines it.

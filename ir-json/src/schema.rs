@@ -96,7 +96,7 @@ pub(crate) type Extent = Option<Number>;
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct OpEntry {
-    pub name: String,
+    pub name: Text,
     #[serde(default)]
     pub operands: Vec<Id>,
     #[serde(default)]

@@ -34,6 +34,19 @@ fn a_version_1_file_opens_whole() {
 }
 
 #[test]
+fn a_version_1_file_of_raw_bytes_opens_whole() {
+    let ir = read(include_str!("../../fixtures/json/version-1-bytes.json")).unwrap();
+    let op = r#""demo.\FF"() {data = dense<[1, -2]> : tensor<2xi16>} : () -> ()"#;
+    assert_eq!(ir_opt::print(&ir), format!("module {{\n  {op}\n}}\n"));
+}
+
+#[test]
+fn the_wrong_input_format_is_named() {
+    assert!(run(&[], VERSION_1).err.contains("pass `--input-format json`"));
+    assert!(run(&["--input-format=json"], "module {}").err.contains("leave out `--input-format json`"));
+}
+
+#[test]
 fn every_fixture_survives() {
     let folders = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures")).unwrap();
     let files = folders

@@ -184,7 +184,7 @@ impl<'a> Printer<'a> {
         if is_registered {
             self.text("\"").text(name.as_str()).text("\"");
         } else {
-            write_string(&mut self.chunk.text, name.as_str().as_bytes());
+            write_string(&mut self.chunk.text, name.as_bytes());
         }
         self.text("(").list(op.operands(ir), Self::value).text(")");
         if !op.successors(ir).is_empty() {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{OpDef, OpDefBuilder};
-use crate::intern::{compare_by_address, interner};
+use crate::intern::{compare_by_address, interner, keep};
 use crate::{Diagnostic, Op};
 
 /// The static home of a definition, which is built on first use so that start-up costs nothing.
@@ -12,13 +12,20 @@ use crate::{Diagnostic, Op};
 #[doc(hidden)]
 pub struct OpKind {
     name: &'static str,
+    /// The name as it was written, which for an unregistered op need not be UTF-8.
+    bytes: &'static [u8],
     describe: Option<fn(OpDefBuilder) -> OpDefBuilder>,
     def: OnceLock<OpDef>,
 }
 
 impl OpKind {
     pub const fn new(name: &'static str, describe: fn(OpDefBuilder) -> OpDefBuilder) -> Self {
-        Self { name, describe: Some(describe), def: OnceLock::new() }
+        Self { name, bytes: name.as_bytes(), describe: Some(describe), def: OnceLock::new() }
+    }
+
+    fn undefined(bytes: &[u8]) -> Self {
+        let name = Box::leak(String::from_utf8_lossy(bytes).into());
+        Self { name, bytes: keep(bytes), describe: None, def: OnceLock::new() }
     }
 
     pub const fn name(&'static self) -> OpName {
@@ -43,9 +50,9 @@ interner!(static UNREGISTERED: OpKind);
 
 impl OpName {
     /// The name of an op of which nothing is known.
-    pub fn unregistered(name: &str) -> OpName {
-        let create = || OpKind { name: Box::leak(name.into()), describe: None, def: OnceLock::new() };
-        OpName(UNREGISTERED.intern(&name, |kind| kind.name == name, create))
+    pub fn unregistered(name: impl AsRef<[u8]>) -> OpName {
+        let bytes = name.as_ref();
+        OpName(UNREGISTERED.intern(&bytes, |kind| kind.bytes == bytes, || OpKind::undefined(bytes)))
     }
 
     /// Defines an op at run time. The definition lives until the process ends.
@@ -57,10 +64,15 @@ impl OpName {
         declaration.define(describe).map(|()| declaration.name())
     }
 
-    /// The whole name.
+    /// The whole name, with U+FFFD for bytes that are not UTF-8.
     #[inline]
     pub fn as_str(self) -> &'static str {
         self.0.name
+    }
+
+    /// The exact bytes of the whole name.
+    pub fn as_bytes(self) -> &'static [u8] {
+        self.0.bytes
     }
 
     /// The part before the first dot.
@@ -84,7 +96,7 @@ pub struct OpDeclaration(OpName);
 impl OpDeclaration {
     /// A new op. It lives until the process ends.
     pub fn new(name: &str) -> Self {
-        Self(OpName(Box::leak(Box::new(OpKind { name: Box::leak(name.into()), describe: None, def: OnceLock::new() }))))
+        Self(OpName(Box::leak(Box::new(OpKind::undefined(name.as_bytes())))))
     }
 
     /// Its name. Asking that for the definition too early makes the op unregistered for good.

@@ -97,12 +97,10 @@ impl Builder<'_, '_> {
     }
 
     fn make_op(&mut self, id: Id, entry: &OpEntry, block: Block) -> Read<Op> {
-        ensure!(
-            !entry.name.is_empty() && !entry.name.contains('\0'),
-            "an op's name cannot be empty or hold a zero byte"
-        );
+        let name = entry.name.bytes();
+        ensure!(!name.is_empty() && !name.contains(&0), "an op's name cannot be empty or hold a zero byte");
         ensure!(id > 0 || entry.operands.is_empty(), "the top-level op cannot have operands");
-        let mut state = OpState::new(self.reader.context.op_name(&entry.name), self.reader.location(entry.location)?);
+        let mut state = OpState::new(self.reader.context.op_name(name), self.reader.location(entry.location)?);
         let (properties, opaque) = (
             self.reader.entries(&entry.properties)?,
             entry.opaque_properties.map(|id| self.reader.attr(id)).transpose()?,

@@ -72,7 +72,7 @@ impl Graph {
         let properties: Vec<_> =
             if op.def(ir).is_registered() { op.properties(ir).collect() } else { named.unwrap_or_default().into() };
         OpEntry {
-            name: op.name(ir).as_str().into(),
+            name: Text::new(op.name(ir).as_bytes()),
             operands: self.values.ids(op.operands(ir)),
             results: self.values.ids(op.results(ir)),
             properties: self.items.entries(&properties),

@@ -64,11 +64,21 @@ impl<'a> Job<'a> {
         Ok(is_success)
     }
 
+    fn read(&self, source: &Source<'_>) -> Result<Ir, Error> {
+        let refuse =
+            |message: &str, help: &str| Err(Diagnostic::error(message).with_help(help).at(source.locate(0)).into());
+        match (self.args.input_format, apparent_format(source.text())) {
+            (Format::Mlir, Some(Format::Json)) => refuse("this is JSON, not MLIR text", "pass `--input-format json`"),
+            (Format::Json, Some(Format::Mlir)) => {
+                refuse("this is not JSON", "for MLIR text, leave out `--input-format json`")
+            }
+            (Format::Mlir, _) => ir_parse::parse(self.context, source, &self.args.parse_options()),
+            (Format::Json, _) => ir_json::parse(self.context, source),
+        }
+    }
+
     fn transform(&self, source: &Source<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        let mut ir = self.timing.measure("parsing and verifying", || match self.args.input_format {
-            Format::Mlir => ir_parse::parse(self.context, source, &self.args.parse_options()),
-            Format::Json => ir_json::parse(self.context, source),
-        })?;
+        let mut ir = self.timing.measure("parsing and verifying", || self.read(source))?;
         if self.args.verify_roundtrip {
             self.check_roundtrip(&ir, source)?;
         }
@@ -99,5 +109,16 @@ impl<'a> Job<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// The only format in which a program could start as `text` does.
+fn apparent_format(text: &str) -> Option<Format> {
+    match text.trim_start().strip_prefix('{') {
+        Some(rest) => rest.trim_start().starts_with('"').then_some(Format::Json),
+        None => text
+            .trim_start()
+            .starts_with(|first: char| first.is_ascii_alphabetic() || "\"%#!/".contains(first))
+            .then_some(Format::Mlir),
     }
 }

@@ -32,9 +32,9 @@ impl State<'_> {
         let written = &self.text[token.range()];
         let needs = (token.kind != T::String && !written.contains('.')).then_some(self.default_dialect);
         let whole = match needs {
-            Some(dialect) => format!("{dialect}.{written}"),
-            None if token.kind == T::String => String::from_utf8_lossy(&lexer::unescape(written)).into_owned(),
-            None => written.into(),
+            Some(dialect) => format!("{dialect}.{written}").into_bytes().into(),
+            None if token.kind == T::String => lexer::unescape(written),
+            None => written.as_bytes().into(),
         };
         let context = self.ir.context();
         let name = context.op_name(&whole);
@@ -45,7 +45,7 @@ impl State<'_> {
                 context.allows_unregistered_dialects()
                     && context.dialect(name.dialect()).is_none_or(Dialect::is_partial)
                     && !whole.is_empty()
-                    && !whole.contains('\0')
+                    && !whole.contains(&0)
             }
             _ => def.format().is_some() || def.hooks().parse.is_some(),
         };

@@ -376,11 +376,6 @@ impl ApFloat {
         matches!(self.class(), Class::Finite { significand, .. } if significand.ilog2() + 1 == self.format.precision())
     }
 
-    /// Whether this lies strictly between zero and the least normal magnitude.
-    pub fn is_denormal(&self) -> bool {
-        matches!(self.class(), Class::Finite { .. }) && !self.is_normal()
-    }
-
     /// Whether this is `value` with no rounding. The two zeros differ.
     #[doc(hidden)]
     pub fn is_exactly(&self, value: f64) -> bool {

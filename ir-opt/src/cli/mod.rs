@@ -31,8 +31,9 @@ use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
 use ir_tablegen::{DialectLoader, LoadedDialects};
 use progress::log;
-pub use tblgen::tblgen;
-pub use translate::translate;
+// Only the programs of this package need these two.
+#[doc(hidden)]
+pub use {tblgen::tblgen, translate::translate};
 
 /// Does what the process's arguments say; the settings of `context` hold where no flag changes them.
 /// The status is 0 for success, 1 for bad input and 2 for bad usage.

@@ -26,7 +26,7 @@
 #[macro_export]
 macro_rules! token_kinds {
     ($(#[$doc:meta])* $visibility:vis enum $kind:ident; $($table:tt)*) => {
-        $crate::token_kinds! { @group #[doc = ""] $(#[$doc])* $visibility enum $kind; $($table)* }
+        $crate::token_kinds! { @group #[cfg(true)] $(#[$doc])* $visibility enum $kind; $($table)* }
     };
     ($(#[$doc:meta])* $visibility:vis enum $kind:ident as opaque; $($table:tt)*) => {
         $crate::token_kinds! { @group #[doc(hidden)] $(#[$doc])* $visibility enum $kind; $($table)* }

@@ -20,7 +20,7 @@ impl Default for ImportOptions {
 }
 
 impl ImportOptions {
-    /// The language of the source. With `None`, the default, the ending of its name tells.
+    /// The language of the source. With `None`, the default, [its name tells](Language::of_file).
     pub fn with_language(self, language: impl Into<Option<Language>>) -> Self {
         Self { language: language.into(), ..self }
     }
@@ -40,10 +40,9 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
     if source.text().len() > Source::MAX_LEN {
         return Err(Diagnostic::error("this file is larger than 4 GiB, the most that can be read").into());
     }
-    let (named, form) = language::of_file(source.name()).unzip();
+    let (named, form) = language::by_ending(source.name().as_ref()).unzip();
     let language = options.language.or(named).ok_or_else(|| {
         Diagnostic::error(format!("the name `{}` does not tell whether this is C or Fortran", source.name()))
-            .with_help("give `--language=c` or `--language=fortran`")
     })?;
     let (mut faults, locate) = (Faults::default(), locator(source));
     let program = host::scan(source.text(), language, form.flatten(), &mut faults);
@@ -52,7 +51,7 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
     Error::check(diagnostics.clone())?;
 
     let mut ir = Ir::new(&context.clone().with_dialect(&DIALECT));
-    let module = ir.root().region(&ir, 0).entry(&ir).expect("a new module has a block");
+    let module = ir.body();
     let mut bodies: Vec<Option<Block>> = Vec::new();
     for (placed, parent) in program.directives.iter().zip(parents) {
         let mut state = dialect::state(&placed.directive, placed.has_end, locate(placed.directive.at));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// The language that holds the directives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Language {
     /// C or C++.
@@ -26,13 +26,18 @@ const ENDINGS: [(&str, Language, Option<Form>); 3] = [
 ];
 
 /// What the ending of a file's name says.
-pub(crate) fn of_file(name: &str) -> Option<(Language, Option<Form>)> {
-    let ending = Path::new(name).extension()?.to_str()?;
+pub(crate) fn by_ending(path: &Path) -> Option<(Language, Option<Form>)> {
+    let ending = path.extension()?.to_str()?;
     let row = ENDINGS.iter().find(|row| row.0.split(' ').any(|known| known.eq_ignore_ascii_case(ending)))?;
     Some((row.1, row.2))
 }
 
 impl Language {
+    /// The language that the ending of a file's name stands for, such as `.cpp` or `.F90`.
+    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
+        by_ending(path.as_ref()).map(|(language, _)| language)
+    }
+
     /// Its name in the dialect.
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -1,5 +1,5 @@
 //! The OpenACC directives of C, C++ and Fortran programs as an MLIR dialect: [`import`] finds and checks
-//! them without a compiler, and [`export`] writes them.
+//! them without a compiler, and [`export`] writes them. To read the MLIR text, add [`DIALECT`] to a context.
 //!
 //! ```
 //! use ir_core::Context;

@@ -80,6 +80,22 @@ fn a_no_break_space_hides_no_directive() {
 }
 
 #[test]
+fn an_argument_ends_where_its_language_says() {
+    for (name, text, expected) in [
+        (
+            "a.cpp",
+            "void f() {\n#pragma acc wait(g<1, h<int *>>(), a < b, c > d)\n}",
+            r#"("g<1, h<int *>>()", "a < b", "c > d")"#,
+        ),
+        ("a.f90", r"!$acc wait if(path == 'C:\' .or. s == 'it''s')", r#"if("path == 'C:\\' .or. s == 'it''s'")"#),
+    ] {
+        let (ir, _) = import(name, text).unwrap();
+        assert!(print(&ir).contains(expected), "{}", print(&ir));
+        assert_reads_back(&ir);
+    }
+}
+
+#[test]
 fn errors_stop_at_the_limit() {
     let source = Source::new("many.c", "#pragma acc nothing\n".repeat(30));
     let error = ir_openacc::import(&Context::new(), &source, &Default::default()).err().unwrap();

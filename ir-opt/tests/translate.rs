@@ -74,6 +74,18 @@ fn it_takes_exactly_one_translation() {
 }
 
 #[test]
+fn openacc_needs_a_language_or_an_ending_that_tells() {
+    let text = "!$acc routine(f) seq\n";
+    for flags in [&["--import-openacc"][..], &["--import-openacc", "notes.txt"]] {
+        let run = translate(flags, text);
+        assert!(run.status == Some(2) && run.err.contains("`--language=fortran`"), "{}", run.err);
+    }
+    assert!(output(translate(&["--import-openacc", "--language=Fortran"], text)).contains("openacc.routine fortran"));
+    let named = fixture("../openacc/heat.c");
+    assert!(output(translate(&["--import-openacc", named.to_str().unwrap()], "")).contains("openacc.data c"));
+}
+
+#[test]
 fn a_failed_run_leaves_the_output_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("k.mlir");

@@ -17,12 +17,12 @@ use crate::faults::Faults;
 /// The `openacc` dialect. Its ops are defined when the first is needed.
 pub static DIALECT: Dialect = Dialect::new("openacc", &[]).with_late_ops(ops).with_attrs(&[&attrs::CLAUSE]);
 
-/// The numbers of the properties.
-const LANGUAGE: usize = 0;
-const CLAUSES: usize = 1;
-const ARGUMENTS: usize = 2;
-const CONDITIONAL: usize = 3;
-const END: usize = 4;
+/// The names of the properties.
+const LANGUAGE: &str = "language";
+const CLAUSES: &str = "clauses";
+const ARGUMENTS: &str = "arguments";
+const CONDITIONAL: &str = "conditional";
+const END: &str = "end";
 
 const LANGUAGE_NAME: AttrConstraint =
     STRING_ATTR.such_that("`c` or `fortran`", &|attr| attr.as_str().and_then(Language::named).is_some());
@@ -44,11 +44,11 @@ fn ops() -> &'static [OpName] {
 
 fn describe(op: OpDefBuilder, rule: &'static DirectiveRule) -> OpDefBuilder {
     let op = op
-        .property("language", Arity::One, LANGUAGE_NAME)
-        .property("clauses", Arity::One, CLAUSE_LIST)
-        .property("arguments", Arity::Optional, CLAUSE)
-        .property("conditional", Arity::Optional, UNIT_ATTR)
-        .property("end", Arity::Optional, UNIT_ATTR)
+        .property(LANGUAGE, Arity::One, LANGUAGE_NAME)
+        .property(CLAUSES, Arity::One, CLAUSE_LIST)
+        .property(ARGUMENTS, Arity::Optional, CLAUSE)
+        .property(CONDITIONAL, Arity::Optional, UNIT_ATTR)
+        .property(END, Arity::Optional, UNIT_ATTR)
         .interface::<DirectiveRule>(rule)
         .verify(verify)
         .syntax(move |parser, state| syntax::parse_op(parser, state, rule), syntax::print_op);
@@ -61,33 +61,32 @@ fn describe(op: OpDefBuilder, rule: &'static DirectiveRule) -> OpDefBuilder {
 /// The op of a directive, without its region.
 pub(crate) fn state(directive: &Directive, has_end: bool, location: Location) -> OpState {
     let row = DIRECTIVES.iter().position(|rule| rule.name == directive.rule.name).expect("every rule is in the table");
-    let mut state = OpState::new(ops()[row], location);
     let (arguments, clauses) = attrs::encode(directive);
-    state.set_property_at(LANGUAGE, Some(Attr::string(directive.language.name())));
-    state.set_property_at(CLAUSES, Some(clauses));
-    state.set_property_at(ARGUMENTS, arguments);
-    state.set_property_at(CONDITIONAL, directive.is_conditional.then_some(Attr::UNIT));
-    state.set_property_at(END, (has_end && directive.rule.covers != Covers::Block).then_some(Attr::UNIT));
-    state
+    OpState::new(ops()[row], location)
+        .with(LANGUAGE, Attr::string(directive.language.name()))
+        .with(CLAUSES, clauses)
+        .with_optional(ARGUMENTS, arguments)
+        .with_optional(CONDITIONAL, directive.is_conditional.then_some(Attr::UNIT))
+        .with_optional(END, (has_end && directive.rule.covers != Covers::Block).then_some(Attr::UNIT))
 }
 
 /// The directive that an op stands for, if it is one and all its clauses have known names.
 pub(crate) fn directive(ir: &Ir, op: Op) -> Option<Directive> {
     let rule = op.interface::<DirectiveRule>(ir)?;
-    let clauses = op.property_at(ir, CLAUSES)?.as_array()?;
+    let clauses = op.property(ir, CLAUSES)?.as_array()?;
     Some(Directive {
         rule,
-        language: Language::named(op.property_at(ir, LANGUAGE)?.as_str()?)?,
+        language: Language::named(op.property(ir, LANGUAGE)?.as_str()?)?,
         at: 0,
-        arguments: op.property_at(ir, ARGUMENTS).map_or(Some(Vec::new()), |it| Some(attrs::decode(it)?.1))?,
+        arguments: op.property(ir, ARGUMENTS).map_or(Some(Vec::new()), |it| Some(attrs::decode(it)?.1))?,
         clauses: clauses.iter().map(|&clause| attrs::decode_clause(rule, clause)).collect::<Option<_>>()?,
-        is_conditional: op.property_at(ir, CONDITIONAL).is_some(),
+        is_conditional: op.property(ir, CONDITIONAL).is_some(),
     })
 }
 
 /// Whether a construct that needs no `end` has one.
 pub(crate) fn has_end(ir: &Ir, op: Op) -> bool {
-    op.property_at(ir, END).is_some()
+    op.property(ir, END).is_some()
 }
 
 /// An op is valid if its directive is, and reads back the same. So the grammar and the table hold for both.
@@ -102,7 +101,7 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
     if let Some(message) = faults.first_error() {
         bail!("is not a valid directive: {message}");
     }
-    let properties = op.property_at(ir, CLAUSES).map(|clauses| (op.property_at(ir, ARGUMENTS), clauses));
+    let properties = op.property(ir, CLAUSES).map(|clauses| (op.property(ir, ARGUMENTS), clauses));
     let is_same = matches!(line, Line::Directive(read) if Some(attrs::encode(&read)) == properties);
     ensure!(is_same, "would be written as `{text}`, which has other parts");
     Ok(())

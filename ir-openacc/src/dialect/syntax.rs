@@ -15,19 +15,18 @@ use super::{ARGUMENTS, CLAUSES, CONDITIONAL, END, LANGUAGE};
 use crate::directive::table::DirectiveRule;
 use crate::directive::{Argument, Selector};
 
-const FLAGS: [(&str, usize); 2] = [("conditional", CONDITIONAL), ("end", END)];
+/// Each is written as its name.
+const FLAGS: [&str; 2] = [CONDITIONAL, END];
 
 pub(super) fn parse_op(parser: &mut OpParser<'_>, state: &mut OpState, rule: &DirectiveRule) -> ParseResult<()> {
-    state.set_property_at(LANGUAGE, Some(Attr::string(&parser.keyword()?)));
+    state.set(LANGUAGE, Attr::string(&parser.keyword()?));
     if parser.at("(") {
-        state.set_property_at(ARGUMENTS, Some(CLAUSE.attr(&attrs::parameters(rule.name, &parse_arguments(parser)?))));
+        state.set(ARGUMENTS, CLAUSE.attr(&attrs::parameters(rule.name, &parse_arguments(parser)?)));
     }
     let clause = |parser: &mut OpParser<'_>| Ok(CLAUSE.attr(&parse_clause(parser)?));
     let clauses = if parser.at("[") { parser.list("[", "]", clause)? } else { Default::default() };
-    state.set_property_at(CLAUSES, Some(Attr::array(&clauses)));
-    for (word, property) in FLAGS {
-        state.set_property_at(property, parser.eat(word).then_some(Attr::UNIT));
-    }
+    state.set(CLAUSES, Attr::array(&clauses));
+    FLAGS.into_iter().filter(|flag| parser.eat(flag)).for_each(|flag| state.set(flag, Attr::UNIT));
     parser.attr_dict_with_keyword(state)?;
     if rule.has_region() {
         let region = parser.region(&[])?;
@@ -40,18 +39,18 @@ pub(super) fn parse_op(parser: &mut OpParser<'_>, state: &mut OpState, rule: &Di
 }
 
 pub(super) fn print_op(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    printer.text(" ").text(op.property_at(ir, LANGUAGE).and_then(Attr::as_str).unwrap_or_default());
-    if let Some((_, arguments)) = op.property_at(ir, ARGUMENTS).and_then(attrs::decode) {
+    printer.text(" ").text(op.property(ir, LANGUAGE).and_then(Attr::as_str).unwrap_or_default());
+    if let Some((_, arguments)) = op.property(ir, ARGUMENTS).and_then(attrs::decode) {
         printer.text(" ").text(&arguments_text(&arguments));
     }
-    if let Some(clauses @ [_, ..]) = op.property_at(ir, CLAUSES).and_then(Attr::as_array) {
+    if let Some(clauses @ [_, ..]) = op.property(ir, CLAUSES).and_then(Attr::as_array) {
         let texts = clauses.iter().filter_map(|&clause| CLAUSE.parameters_of(clause)).map(clause_text);
         printer.text(" [").text(&texts.collect::<Vec<_>>().join(", ")).text("]");
     }
-    for (word, _) in FLAGS.into_iter().filter(|&(_, property)| op.property_at(ir, property).is_some()) {
-        printer.text(" ").text(word);
+    for flag in FLAGS.into_iter().filter(|flag| op.property(ir, flag).is_some()) {
+        printer.text(" ").text(flag);
     }
-    printer.attr_dict_with_keyword(op, &["language", "clauses", "arguments", "conditional", "end"]);
+    printer.attr_dict_with_keyword(op, &[LANGUAGE, CLAUSES, ARGUMENTS, CONDITIONAL, END]);
     for &region in op.regions(ir) {
         printer.text(" ").region(region, RegionStyle::FULL);
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ir_core::counted;
 
-use super::table::{Compute, DEVICES, DIRECTIVES, MACRO, Shape};
+use super::table::{Compute, DEVICES, DIRECTIVES, Shape};
 use super::{Argument, Clause, Directive, Selector, constant};
 use crate::Language;
 use crate::faults::{Faults, Offset, one_of};
@@ -15,8 +15,7 @@ pub(super) fn directive(directive: &Directive, is_whole: bool, faults: &mut Faul
     if let Some(own) = rule.arguments {
         checker.arguments(own.name(), own.shape, own.most_arguments, &directive.arguments);
     }
-    let is_macro = |clause: &Clause| std::ptr::eq(clause.rule, &MACRO);
-    let mut clauses: Vec<&Clause> = directive.clauses.iter().filter(|clause| !is_macro(clause)).collect();
+    let mut clauses: Vec<&Clause> = directive.clauses.iter().filter(|clause| !clause.is_macro()).collect();
     clauses.retain(|clause| checker.is_allowed(clause));
     for clause in &clauses {
         checker.arguments(clause.spelling, clause.rule.shape, clause.rule.most_arguments, &clause.arguments);
@@ -156,9 +155,10 @@ impl Checker<'_> {
     }
 
     fn gang(&mut self, argument: &Argument, before: &[Argument]) {
-        let label_of =
-            |argument: &Argument| if argument.label.is_empty() { "num".into() } else { argument.label.clone() };
-        let label: String = label_of(argument);
+        fn label_of(argument: &Argument) -> &str {
+            if argument.label.is_empty() { "num" } else { &argument.label }
+        }
+        let label = label_of(argument);
         if self.directive.rule.name == "routine" && label != "dim" {
             self.faults.error(argument.at, "on `routine`, `gang` takes only `dim:`");
         } else if before.iter().any(|other| label_of(other) == label) {

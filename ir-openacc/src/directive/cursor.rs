@@ -38,10 +38,21 @@ impl<'a> Cursor<'a> {
 
     pub fn jump_to(&mut self, offset: usize) {
         self.upcoming = T::lex(self.text, offset);
-        // `a(::2)` has two colons.
-        if self.upcoming.kind == T::Scope && self.is_fortran() {
-            self.upcoming = Token { kind: T::Colon, end: self.upcoming.start + 1, ..self.upcoming };
+        if !self.is_fortran() {
+            return;
         }
+        let (start, rest) = (self.upcoming.start, &self.text[self.upcoming.start as usize..]);
+        let (kind, length) = match rest.as_bytes() {
+            // `a(::2)` has two colons.
+            [b':', ..] => (T::Colon, 1),
+            // A backslash escapes nothing.
+            [quote @ (b'"' | b'\''), after @ ..] => match after.iter().position(|byte| byte == quote) {
+                Some(end) if !after[..end].iter().any(|byte| matches!(byte, b'\n' | b'\r')) => (T::String, end + 2),
+                _ => return,
+            },
+            _ => return,
+        };
+        self.upcoming = Token { kind, start, end: start + length as u32 };
     }
 
     pub fn bump(&mut self) -> &'a str {
@@ -135,10 +146,37 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Where the arguments of a C++ template end, if they come next. Without the declarations, only what follows
+    /// them tells `max<int, 2>(a)` from two comparisons.
+    fn template_arguments_end(&self) -> Option<u32> {
+        const MOST_TOKENS: usize = 64;
+        let mut depth = 0usize;
+        let mut tokens =
+            std::iter::successors(Some(self.upcoming), |token| Some(T::lex(self.text, token.end as usize)));
+        for token in tokens.by_ref().take(MOST_TOKENS) {
+            match token.kind {
+                T::Less => depth += 1,
+                T::Greater if depth == 1 => {
+                    return matches!(tokens.next()?.kind, T::LParen | T::LBrace | T::Scope).then_some(token.end);
+                }
+                T::Greater => depth -= 1,
+                T::Word | T::Number | T::Scope | T::Comma | T::Star => {}
+                _ => return None,
+            }
+        }
+        None
+    }
+
     /// Balanced text up to a comma, a colon or a closing bracket.
     pub fn expression(&mut self) -> Parsed<String> {
         let (mut text, mut questions, mut follows_operand, mut is_complete) = (String::new(), 0usize, false, false);
         loop {
+            let may_be_template = follows_operand && self.at(T::Less) && !self.is_fortran();
+            if let Some(end) = may_be_template.then(|| self.template_arguments_end()).flatten() {
+                while self.upcoming.start < end {
+                    self.copy_token(&mut text)?;
+                }
+            }
             let kind = self.upcoming.kind;
             let is_operand = kind == T::Number
                 || kind == T::Word && !OPERATOR_WORDS.split(' ').any(|word| word == self.upcoming_text());

@@ -1,14 +1,14 @@
 //! One directive: its parts, its grammar and its own rules. Nothing here knows the program around it.
 
 mod arguments;
-pub(crate) mod check;
+mod check;
 mod cursor;
 pub(crate) mod lexer;
 pub(crate) mod parse;
 mod spell;
 pub(crate) mod table;
 
-use table::{ClauseRule, DirectiveRule};
+use table::{ClauseRule, DirectiveRule, MACRO};
 
 use crate::Language;
 use crate::faults::Offset;
@@ -56,6 +56,10 @@ impl Directive {
 }
 
 impl Clause {
+    pub fn is_macro(&self) -> bool {
+        std::ptr::eq(self.rule, &MACRO)
+    }
+
     pub fn labelled(&self, label: &str) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.label == label)
     }

@@ -1,6 +1,5 @@
 //! A directive as text of its language, without the sentinel.
 
-use super::table::MACRO;
 use super::{Argument, Directive, Selector};
 use crate::Language;
 
@@ -10,7 +9,7 @@ impl Directive {
         self.spell_arguments(&mut text, &self.arguments);
         for clause in &self.clauses {
             text.push(' ');
-            if std::ptr::eq(clause.rule, &MACRO) {
+            if clause.is_macro() {
                 text.extend(clause.arguments.iter().map(|call| call.text.as_str()));
             } else {
                 text.push_str(clause.spelling);

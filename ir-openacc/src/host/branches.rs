@@ -1,33 +1,23 @@
-//! The marks of a program, and the branches of `#if` that they lie in.
-//!
-//! Every branch is read, but a statement is followed as one build would see it: to the end of the branch
-//! that it starts in, and through the first live branch of each later `#if`. So branches may each open the
-//! same brace.
+//! The branches of `#if`, and which marks the same build can have.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use ir_core::MAX_NESTING;
-
-use crate::directive::lexer::word_length;
-use crate::faults::{Faults, Offset};
-
-struct Branch {
+pub(super) struct Branch {
     /// It starts with the mark of its own `#if` or `#else`.
-    marks: Range<usize>,
-    conditional: usize,
-    parent: Option<usize>,
+    pub marks: Range<usize>,
+    pub conditional: usize,
+    pub parent: Option<usize>,
     /// Whether it is under `#if 0`.
-    is_dead: bool,
+    pub is_dead: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Branches {
-    list: Vec<Branch>,
+    pub(super) list: Vec<Branch>,
     /// The marks from each `#if` to its `#endif`.
-    conditionals: Vec<Range<usize>>,
+    pub(super) conditionals: Vec<Range<usize>>,
     /// From which mark on each branch is the innermost.
-    changes: Vec<(usize, Option<usize>)>,
+    pub(super) changes: Vec<(usize, Option<usize>)>,
 }
 
 impl Branches {
@@ -51,147 +41,5 @@ impl Branches {
     pub(super) fn is_straight(&self, first: usize, last: usize) -> bool {
         let changes_before = |mark| self.changes.partition_point(|&(start, _)| start <= mark);
         changes_before(first) == changes_before(last)
-    }
-}
-
-/// The marks of a language.
-pub(super) trait Mark: Copy + PartialEq {
-    /// A line of `#if`, which no path stops at.
-    const CONDITIONAL: Self;
-    /// What `#include` brings, which might be anything.
-    const UNKNOWN: Self;
-    const END: Self;
-}
-
-/// Collects marks.
-pub(super) struct Recorder<M> {
-    pub marks: Vec<M>,
-    offsets: Vec<u32>,
-    pub macros: HashSet<String>,
-    branches: Branches,
-    /// The open branches, each with its condition.
-    open: Vec<(usize, Condition)>,
-    just_closed: Option<(usize, Condition)>,
-    is_too_deep: bool,
-}
-
-/// A condition's words, and whether it is negated.
-#[derive(Default)]
-struct Condition(String, bool);
-
-impl Condition {
-    fn new(keyword: &str, text: &str) -> Self {
-        let text = text.split("//").flat_map(|code| code.split("/*")).next().unwrap_or("");
-        let bare = text.replace("defined", "").replace([' ', '\t', '(', ')'], "");
-        Self(bare.trim_start_matches('!').into(), bare.starts_with('!') != keyword.ends_with("ndef"))
-    }
-}
-
-impl<M: Mark> Recorder<M> {
-    pub fn new() -> Self {
-        let (macros, branches) = Default::default();
-        let (marks, offsets, open) = Default::default();
-        Self { marks, offsets, macros, branches, open, just_closed: None, is_too_deep: false }
-    }
-
-    pub fn push(&mut self, mark: M, at: Offset) -> usize {
-        self.marks.push(mark);
-        self.offsets.push(at as u32);
-        self.marks.len() - 1
-    }
-
-    /// Takes a line of the preprocessor, without its `#`.
-    pub fn preprocessor_line(&mut self, line: &str, at: Offset, faults: &mut Faults) {
-        let line = line.trim_ascii_start();
-        let (keyword, rest) = line.split_at(word_length(line.as_bytes()));
-        match keyword {
-            "define" => {
-                let rest = rest.trim_ascii_start();
-                self.macros.insert(rest[..word_length(rest.as_bytes())].into());
-            }
-            "include" => _ = self.push(M::UNKNOWN, at),
-            "if" | "ifdef" | "ifndef" if self.open.len() < MAX_NESTING => self.start(Condition::new(keyword, rest), at),
-            "if" | "ifdef" | "ifndef" if !std::mem::replace(&mut self.is_too_deep, true) => {
-                faults.error(at, format!("this is nested more than {MAX_NESTING} levels deep"));
-            }
-            "else" | "elif" | "elifdef" | "elifndef" => {
-                if let Some((before, _)) = self.close_branch() {
-                    self.open_branch(self.branches.list[before].conditional, Condition::new(keyword, rest), at);
-                }
-            }
-            "endif" => self.just_closed = self.close_branch(),
-            _ => {}
-        }
-    }
-
-    fn start(&mut self, condition: Condition, at: Offset) {
-        // `#ifndef X` right after `#ifdef X` … `#endif` is an `#else`.
-        let opposite = self.just_closed.take().filter(|(branch, before)| {
-            self.branches.list[*branch].marks.end == self.marks.len()
-                && before.0 == condition.0
-                && before.1 != condition.1
-        });
-        let conditional = opposite.map(|(branch, _)| self.branches.list[branch].conditional).unwrap_or_else(|| {
-            self.branches.conditionals.push(self.marks.len()..usize::MAX);
-            self.branches.conditionals.len() - 1
-        });
-        self.open_branch(conditional, condition, at);
-    }
-
-    fn open_branch(&mut self, conditional: usize, condition: Condition, at: Offset) {
-        let (start, index) = (self.push(M::CONDITIONAL, at), self.branches.list.len());
-        let (parent, is_dead) = (self.open.last().map(|open| open.0), condition.0 == "0" && !condition.1);
-        self.branches.list.push(Branch { marks: start..usize::MAX, conditional, parent, is_dead });
-        self.branches.changes.push((start, Some(index)));
-        self.open.push((index, condition));
-    }
-
-    fn close_branch(&mut self) -> Option<(usize, Condition)> {
-        let closed = self.open.pop()?;
-        // A mark of its own tells the end of a branch from the end of the one around it.
-        let end = self.push(M::CONDITIONAL, 0) + 1;
-        let branch = &mut self.branches.list[closed.0];
-        (branch.marks.end, self.branches.conditionals[branch.conditional].end) = (end, end);
-        self.branches.changes.push((end, branch.parent));
-        Some(closed)
-    }
-
-    pub fn finish(mut self, end: Offset) -> Marks<M> {
-        while self.close_branch().is_some() {}
-        let last = self.push(M::END, end);
-        let mut landings: Vec<u32> = (0..=last as u32).collect();
-        for branch in &self.branches.list {
-            let (start, end) = (branch.marks.start, branch.marks.end);
-            landings[start] = if branch.is_dead { end } else { start + 1 } as u32;
-            landings[end - 1] = self.branches.conditionals[branch.conditional].end as u32;
-        }
-        for mark in (0..last).rev() {
-            landings[mark] = landings[landings[mark] as usize];
-        }
-        Marks { kinds: self.marks, offsets: self.offsets, landings, macros: self.macros, branches: self.branches }
-    }
-}
-
-/// All marks of a program. The last is `END`.
-pub(super) struct Marks<M> {
-    pub kinds: Vec<M>,
-    offsets: Vec<u32>,
-    /// For each mark, the first from there on that is no conditional.
-    landings: Vec<u32>,
-    pub macros: HashSet<String>,
-    pub branches: Branches,
-}
-
-impl<M> Marks<M> {
-    pub fn end(&self) -> usize {
-        self.kinds.len() - 1
-    }
-
-    pub fn next(&self, mark: usize) -> usize {
-        self.landings.get(mark + 1).map_or(mark, |&next| next as usize)
-    }
-
-    pub fn offset(&self, mark: usize) -> Offset {
-        self.offsets[mark] as Offset
     }
 }

@@ -4,13 +4,11 @@
 //! covers is then a range of marks, found in one pass from the back, so that nothing recurses.
 
 mod branches;
-mod c_lexer;
-mod c_statements;
-mod fortran_blocks;
-mod fortran_lines;
-mod fortran_statements;
+mod c;
+mod fortran;
 mod joined;
 mod loops;
+mod marks;
 
 use std::collections::HashSet;
 
@@ -52,8 +50,8 @@ pub(crate) fn scan(text: &str, language: Language, form: Option<Form>, faults: &
         .then(|| text.replace("\r\n", " \n").replace('\r', "\n").replace('\u{A0}', "  "));
     let text = plain.as_deref().unwrap_or(text);
     match language {
-        Language::C => c_statements::place(c_lexer::scan(text, faults), faults),
-        Language::Fortran => fortran_blocks::place(fortran_lines::scan(text, form, faults), faults),
+        Language::C => c::scan(text, faults),
+        Language::Fortran => fortran::scan(text, form, faults),
     }
 }
 

@@ -5,6 +5,7 @@ mod table;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgGroup, Command, CommandFactory, FromArgMatches, Parser};
 use ir_core::{Context, Ir};
 use ir_parse::{ParseOptions, Source};
@@ -39,8 +40,8 @@ struct Args {
     allow_unregistered_dialect: bool,
     /// The language that holds the OpenACC directives, if the file's ending does not tell
     #[cfg(feature = "openacc")]
-    #[arg(long, value_parser = ["c", "c++", "fortran"], ignore_case = true, help_heading = INPUT)]
-    language: Option<String>,
+    #[arg(long, value_parser = table::language_parser(), ignore_case = true, help_heading = INPUT)]
+    language: Option<ir_openacc::Language>,
     #[command(flatten)]
     printer: PrinterFlags,
     #[command(flatten)]
@@ -68,7 +69,12 @@ fn command() -> Command {
 pub fn translate() -> ExitCode {
     let parsed = command().try_get_matches_from(spellings::normalize(std::env::args_os(), |_, _| None));
     let chosen = parsed.and_then(|matches| {
-        Ok((Args::from_arg_matches(&matches)?, TRANSLATIONS.iter().find(|row| matches.get_flag(row.flag))))
+        let args = Args::from_arg_matches(&matches)?;
+        let translation = TRANSLATIONS.iter().find(|row| matches.get_flag(row.flag));
+        match translation.and_then(|translation| (translation.missing_flag)(&args)) {
+            Some(message) => Err(command().error(ErrorKind::MissingRequiredArgument, message)),
+            None => Ok((args, translation)),
+        }
     });
     match chosen {
         Ok((args, Some(translation))) => super::run_program(|| run(&args, translation)),

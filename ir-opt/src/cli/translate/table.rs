@@ -11,6 +11,8 @@ pub(super) struct Translation {
     pub summary: &'static str,
     /// The dialects that its MLIR may use, apart from `builtin`.
     pub dialects: &'static [&'static Dialect],
+    /// What to say if it needs a flag that is not given.
+    pub missing_flag: fn(&Args) -> Option<String>,
     pub direction: Direction,
 }
 
@@ -31,6 +33,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
         flag: "import-ptx",
         summary: "Read PTX and print the `ptx` dialect",
         dialects: &[&ir_ptx::DIALECT],
+        missing_flag: |_| None,
         direction: Direction::Import {
             read: |context, source, args| {
                 ir_ptx::import(context, source, &ir_ptx::ImportOptions::default().with_max_errors(args.max_errors()))
@@ -43,6 +46,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
         flag: "export-ptx",
         summary: "Read the `ptx` dialect and print PTX",
         dialects: &[&ir_ptx::DIALECT],
+        missing_flag: |_| None,
         direction: Direction::Export { write: |ir, _| ir_ptx::export(ir) },
     },
     #[cfg(feature = "openacc")]
@@ -50,13 +54,15 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
         flag: "import-openacc",
         summary: "Read the OpenACC directives of C, C++ or Fortran and print the `openacc` dialect",
         dialects: &[&ir_openacc::DIALECT],
+        missing_flag: |args| {
+            args.language.or_else(|| ir_openacc::Language::of_file(&args.files.input)).is_none().then(|| {
+                "the input's name does not tell its language; give `--language=c` or `--language=fortran`".into()
+            })
+        },
         direction: Direction::Import {
             read: |context, source, args| {
-                use ir_openacc::{ImportOptions, Language};
-                let is_fortran = args.language.as_ref().map(|name| name.eq_ignore_ascii_case("fortran"));
-                let language = is_fortran.map(|is_fortran| if is_fortran { Language::Fortran } else { Language::C });
-                let options = ImportOptions::default().with_language(language).with_max_errors(args.max_errors());
-                ir_openacc::import(context, source, &options)
+                let options = ir_openacc::ImportOptions::default().with_language(args.language);
+                ir_openacc::import(context, source, &options.with_max_errors(args.max_errors()))
             },
             console: Console::with_tokens::<ir_openacc::TokenKind>,
         },
@@ -66,6 +72,16 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
         flag: "export-openacc",
         summary: "Read the `openacc` dialect and print its directives",
         dialects: &[&ir_openacc::DIALECT],
+        missing_flag: |_| None,
         direction: Direction::Export { write: |ir, _| ir_openacc::export(ir) },
     },
 ];
+
+/// The values of `--language`.
+#[cfg(feature = "openacc")]
+pub(super) fn language_parser() -> impl clap::builder::TypedValueParser<Value = ir_openacc::Language> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    use ir_openacc::Language;
+    PossibleValuesParser::new(["c", "c++", "fortran"])
+        .map(|name| if name.eq_ignore_ascii_case("fortran") { Language::Fortran } else { Language::C })
+}

@@ -1,54 +1,12 @@
-//! Where the statements of C and C++ end, and whether each directive has the one that it needs.
+//! Where the statements of C and C++ end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::branches::Marks;
-use super::c_lexer::{Scanned, Token};
-use super::loops::{self, Statement, Statements};
-use super::{Branches, HORIZON, Placed, Program, check_at_file_scope};
-use crate::Language;
-use crate::directive::Directive;
-use crate::directive::parse::Line;
-use crate::directive::table::{Covers, Shape};
-use crate::faults::{Faults, Offset};
-
-pub(super) fn place(Scanned { marks, found, integers }: Scanned, faults: &mut Faults) -> Program {
-    let mut directives = Vec::new();
-    for found in found {
-        if let Line::Directive(directive) = found.parse(Language::C, &marks.macros, faults) {
-            directives.push(Placed { directive, mark: found.mark, last: found.mark, has_end: false });
-        }
-    }
-    let standalone = directives.iter().filter(|it| !it.directive.rule.has_region()).map(|it| it.mark).collect();
-    let outline = Outline::new(&marks, &standalone);
-    let global = outline.directives_at_file_scope();
-    for Placed { directive, mark, last, .. } in &mut directives {
-        check_constants(directive, &integers, &marks.macros, faults);
-        if !global.contains(mark) || check_at_file_scope(directive, faults) {
-            *last = outline.last(*mark);
-            outline.check(directive, *mark, faults);
-        }
-    }
-    Program { directives, branches: marks.branches }
-}
-
-/// Finds the arguments that must be constants, but that the file declares only as variables.
-fn check_constants(
-    directive: &Directive,
-    integers: &HashMap<String, bool>,
-    macros: &HashSet<String>,
-    faults: &mut Faults,
-) {
-    for clause in &directive.clauses {
-        let is_constant = matches!(clause.rule.shape, Shape::Constants | Shape::Sizes);
-        for argument in clause.arguments.iter().filter(|argument| is_constant || argument.label == "dim") {
-            if integers.get(&argument.text) == Some(&false) && !macros.contains(&argument.text) {
-                let message = format!("`{}` needs a constant, but `{}` is a variable", clause.spelling, argument.text);
-                faults.error(argument.at, message);
-            }
-        }
-    }
-}
+use super::lexer::Token;
+use crate::faults::Offset;
+use crate::host::loops::{Statement, Statements};
+use crate::host::marks::Marks;
+use crate::host::{Branches, HORIZON};
 
 /// What lies ahead of a mark.
 #[derive(Clone, Copy)]
@@ -61,16 +19,15 @@ struct Ahead {
     statement: u32,
 }
 
-struct Outline<'a> {
-    marks: &'a Marks<Token>,
+pub(super) struct Outline<'a> {
+    pub marks: &'a Marks<Token>,
     ahead: Vec<Ahead>,
     /// The directives that are the whole body of an `if`, an `else` or a loop.
-    bodies: HashSet<usize>,
+    pub bodies: HashSet<usize>,
 }
 
-/// The shape of the program.
 impl<'a> Outline<'a> {
-    fn new(marks: &'a Marks<Token>, standalone: &HashSet<usize>) -> Self {
+    pub fn new(marks: &'a Marks<Token>, standalone: &HashSet<usize>) -> Self {
         let end = marks.end() as u32;
         let ahead = vec![Ahead { closer: end, expression: end, statement: end }; marks.kinds.len()];
         let mut outline = Self { marks, ahead, bodies: HashSet::new() };
@@ -88,11 +45,11 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    fn kind(&self, mark: usize) -> Token {
+    pub fn kind(&self, mark: usize) -> Token {
         self.marks.kinds[mark]
     }
 
-    fn last(&self, statement: usize) -> usize {
+    pub fn last(&self, statement: usize) -> usize {
         self.ahead[statement].statement as usize
     }
 
@@ -149,13 +106,13 @@ impl<'a> Outline<'a> {
     }
 
     /// The marks from `first` to `last` that are in no brackets.
-    fn top_level(&self, first: usize, last: usize) -> impl Iterator<Item = usize> {
+    pub fn top_level(&self, first: usize, last: usize) -> impl Iterator<Item = usize> {
         let all = std::iter::successors(Some(first), |&mark| Some(self.marks.next(self.through(mark))));
         all.take_while(move |&mark| mark <= last && mark < self.marks.end())
     }
 
     /// The first marks of the statements in a pair of braces, apart from empty ones.
-    fn block(&self, brace: usize) -> Vec<usize> {
+    pub fn block(&self, brace: usize) -> Vec<usize> {
         let starts =
             std::iter::successors(Some(self.marks.next(brace)), |&mark| Some(self.marks.next(self.last(mark))));
         let inside = starts.take_while(|&mark| !matches!(self.kind(mark), Token::Close | Token::End));
@@ -163,7 +120,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Macros and `#if` may hide either brace of a function, so one of the two is enough to be inside it.
-    fn directives_at_file_scope(&self) -> HashSet<usize> {
+    pub fn directives_at_file_scope(&self) -> HashSet<usize> {
         let (mut global, mut scope_ends, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
         let mut starts_scope = false;
         for (mark, &kind) in self.marks.kinds.iter().enumerate() {
@@ -184,69 +141,6 @@ impl<'a> Outline<'a> {
             }
         }
         global
-    }
-}
-
-/// What directives need.
-impl Outline<'_> {
-    fn check(&self, directive: &Directive, mark: usize, faults: &mut Faults) {
-        let (name, first) = (directive.rule.name, self.marks.next(mark));
-        let needed = match directive.rule.covers {
-            Covers::Loop => return loops::check(self, directive, mark, first, faults),
-            Covers::Nothing if name == "update" && self.bodies.contains(&mark) => {
-                let fault = faults.error(directive.at, "`update` cannot be the whole body of an `if`, `else` or loop");
-                fault.help("put it in braces");
-                return;
-            }
-            _ if !self.marks.branches.implies(mark, first) => return,
-            Covers::Block if matches!(self.kind(first), Token::Close | Token::End | Token::Type | Token::Else) => {
-                "a statement"
-            }
-            Covers::Assignment => match self.unmet_by_atomic(directive, first) {
-                Some(needed) => needed,
-                None => return,
-            },
-            Covers::Declaration
-                if name == "routine" && directive.arguments.is_empty() && !self.may_be_function(first) =>
-            {
-                "a function, unless it names one"
-            }
-            _ => return,
-        };
-        let fault = faults.error(directive.at, format!("`{name}` must be followed by {needed}"));
-        fault.note(self.offset(first), "this comes next");
-    }
-
-    fn may_be_function(&self, first: usize) -> bool {
-        let is_decisive =
-            |kind: &Token| matches!(kind, Token::Paren | Token::Macro | Token::Include | Token::Directive);
-        let mut head = self.top_level(first, self.marks.end()).map(|mark| self.kind(mark)).take(HORIZON);
-        let decisive = head.find(|kind| is_decisive(kind) || matches!(kind, Token::Semicolon | Token::Brace));
-        decisive.is_some_and(|kind| kind != Token::Semicolon)
-    }
-
-    /// What the statement of `atomic` should have been, if it plainly is something else.
-    fn unmet_by_atomic(&self, directive: &Directive, first: usize) -> Option<&'static str> {
-        let has = |name| directive.clause(name).is_some();
-        let is_expression = matches!(self.kind(first), Token::Word | Token::Other | Token::Modify);
-        if is_expression && self.last(first) - first > HORIZON {
-            return None;
-        }
-        let count = |kind| match is_expression {
-            true => self.top_level(first, self.last(first)).filter(|&mark| self.kind(mark) == kind).count(),
-            false => 0,
-        };
-        // Parentheses may hold the update, as in `v = (x += 1)`.
-        let hidden = if has("capture") { count(Token::Paren) } else { 0 };
-        let (assignments, changes) = (count(Token::Assign), count(Token::Modify) + hidden);
-        let (is_met, needed) = match self.kind(first) {
-            Token::Macro | Token::Include | Token::Paren => return None,
-            Token::Brace if has("capture") => (self.block(first).len() == 2, "a block of exactly two statements"),
-            _ if has("capture") => (assignments > 0 && assignments + changes > 1, "an update whose value is assigned"),
-            _ if has("read") || has("write") => (assignments > 0, "an assignment with `=`"),
-            _ => (assignments + changes > 0, "an expression that updates a variable"),
-        };
-        (!is_met).then_some(needed)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tells apart the few kinds of Fortran statement that shape a program.
 
-use super::branches::Mark;
 use crate::directive::lexer::word_length;
+use crate::host::marks::Mark;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -1,33 +1,22 @@
-//! Where the loops of Fortran end, and which `end` directive closes which construct.
+//! What each directive of Fortran covers, and which `end` directive closes which construct.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::branches::Marks;
-use super::fortran_lines::Scanned;
-use super::fortran_statements::Kind;
-use super::loops::{self, Statement, Statements};
-use super::{Branches, HORIZON, Placed, Program, check_at_file_scope};
+use super::outline::Outline;
+use super::statements::Kind;
 use crate::Language;
 use crate::directive::Directive;
 use crate::directive::parse::Line;
 use crate::directive::table::{Covers, DirectiveRule};
 use crate::faults::{Faults, Offset};
+use crate::host::{Found, HORIZON, Placed, check_at_file_scope, loops};
 use crate::nesting::MAX_DEPTH;
 
-pub(super) fn place(Scanned { mut marks, found, labels }: Scanned, faults: &mut Faults) -> Program {
-    hide_interfaces(&mut marks.kinds);
-    let outline = Outline::new(&marks, &labels);
+pub(super) fn place(outline: &Outline<'_>, found: &[Found], faults: &mut Faults) -> Vec<Placed> {
+    let marks = outline.marks;
     let (directives, open, closable) = Default::default();
-    let mut matcher = Matcher {
-        outline: &outline,
-        directives,
-        open,
-        closable,
-        last_statement: 0,
-        last_end: None,
-        unknown: 0,
-        faults,
-    };
+    let mut matcher =
+        Matcher { outline, directives, open, closable, last_statement: 0, last_end: None, excused_ends: 0, faults };
     let (mut found, mut unit_before) = (found.iter(), None);
     for (mark, &kind) in marks.kinds.iter().enumerate() {
         match kind {
@@ -37,7 +26,7 @@ pub(super) fn place(Scanned { mut marks, found, labels }: Scanned, faults: &mut 
                         matcher.start(directive, mark, outline.is_global(mark, unit_before))
                     }
                     Some(Line::End(rule, at)) => matcher.end(rule, at, mark),
-                    _ => matcher.unknown += 1,
+                    _ => matcher.excused_ends += 1,
                 }
             }
             Kind::Procedure | Kind::EndProcedure | Kind::Module | Kind::EndModule | Kind::End => {
@@ -55,116 +44,7 @@ pub(super) fn place(Scanned { mut marks, found, labels }: Scanned, faults: &mut 
             fault.only_warn_if(!marks.branches.is_straight(*mark, marks.next(*last)));
         }
     }
-    Program { directives, branches: marks.branches }
-}
-
-/// The procedures in an interface block do not end the one around it.
-fn hide_interfaces(kinds: &mut [Kind]) {
-    let mut depth = 0usize;
-    for kind in kinds {
-        match kind {
-            Kind::Interface => depth += 1,
-            Kind::EndInterface => depth = depth.saturating_sub(1),
-            Kind::Contains | Kind::EndModule | Kind::Assignment => depth = 0,
-            Kind::Procedure | Kind::EndProcedure if depth > 0 => *kind = Kind::Other,
-            _ => {}
-        }
-    }
-}
-
-/// What lies ahead of a mark.
-#[derive(Clone, Copy)]
-struct Ahead {
-    /// The end of the loop around it, or else of its procedure. A loop that ends at a label does not count.
-    closer: usize,
-    /// The last mark of the statement or loop that starts here.
-    last: usize,
-    /// The next statement that starts, divides or ends a procedure or module.
-    unit: usize,
-}
-
-struct Outline<'a> {
-    marks: &'a Marks<Kind>,
-    ahead: Vec<Ahead>,
-}
-
-impl<'a> Outline<'a> {
-    fn new(marks: &'a Marks<Kind>, labels: &HashMap<usize, u32>) -> Self {
-        let (mut awaited, mut loop_ends) = (HashSet::new(), HashSet::new());
-        for (mark, kind) in marks.kinds.iter().enumerate() {
-            loop_ends.extend(labels.get(&mark).is_some_and(|label| awaited.remove(label)).then_some(mark));
-            if let Kind::Do { end_label: Some(label), .. } = kind {
-                awaited.insert(*label);
-            }
-        }
-        let (end, mut labelled) = (marks.end(), HashMap::new());
-        let mut ahead = vec![Ahead { closer: end, last: end, unit: end }; end + 1];
-        for mark in (0..end).rev() {
-            let next = ahead[marks.next(mark)];
-            let plain = Ahead { last: mark, unit: ahead[mark + 1].unit, ..next };
-            ahead[mark] = match marks.kinds[mark] {
-                Kind::Procedure | Kind::EndProcedure | Kind::Module | Kind::EndModule | Kind::Contains => {
-                    Ahead { closer: mark, last: mark, unit: mark }
-                }
-                Kind::EndDo if !loop_ends.contains(&mark) => Ahead { closer: mark, ..plain },
-                Kind::Do { end_label: Some(label), .. } => {
-                    Ahead { last: labelled.get(&label).copied().unwrap_or(end).min(next.closer), ..plain }
-                }
-                Kind::Do { .. } if marks.kinds[next.closer] == Kind::EndDo => {
-                    Ahead { closer: ahead[marks.next(next.closer)].closer, last: next.closer, ..plain }
-                }
-                Kind::Do { .. } => Ahead { last: next.closer, ..plain },
-                _ => plain,
-            };
-            labelled.extend(labels.get(&mark).map(|&label| (label, mark)));
-        }
-        Self { marks, ahead }
-    }
-
-    /// A main program needs no head and a macro may hide one, so both neighbours must say that it is outside.
-    fn is_global(&self, mark: usize, unit_before: Option<Kind>) -> bool {
-        match (unit_before, self.marks.kinds[self.ahead[mark].unit]) {
-            (Some(Kind::Procedure), _) | (_, Kind::EndProcedure) => false,
-            (Some(Kind::Module), _) => true,
-            // The last is a file to be included.
-            (_, Kind::Contains) | (None, Kind::End) => false,
-            _ => true,
-        }
-    }
-
-    /// Whether only some builds of its procedure have this mark.
-    fn is_conditional(&self, mark: usize) -> bool {
-        !self.marks.branches.implies(self.ahead[mark].unit, mark)
-    }
-}
-
-impl Statements for Outline<'_> {
-    fn classify(&self, mark: usize) -> Statement {
-        match self.marks.kinds[mark] {
-            Kind::Do { indices: indices @ 1.., .. } => Statement::Loop(indices),
-            Kind::Unknown => Statement::Unknown,
-            Kind::Directive => Statement::Directive,
-            _ => Statement::Other,
-        }
-    }
-
-    fn body(&self, mark: usize) -> Vec<usize> {
-        let after = |&statement: &usize| Some(self.marks.next(self.ahead[statement].last));
-        let starts = std::iter::successors(Some(self.marks.next(mark)), after);
-        let inside = starts.take_while(|&statement| statement <= self.ahead[mark].last && statement < self.marks.end());
-        inside
-            .filter(|&statement| !matches!(self.marks.kinds[statement], Kind::Continue | Kind::EndDo))
-            .take(HORIZON)
-            .collect()
-    }
-
-    fn offset(&self, mark: usize) -> Offset {
-        self.marks.offset(mark)
-    }
-
-    fn branches(&self) -> &Branches {
-        &self.marks.branches
-    }
+    directives
 }
 
 struct Matcher<'a> {
@@ -176,8 +56,8 @@ struct Matcher<'a> {
     closable: HashMap<usize, Vec<usize>>,
     last_statement: usize,
     last_end: Option<(&'static str, usize)>,
-    /// How many directives could not be read, each of which excuses an `end`.
-    unknown: usize,
+    /// How many directives could not be read or placed, each of which excuses an `end`.
+    excused_ends: usize,
     faults: &'a mut Faults,
 }
 
@@ -188,9 +68,9 @@ impl Matcher<'_> {
         let is_in_place = !is_global || check_at_file_scope(&directive, self.faults);
         match directive.rule.covers {
             Covers::Nothing | Covers::Declaration => {}
-            _ if !is_in_place => self.unknown += 1,
+            _ if !is_in_place => self.excused_ends += 1,
             // One more than the limit is enough for the error to be found.
-            Covers::Block if self.open.len() > MAX_DEPTH => self.unknown += 1,
+            Covers::Block if self.open.len() > MAX_DEPTH => self.excused_ends += 1,
             Covers::Block => self.open.push(index),
             Covers::Loop => {
                 // Directives in different conditionals may be meant for the same loop.
@@ -204,7 +84,7 @@ impl Matcher<'_> {
                 if is_loop {
                     last = outline.ahead[first].last;
                 } else {
-                    self.unknown += 1;
+                    self.excused_ends += 1;
                 }
             }
             Covers::Assignment => last = self.assignments(&directive, mark),
@@ -227,7 +107,7 @@ impl Matcher<'_> {
                     let fault = self.faults.error(directive.at, format!("`atomic` must be followed by {needed}"));
                     fault.note(marks.offset(last), "this is not one");
                 }
-                self.unknown += 1;
+                self.excused_ends += 1;
                 return mark;
             }
         }
@@ -250,8 +130,8 @@ impl Matcher<'_> {
         if is_matched || repeats {
             return;
         }
-        if self.unknown > 0 {
-            self.unknown -= 1;
+        if self.excused_ends > 0 {
+            self.excused_ends -= 1;
             return;
         }
         let is_unsure = self.outline.is_conditional(mark);
@@ -325,6 +205,6 @@ impl Matcher<'_> {
 
     fn leave_unit(&mut self, mark: usize) {
         std::mem::take(&mut self.open).into_iter().for_each(|open| self.report_unclosed(open, mark));
-        (self.unknown, self.last_statement) = (0, mark);
+        (self.excused_ends, self.last_statement) = (0, mark);
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::branches::{Mark, Marks, Recorder};
-use super::{Found, Joined};
-use crate::directive::lexer::{is_word_byte, number_length, string_length, word_length};
+use super::text::{comment_length, line_without_comments, splice, token_length};
+use crate::directive::lexer::{is_word_byte, string_length, word_length};
 use crate::faults::Faults;
+use crate::host::marks::{Mark, Marks, Recorder};
+use crate::host::{Found, Joined};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Token {
@@ -53,75 +54,13 @@ pub(super) struct Scanned {
     pub integers: HashMap<String, bool>,
 }
 
-pub(super) fn scan(source: &str, faults: &mut Faults) -> Scanned {
+pub(super) fn lex(source: &str, faults: &mut Faults) -> Scanned {
     let spliced = splice(source);
     let (found, integers) = Default::default();
     let mut lexer = Lexer { source: &spliced, position: 0, recorder: Recorder::new(), found, integers, faults };
     lexer.run();
     let Lexer { recorder, found, integers, .. } = lexer;
     Scanned { marks: recorder.finish(source.trim_ascii_end().len()), found, integers }
-}
-
-/// Removes each backslash that ends a line, with the line break.
-fn splice(source: &str) -> Joined {
-    let (mut spliced, mut start) = (Joined::default(), 0);
-    for backslash in memchr::memchr_iter(b'\\', source.as_bytes()) {
-        if let Some(rest) = source[backslash + 1..].trim_start_matches([' ', '\t']).strip_prefix('\n') {
-            spliced.push(&source[start..backslash], start);
-            start = source.len() - rest.len();
-        }
-    }
-    spliced.push(&source[start..], start);
-    spliced
-}
-
-fn comment_length(bytes: &[u8]) -> Option<usize> {
-    match bytes {
-        [b'/', b'/', ..] => Some(memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())),
-        [b'/', b'*', rest @ ..] => Some(memchr::memmem::find(rest, b"*/").map_or(bytes.len(), |end| end + 4)),
-        _ => None,
-    }
-}
-
-/// The length of `"delimiter( … )delimiter"`.
-fn raw_string_length(bytes: &[u8]) -> Option<usize> {
-    const LONGEST_OPENER: usize = 18;
-    let paren = bytes.iter().take(LONGEST_OPENER).position(|&byte| byte == b'(')?;
-    let closer = [b")", &bytes[1..paren], b"\""].concat();
-    Some(memchr::memmem::find(bytes, &closer).map_or(bytes.len(), |end| end + closer.len()))
-}
-
-/// The length of a name, number, string or other character. A quote that stays open,
-/// as in the prose under `#if 0`, takes the rest of its line.
-fn token_length(bytes: &[u8]) -> usize {
-    match bytes[0] {
-        b'"' | b'\'' => string_length(bytes).unwrap_or_else(|line| line),
-        b'0'..=b'9' => number_length(bytes),
-        byte if is_word_byte(byte) => {
-            let (word, rest) = bytes.split_at(word_length(bytes));
-            let is_raw = matches!(word, b"R" | b"LR" | b"uR" | b"UR" | b"u8R") && rest.first() == Some(&b'"');
-            word.len() + is_raw.then(|| raw_string_length(rest)).flatten().unwrap_or(0)
-        }
-        _ => 1,
-    }
-}
-
-/// The line from `start` on with a blank for each comment, and where it ends.
-fn line_without_comments(source: &Joined, start: usize) -> (Joined, usize) {
-    let (bytes, mut line) = (source.as_str().as_bytes(), Joined::default());
-    let (mut piece, mut position) = (start, start);
-    while bytes.get(position).is_some_and(|&byte| byte != b'\n') {
-        if let Some(length) = comment_length(&bytes[position..]) {
-            line.push_from(source, piece..position);
-            line.push(" ", source.origin(position));
-            position += length;
-            piece = position;
-        } else {
-            position += token_length(&bytes[position..]);
-        }
-    }
-    line.push_from(source, piece..position);
-    (line, position)
 }
 
 fn after_word<'t>(text: &'t str, word: &str) -> Option<&'t str> {

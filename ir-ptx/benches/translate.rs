@@ -1,4 +1,4 @@
-//! `cargo bench -p ir-ptx`: both directions and `ptx-dce` , with a thread per core, in bytes of PTX per second.
+//! `cargo bench -p ir-ptx`: both directions and `ptx-dce`, with a thread per core, in bytes of PTX per second.
 
 use std::fmt::Write;
 

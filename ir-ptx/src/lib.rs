@@ -1,5 +1,5 @@
 //! PTX, the assembly language of NVIDIA's GPUs, as an MLIR dialect: [`import`] reads it, the passes of
-//! `ir-pass` and [`Dce`] rewrite it, and [`export`] writes it.
+//! `ir-pass` and [`Dce`] rewrite it, and [`export`] writes it. To read the MLIR text, add [`DIALECT`] to a context.
 //!
 //! ```
 //! use ir_core::Context;
@@ -7,8 +7,7 @@
 //! use ir_pass::{PassManager, Pipeline};
 //!
 //! let text = ".version 8.0 .target sm_80 .entry k() { .reg .b32 %r<2>; mov.u32 %r1, %tid.x; ret; }";
-//! let context = Context::new().with_dialect(&ir_ptx::DIALECT);
-//! let (mut ir, _warnings) = ir_ptx::import(&context, &Source::new("k.ptx", text), &Default::default())?;
+//! let (mut ir, _warnings) = ir_ptx::import(&Context::new(), &Source::new("k.ptx", text), &Default::default())?;
 //! PassManager::new(Pipeline::new().pass(ir_ptx::Dce::default())).run(&mut ir)?;
 //! assert_eq!(ir_ptx::export(&ir)?, ".version 8.0\n.target sm_80\n\n.entry k()\n{\n\tret;\n}\n");
 //! # Ok::<(), ir_core::Error>(())

@@ -1,7 +1,13 @@
 //! Which declaration a name means, among nested scopes. `%r<N>` declares `%r0` to `%r{N-1}`, and takes
 //! no more room than one name.
 
+use ir_core::Attr;
 use rustc_hash::FxHashMap;
+
+/// Gives a name that was put together a life as long as any text's.
+pub(crate) fn interned(name: &str) -> &'static str {
+    Attr::string(name).as_str().unwrap_or_default()
+}
 
 /// A place in `Names::declared`. Of two that are visible, the greater is the inner one.
 type Place = u32;

@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use ir_core::{Block, Ir, Op, Region, Type, Value, Walk};
+use ir_core::{Block, Ir, Op, Region, Value, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::dialect::instruction::Instruction;
 use crate::dialect::ops::{End, Scope};
+use crate::dialect::properties::signature_of;
 use crate::isa::{Access, Flow};
 
 /// A register, or with `None` the carry flag.
@@ -54,8 +55,7 @@ pub(super) fn dead_instructions(ir: &Ir, function: Op) -> Vec<Op> {
     const STEPS_PER_NODE: usize = 64;
     let (mut graph, body) = (Graph::default(), function.region(ir, 0));
     graph.add_region(ir, body, None);
-    let signature = function.property(ir, "function_type").and_then(|ty| ty.as_type()).and_then(Type::as_function);
-    let returned = body.arguments(ir).iter().skip(signature.map_or(0, |signature| signature.0.len()));
+    let returned = body.arguments(ir).iter().skip(signature_of(ir, function).0.len());
     graph.pinned.extend(returned.map(|&value| Some(value)));
     std::mem::take(&mut graph.pinned).into_iter().for_each(|place| graph.keep_all_writes(place));
     let (mut entered, most_steps) = (FxHashSet::default(), STEPS_PER_NODE * graph.nodes.len());

@@ -5,7 +5,8 @@ mod liveness;
 use ir_core::{Attr, Diagnostic, InsertPoint, Ir, Op, OpState, Type, Walk};
 use ir_pass::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
-use crate::dialect::ops::{End, Reg, Scope, is_function};
+use crate::dialect::ops::{End, Reg, Scope};
+use crate::dialect::properties::is_function;
 
 const INFO: PassInfo = PassInfo::new(
     "ptx-dce",

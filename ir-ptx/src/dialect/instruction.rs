@@ -15,15 +15,16 @@ use rustc_hash::FxHashMap;
 
 use super::instruction_rules::{self as rules, is_shaped_like};
 use super::instruction_syntax as syntax;
-use super::ops::{NAME, verify_references};
+use super::ops::NAME;
 use super::parts::{self, Parts};
 use super::storage::{Space, Storage};
 use super::term::{self, Term};
+use super::verify::verify_references;
 use crate::isa::{self, Access, Effects, Flow, Form, Opcode};
 
-/// The numbers of the properties.
+/// The place of the property `parts`.
 pub(crate) const PARTS: usize = 0;
-/// The opcode of `ptx.unknown`, or the name of a branch's `.branchtargets`.
+/// The place of the second property: the opcode of `ptx.unknown`, or the name of a branch's `.branchtargets`.
 pub(crate) const EXTRA_NAME: usize = 1;
 
 pub(super) fn ops() -> &'static [OpName] {

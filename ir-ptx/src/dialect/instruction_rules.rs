@@ -8,7 +8,7 @@ use ir_core::{Attr, Diagnostic, Ir, OpName, Type, Value, Verdict, bail, counted,
 use rustc_hash::FxBuildHasher;
 
 use super::instruction::{EXTRA_NAME, Instruction, PARTS};
-use super::ops::declared_name;
+use super::properties::declared_name;
 use super::storage::{Space, Storage};
 use super::term::{self, Term};
 use crate::isa::{Access, Flow, Form, OperandRule, Shape, Size, words};

@@ -5,6 +5,7 @@ mod instruction_rules;
 mod instruction_syntax;
 pub(crate) mod ops;
 pub(crate) mod parts;
+pub(crate) mod properties;
 pub(crate) mod spelling;
 pub(crate) mod storage;
 mod syntax;

@@ -1,17 +1,16 @@
 //! The ops that are not instructions.
 
-use std::fmt;
-
 use ir_core::constraints::{
     ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, FLAT_SYMBOL_REF, FUNCTION_TYPE_ATTR, I64_ARRAY, I64_ATTR, STRING_ATTR,
     SYMBOL_NAME, TYPE_ATTR, TypeConstraint, UNIT_ATTR,
 };
 use ir_core::interfaces::EffectKind;
-use ir_core::{Arity, Attr, Definition, Ir, Op, OpDefBuilder, Traits, Value, builtin, ops};
+use ir_core::{Arity, Attr, Ir, Op, OpDefBuilder, Traits, Value, builtin, ops};
 
+use super::properties::declared_name;
 use super::storage::{CALLEES, Scalar, Storage};
-pub(super) use super::verify::verify_references;
-use super::{syntax, term, verify};
+use super::verify::verify_references;
+use super::{syntax, verify};
 use crate::isa::words::LINKAGES;
 use crate::lexer;
 
@@ -197,9 +196,7 @@ fn declaration(op: OpDefBuilder) -> OpDefBuilder {
         .name_results(|ir, op: Op, set| name_values(ir, op.results(ir), set))
 }
 
-/// The number of the property `members`.
-const MEMBERS: usize = 1;
-
+/// [`declared_name`] relies on the places of `name` and `members`.
 fn local(op: OpDefBuilder) -> OpDefBuilder {
     let op = op
         .result("values", Arity::Variadic, ANY)
@@ -221,51 +218,4 @@ fn name_values(ir: &Ir, values: &[Value], set: ir_core::SetName<'_>) {
         text.push_str(name.member.map_or("", |member| digits.format(member)));
         set(value, &text);
     }
-}
-
-pub(crate) fn is_function(ir: &Ir, op: Op) -> bool {
-    op.is::<Entry>(ir) || op.is::<Func>(ir)
-}
-
-/// The directives of a function or a variable, with their arguments.
-pub(crate) fn directives_of(
-    ir: &Ir,
-    op: Op,
-) -> impl Iterator<Item = (&'static crate::isa::words::Directive, &'static [Attr])> + use<> {
-    term::directives(op.property(ir, "directives"))
-}
-
-/// The name of a value in PTX.
-#[derive(Clone, Copy)]
-pub(crate) struct DeclaredName {
-    pub stem: &'static str,
-    /// Its number in a range.
-    pub member: Option<i64>,
-}
-
-impl fmt::Display for DeclaredName {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.stem)?;
-        self.member.map_or(Ok(()), |member| member.fmt(formatter))
-    }
-}
-
-/// The name under which `value` is declared, unless it comes from no declaration of this dialect.
-#[inline]
-pub(crate) fn declared_name(ir: &Ir, value: Value) -> Option<DeclaredName> {
-    let (name, member) = match value.definition(ir) {
-        Definition::Result(op, index) if op.is::<Reg>(ir) || op.is::<Var>(ir) => {
-            let members = op.property_at(ir, MEMBERS).and_then(Attr::as_int_array);
-            (op.property_at(ir, 0)?, members.and_then(|members| members.get(index).copied()))
-        }
-        Definition::Result(op, _) if op.is::<CallPrototype>(ir) || op.is::<CallTargets>(ir) => {
-            (op.property_at(ir, 0)?, None)
-        }
-        Definition::Argument(block, index) if block.is_entry(ir) => {
-            let function = block.parent(ir).filter(|&parent| is_function(ir, parent))?;
-            (*function.property(ir, "names")?.as_array()?.get(index)?, None)
-        }
-        _ => return None,
-    };
-    Some(DeclaredName { stem: name.as_str()?, member })
 }

@@ -4,7 +4,8 @@ use ir_core::{
     Argument, Attr, Ir, Name, Next, Op, OpParser, OpPrinter, OpState, ParseResult, Region, RegionStyle, Type,
 };
 
-use super::ops::{CallTargets, Data, End, Reg, Scope, directives_of};
+use super::ops::{CallTargets, Data, End, Reg, Scope};
+use super::properties::{directives_of, parameter_names, signature_of, storage_of, text_of};
 use super::spelling::Speller;
 use super::storage::{self, CALLEES, Space, Storage};
 use super::term;
@@ -12,8 +13,8 @@ use super::term_syntax::{TermParser, TermPrinter};
 use crate::isa::words::LINKAGES;
 use crate::lexer;
 
-fn text_of(ir: &Ir, op: Op, property: &str) -> &'static [u8] {
-    op.property(ir, property).and_then(Attr::as_bytes).unwrap_or_default()
+fn name_of(ir: &Ir, op: Op) -> &'static [u8] {
+    text_of(ir, op, "name").unwrap_or_default().as_bytes()
 }
 
 /// Prints ` attributes {...}` with all that is no property.
@@ -30,7 +31,7 @@ fn parse_word(parser: &mut OpParser<'_>, state: &mut OpState, property: &str, wo
 }
 
 fn print_word(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op, property: &str) {
-    if let Some(word) = op.property(ir, property).and_then(Attr::as_str) {
+    if let Some(word) = text_of(ir, op, property) {
         printer.text(" ").text(word);
     }
 }
@@ -45,7 +46,7 @@ fn parse_symbol(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<(
 fn print_symbol(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
     print_word(printer, ir, op, "sym_visibility");
     print_word(printer, ir, op, "linkage");
-    printer.text(" ").symbol_name(Name::new(text_of(ir, op, "sym_name")));
+    printer.text(" ").symbol_name(Name::new(text_of(ir, op, "sym_name").unwrap_or_default()));
 }
 
 /// directives = ("." word ("(" attribute % "," ")")?)*
@@ -90,8 +91,7 @@ fn parse_signature(
 /// `parameter` gets the number and the storage of each, as text.
 fn print_signature(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op, parameter: impl Fn(&mut OpPrinter<'_>, usize, &str)) {
     const MOST_ON_A_LINE: usize = 2;
-    let signature = op.property(ir, "function_type").and_then(Attr::as_type).and_then(Type::as_function);
-    let (parameters, returns) = signature.unwrap_or_default();
+    let (parameters, returns) = signature_of(ir, op);
     let print_list = |printer: &mut OpPrinter<'_>, types: &[Type], first: usize| {
         let is_long = types.len() > MOST_ON_A_LINE;
         printer.text("(").indented(|printer| {
@@ -142,7 +142,7 @@ pub(super) fn parse_function(parser: &mut OpParser<'_>, state: &mut OpState) -> 
 }
 
 pub(super) fn print_function(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    let (region, names) = (op.region(ir, 0), op.property(ir, "names").and_then(Attr::as_array).unwrap_or_default());
+    let (region, names) = (op.region(ir, 0), parameter_names(ir, op));
     print_symbol(printer, ir, op);
     print_signature(printer, ir, op, |printer, index, storage| {
         let argument = region.arguments(ir).get(index).copied();
@@ -195,7 +195,7 @@ fn parse_variable(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult
 }
 
 fn print_variable(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    if let Some(storage) = op.property(ir, "type").and_then(Attr::as_type).and_then(Storage::of) {
+    if let Some(storage) = storage_of(ir, op) {
         printer.text(" : ").text(&storage.text(!op.is::<Reg>(ir)));
     }
     print_directives(printer, ir, op);
@@ -235,7 +235,7 @@ pub(super) fn parse_local(parser: &mut OpParser<'_>, state: &mut OpState) -> Par
 
 pub(super) fn print_local(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
     print_word(printer, ir, op, "linkage");
-    printer.text(" ").string(text_of(ir, op, "name"));
+    printer.text(" ").string(name_of(ir, op));
     if let Some(count) = op.property(ir, "count").and_then(Attr::as_i64) {
         let members = op.property(ir, "members").and_then(Attr::as_int_array).unwrap_or_default();
         printer.text("<").int(count).text("> [").list(members, |printer, &member| printer.int(member)).text("]");
@@ -251,7 +251,7 @@ pub(super) fn parse_prototype(parser: &mut OpParser<'_>, state: &mut OpState) ->
 }
 
 pub(super) fn print_prototype(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    printer.text(" ").string(text_of(ir, op, "name")).text(" ");
+    printer.text(" ").string(name_of(ir, op)).text(" ");
     print_signature(printer, ir, op, |printer, _, storage| _ = printer.text(storage));
 }
 
@@ -264,7 +264,7 @@ pub(super) fn parse_call_targets(parser: &mut OpParser<'_>, state: &mut OpState)
 }
 
 pub(super) fn print_call_targets(printer: &mut OpPrinter<'_>, ir: &Ir, op: CallTargets) {
-    printer.text(" ").string(text_of(ir, *op, "name")).text(" ").attr(op.functions(ir));
+    printer.text(" ").string(name_of(ir, *op)).text(" ").attr(op.functions(ir));
     print_attributes(printer, ir, *op);
 }
 

@@ -1,9 +1,10 @@
 //! The rules of the ops that are not instructions.
 
-use ir_core::{Attr, AttrKind, Ir, Op, Region, SymbolTables, Type, Verdict, bail, counted, ensure};
+use ir_core::{Attr, AttrKind, Ir, Op, Region, SymbolTables, Verdict, bail, counted, ensure};
 
 use super::instruction_rules::count_values;
-use super::ops::{Data, Dwarf, Entry, Reg, directives_of, is_text};
+use super::ops::{Data, Dwarf, Entry, Reg, is_text};
+use super::properties::{directives_of, parameter_names, signature_of};
 use super::storage::{Space, Storage};
 use super::term::Term;
 use crate::number::Number;
@@ -68,10 +69,6 @@ fn directives(ir: &Ir, op: Op, allows_tuning: bool) -> Verdict {
     Ok(())
 }
 
-fn signature_of(ir: &Ir, op: Op) -> (&'static [Type], &'static [Type]) {
-    op.property(ir, "function_type").and_then(Attr::as_type).and_then(Type::as_function).unwrap_or_default()
-}
-
 pub(super) fn signature(ir: &Ir, op: Op) -> Verdict {
     let (parameters, returns) = signature_of(ir, op);
     if let Some(ty) = parameters.iter().chain(returns).find(|&&ty| Storage::of(ty).is_none()) {
@@ -85,7 +82,7 @@ pub(super) fn function(ir: &Ir, op: Op) -> Verdict {
     let (parameters, returns) = signature_of(ir, op);
     ensure!(returns.is_empty() || !op.is::<Entry>(ir), "cannot return values");
     let types = [parameters, returns].concat();
-    let names = op.property(ir, "names").and_then(Attr::as_array).unwrap_or_default();
+    let names = parameter_names(ir, op);
     ensure!(names.len() == types.len(), "needs a name for each parameter and each return value");
     let region = op.region(ir, 0);
     if region.is_empty(ir) {

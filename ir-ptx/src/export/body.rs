@@ -3,11 +3,12 @@
 use ir_core::{Attr, Block, Ir, Name, Op, Region, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{Extent, SignatureStyle, parameter_names};
+use super::declarations::{Extent, SignatureStyle, parameter_texts};
 use super::naming::{Naming, Owner, Renaming};
-use super::{Exporter, misplaced, text_of};
+use super::{Exporter, misplaced};
 use crate::dialect::instruction::Instruction;
-use crate::dialect::ops::{CallPrototype, CallTargets, End, Fallthrough, Label, Reg, Scope, Var, declared_name};
+use crate::dialect::ops::{CallPrototype, CallTargets, End, Fallthrough, Label, Reg, Scope, Var};
+use crate::dialect::properties::{declared_name, text_of};
 use crate::dialect::spelling::Speller;
 use crate::isa::Flow;
 use crate::number::Number;
@@ -117,7 +118,7 @@ impl Writer<'_, '_> {
         let (ir, region) = (self.ir, function.region(self.ir, 0));
         let needed = function.symbol_name(ir).and_then(|name| self.exporter.debug_names.get(&name)).cloned();
         self.missing_names.extend(needed.iter().flatten());
-        let parameters = parameter_names(ir, function).into_iter().zip(region.arguments(ir));
+        let parameters = parameter_texts(ir, function).into_iter().zip(region.arguments(ir));
         let names: Vec<&str> =
             parameters.map(|(name, &value)| self.declare(name, None, Owner::Parameter(value))).collect();
         self.exporter.function_head(function, &names, text_of(ir, function, "linkage"), Extent::Whole);

@@ -1,9 +1,10 @@
 //! Variables, signatures and prototypes.
 
-use ir_core::{Attr, Ir, Op, Type, Verdict};
+use ir_core::{Ir, Op, Type, Verdict};
 
-use super::{Exporter, Text, body, misplaced, text_of};
-use crate::dialect::ops::{Entry, Global, directives_of, is_function};
+use super::{Exporter, Text, body, misplaced};
+use crate::dialect::ops::{Entry, Global};
+use crate::dialect::properties::{self, directives_of, is_function, signature_of, storage_of, text_of};
 use crate::dialect::spelling::Speller;
 use crate::dialect::storage::Storage;
 
@@ -61,7 +62,7 @@ impl Text {
     /// Writes a `ptx.global`, `ptx.reg` or `ptx.var` under `name`.
     pub(super) fn variable(&mut self, ir: &Ir, op: Op, name: &str, linkage: Option<&str>, extent: Extent) {
         self.linkage(linkage);
-        if let Some(storage) = op.property(ir, "type").and_then(Attr::as_type).and_then(Storage::of) {
+        if let Some(storage) = storage_of(ir, op) {
             self.storage(storage, name, |text| text.attributes(ir, op));
         }
         if let Some(initializer) = op.property(ir, "initializer").filter(|_| extent == Extent::Whole) {
@@ -73,8 +74,7 @@ impl Text {
     /// Writes from the return values to the tuning directives. `names` has those of the parameters and
     /// then of the return values; without them, all is on one line.
     pub(super) fn signature(&mut self, ir: &Ir, op: Op, name: &str, names: Option<&[&str]>, style: SignatureStyle) {
-        let signature = op.property(ir, "function_type").and_then(Attr::as_type).and_then(Type::as_function);
-        let (parameters, returns) = signature.unwrap_or_default();
+        let (parameters, returns) = signature_of(ir, op);
         let list = |text: &mut Self, types: &[Type], first: usize, [start, separator]: [&str; 2]| {
             text.text("(");
             for (index, storage) in types.iter().filter_map(|&ty| Storage::of(ty)).enumerate() {
@@ -117,9 +117,8 @@ pub(super) struct SignatureStyle {
     pub allows_empty_list: bool,
 }
 
-pub(super) fn parameter_names(ir: &Ir, function: Op) -> Vec<&'static str> {
-    let names = function.property(ir, "names").and_then(Attr::as_array).unwrap_or_default();
-    names.iter().filter_map(|name| name.as_str()).collect()
+pub(super) fn parameter_texts(ir: &Ir, function: Op) -> Vec<&'static str> {
+    properties::parameter_names(ir, function).iter().filter_map(|name| name.as_str()).collect()
 }
 
 impl Exporter<'_> {
@@ -141,7 +140,7 @@ impl Exporter<'_> {
     pub(super) fn prototype(&mut self, symbol: Op, linkage: Option<&str>) -> Verdict {
         let ir = self.ir;
         if is_function(ir, symbol) {
-            self.function_head(symbol, &parameter_names(ir, symbol), linkage, Extent::Prototype);
+            self.function_head(symbol, &parameter_texts(ir, symbol), linkage, Extent::Prototype);
             self.text.text(";\n");
         } else if symbol.is::<Global>(ir) {
             let name = text_of(ir, symbol, "sym_name").unwrap_or_default();
@@ -157,7 +156,7 @@ impl Exporter<'_> {
         if !op.region(ir, 0).is_empty(ir) {
             return body::write_function(self, op);
         }
-        self.function_head(op, &parameter_names(ir, op), text_of(ir, op, "linkage"), Extent::Whole);
+        self.function_head(op, &parameter_texts(ir, op), text_of(ir, op, "linkage"), Extent::Whole);
         self.text.text(";\n");
         Ok(())
     }

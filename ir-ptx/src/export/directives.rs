@@ -2,8 +2,9 @@
 
 use ir_core::{Attr, Op, Verdict};
 
-use super::{Exporter, Text, misplaced, text_of};
+use super::{Exporter, Text, misplaced};
 use crate::dialect::ops::{AddressSize, Data, Dwarf, File, Label, Loc, Pragma, Section, Target, Version};
+use crate::dialect::properties::text_of;
 use crate::dialect::spelling::Speller;
 
 impl Text {

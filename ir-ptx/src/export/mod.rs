@@ -8,7 +8,8 @@ mod naming;
 use ir_core::{Attr, Diagnostic, Error, Ir, Name, Op, Verdict, builtin, on_large_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::ops::{Alias, Data, Dwarf, Forward, Global, Section, Version, is_function};
+use crate::dialect::ops::{Alias, Data, Dwarf, Forward, Global, Section, Version};
+use crate::dialect::properties::{is_function, text_of};
 use crate::dialect::spelling::Speller;
 use crate::dialect::term::{self, Term};
 use crate::number::Number;
@@ -90,10 +91,6 @@ struct Exporter<'a> {
     positions: FxHashSet<Attr>,
     /// Before version 1.4, a kernel has no list of parameters.
     allows_empty_list: bool,
-}
-
-fn text_of(ir: &Ir, op: Op, property: &str) -> Option<&'static str> {
-    op.property(ir, property)?.as_str()
 }
 
 fn misplaced(ir: &Ir, op: Op) -> Diagnostic {

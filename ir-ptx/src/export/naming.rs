@@ -1,10 +1,10 @@
 //! The names in one function. Each keeps the name that it has in the IR, unless PTX would then take it for
 //! another: scopes were joined, a declaration was moved up, or a pass made a copy.
 
-use ir_core::{Attr, Ir, Name, Op, Value};
+use ir_core::{Ir, Name, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::names::Names;
+use crate::names::{Names, interned};
 
 /// What declares a name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,6 +37,9 @@ pub(super) struct Naming {
 }
 
 impl Naming {
+    /// What a label is named after that has no name in the IR.
+    pub const LABEL: &str = "$L";
+
     pub fn new(renaming: Renaming) -> Self {
         let (names, new_names, hiders) = Default::default();
         Self { names, renaming, new_names, hiders, new_count: 0 }
@@ -61,7 +64,7 @@ impl Naming {
         loop {
             self.new_count += 1;
             // It ends in no digit, so that it is no member of a range, and can be one.
-            let new = Attr::string(format!("{name}_{}_", self.new_count)).as_str().unwrap_or_default();
+            let new = interned(&format!("{name}_{}_", self.new_count));
             let is_free = self.names.lookup(new).is_none() && !symbols.contains_key(&Name::new(new));
             if is_free && self.names.declare(new, count, owner).is_ok() {
                 self.new_names.insert(owner, new);
@@ -69,9 +72,6 @@ impl Naming {
             }
         }
     }
-
-    /// What a label is named after that has no name in the IR.
-    pub const LABEL: &str = "$L";
 
     /// Notes whatever keeps `name` from meaning what `owner` declares, or else something outside the function.
     pub fn check_use(&mut self, name: &str, owner: Option<Owner>) {

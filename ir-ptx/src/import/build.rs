@@ -11,15 +11,6 @@ use crate::dialect::ops::{End, Fallthrough, Label, Loc, Scope};
 use crate::dialect::parts::Parts;
 use crate::isa::Flow;
 
-/// Whether it is a branch through a register that does not list its targets.
-pub(super) fn is_open_branch(statement: &Statement) -> bool {
-    matches!(statement, Statement::Instruction(instruction) if is_open(instruction))
-}
-
-fn is_open(instruction: &Instruction) -> bool {
-    instruction.flow == Flow::Branches && instruction.targets.is_empty()
-}
-
 /// A region that is being filled.
 struct Frame {
     region: Region,
@@ -64,7 +55,7 @@ pub(super) fn build(ir: &mut Ir, entry: Block, body: &mut Body<'_>) {
             Statement::Instruction(instruction) => branches.push(builder.end_block_with(instruction)),
             Statement::Loc(location, position) => {
                 let mut state = Loc::at(location);
-                state.set_property_at(0, Some(position));
+                state.set("position", position);
                 builder.append(state);
             }
             Statement::Directive(state) => builder.append(*state),
@@ -90,7 +81,7 @@ pub(super) fn build(ir: &mut Ir, entry: Block, body: &mut Body<'_>) {
     for Branch { instruction, block, next } in branches {
         let mut state = builder.describe(&instruction);
         let references = &labels.references[instruction.targets.start as usize..instruction.targets.end as usize];
-        let addressed = addressed_labels.iter().copied().filter(|_| is_open(&instruction));
+        let addressed = addressed_labels.iter().copied().filter(|_| instruction.is_open_branch());
         let targets = references.iter().filter_map(|reference| reference.label).chain(addressed);
         state.successors.extend(targets.map(|label| blocks[label]).chain(next));
         builder.ir.insert(InsertPoint::End(block), state);

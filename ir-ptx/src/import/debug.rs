@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Input, Parsed, State, T, constants, declarations, int, name, string, symbol, upcoming_directive};
-use crate::dialect::ops::{Data, Dwarf, File, Label, Loc, Section, Var, declared_name, is_function};
+use crate::dialect::ops::{Data, Dwarf, File, Label, Loc, Section, Var};
+use crate::dialect::properties::{declared_name, is_function, text_of};
 use crate::dialect::storage::Scalar;
 use crate::dialect::term::{self, Term};
 use crate::number::Number;
@@ -101,7 +102,7 @@ pub(super) fn section(input: &mut Input<'_, '_>, location: Location) -> Parsed<(
         let data = Data::at(location).with("width", Attr::string(width)).with("values", Attr::array(&values));
         let reader = &mut **input.state();
         let data = reader.ir.insert(end, data);
-        reader.named_data.extend(may_have_names.then_some(data));
+        reader.named_data.extend(may_have_names.then_some((data, "values")));
         values.clear();
     }
     input.close(T::RBrace, opener).map(drop)
@@ -131,8 +132,8 @@ fn datum(input: &mut Input<'_, '_>) -> Parsed<Attr> {
 /// keep what debug information needs.
 pub(super) fn resolve_names(state: &mut State<'_>) {
     let mut owners: FxHashMap<&str, Option<Name>> = FxHashMap::default();
-    for op in &state.named_data {
-        term::walk(op.property_at(state.ir, 0).unwrap_or(Attr::UNIT), &mut |term| match term {
+    for &(op, property) in &state.named_data {
+        term::walk(op.property(state.ir, property).unwrap_or(Attr::UNIT), &mut |term| match term {
             Term::Name(name) if !name.starts_with('.') => _ = owners.insert(name, None),
             _ => {}
         });
@@ -149,20 +150,19 @@ pub(super) fn resolve_names(state: &mut State<'_>) {
         }
         function.walk(ir, &mut |op| {
             if op.is::<Label>(ir) || op.is::<Var>(ir) {
-                claim(op.property(ir, "name").and_then(Attr::as_str));
+                claim(text_of(ir, op, "name"));
             }
             Walk::Enter
         });
     }
-    for op in std::mem::take(&mut state.named_data) {
-        let values = op.property_at(state.ir, 0).map(|values| {
-            term::replace(values, &mut |term| match term {
-                Term::Name(name) if state.symbols.contains_key(name) => Some(symbol(name)),
-                Term::Name(name) => Some(Term::Local((*owners.get(name)?)?, name).attr()),
-                _ => None,
-            })
+    for (op, property) in std::mem::take(&mut state.named_data) {
+        let Some(values) = op.property(state.ir, property) else { continue };
+        let values = term::replace(values, &mut |term| match term {
+            Term::Name(name) if state.symbols.contains_key(name) => Some(symbol(name)),
+            Term::Name(name) => Some(Term::Local((*owners.get(name)?)?, name).attr()),
+            _ => None,
         });
-        state.ir.set_property_at(op, 0, values);
+        state.ir.set_attribute(op, property, values);
     }
 }
 

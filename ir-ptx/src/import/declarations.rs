@@ -3,7 +3,7 @@
 use ir_core::{Attr, OpState, Type};
 use ir_parse::frontend::{TokenStream, list, rule, separated};
 
-use super::{Input, PARENS, Parsed, Reader, T, constants, eat_directive, int, module, name};
+use super::{Input, PARENS, Parsed, Reader, T, constants, eat_directive, int, name, symbols};
 use super::{string, upcoming_directive};
 use crate::dialect::storage::{Pointee, Scalar, Space, Storage, UNSIZED};
 use crate::dialect::term::{self, Term};
@@ -63,9 +63,8 @@ fn qualifiers(input: &mut Input<'_, '_>) -> Parsed<(Storage<'static>, Option<Att
                 return Err(input.state().error(token.start, format!("`.{word}` cannot stand here")));
             }
             _ => {
-                let known: Vec<String> = TYPES.iter().map(|entry| format!(".{}", entry.0)).collect();
                 let error = input.state().draft(token.start, format!("unknown type `.{word}`"));
-                let error = module::with_suggestion(error, &format!(".{word}"), known.iter().map(String::as_str));
+                let error = words::suggest_dotted(error, word, TYPES.iter().map(|entry| entry.0));
                 return Err(input.state().report(error));
             }
         }
@@ -169,7 +168,7 @@ fn initializer(input: &mut Input<'_, '_>) -> Parsed<Attr> {
     } else if input.state().body.names.lookup(word).is_some() {
         Term::Name(word).attr()
     } else {
-        module::refer_to(input.state(), word, start)
+        symbols::refer_to(input.state(), word, start)
     };
     with_offset(input, base)
 }
@@ -258,9 +257,8 @@ fn tuning(input: &mut Input<'_, '_>) -> Parsed<Option<Attr>> {
         if !matches!(input.second().kind, T::Number | T::LBrace) || matches!(word, "file" | "loc" | "align") {
             return Ok(None);
         }
-        let known: Vec<String> = DIRECTIVES.iter().map(|known| format!(".{}", known.name)).collect();
         let error = input.state().draft(start, format!("unknown directive `.{word}`"));
-        let error = module::with_suggestion(error, &format!(".{word}"), known.iter().map(String::as_str));
+        let error = words::suggest_dotted(error, word, DIRECTIVES.iter().map(|known| known.name));
         return Err(input.state().report(error));
     };
     input.skip();

@@ -4,12 +4,13 @@ use ir_core::{Attr, Diagnostic, Location, OpName, Severity};
 use ir_parse::frontend::{Session, TokenStream};
 use smallvec::SmallVec;
 
-use super::body::{self, Declared, Instruction, Statement};
+use super::body::{Declared, Instruction, Statement};
 use super::constants::{self, WARP_SIZE};
-use super::{Input, Parsed, Reader, T, Token, declarations, module, name, spend, symbol};
+use super::{Input, Parsed, Reader, T, Token, declarations, name, spend, statements, symbol, symbols, with_suggestion};
 use crate::dialect::parts::Parts;
 use crate::dialect::term::Term;
 use crate::isa::{self, Flow, Opcode, words};
+use crate::names::interned;
 use crate::{DIALECT, lexer};
 
 type Terms = SmallVec<[Attr; 8]>;
@@ -40,7 +41,7 @@ pub(super) fn instruction_or_label(input: &mut Input<'_, '_>, location: Location
     let end = word.end as usize + lexer::dot_words_length(&text.as_bytes()[word.end as usize..]);
     input.jump_to(end);
     if end == word.end as usize && guard.is_none() && input.eat(T::Colon) {
-        return body::labelled(input, location, &text[word.range()], word.start);
+        return statements::labelled(input, location, &text[word.range()], word.start);
     }
     let mnemonic = mnemonic(input, &text[word.start as usize..end], word.start)?;
     let mut extra_name = mnemonic.unknown_opcode;
@@ -79,7 +80,7 @@ fn mnemonic<'s>(input: &mut Input<'s, '_>, mut text: &'s str, start: u32) -> Par
             let token = input.bump();
             joined += input.text_of(token);
         }
-        text = Attr::string(joined).as_str().unwrap_or_default();
+        text = interned(&joined);
     }
     let reader = input.state();
     match reader.caches.mnemonics.get(text) {
@@ -306,7 +307,7 @@ fn outside_name<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr 
                 .copied()
                 .unwrap_or_else(|| *specials.entry(special.into()).or_insert(Term::Special(special).attr()))
         }
-        None if reader.body.names.short_range(name).is_none() => module::refer_to(reader, name, start),
+        None if reader.body.names.short_range(name).is_none() => symbols::refer_to(reader, name, start),
         _ if reader.has_skipped || reader.has_given_up() => reader.caches.value,
         _ => {
             let error = reader.draft(start, format!("undeclared register `{name}`"));
@@ -314,7 +315,7 @@ fn outside_name<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr 
                 Some((stem, count @ 1..)) => {
                     error.with_help(format!("`{stem}<{count}>` ends with `{stem}{}`", count - 1))
                 }
-                _ => module::with_suggestion(error, name, reader.body.names.singles()),
+                _ => with_suggestion(error, name, reader.body.names.singles()),
             };
             reader.report(error);
             reader.caches.value

@@ -11,10 +11,14 @@ mod labels;
 mod module;
 mod parallel;
 mod recovery;
+mod statements;
+mod symbols;
 
 use std::sync::Arc;
 
-use ir_core::{Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, on_large_stack};
+use ir_core::{
+    Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, did_you_mean, on_large_stack,
+};
 use ir_parse::Source;
 use ir_parse::frontend::{self, Stop, TokenStream};
 use rustc_hash::FxHashMap;
@@ -78,11 +82,11 @@ struct State<'s> {
     ir: &'s mut Ir,
     module: Block,
     version: Option<[i64; 2]>,
-    symbols: Arc<module::Symbols<'s>>,
+    symbols: Arc<symbols::Symbols<'s>>,
     /// The names that were used before anything declared them, and where.
     early_uses: Vec<(&'s str, u32)>,
-    /// The debug data that may mention names, which may be declared anywhere.
-    named_data: Vec<Op>,
+    /// The debug data that may mention names, which may be declared anywhere: each op, and its property.
+    named_data: Vec<(Op, &'static str)>,
     bodies: parallel::Bodies<'s>,
     body: body::Body<'s>,
     /// Whether text was skipped that may have declared names.
@@ -112,7 +116,7 @@ impl<'s> State<'s> {
     fn new(ir: &'s mut Ir, caches: Caches, text_length: usize) -> Self {
         const ALWAYS_SPARE: usize = 1 << 16;
         Self {
-            module: ir.root().region(ir, 0).entry(ir).expect("a new module has a block"),
+            module: ir.body(),
             ir,
             version: None,
             symbols: Arc::default(),
@@ -147,6 +151,12 @@ fn spend(reader: &mut Reader<'_>, count: usize, offset: u32) -> Parsed<()> {
     let left = reader.spare_items.checked_sub(count);
     reader.spare_items = left.ok_or_else(|| reader.error(offset, "this stands for too many names to list them all"))?;
     Ok(())
+}
+
+/// Looks at only so many names, since there may be an error for each of very many.
+fn with_suggestion<'a>(error: Diagnostic, name: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
+    const MOST_COMPARED: usize = 1000;
+    did_you_mean(error, name, known.take(MOST_COMPARED))
 }
 
 fn int(value: i64) -> Attr {

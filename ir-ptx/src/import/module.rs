@@ -1,28 +1,17 @@
 //! What stands in a module: its directives, its variables and its functions.
 
-use std::sync::Arc;
-
-use ir_core::{Attr, Diagnostic, InsertPoint, Location, Op, OpState, Severity, did_you_mean};
+use ir_core::{Attr, Diagnostic, InsertPoint, Location, OpState, Severity};
 use ir_parse::frontend::{Session, TokenStream, rule, separated};
-use rustc_hash::FxHashMap;
 
 use super::declarations::{self, Variable};
 use super::parallel::{self, Bodies};
-use super::{Input, Parsed, Reader, T, body, constants, debug, eat_directive, int, name, recovery};
-use super::{spend, string, symbol, upcoming_directive};
-use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Forward, Func, Global, Label, Pragma, Target, Version};
+use super::symbols::{check_early_uses, declare, declare_variable, symbol_use};
+use super::{Input, Parsed, Reader, T, constants, debug, eat_directive, int, name, recovery};
+use super::{spend, statements, string, upcoming_directive};
+use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Func, Global, Label, Pragma, Target, Version};
 use crate::dialect::storage::Storage;
-use crate::isa::words::{LINKAGES, SPACES};
-
-/// The functions and the variables of the module.
-pub(super) type Symbols<'s> = FxHashMap<&'s str, Symbol>;
-
-#[derive(Clone, Copy)]
-pub(super) struct Symbol {
-    /// The definition, or else the latest declaration.
-    op: Op,
-    pub first_declared: u32,
-}
+use crate::isa::words::{LINKAGES, SPACES, suggest_dotted};
+use crate::names::interned;
 
 /// module = item*
 pub(super) fn module(input: &mut Input<'_, '_>) -> Parsed<()> {
@@ -40,7 +29,6 @@ pub(super) fn module(input: &mut Input<'_, '_>) -> Parsed<()> {
         let warning = Diagnostic::new(Severity::Warning, "this module has no `.version`").at(reader.locate(start));
         reader.report(warning);
     }
-
     let (root, whole_file) = (reader.ir.root(), reader.locate(0).at(0, 0));
     reader.ir.set_location(root, whole_file);
     Ok(())
@@ -66,7 +54,7 @@ fn item(input: &mut Input<'_, '_>) -> Parsed<()> {
     };
     let reader = &mut **input.state();
     let op = reader.append(state);
-    reader.named_data.extend(op.is::<Dwarf>(reader.ir).then_some(op));
+    reader.named_data.extend(op.is::<Dwarf>(reader.ir).then_some((op, "fields")));
     Ok(())
 }
 
@@ -113,35 +101,6 @@ fn alias(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
     Ok(Alias::at(location).with("alias", alias).with("aliasee", aliasee))
 }
 
-/// The name of a function or of a variable of the module, which may be declared later.
-pub(super) fn symbol_use(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let (name, start) = name(input)?;
-    Ok(refer_to(input.state(), name, start))
-}
-
-pub(super) fn refer_to<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr {
-    if !reader.is_symbol(name, start) {
-        reader.early_uses.push((name, start));
-    }
-    symbol(name)
-}
-
-fn check_early_uses(reader: &mut Reader<'_>) {
-    for (name, start) in std::mem::take(&mut reader.early_uses) {
-        if !reader.symbols.contains_key(name) && !reader.has_skipped && !reader.has_given_up() {
-            let error = reader.draft(start, format!("undeclared register or name `{name}`"));
-            let error = with_suggestion(error, name, reader.symbols.keys().copied());
-            reader.report(error);
-        }
-    }
-}
-
-/// Looks at only so many names, since there may be an error for each of very many.
-pub(super) fn with_suggestion<'a>(error: Diagnostic, name: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
-    const MOST_COMPARED: usize = 1000;
-    did_you_mean(error, name, known.take(MOST_COMPARED))
-}
-
 pub(super) fn linkage(input: &mut Input<'_, '_>) -> Option<&'static str> {
     LINKAGES.iter().copied().find(|word| eat_directive(input, word))
 }
@@ -164,18 +123,18 @@ pub(super) fn unknown_directive(input: &mut Input<'_, '_>, expected: &str) -> su
         "version", "target", "address_size", "entry", "func", "alias", "section", "pragma", "file", "loc", "align",
     ];
     let (start, word) = (input.upcoming().start, upcoming_directive(input));
-    let known: Vec<String> = [OTHERS, LINKAGES, SPACES].concat().iter().map(|word| format!(".{word}")).collect();
-    let Some(word) = word.map(|word| format!(".{word}")) else {
+    let Some(word) = word else {
         let found = input.upcoming();
         // A stray token is no fault of the line before it.
         let message = found.mismatch(input.state().text(), expected);
         return if found.kind == T::End { input.expected(expected) } else { input.state().error(start, message) };
     };
+    let known = [OTHERS, LINKAGES, SPACES].concat();
     let error = match known.contains(&word) {
-        true => input.state().draft(start, format!("`{word}` cannot stand here")),
-        false => input.state().draft(start, format!("unknown directive `{word}`")),
+        true => input.state().draft(start, format!("`.{word}` cannot stand here")),
+        false => input.state().draft(start, format!("unknown directive `.{word}`")),
     };
-    input.state().report(did_you_mean(error, &word, known.iter().map(String::as_str)))
+    input.state().report(suggest_dotted(error, word, known.into_iter()))
 }
 
 fn global<'s>(
@@ -191,14 +150,14 @@ fn global<'s>(
         .describe(Global::at(location), linkage)
         .with_optional("sym_visibility", is_private.then(|| Attr::string("private")));
     let Some(count) = variable.count else {
-        return define(reader, variable.name, variable.start, state).map(drop);
+        declare_variable(reader, variable.name, variable.start, state);
+        return Ok(());
     };
     spend(reader, count as usize, variable.start)?;
-    (0..count).try_for_each(|member| {
-        // Interning gives the name a life as long as the text's.
-        let name = Attr::string(format!("{}{member}", variable.name)).as_str().unwrap_or_default();
-        define(reader, name, variable.start, state.clone()).map(drop)
-    })
+    for member in 0..count {
+        declare_variable(reader, interned(&format!("{}{member}", variable.name)), variable.start, state.clone());
+    }
+    Ok(())
 }
 
 /// function = (".entry" | ".func") directive* parameters? name parameters? directive* (body | ";"?)
@@ -223,15 +182,16 @@ pub(super) fn function(
         if !input.at(T::DotWord) && !input.at(T::End) {
             input.expect(T::Semicolon)?;
         }
-        return declare(input.state(), signature.name, signature.start, state, false).map(drop);
+        declare(input.state(), signature.name, signature.start, state, false);
+        return Ok(());
     }
-    let function = declare(input.state(), signature.name, signature.start, state, true)?;
+    let function = declare(input.state(), signature.name, signature.start, state, true);
     let reader = &mut **input.state();
     let entry = reader.ir.append_block(function.region(reader.ir, 0));
     if let Bodies::Skipped { .. } = reader.bodies {
         return parallel::skip_body(input, function, entry, signature.variables);
     }
-    body::body(input, entry, &signature.variables)?;
+    statements::body(input, entry, &signature.variables)?;
     // A prototype in the body has gone to the end of the module, and must come first.
     let reader = input.state();
     if function.next(reader.ir).is_some() {
@@ -239,47 +199,4 @@ pub(super) fn function(
         reader.ir.move_op(function, end);
     }
     Ok(())
-}
-
-fn define<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpState) -> Parsed<Op> {
-    let is_definition = state.get("linkage").and_then(Attr::as_str) != Some("extern");
-    declare(reader, name, start, state, is_definition)
-}
-
-/// Adds a symbol. Of all its declarations, the definition or else the last is the op that has the name,
-/// and the others are `ptx.forward`.
-fn declare<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpState, is_definition: bool) -> Parsed<Op> {
-    let forward =
-        |location, linkage| Forward::at(location).with("name", Attr::string(name)).with_optional("linkage", linkage);
-    if let Some(&Symbol { op: earlier, .. }) = reader.symbols.get(name) {
-        let ir = &*reader.ir;
-        let (place, linkage) = (earlier.location(ir), earlier.property(ir, "linkage"));
-        let was_defined = match earlier.regions(ir) {
-            [body] => !body.is_empty(ir),
-            _ => linkage.and_then(Attr::as_str) != Some("extern"),
-        };
-        let has_other_type =
-            earlier.property(ir, "function_type").and_then(arities) != state.get("function_type").and_then(arities);
-        if was_defined && is_definition || earlier.name(ir) != state.name || has_other_type {
-            let fault = if was_defined && is_definition { "is defined twice" } else { "was declared differently" };
-            let error = reader.draft(start, format!("`{name}` {fault}")).with_note(place, "the other is here");
-            reader.report(error);
-            // Reading goes on with an op that nothing refers to.
-            return Ok(reader.append(state));
-        }
-        if was_defined {
-            reader.append(forward(state.location, state.get("linkage")));
-            return Ok(earlier);
-        }
-        reader.ir.insert(InsertPoint::Before(earlier), forward(place, linkage));
-        reader.ir.erase_op(earlier);
-    }
-    let op = reader.append(state.with("sym_name", Attr::string(name)));
-    Arc::make_mut(&mut reader.symbols).entry(name).or_insert(Symbol { op, first_declared: start }).op = op;
-    Ok(op)
-}
-
-/// How many parameters and return values a function's type has.
-fn arities(ty: Attr) -> Option<(usize, usize)> {
-    ty.as_type()?.as_function().map(|(parameters, returns)| (parameters.len(), returns.len()))
 }

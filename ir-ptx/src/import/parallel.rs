@@ -12,7 +12,8 @@ use ir_parse::frontend::{Bookmark, Session, Stop, TokenStream};
 use rustc_hash::FxHashMap;
 
 use super::declarations::Variable;
-use super::{Caches, Input, Parsed, Reader, State, body, debug, module};
+use super::symbols::Symbols;
+use super::{Caches, Input, Parsed, Reader, State, debug, module, statements};
 
 /// How much text is worth handing to a thread.
 const GROUP_BYTES: usize = 32 << 10;
@@ -67,14 +68,14 @@ fn read_body(
     ir: &mut Ir,
     source: &Source<'_>,
     skipped: &SkippedBody<'_>,
-    symbols: &Arc<module::Symbols<'_>>,
+    symbols: &Arc<Symbols<'_>>,
     caches: Caches,
 ) -> Option<Caches> {
     let mut state = State::new(ir, caches, 0);
     (state.bodies, state.symbols) = (Bodies::Apart, symbols.clone());
     (state.version, state.spare_items) = (skipped.version, skipped.length);
     let outcome = Reader::resume(source, skipped.start, state).with_max_errors(1).run(|input| {
-        body::body(input, skipped.entry, &skipped.parameters)?;
+        statements::body(input, skipped.entry, &skipped.parameters)?;
         if input.upcoming().start == skipped.next { Ok(()) } else { Err(give_up(input)) }
     });
     let (state, warnings) = outcome.ok()?;

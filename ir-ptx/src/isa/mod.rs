@@ -5,23 +5,14 @@ pub(crate) mod words;
 
 use std::sync::LazyLock;
 
-use ir_core::{Diagnostic, did_you_mean};
+use ir_core::Diagnostic;
 use smallvec::SmallVec;
-use table::{Row, Slot};
+use table::{Row, Slot, Table};
 
 /// The newest version of PTX that the table describes.
 pub(crate) const VERSION: [i64; 2] = [9, 5];
 
-struct Table {
-    opcodes: Vec<Opcode>,
-    /// The modifiers with which a load can be observed.
-    ordered: Vec<&'static str>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let (opcodes, ordered) = table::read(include_str!("instructions.txt"));
-    Table { opcodes, ordered }
-});
+static TABLE: LazyLock<Table> = LazyLock::new(|| table::read(include_str!("instructions.txt")));
 
 pub(crate) fn opcodes() -> &'static [Opcode] {
     &TABLE.opcodes
@@ -159,9 +150,8 @@ impl Opcode {
         }
         if let Some(stranger) = modifiers.iter().find(|modifier| !self.has_modifier(modifier)) {
             let choices = self.slots().flat_map(|slot| &slot.choices).filter(|choice| !choice.contains('#'));
-            let known: Vec<String> = choices.map(|choice| format!(".{choice}")).collect();
             let error = Diagnostic::error(format!("has the unknown modifier `.{stranger}`"));
-            return Err(did_you_mean(error, &format!(".{stranger}"), known.iter().map(String::as_str)));
+            return Err(words::suggest_dotted(error, stranger, choices.copied()));
         }
         let nearest = filled.iter().min_by_key(|(row, filling)| missing(row, filling).count());
         Err(Diagnostic::error(match nearest.and_then(|(row, filling)| missing(row, filling).next()) {

@@ -4,6 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Access, Effects, Flow, Opcode, OperandRule, Shape, Size};
 
+pub(super) struct Table {
+    pub opcodes: Vec<Opcode>,
+    /// The modifiers with which a load can be observed.
+    pub ordered: Vec<&'static str>,
+}
+
 /// One form of an opcode, with its types still open.
 #[derive(Clone)]
 pub(super) struct Row {
@@ -35,8 +41,7 @@ impl Slot {
 
 type Sets = FxHashMap<&'static str, Vec<&'static str>>;
 
-/// The opcodes, and the modifiers that make a load observable.
-pub(super) fn read(text: &'static str) -> (Vec<Opcode>, Vec<&'static str>) {
+pub(super) fn read(text: &'static str) -> Table {
     let mut entries: Vec<Vec<&str>> = Vec::new();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
         match entries.last_mut().filter(|_| line.starts_with(' ')) {
@@ -73,7 +78,7 @@ pub(super) fn read(text: &'static str) -> (Vec<Opcode>, Vec<&'static str>) {
             }
         }
     }
-    (opcodes, sets["$ordered"].clone())
+    Table { opcodes, ordered: sets["$ordered"].clone() }
 }
 
 fn slot(text: &'static str, sets: &Sets) -> Slot {

@@ -1,5 +1,7 @@
 //! The fixed vocabulary around the instructions: types, state spaces, special registers, directives.
 
+use ir_core::{Diagnostic, did_you_mean};
+
 /// The types, with their sizes in bits. A predicate has one bit, and an opaque type is a handle.
 #[rustfmt::skip]
 pub(crate) const TYPES: &[(&str, u32)] = &[
@@ -105,4 +107,10 @@ pub(crate) const DIRECTIVES: &[Directive] = &[
 
 pub(crate) fn directive(name: &str) -> Option<&'static Directive> {
     DIRECTIVES.iter().find(|directive| directive.name == name)
+}
+
+/// Suggests the word of `known` that is nearest to `written`. All come without their dots.
+pub(crate) fn suggest_dotted<'a>(error: Diagnostic, written: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
+    let known: Vec<String> = known.map(|word| format!(".{word}")).collect();
+    did_you_mean(error, &format!(".{written}"), known.iter().map(String::as_str))
 }

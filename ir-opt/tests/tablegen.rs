@@ -140,6 +140,12 @@ fn what_needs_cpp_is_listed() {
 shop: 11 ops, 3 types, 2 attributes
   generic form only: nothing is bound to its `custom<Ribbon>`
     shop.wrap
+  its C++ interface `MemRefElementTypeInterface` is ignored
+    !shop.token
+  its C++ interface `ViewLikeOpInterface` is ignored
+    shop.wrap
+  its C++ trait `GiftWrapped` is ignored
+    shop.wrap
   kept as text: its syntax is written in C++
     !shop.secret
   not fully checked: fragile
@@ -167,7 +173,7 @@ fn rust_can_stand_in_for_cpp() {
     let rounded = body(loaded.context(), "%x: i32", "%0 = shop.round %x, 1\nshop.wrap %0 red : i32", "canonicalize");
     assert_eq!(rounded.as_deref(), Ok("shop.wrap %arg0 red : i32"));
     assert!(body(loaded.context(), "%x: f32", "shop.wrap %x red : f32", "").unwrap_err().contains("to be fragile"));
-    assert_eq!(loaded.unsupported().len(), 1);
+    assert_eq!(loaded.unsupported().len(), 4);
 }
 
 const UPSTREAM_FILES: [&str; 16] = [

@@ -41,11 +41,17 @@ struct Printer<'r> {
 
 impl Records {
     /// Writes the classes and the defs, each sorted by name, as `llvm-tblgen --print-records` does.
+    ///
+    /// # Errors
+    /// The first error of `writer`.
     pub fn write_text(&self, writer: impl Write + Send) -> io::Result<()> {
         self.print(writer, |printer| printer.all_as_text())
     }
 
     /// Writes the defs as one JSON object, as `llvm-tblgen --dump-json` does.
+    ///
+    /// # Errors
+    /// The first error of `writer`.
     pub fn write_json(&self, writer: impl Write + Send) -> io::Result<()> {
         self.print(writer, |printer| printer.all_as_json())
     }

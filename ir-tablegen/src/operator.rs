@@ -16,7 +16,7 @@ pub(crate) enum TypeSuffix {
 const MANY: usize = usize::MAX;
 
 macro_rules! operators {
-    ($($operator:ident $spelling:literal , $operands:expr, $suffix:ident;)*) => {
+    ($($operator:ident $spelling:literal, $operands:expr, $suffix:ident;)*) => {
         /// A bang operator, or one of the three operations that a subscript is made of.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Operator {
@@ -34,7 +34,7 @@ macro_rules! operators {
 
             pub fn spelled(word: &str) -> Option<Self> {
                 match word {
-                    $($spelling  => Some(Self::$operator),)*
+                    $($spelling => Some(Self::$operator),)*
                     _ => None,
                 }
             }
@@ -76,7 +76,7 @@ operators! {
     Ge "!ge", 2..=2, Never;
     GetDagArg "!getdagarg", 2..=2, Required;
     GetDagName "!getdagname", 2..=2, Never;
-    GetDagOp "!getdagop" , 1..=1, Optional;
+    GetDagOp "!getdagop", 1..=1, Optional;
     GetDagOpName "!getdagopname", 1..=1, Never;
     Gt "!gt", 2..=2, Never;
     Head "!head", 1..=1, Never;
@@ -101,7 +101,7 @@ operators! {
     Repr "!repr", 1..=1, Never;
     SetDagArg "!setdagarg", 3..=3, Never;
     SetDagName "!setdagname", 3..=3, Never;
-    SetDagOp "!setdagop" , 2..=2, Never;
+    SetDagOp "!setdagop", 2..=2, Never;
     SetDagOpName "!setdagopname", 2..=2, Never;
     Shl "!shl", 2..=2, Never;
     Size "!size", 1..=1, Never;

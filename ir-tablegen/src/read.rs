@@ -75,12 +75,6 @@ impl ReadError {
     }
 }
 
-impl From<Diagnostic> for ReadError {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostics: vec![diagnostic], sources: Vec::new() }
-    }
-}
-
 /// One line per diagnostic.
 impl fmt::Display for ReadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -103,8 +97,9 @@ impl std::error::Error for ReadError {}
 /// If it cannot be opened, and as for [`read`].
 pub fn read_file(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Records, ReadError> {
     let name = path.as_ref().display().to_string();
-    let bytes = std::fs::read(path).map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
-    read(&Source::from_bytes(name, bytes)?, options)
+    let bytes = std::fs::read(path).map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")));
+    let source = bytes.and_then(|bytes| Source::from_bytes(name, bytes));
+    read(&source.map_err(|error| ReadError::new(vec![error], Vec::new()))?, options)
 }
 
 /// Reads a text. What it includes comes from the file system.

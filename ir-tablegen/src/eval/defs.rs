@@ -83,7 +83,8 @@ impl Evaluator {
 
     /// Whether `value` is bits, each of them known or a bit of a field.
     fn is_encoding(&self, record: RecordId, value: Term) -> bool {
-        let is_field = |term: Term| matches!(self.store.head(term), Head::Variable(name) if self.store[record].fields.named(name).is_some());
+        let has_field = |name| self.store[record].fields.named(name).is_some();
+        let is_field = |term: Term| matches!(self.store.head(term), Head::Variable(name) if has_field(name));
         self.store.head(value) == Head::Bits
             && self.store.children(value).iter().all(|&bit| match self.store.head(bit) {
                 Head::BitOf(_) => is_field(self.store.children(bit)[0]),

@@ -105,7 +105,6 @@ impl Evaluator {
                     continue;
                 }
             };
-
             self.deliver(copy, destination.as_deref_mut())?;
         }
         Ok(())
@@ -114,7 +113,6 @@ impl Evaluator {
     fn copy_def(&mut self, prototype: RecordId, with: &Substitution, origin: Option<Offset>) -> Fallible<RecordId> {
         let mut data = self.store[prototype].clone();
         data.places.extend(origin);
-
         let record = self.store.add_record(data);
         self.during(Step::Defining(record), |this| this.substitute_record(record, &mut with.for_record(record)))?;
         Ok(record)

@@ -8,9 +8,8 @@
 mod classes;
 mod defs;
 mod entries;
+mod fields;
 mod fold;
-mod fold_dags;
-mod pattern;
 mod ranges;
 mod scope;
 mod statements;
@@ -36,11 +35,11 @@ pub(crate) struct Evaluator {
     /// The def that a class with these arguments has given.
     instances: FxHashMap<Term, Term>,
     anonymous_count: usize,
-    patterns: FxHashMap<Name, regex_lite::Regex>,
+    regexes: FxHashMap<Name, regex_lite::Regex>,
 
     // What surrounds the statement that is being read, outermost first.
     scopes: Vec<scope::Scope>,
-    lets: Vec<classes::Override>,
+    lets: Vec<fields::Override>,
     defsets: Vec<defs::Defset>,
     /// The bodies of the open `foreach` and `if` statements.
     loop_bodies: Vec<Vec<entries::Entry>>,
@@ -65,7 +64,7 @@ impl Evaluator {
             templates: FxHashMap::default(),
             instances: FxHashMap::default(),
             anonymous_count: 0,
-            patterns: FxHashMap::default(),
+            regexes: FxHashMap::default(),
             scopes: Vec::new(),
             lets: Vec::new(),
             defsets: Vec::new(),

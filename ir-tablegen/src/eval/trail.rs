@@ -2,7 +2,6 @@
 
 use super::Evaluator;
 use crate::fault::{Fallible, Fault};
-
 use crate::source_map::Offset;
 use crate::store::{RecordId, RecordKind, Term};
 

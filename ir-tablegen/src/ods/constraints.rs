@@ -20,13 +20,11 @@ pub(super) struct Loaded<C> {
     pub is_unspellable: bool,
 }
 
-fn unchecked(summary: &str) -> &'static str {
-    super::fields::keep_str(&format!("not fully checked: {summary}"))
-}
+pub(super) const UNKNOWN_DEFAULT: &str = "a default value is written in C++, and is not filled in";
 
 impl<'r> Session<'r> {
     fn buildable_type(&self, record: Record<'r>, namespace: &str) -> Option<Type> {
-        Scope::new(&self.catalog, namespace, &[]).compile(record.text("builderCall")?).value(None, &[])?.as_type()
+        self.evaluate(record.text("builderCall")?, namespace)?.as_type()
     }
 
     pub(super) fn type_constraint(&mut self, record: Record<'r>, namespace: &'r str) -> Loaded<TypeConstraint> {
@@ -37,11 +35,9 @@ impl<'r> Session<'r> {
             .into_iter()
             .find(|entry| record.is_a(entry.0));
         let base = if arity.is_some() { record.link("baseType").unwrap_or(record) } else { record };
-        let (summary, predicate) =
-            (base.summary(), predicates::compile(base, Scope::new(&self.catalog, namespace, &["_self"])));
-        let gap = (!predicate.is_known()).then(|| unchecked(summary));
-        let mut constraint =
-            TypeConstraint::new(summary, keep(move |ty: Type| predicate.holds(None, &[ty.into()]) != Some(false)));
+        let (summary, predicate) = (base.summary(), self.predicate(base, namespace));
+        let gap = predicates::gap(&predicate, summary);
+        let mut constraint = TypeConstraint::new(summary, keep(move |ty: Type| predicate.allows(None, &[ty.into()])));
         if let Some(ty) = self.buildable_type(base, namespace) {
             constraint = constraint.implying(ty);
         }
@@ -88,9 +84,7 @@ impl<'r> Session<'r> {
     pub(super) fn constant_attr(&self, record: Record<'r>, text: &str, namespace: &str) -> Option<Datum> {
         let call = record.chain("baseAttr").find_map(|base| base.text("constBuilderCall"))?;
         // The value may be written in the namespace of the attribute's enum.
-        let value = [namespace, record.namespace()]
-            .into_iter()
-            .find_map(|within| Scope::new(&self.catalog, within, &[]).compile(text).value(None, &[]))?;
+        let value = [namespace, record.namespace()].into_iter().find_map(|within| self.evaluate(text, within))?;
         Scope::new(&self.catalog, namespace, &["0"]).compile(call).value(None, &[value])
     }
 
@@ -99,9 +93,9 @@ impl<'r> Session<'r> {
             return known;
         }
         let (summary, syntax) = (record.summary(), self.attr_syntax(record, namespace));
-        let predicate = predicates::compile(record, Scope::new(&self.catalog, namespace, &["_self"]));
-        let mut gap = (!predicate.is_known()).then(|| unchecked(summary));
-        let test = keep(move |attr: Attr| predicate.holds(None, &[attr.into()]) != Some(false));
+        let predicate = self.predicate(record, namespace);
+        let mut gap = predicates::gap(&predicate, summary);
+        let test = keep(move |attr: Attr| predicate.allows(None, &[attr.into()]));
         let mut constraint = AttrConstraint::new(summary, syntax).such_that(summary, test);
         let mut arity = if record.flag("isOptional") { Arity::Optional } else { Arity::One };
         match record.text("defaultValue").map(|text| self.constant_attr(record, text, namespace)) {
@@ -109,9 +103,7 @@ impl<'r> Session<'r> {
                 constraint = constraint.with_default(keep(move || default))
             }
             Some(Some(Datum::Null)) => arity = Arity::Optional,
-            Some(_) => {
-                (arity, gap) = (Arity::Optional, Some("a default value is written in C++, and is not filled in"))
-            }
+            Some(_) => (arity, gap) = (Arity::Optional, Some(UNKNOWN_DEFAULT)),
             None => {}
         }
         let loaded = Loaded { constraint, arity, gap, is_unspellable: false };

@@ -4,9 +4,9 @@ use ir_core::constraints::{AttrConstraint, AttrSyntax};
 use ir_core::{Arity, Attr, Parameter, ParametricDef, Signedness, Type, TypeKind};
 
 use super::catalog::segments;
-use super::cpp::{Class, Datum, Family, Scope};
+use super::cpp::{Class, Datum, Family};
 use super::fields::{keep, keep_str};
-use super::{Session, predicates};
+use super::{Session, predicates, traits};
 use crate::{Record, Value};
 
 /// How a C++ number or string is stored and spelled.
@@ -32,6 +32,10 @@ pub(super) fn plain_syntax(cpp_type: &str) -> Option<AttrSyntax> {
 fn unwrapped<'a>(cpp_type: &'a str, wrappers: &[&str]) -> Option<&'a str> {
     let (wrapper, rest) = cpp_type.strip_suffix('>')?.split_once('<')?;
     wrappers.contains(segments(wrapper).last()?).then(|| rest.trim())
+}
+
+fn is_own_type(parameter: Record<'_>) -> bool {
+    parameter.is_a("AttributeSelfTypeParameter")
 }
 
 impl<'r> Session<'r> {
@@ -76,6 +80,11 @@ impl<'r> Session<'r> {
         if record.flag("genVerifyDecl") {
             self.note_gap(dialect, &subject, "its C++ verifier does not run");
         }
+        let has_own_type = record.entries("parameters").filter_map(|(value, _)| value.as_record()).any(is_own_type);
+        let all = traits::flattened(record).into_iter();
+        for ignored in all.filter(|each| !(has_own_type && each.text("trait") == Some("TypedAttr::Trait"))) {
+            traits::gap(ignored).into_iter().for_each(|gap| self.note_gap(dialect, &subject, &gap));
+        }
         self.formatted_item(record, name, dialect.namespace()).unwrap_or_else(|reason| {
             self.note_gap(dialect, &subject, &format!("kept as text: {reason}"));
             ParametricDef::new(name).opaque()
@@ -111,7 +120,7 @@ impl<'r> Session<'r> {
         let record = value.as_record();
         let field = |field| record.and_then(|record| record.text(field));
         let is_a = |class| record.is_some_and(|record| record.is_a(class));
-        if is_a("AttributeSelfTypeParameter") {
+        if record.is_some_and(is_own_type) {
             return Ok(Parameter::own_type(name));
         }
         if (field("parser").is_some() || field("printer").is_some())
@@ -127,12 +136,7 @@ impl<'r> Session<'r> {
             .constraint_of_class(cpp_type, namespace, field("parser").is_some(), is_qualified)
             .ok_or_else(|| format!("a parameter has the C++ type `{}`", segments(cpp_type).last().unwrap_or(&"")))?;
         if let Some(record) = record.filter(|record| record.link("predicate").is_some()) {
-            let (predicate, of_class) =
-                (predicates::compile(record, Scope::new(&self.catalog, namespace, &["_self"])), constraint);
-            let plain = Parameter::new(name, Arity::One, of_class);
-            let holds = move |attr| {
-                Datum::loaded_from(&plain, attr).and_then(|datum| predicate.holds(None, &[datum])) != Some(false)
-            };
+            let (holds, of_class) = (predicates::of_stored(self.predicate(record, namespace), constraint), constraint);
             constraint =
                 constraint.such_that(record.summary(), keep(move |attr| of_class.accepts(attr) && holds(attr)));
         }
@@ -141,7 +145,7 @@ impl<'r> Session<'r> {
         let is_zero = matches!(default, "{}" | "nullptr" | "std::nullopt")
             || default.strip_suffix("()") == field("cppStorageType");
         let value = match constraint.syntax() {
-            _ if !is_zero => Scope::new(&self.catalog, namespace, &[]).compile(default).value(None, &[]),
+            _ if !is_zero => self.evaluate(default, namespace),
             _ if list.is_some() => Some(Datum::list::<Datum>([])),
             AttrSyntax::Typed(_) | AttrSyntax::IntEnum(..) if optional.is_none() => Some(Datum::Int(0)),
             AttrSyntax::String if optional.is_none() => Some(Datum::Text("".into())),

@@ -1,4 +1,4 @@
-//! The public face of loading.
+//! What a program needs to load dialects, and what it gets.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,12 @@ use crate::{ReadError, ReadOptions, Records};
 /// Turns `.td` files into dialects.
 ///
 /// ```no_run
-/// use ir_core::Context;
+/// use ir_core::{Context, Type};
 /// use ir_tablegen::DialectLoader;
 ///
+/// let is_square = |ty: Type| matches!(ty.shape(), Some([rows, columns]) if rows == columns);
 /// let loaded = DialectLoader::new()
-///     .with_predicate("isSquare", |_, arguments| arguments[0].as_type().and_then(|ty| ty.shape()).is_some_and(|shape| shape.len() == 2 && shape[0] == shape[1]))
+///     .with_predicate("isSquare", move |_, arguments| arguments[0].as_type().is_some_and(is_square))
 ///     .load_files(&Context::new(), ["MatrixOps.td"])?;
 /// let context = loaded.context();
 /// # Ok::<(), ir_tablegen::ReadError>(())
@@ -151,7 +152,7 @@ impl Unsupported {
         &self.subject
     }
 
-    /// What does not work, and why.
+    /// What does not work, and why, in words for people.
     pub fn consequence(&self) -> &str {
         &self.consequence
     }

@@ -4,6 +4,8 @@
 mod catalog;
 mod constraints;
 mod cpp;
+mod draft;
+mod effects;
 mod enums;
 mod fields;
 mod headers;
@@ -22,7 +24,7 @@ use std::sync::Arc;
 use catalog::Catalog;
 use constraints::Loaded;
 pub use cpp::Datum;
-use cpp::{BoundFunction, Class, Family};
+use cpp::{BoundFunction, Class, Family, Scope};
 use fields::{keep, keep_str};
 pub use headers::installed_headers;
 use ir_core::constraints::{AttrConstraint, TypeConstraint};
@@ -99,6 +101,11 @@ impl<'r> Session<'r> {
     fn draft(&mut self, dialect: Record<'r>) -> Option<&mut DialectDraft> {
         let name = dialect.text("name").filter(|name| self.context.dialect(name).is_none())?;
         Some(self.drafts.entry(name).or_default())
+    }
+
+    /// The value of C++ that has no variables.
+    fn evaluate(&self, text: &str, namespace: &str) -> Option<Datum> {
+        Scope::new(&self.catalog, namespace, &[]).compile(text).value(None, &[])
     }
 
     fn note_gap(&mut self, dialect: Record<'r>, subject: &str, consequence: &str) {

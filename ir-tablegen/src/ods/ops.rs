@@ -1,86 +1,18 @@
 //! `Op` records: their parts and their syntax.
 
-use ir_core::constraints::{AttrConstraint, AttrSyntax, I32_ARRAY, TypeConstraint};
-use ir_core::{Arity, Diagnostic, Ir, Item, Op, OpDeclaration, OpDefBuilder, OpName, Value};
+use ir_core::constraints::{AttrSyntax, I32_ARRAY};
+use ir_core::{Arity, Diagnostic, Ir, Item, Op, OpDeclaration, OpDefBuilder, OpName, SetName};
 
 use super::Session;
-use super::constraints::Loaded;
-use super::cpp::Class;
+use super::cpp::{Class, Datum};
+use super::draft::{Draft, Entry, Part, entries};
 use super::fields::keep_str;
 use crate::Record;
-
-/// One thing to tell the builder. A definition whose format fails is built again without it.
-pub(super) type Step = Box<dyn Fn(OpDefBuilder) -> OpDefBuilder>;
 
 const CPP_HOOKS: [(&[&str], &str); 2] = [
     (&["hasVerifier", "hasRegionVerifier"], "its C++ verifier does not run"),
     (&["hasFolder", "hasCanonicalizer", "hasCanonicalizeMethod"], "its C++ folds and patterns do not run"),
 ];
-
-/// An entry of `arguments` or `results`.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'r> {
-    pub name: Option<&'r str>,
-    pub constraint: Record<'r>,
-    /// The `Arg` or `Res` around it, which has its effects.
-    pub wrapper: Option<Record<'r>>,
-}
-
-impl Entry<'_> {
-    pub fn is_operand(self) -> bool {
-        self.constraint.is_a("TypeConstraint")
-    }
-}
-
-/// The entries of a dag field. A derived attribute is computed, so it is no part of the op.
-pub(super) fn entries<'r>(op: Record<'r>, field: &str) -> Vec<Entry<'r>> {
-    let entry = |(value, name): (crate::Value<'r>, _)| {
-        let record = value.as_record()?;
-        let wrapper = Some(record).filter(|record| record.is_a("OpVariable"));
-        Some(Entry {
-            name,
-            constraint: wrapper.and_then(|wrapper| wrapper.link("constraint")).unwrap_or(record),
-            wrapper,
-        })
-    };
-    op.entries(field).filter_map(entry).filter(|entry| !entry.constraint.is_a("DerivedAttr")).collect()
-}
-
-pub(super) struct Part<'r, C> {
-    pub name: &'static str,
-    pub entry: Entry<'r>,
-    pub loaded: Loaded<C>,
-}
-
-/// An op's record on its way to a definition.
-pub(super) struct Draft<'r> {
-    pub record: Record<'r>,
-    pub operands: Vec<Part<'r, TypeConstraint>>,
-    pub results: Vec<Part<'r, TypeConstraint>>,
-    pub properties: Vec<Part<'r, AttrConstraint>>,
-    pub steps: Vec<Step>,
-    pub gaps: Vec<String>,
-    /// Why its format cannot be used, even if it compiles.
-    pub obstacle: Option<String>,
-    /// Whether its C++ chooses the names of its results and the default dialect of its regions.
-    pub has_asm_interface: bool,
-}
-
-impl Draft<'_> {
-    pub fn then(&mut self, step: impl Fn(OpDefBuilder) -> OpDefBuilder + 'static) {
-        self.steps.push(Box::new(step));
-    }
-
-    fn describe(&self, mut op: OpDefBuilder) -> OpDefBuilder {
-        op = self.operands.iter().fold(op, |op, part| op.operand(part.name, part.loaded.arity, part.loaded.constraint));
-        op = self.results.iter().fold(op, |op, part| op.result(part.name, part.loaded.arity, part.loaded.constraint));
-        op = self
-            .properties
-            .iter()
-            .fold(op, |op, part| op.property(part.name, part.loaded.arity, part.loaded.constraint));
-        self.steps.iter().fold(op, |op, step| step(op))
-    }
-}
 
 /// Whether each property that is kept as text is `<...>` after its name, so that its end can be found.
 fn has_delimited_properties(ir: &Ir, op: Op) -> bool {
@@ -88,11 +20,30 @@ fn has_delimited_properties(ir: &Ir, op: Op) -> bool {
     texts.all(|text| text.body()[text.mnemonic().len()..].starts_with('<'))
 }
 
-/// The `x` of a `getDefaultDialect` that does nothing but return `"x"`.
-fn default_dialect(record: Record<'_>) -> Option<&str> {
-    let (_, body) = record.text("extraClassDeclaration")?.split_once("getDefaultDialect()")?;
-    let literal = body.trim_start().strip_prefix('{')?.trim_start().strip_prefix("return")?.trim_start();
-    Some(literal.strip_prefix('"')?.split_once("\";")?.0)
+/// Adds what ODS does for custom syntax beside the format.
+fn add_syntax_hooks(draft: &mut Draft<'_>) {
+    let names: Vec<Option<&'static str>> =
+        draft.results.iter().map(|part| part.entry.name.map(|_| part.name)).collect();
+    if names.len() > 1 && !draft.has_asm_interface {
+        let names = &*names.leak();
+        draft.then(move |op| op.name_results(move |ir, op: Op, set| name_results(ir, op, names, set)));
+    }
+    let is_text = |syntax| matches!(syntax, AttrSyntax::Dialect(def) if def.is_opaque());
+    if draft.properties.iter().any(|part| is_text(part.loaded.constraint.syntax())) {
+        draft.then(|op| op.syntax_only_if(has_delimited_properties));
+    }
+    if let Some(dialect) = draft.default_dialect().map(keep_str) {
+        draft.then(move |op| op.default_dialect(dialect));
+    }
+}
+
+/// Gives the first result of each group the group's name.
+fn name_results(ir: &Ir, op: Op, names: &[Option<&str>], set: SetName<'_>) {
+    for (group, name) in names.iter().enumerate() {
+        if let (Some(&first), Some(name)) = (op.result_group(ir, group).first(), name) {
+            set(first, name);
+        }
+    }
 }
 
 impl<'r> Session<'r> {
@@ -129,30 +80,7 @@ impl<'r> Session<'r> {
         let mut draft = self.read_parts(record);
         self.read_regions(&mut draft);
         self.read_traits(&mut draft);
-        let names: Vec<Option<&'static str>> =
-            draft.results.iter().map(|part| part.entry.name.map(|_| part.name)).collect();
-        if names.len() > 1 && !draft.has_asm_interface {
-            draft.then(move |op| {
-                let names = names.clone();
-                op.name_results(move |ir: &Ir, op: Op, set: &mut dyn FnMut(Value, &str)| {
-                    let named = names
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(group, name)| Some((*op.result_group(ir, group).first()?, (*name)?)));
-                    named.for_each(|(value, name)| set(value, name));
-                })
-            });
-        }
-        if draft
-            .properties
-            .iter()
-            .any(|part| matches!(part.loaded.constraint.syntax(), AttrSyntax::Dialect(def) if def.is_opaque()))
-        {
-            draft.then(|op| op.syntax_only_if(has_delimited_properties));
-        }
-        if let Some(dialect) = default_dialect(record).filter(|_| draft.has_asm_interface).map(keep_str) {
-            draft.then(move |op| op.default_dialect(dialect));
-        }
+        add_syntax_hooks(&mut draft);
         let outcome = match (record.text("assemblyFormat"), draft.obstacle.take()) {
             _ if record.flag("hasCustomAssemblyFormat") => Err("its syntax is written in C++".into()),
             (None, _) => Ok(false),
@@ -185,16 +113,10 @@ impl<'r> Session<'r> {
     }
 
     fn read_parts(&mut self, record: Record<'r>) -> Draft<'r> {
-        let (operands, results, properties, steps, gaps) = Default::default();
-        let mut draft =
-            Draft { record, operands, results, properties, steps, gaps, obstacle: None, has_asm_interface: false };
-        let namespace = record.namespace();
-        let name_of = |entry: Entry<'_>, position: usize| {
-            keep_str(&entry.name.map_or_else(|| format!("#{position}"), str::to_owned))
-        };
+        let (mut draft, namespace) = (Draft::new(record), record.namespace());
         let arguments = entries(record, "arguments");
         for (position, &entry) in arguments.iter().enumerate() {
-            let name = name_of(entry, position);
+            let name = entry.name_or(position);
             if entry.is_operand() {
                 draft.operands.push(Part { name, entry, loaded: self.type_constraint(entry.constraint, namespace) });
                 continue;
@@ -205,7 +127,7 @@ impl<'r> Session<'r> {
         }
         for (position, entry) in entries(record, "results").into_iter().enumerate() {
             let loaded = self.type_constraint(entry.constraint, namespace);
-            draft.results.push(Part { name: name_of(entry, arguments.len() + position), entry, loaded });
+            draft.results.push(Part { name: entry.name_or(arguments.len() + position), entry, loaded });
         }
         let nested: Vec<_> = draft
             .operands
@@ -234,22 +156,24 @@ impl<'r> Session<'r> {
 
     fn read_regions(&mut self, draft: &mut Draft<'r>) {
         let arity = |entry: Entry<'_>, class| if entry.constraint.is_a(class) { Arity::Variadic } else { Arity::One };
-        let name =
-            |entry: Entry<'_>, group: usize| keep_str(&entry.name.map_or_else(|| format!("#{group}"), str::to_owned));
         for (group, entry) in entries(draft.record, "regions").into_iter().enumerate() {
-            let (name, arity) = (name(entry, group), arity(entry, "VariadicRegion"));
+            let (name, arity) = (entry.name_or(group), arity(entry, "VariadicRegion"));
             draft.then(move |op| op.region(name, arity));
             match entry.constraint.number("blocks") {
                 Some(1) => draft.then(move |op| op.one_block_in(&[name])),
                 _ if entry.constraint.name() == "AnyRegion" => {}
-                _ => self.check_regions(draft, entry.constraint, group, name),
+                _ => self.check_each(draft, entry.constraint, name, move |ir, op| {
+                    op.region_group(ir, group).iter().copied().map(Datum::Region).collect()
+                }),
             }
         }
         for (group, entry) in entries(draft.record, "successors").into_iter().enumerate() {
-            let (name, arity) = (name(entry, group), arity(entry, "VariadicSuccessor"));
+            let (name, arity) = (entry.name_or(group), arity(entry, "VariadicSuccessor"));
             draft.then(move |op| op.successor(name, arity));
             if entry.constraint.link("predicate").is_some() {
-                self.check_successors(draft, entry.constraint, group, name);
+                self.check_each(draft, entry.constraint, name, move |ir, op| {
+                    op.successor_group(ir, group).iter().copied().map(Datum::Block).collect()
+                });
             }
         }
     }

@@ -1,7 +1,11 @@
 //! From a tree of `Pred` records to one snippet.
 
-use super::cpp::{Scope, Snippet};
-use super::fields::LONGEST_CHAIN;
+use ir_core::constraints::AttrConstraint;
+use ir_core::{Arity, Attr, Parameter};
+
+use super::Session;
+use super::cpp::{Datum, Scope, Snippet};
+use super::fields::{LONGEST_CHAIN, keep_str};
 use crate::Record;
 
 /// Predicates that share their parts can double in size with each def.
@@ -12,6 +16,28 @@ pub(super) fn compile(constraint: Record<'_>, scope: Scope<'_>) -> Snippet {
     let mut writer = PredicateWriter { scope, text: String::new(), substitutions: Vec::new() };
     let is_whole = writer.write(constraint, 0).is_some();
     scope.compile(if is_whole { &writer.text } else { "" })
+}
+
+/// What to list for a constraint whose predicate is not all known.
+pub(super) fn gap(predicate: &Snippet, summary: &str) -> Option<&'static str> {
+    (!predicate.is_known()).then(|| unchecked(summary))
+}
+
+pub(super) fn unchecked(summary: &str) -> &'static str {
+    keep_str(&format!("not fully checked: {summary}"))
+}
+
+/// A test of an attribute that stores a C++ value, by a predicate about that value.
+pub(super) fn of_stored(predicate: Snippet, storage: AttrConstraint) -> impl Fn(Attr) -> bool + Sync {
+    let plain = Parameter::new("", Arity::One, storage);
+    move |attr| Datum::loaded_from(&plain, attr).is_none_or(|datum| predicate.allows(None, &[datum]))
+}
+
+impl Session<'_> {
+    /// The predicate of a constraint on one thing, its `$_self`.
+    pub(super) fn predicate(&self, constraint: Record<'_>, namespace: &str) -> Snippet {
+        compile(constraint, Scope::new(&self.catalog, namespace, &["_self"]))
+    }
 }
 
 struct PredicateWriter<'a, 'r> {
@@ -38,9 +64,9 @@ impl<'r> PredicateWriter<'_, 'r> {
 
     fn write(&mut self, record: Record<'r>, depth: usize) -> Option<()> {
         (depth < LONGEST_CHAIN).then_some(())?;
-        if self.scope.catalog().function(record.name()).is_some() {
+        if self.scope.catalog.function(record.name()).is_some() {
             // A constraint of a pattern gets its arguments, and any other its subject.
-            let numbered = self.scope.variables().iter().filter(|name| name.parse::<u8>().is_ok());
+            let numbered = self.scope.variables.iter().filter(|name| name.parse::<u8>().is_ok());
             let arguments: Vec<String> = numbered.map(|name| format!("${name}")).collect();
             let arguments = if arguments.is_empty() { "$_self".into() } else { arguments.join(",") };
             return self.push_leaf(&format!("{}({arguments})", record.name()));

@@ -2,11 +2,11 @@
 //! that the generic form shows.
 
 use ir_core::constraints::{ANY_ATTR, AttrConstraint, AttrSyntax};
-use ir_core::{Arity, Attr, OpParser, Parameter, ParametricDef, Spelling, Type, Writer};
+use ir_core::{Arity, Attr, OpParser, ParametricDef, Spelling, Type, Writer};
 
 use super::catalog::segments;
-use super::constraints::Loaded;
-use super::cpp::{Class, Datum, Scope};
+use super::constraints::{Loaded, UNKNOWN_DEFAULT};
+use super::cpp::{Class, Datum};
 use super::fields::{keep, keep_str};
 use super::items::plain_syntax;
 use super::{Session, predicates};
@@ -147,17 +147,11 @@ impl<'r> Session<'r> {
         let (mut loaded, summary) =
             (Loaded { constraint: stock, arity: Arity::One, gap: None, is_unspellable: false }, record.summary());
         if record.chain("baseProperty").any(|base| base.is_a("ConfinedProp")) {
-            let (predicate, plain) = (
-                predicates::compile(record, Scope::new(&self.catalog, namespace, &["_self"])),
-                Parameter::new("", Arity::One, stock),
-            );
+            let predicate = self.predicate(record, namespace);
             if predicate.is_known() && !matches!(stock.syntax(), AttrSyntax::Custom(_)) {
-                let holds = move |attr| {
-                    Datum::loaded_from(&plain, attr).and_then(|datum| predicate.holds(None, &[datum])) != Some(false)
-                };
-                loaded.constraint = stock.such_that(summary, keep(holds));
+                loaded.constraint = stock.such_that(summary, keep(predicates::of_stored(predicate, stock)));
             } else {
-                loaded.gap = Some(keep_str(&format!("not fully checked: {summary}")));
+                loaded.gap = Some(predicates::unchecked(summary));
             }
         }
         if let Some(text) = record.text("defaultValue") {
@@ -166,10 +160,7 @@ impl<'r> Session<'r> {
                 .filter(|&default| stock.accepts(default))
             {
                 Some(default) => loaded.constraint = loaded.constraint.with_default(keep(move || default)),
-                None => {
-                    (loaded.arity, loaded.gap) =
-                        (Arity::Optional, Some("a default value is written in C++, and is not filled in"))
-                }
+                None => (loaded.arity, loaded.gap) = (Arity::Optional, Some(UNKNOWN_DEFAULT)),
             }
         }
         loaded
@@ -182,7 +173,7 @@ impl<'r> Session<'r> {
         text: &str,
         namespace: &str,
     ) -> Option<Attr> {
-        let value = Scope::new(&self.catalog, namespace, &[]).compile(text).value(None, &[])?;
+        let value = self.evaluate(text, namespace)?;
         let info = record.chain("baseProperty").find_map(|base| base.link("enum"));
         match (syntax, &value, info) {
             (AttrSyntax::Custom(_), Datum::Null, _) => Some(Attr::array(&[])),

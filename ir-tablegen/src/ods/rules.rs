@@ -1,9 +1,9 @@
 //! The predicates over a whole op, and the relations between its types that they state.
 
-use ir_core::{Arity, Diagnostic, Ir, Op, OpState, Type, Types, ensure};
+use ir_core::{Arity, Ir, Op, OpState, Type, Types, ensure};
 
 use super::cpp::{Datum, Scope};
-use super::ops::Draft;
+use super::draft::Draft;
 use super::{Session, predicates};
 use crate::Record;
 
@@ -94,62 +94,32 @@ impl<'r> Session<'r> {
         let predicate =
             predicates::compile(record, Scope::new(&self.catalog, draft.record.namespace(), &draft.variables()));
         let (summary, properties) = (record.summary(), draft.properties.len());
-        draft.gaps.extend((!predicate.is_known()).then(|| format!("not fully checked: {summary}")));
+        draft.gaps.extend(predicates::gap(&predicate, summary).map(String::from));
         draft.then(move |op| {
             let predicate = predicate.clone();
             op.verify(move |ir, op: Op| {
-                ensure!(
-                    predicate.holds(Some(ir), &variables(ir, op, properties)) != Some(false),
-                    "breaks its rule: {summary}"
-                );
+                ensure!(predicate.allows(Some(ir), &variables(ir, op, properties)), "breaks its rule: {summary}");
                 Ok(())
             })
         });
     }
 
-    pub(super) fn check_regions(
-        &self,
-        draft: &mut Draft<'r>,
-        constraint: Record<'r>,
-        group: usize,
-        name: &'static str,
-    ) {
-        self.check_each(draft, constraint, name, move |ir, op| {
-            op.region_group(ir, group).iter().map(|&region| Datum::Region(region)).collect()
-        });
-    }
-
-    pub(super) fn check_successors(
-        &self,
-        draft: &mut Draft<'r>,
-        constraint: Record<'r>,
-        group: usize,
-        name: &'static str,
-    ) {
-        self.check_each(draft, constraint, name, move |ir, op| {
-            op.successor_group(ir, group).iter().map(|&block| Datum::Block(block)).collect()
-        });
-    }
-
-    fn check_each(
+    /// Adds the constraint on the group of regions or successors that is called `name`.
+    pub(super) fn check_each(
         &self,
         draft: &mut Draft<'r>,
         constraint: Record<'r>,
         name: &'static str,
         subjects: impl Fn(&Ir, Op) -> Vec<Datum> + Copy + Send + Sync + 'static,
     ) {
-        let (summary, predicate) = (
-            constraint.summary(),
-            predicates::compile(constraint, Scope::new(&self.catalog, draft.record.namespace(), &["_self"])),
-        );
-        draft.gaps.extend((!predicate.is_known()).then(|| format!("not fully checked: {summary}")));
+        let (summary, predicate) = (constraint.summary(), self.predicate(constraint, draft.record.namespace()));
+        draft.gaps.extend(predicates::gap(&predicate, summary).map(String::from));
         draft.then(move |op| {
             let predicate = predicate.clone();
             op.verify(move |ir, op: Op| {
-                match subjects(ir, op).into_iter().any(|subject| predicate.holds(Some(ir), &[subject]) == Some(false)) {
-                    true => Err(Diagnostic::error(format!("needs `{name}` to be: {summary}"))),
-                    false => Ok(()),
-                }
+                let is_met = subjects(ir, op).into_iter().all(|subject| predicate.allows(Some(ir), &[subject]));
+                ensure!(is_met, "needs `{name}` to be: {summary}");
+                Ok(())
             })
         });
     }

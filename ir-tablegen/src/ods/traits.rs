@@ -1,15 +1,14 @@
-//! An op's traits and effects.
+//! An op's traits and interfaces.
 
-use ir_core::interfaces::EffectKind;
 use ir_core::{Arity, Ir, Op, OpName, Traits, Type, Verdict, ensure};
 use rustc_hash::FxHashSet;
 
-use super::Session;
-use super::ops::{Draft, entries};
+use super::draft::{Draft, Part, entries};
+use super::{Session, effects};
 use crate::Record;
 
 /// By their C++ names.
-const PLAIN_TRAITS: [(&str, Traits); 27] = [
+const PLAIN_TRAITS: [(&str, Traits); 28] = [
     ("IsTerminator", Traits::TERMINATOR),
     ("ReturnLike", Traits::RETURN_LIKE),
     ("IsIsolatedFromAbove", Traits::ISOLATED),
@@ -19,6 +18,7 @@ const PLAIN_TRAITS: [(&str, Traits); 27] = [
     ("SingleBlock", Traits::SINGLE_BLOCK),
     ("NoRegionArguments", Traits::NO_REGION_ARGUMENTS),
     ("HasOnlyGraphRegion", Traits::GRAPH_REGIONS),
+    ("ConstantLike", Traits::CONSTANT),
     ("IsCommutative", Traits::COMMUTATIVE),
     ("IsIdempotent", Traits::IDEMPOTENT),
     ("IsInvolution", Traits::INVOLUTION),
@@ -38,6 +38,9 @@ const PLAIN_TRAITS: [(&str, Traits); 27] = [
     ("AttrSizedOperandSegments", Traits::OPERAND_SEGMENTS),
     ("AttrSizedResultSegments", Traits::RESULT_SEGMENTS),
 ];
+
+const ASM_INTERFACE: &str = "OpAsmOpInterface::Trait";
+const REGION_KINDS: &str = "RegionKindInterface::Trait";
 
 type Check = fn(&Ir, Op) -> Verdict;
 
@@ -66,13 +69,6 @@ const CHECKED_TRAITS: [(&str, Check); 4] = [
     }),
 ];
 
-const EFFECTS: [(&str, EffectKind); 4] = [
-    ("Allocate", EffectKind::Allocate),
-    ("Free", EffectKind::Free),
-    ("Read", EffectKind::Read),
-    ("Write", EffectKind::Write),
-];
-
 fn agree(types: &[Type], what: &str, agrees: fn(Type, Type) -> bool) -> Verdict {
     types.iter().try_for_each(|&ty| {
         ensure!(agrees(types[0], ty), "needs {what}, but has both `{}` and `{ty}`", types[0]);
@@ -80,10 +76,10 @@ fn agree(types: &[Type], what: &str, agrees: fn(Type, Type) -> bool) -> Verdict 
     })
 }
 
-/// The traits of an op, with lists opened and the bases of interfaces added.
-fn flattened(op: Record<'_>) -> Vec<Record<'_>> {
+/// The traits of an op, a type or an attribute, with lists opened and the bases of interfaces added.
+pub(super) fn flattened(owner: Record<'_>) -> Vec<Record<'_>> {
     let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
-    let mut pending: Vec<Record<'_>> = op.links("traits").collect();
+    let mut pending: Vec<Record<'_>> = owner.links("traits").collect();
     pending.reverse();
     while let Some(next) = pending.pop() {
         if seen.insert(next) {
@@ -95,38 +91,29 @@ fn flattened(op: Record<'_>) -> Vec<Record<'_>> {
     all
 }
 
-fn memory_effect(record: Record<'_>) -> Option<EffectKind> {
-    let name = record.text("effect")?.strip_prefix("::mlir::MemoryEffects::")?;
-    EFFECTS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+/// What to list for a trait or an interface that is C++ and has no counterpart here.
+pub(super) fn gap(record: Record<'_>) -> Option<String> {
+    let name = record.text("trait")?.split('<').next()?.trim_end_matches("::Trait");
+    let kind = if record.is_a("InterfaceTrait") { "interface" } else { "trait" };
+    Some(format!("its C++ {kind} `{name}` is ignored"))
 }
 
-fn read_effects<'r>(draft: &mut Draft<'r>, traits: &[Record<'r>]) {
-    let is_list = |record: &&Record<'_>| record.is_a("MemoryEffects");
-    if traits.iter().any(|record| record.text("trait") == Some("MemoryEffectOpInterface::Trait") && !is_list(&record)) {
-        return draft.gaps.push("its effects are written in C++, so it counts as having all".into());
-    }
-    let global = traits.iter().filter(is_list).flat_map(|list| list.links("effects")).map(|effect| (effect, None));
-    let values = draft.operands.iter().chain(&draft.results).map(|part| (part.entry.wrapper, Some(part.name)));
-    let parts = values.chain(draft.properties.iter().map(|part| (part.entry.wrapper, None)));
-    let on_parts = parts.flat_map(|(wrapper, name)| {
-        wrapper.into_iter().flat_map(|wrapper| wrapper.links("decorators")).map(move |effect| (effect, name))
-    });
-    let effects: Vec<_> =
-        global.chain(on_parts).filter_map(|(effect, part)| Some((memory_effect(effect)?, part))).collect();
-    if effects.is_empty() && traits.iter().any(|record| is_list(&record)) {
-        draft.then(|op| op.traits(Traits::NO_EFFECTS));
-    }
-    for (kind, part) in effects {
-        draft.then(move |op| match part {
-            Some(part) => op.effect(kind, part),
-            None => op.global_effect(kind),
-        });
+/// Whether the interface called `name` says no more than what the op has got from other records.
+fn is_covered(name: &str, draft: &Draft<'_>, traits: Traits) -> bool {
+    match name {
+        effects::INTERFACE => true,
+        "ConditionallySpeculatable::Trait" => {
+            traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE)
+        }
+        REGION_KINDS => traits.contains(Traits::GRAPH_REGIONS),
+        ASM_INTERFACE => draft.default_dialect().is_some(),
+        _ => false,
     }
 }
 
 /// Leaves out the traits that the op's shape cannot keep, since folds rely on them.
 fn kept_by_shape(draft: &Draft<'_>, mut traits: Traits) -> Traits {
-    let has = |parts: &[super::ops::Part<'_, _>], counts: &[usize]| {
+    let has = |parts: &[Part<'_, _>], counts: &[usize]| {
         counts.contains(&parts.len()) && parts.iter().all(|part| part.loaded.arity == Arity::One)
     };
     let has_one_result = has(&draft.results, &[1]);
@@ -143,35 +130,37 @@ fn kept_by_shape(draft: &Draft<'_>, mut traits: Traits) -> Traits {
 impl<'r> Session<'r> {
     pub(super) fn read_traits(&self, draft: &mut Draft<'r>) {
         let all = flattened(draft.record);
-        let mut traits = Traits::empty();
+        let (mut traits, mut others) = (Traits::empty(), Vec::new());
         for &record in &all {
             if record.is_a("PredTrait") {
                 self.read_rule(draft, record);
             }
             let Some(name) = record.text("trait") else { continue };
-            traits |= PLAIN_TRAITS.iter().find(|entry| entry.0 == name).map_or(Traits::empty(), |entry| entry.1);
-            traits |= if name == "ConstantLike" { Traits::CONSTANT } else { Traits::empty() };
-            draft.has_asm_interface |= name == "OpAsmOpInterface::Trait";
-            if let Some(&(_, check)) = CHECKED_TRAITS.iter().find(|entry| entry.0 == name) {
+            draft.has_asm_interface |= name == ASM_INTERFACE;
+            if let Some(&(_, plain)) = PLAIN_TRAITS.iter().find(|entry| entry.0 == name) {
+                traits |= plain;
+            } else if let Some(&(_, check)) = CHECKED_TRAITS.iter().find(|entry| entry.0 == name) {
                 draft.then(move |op| op.verify(check));
-            }
-            if let Some((name, classes)) = name.strip_suffix(">::Impl").and_then(|name| name.split_once('<')) {
-                self.read_relatives(draft, name, classes);
+            } else if self.read_relatives(draft, name).is_none() {
+                others.push((name, record));
             }
         }
         // Its C++ says which regions are graphs. A single block may be one, so allow for that.
         let has_single_blocks = traits.contains(Traits::SINGLE_BLOCK)
             || entries(draft.record, "regions").iter().all(|entry| entry.constraint.number("blocks") == Some(1));
-        if has_single_blocks && all.iter().any(|record| record.text("trait") == Some("RegionKindInterface::Trait")) {
+        if has_single_blocks && all.iter().any(|record| record.text("trait") == Some(REGION_KINDS)) {
             traits |= Traits::GRAPH_REGIONS;
         }
         let traits = kept_by_shape(draft, traits);
         draft.then(move |op| op.traits(traits));
-        read_effects(draft, &all);
+        effects::read(draft, &all);
+        others.retain(|&(name, _)| !is_covered(name, draft, traits));
+        draft.gaps.extend(others.into_iter().filter_map(|(_, record)| gap(record)));
     }
 
-    /// A trait that names other ops by their classes.
-    fn read_relatives(&self, draft: &mut Draft<'r>, name: &str, classes: &str) {
+    /// Adds the trait `text`, if it is one that names other ops by their classes.
+    fn read_relatives(&self, draft: &mut Draft<'r>, text: &str) -> Option<()> {
+        let (name, classes) = text.strip_suffix(">::Impl")?.split_once('<')?;
         let ops: Option<Vec<OpName>> =
             classes.split(',').map(|class| self.op_class(class, draft.record.namespace())).collect();
         match (name, ops) {
@@ -183,7 +172,8 @@ impl<'r> Session<'r> {
             ("SingleBlockImplicitTerminator", None) => {
                 draft.obstacle = Some(format!("no loaded file defines its terminator `{classes}`"))
             }
-            _ => {}
+            _ => return None,
         }
+        Some(())
     }
 }

@@ -77,9 +77,7 @@ impl Datum {
             _ => None,
         }
     }
-}
 
-impl Datum {
     pub(crate) fn list<T: Into<Datum>>(items: impl IntoIterator<Item = T>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
     }

@@ -6,6 +6,8 @@
 mod classes;
 mod datum;
 mod parse;
+mod scope;
+mod tokens;
 mod vocabulary;
 
 use std::sync::Arc;
@@ -13,7 +15,7 @@ use std::sync::Arc;
 pub(super) use classes::{Class, Family};
 pub use datum::Datum;
 use ir_core::Ir;
-pub(super) use parse::Scope;
+pub(super) use scope::Scope;
 
 /// A C++ function that the user has written in Rust.
 pub(super) type BoundFunction = Arc<dyn Fn(Option<&Ir>, &[Datum]) -> Option<Datum> + Send + Sync>;
@@ -85,6 +87,11 @@ impl Snippet {
     /// Whether it is true, or `None` if that is unknown.
     pub fn holds(&self, ir: Option<&Ir>, variables: &[Datum]) -> Option<bool> {
         self.value(ir, variables).map(|value| value.is_true())
+    }
+
+    /// Whether it is true or unknown, which is all that a verifier can ask.
+    pub fn allows(&self, ir: Option<&Ir>, variables: &[Datum]) -> bool {
+        self.holds(ir, variables) != Some(false)
     }
 }
 

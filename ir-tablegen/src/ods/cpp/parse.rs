@@ -2,87 +2,21 @@
 
 use ir_core::Name;
 
+use super::scope::{Path, Scope};
+use super::tokens::{is_word, number, tokenize};
 use super::vocabulary::{self, OPERATORS};
-use super::{Class, Datum, Expr, Snippet, is_getter_of};
-use crate::ods::catalog::Catalog;
+use super::{Datum, Expr, Snippet};
 
 /// Evaluating recurses, on threads with little stack too.
 const DEEPEST: usize = 160;
 
-/// What the names in a snippet can refer to.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    catalog: &'a Catalog,
-    namespace: &'a str,
-    /// Without their `$`.
-    variables: &'a [&'a str],
-}
-
-impl<'a> Scope<'a> {
-    pub fn new(catalog: &'a Catalog, namespace: &'a str, variables: &'a [&'a str]) -> Self {
-        Self { catalog, namespace, variables }
-    }
-
-    pub fn catalog(self) -> &'a Catalog {
-        self.catalog
-    }
-
-    pub fn variables(self) -> &'a [&'a str] {
-        self.variables
-    }
-
+impl Scope<'_> {
     pub fn compile(self, text: &str) -> Snippet {
         let tokens = tokenize(text.trim().trim_end_matches(';'));
         let mut parser = Parser { scope: self, tokens: &tokens, locals: Vec::new(), depth: 0, is_known: true };
         let expr = parser.expression().filter(|_| parser.tokens.is_empty());
         Snippet { is_known: parser.is_known && expr.is_some(), expr: expr.unwrap_or(Expr::Unknown).into() }
     }
-}
-
-fn tokenize(mut text: &str) -> Vec<&str> {
-    const PAIRS: [&str; 9] = ["::", "->", "==", "!=", "<=", ">=", "&&", "||", "<<"];
-    let mut tokens = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let end_of = |closer: &str| text[2..].find(closer).map_or(text.len(), |at| at + 2 + closer.len());
-        let run = |extra: char| {
-            text[1..]
-                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != extra)
-                .map_or(text.len(), |at| at + 1)
-        };
-        let (length, is_token) = match first {
-            '/' if text.starts_with("//") => (end_of("\n"), false),
-            '/' if text.starts_with("/*") => (end_of("*/"), false),
-            '"' => (text[1..].find('"').map_or(text.len(), |at| at + 2), true),
-            '0'..='9' => (run('.'), true),
-            '$' | '_' | 'a'..='z' | 'A'..='Z' => (run('_'), true),
-            _ if PAIRS.iter().any(|pair| text.starts_with(pair)) => (2, true),
-            _ => (first.len_utf8(), !first.is_whitespace()),
-        };
-        tokens.extend(is_token.then(|| &text[..length]));
-        text = &text[length..];
-    }
-    tokens
-}
-
-fn is_word(token: &str) -> bool {
-    token.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
-}
-
-fn number(token: &str) -> Option<Datum> {
-    let digits = token.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (digits, radix) = match (digits.strip_prefix("0x"), digits.strip_prefix("0b")) {
-        (Some(hex), _) => (hex, 16),
-        (_, Some(binary)) => (binary, 2),
-        _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
-    };
-    let integer = u64::from_str_radix(digits, radix).ok().map(|bits| Datum::Int(bits as i64));
-    integer.or_else(|| token.trim_end_matches('f').parse().ok().map(Datum::Float))
-}
-
-/// A name such as `::llvm::isa<A, B>`.
-struct Path<'a> {
-    segments: Vec<&'a str>,
-    template_arguments: Vec<Vec<&'a str>>,
 }
 
 /// Its methods give `None` for text outside the grammar. The parentheses around that text then
@@ -277,10 +211,6 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn class(&self, segments: &[&str]) -> Option<Class> {
-        self.scope.catalog.class(segments, self.scope.namespace)
-    }
-
     fn named(&mut self, path: &Path<'a>) -> Option<Expr> {
         let (&name, outer) = path.segments.split_last()?;
         if self.eat("{") {
@@ -293,7 +223,7 @@ impl<'a> Parser<'a> {
                 [")", "("].into_iter().try_for_each(|token| self.expect(token))?;
             }
             let arguments = self.list(")")?;
-            return Some(self.call(path, arguments).unwrap_or_else(|| self.unknown()));
+            return Some(self.scope.call(path, arguments).unwrap_or_else(|| self.unknown()));
         }
         let local = self.locals.iter().rposition(|local| *local == name).filter(|_| outer.is_empty());
         let case = || self.scope.catalog.case(outer, name, self.scope.namespace).map(|value| Datum::Int(value as i64));
@@ -309,83 +239,7 @@ impl<'a> Parser<'a> {
         self.eat("template");
         let path = self.path()?;
         self.expect("(")?;
-        let (name, mut arguments) = (*path.segments.last()?, self.list(")")?);
-        let has_getter = match &receiver {
-            Expr::Cast { class: Class::Item(_, def), .. } => {
-                def.parameters().iter().any(|parameter| is_getter_of(name, parameter.name()))
-            }
-            Expr::Cast { class: Class::Builtin(_), .. } | Expr::Context => false,
-            _ => self.scope.catalog.parameter_names().any(|parameter| is_getter_of(name, parameter)),
-        };
-        let otherwise = vocabulary::method(name);
-        let expr = match receiver {
-            _ if name == "getContext" => Some(Expr::Context),
-            Expr::Context => self.call(&path, arguments),
-            _ if has_getter && arguments.is_empty() => {
-                Some(Expr::Getter { name: name.into(), otherwise, receiver: receiver.into() })
-            }
-            // Its methods are its own, whatever they are called.
-            Expr::Cast { class: Class::Item(..), .. } => None,
-            _ => {
-                arguments.insert(0, receiver);
-                match otherwise {
-                    _ if !path.template_arguments.is_empty() => {
-                        self.templated(name, &path.template_arguments, arguments)
-                    }
-                    Some(method) => Some(Expr::Builtin(method, arguments)),
-                    None => self.scope.catalog.function(name).map(|bound| Expr::Bound(bound, arguments)),
-                }
-            }
-        };
-        Some(expr.unwrap_or_else(|| self.unknown()))
-    }
-
-    /// The meaning of a call, if it has a known one.
-    fn call(&self, path: &Path<'a>, mut arguments: Vec<Expr>) -> Option<Expr> {
-        let (&name, outer) = path.segments.split_last()?;
-        if let Some(bound) = self.scope.catalog.function(name) {
-            return Some(Expr::Bound(bound, arguments));
-        }
-        let part = self.scope.variables.iter().position(|part| is_getter_of(name, part)).filter(|_| outer.is_empty());
-        match name {
-            "getContext" => Some(Expr::Context),
-            "get" => Some(Expr::Build(self.class(outer).filter(|class| class.can_build())?, arguments)),
-            "all_of" | "any_of" | "none_of" => {
-                let Ok([list, Expr::Lambda(body)]) = <[Expr; 2]>::try_from(arguments) else { return None };
-                let quantifier = Expr::Quantifier { decided_by: name != "all_of", list: list.into(), body };
-                Some(if name == "none_of" { Expr::Not(quantifier.into()) } else { quantifier })
-            }
-            "ArrayRef" | "SmallVector" | "StringRef" | "static_cast" | "TypeRange" => {
-                Some(arguments.pop().unwrap_or(Expr::Constant(Datum::list::<Datum>([]))))
-                    .filter(|_| arguments.is_empty())
-            }
-            _ if !path.template_arguments.is_empty() => self.templated(name, &path.template_arguments, arguments),
-            _ if arguments.is_empty() && part.is_some() => part.map(Expr::Variable),
-            _ => Some(match vocabulary::function(name) {
-                Some(function) => Expr::Builtin(function, arguments),
-                // `getI32Type()` and `getStringAttr(...)` of a builder.
-                None => Expr::Build(Class::made_by(name.strip_prefix("get")?)?, arguments),
-            }),
-        }
-    }
-
-    fn templated(&self, name: &str, names: &[Vec<&str>], mut arguments: Vec<Expr>) -> Option<Expr> {
-        let classes: Vec<Class> = names.iter().map(|segments| self.class(segments)).collect::<Option<_>>()?;
-        let (class, is_testable) = (*classes.first()?, classes.iter().all(|class| class.can_test()));
-        match name {
-            "getType" | "getAttr" => class.can_build().then(|| Expr::Build(class, arguments)),
-            "isa" | "isa_and_nonnull" | "isa_and_present" | "hasTrait" if is_testable => {
-                Some(Expr::IsA(classes, arguments.pop()?.into()))
-            }
-            "cast" => Some(Expr::Cast { class, may_fail: false, subject: arguments.pop()?.into() }),
-            "dyn_cast" | "dyn_cast_or_null" | "dyn_cast_if_present" if is_testable => {
-                Some(Expr::Cast { class, may_fail: true, subject: arguments.pop()?.into() })
-            }
-            "getDefiningOp" if is_testable => {
-                let subject = Expr::Builtin(vocabulary::method(name)?, arguments).into();
-                Some(Expr::Cast { class, may_fail: true, subject })
-            }
-            _ => None,
-        }
+        let arguments = self.list(")")?;
+        Some(self.scope.method_call(receiver, &path, arguments).unwrap_or_else(|| self.unknown()))
     }
 }

@@ -140,7 +140,7 @@ pub(super) fn function(name: &str) -> Option<Builtin> {
 macro_rules! methods {
     ($name:ident, |$ir:ident, $arguments:ident| let $this:ident = $receiver:expr; $($($method:literal)|+ => $answer:expr,)*) => {
         match $name {
-            $($($method)|+ => return Some(|#[allow(unused_variables)] $ir, $arguments| {
+            $($($method)|+ => return Some(|#[allow(unused_variables, reason = "few need the IR")] $ir, $arguments| {
                 let $this = $receiver;
                 Some(Datum::from($answer))
             }),)*

@@ -8,8 +8,8 @@ use matching::Matcher;
 use producing::Replacement;
 
 use super::cpp::{Datum, Scope, Snippet};
+use super::draft::{Entry, entries};
 use super::fields::keep_str;
-use super::ops::entries;
 use super::{Session, predicates};
 use crate::{Dag, Record, Value};
 
@@ -104,7 +104,7 @@ impl<'r> Compiler<'_, 'r> {
         let unknown = || format!("`{}` is not an op here", record.name());
         let name = *self.session.op_names.get(&record).ok_or_else(unknown)?;
         let mut groups = name.def().operands().iter().enumerate();
-        let place = |entry: super::ops::Entry<'_>| match entry.is_operand() {
+        let place = |entry: Entry<'_>| match entry.is_operand() {
             true => groups.next().map(|(group, spec)| Place::Operands(group, spec.arity())),
             false => name.def().property_index(entry.name?).map(Place::Property),
         };

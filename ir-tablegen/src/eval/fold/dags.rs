@@ -1,7 +1,7 @@
 //! Computing the operators on dags.
 
-use super::Evaluator;
-use super::fold::{Folded, known};
+use super::Folded;
+use crate::eval::Evaluator;
 use crate::fault::{Fallible, fail};
 use crate::operator::Operator;
 use crate::store::{RecordId, Term, Terms, Ty};

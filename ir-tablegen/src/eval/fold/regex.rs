@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use regex_lite::RegexBuilder;
 
-use super::Evaluator;
-use super::fold::{Folded, known};
+use super::Folded;
+use crate::eval::Evaluator;
 use crate::fault::{Fallible, Fault, fail};
 use crate::store::{Name, Term, Terms, Ty};
 
@@ -62,7 +62,7 @@ impl Evaluator {
     fn is_match(&mut self, text: Name, pattern: Name) -> Fallible<bool> {
         /// A compiled pattern is kept, and is far larger than its text.
         const COMPILED_BYTES: usize = 1 << 14;
-        if !self.patterns.contains_key(&pattern) {
+        if !self.regexes.contains_key(&pattern) {
             self.store.budget.keep(COMPILED_BYTES);
             let written = self.store.text(pattern);
             let compiled = translate(written)
@@ -71,11 +71,11 @@ impl Evaluator {
                     RegexBuilder::new(&translated).size_limit(1 << 20).build().map_err(|error| error.to_string())
                 })
                 .map_err(|why| Fault::error(format!("`{written}` is not a valid regular expression: {why}")))?;
-            self.patterns.insert(pattern, compiled);
+            self.regexes.insert(pattern, compiled);
         }
         self.store.budget.spend(self.store.text(text).len().saturating_mul(self.store.text(pattern).len()));
         self.store.budget.check()?;
-        Ok(self.patterns[&pattern].is_match(self.store.text(text)))
+        Ok(self.regexes[&pattern].is_match(self.store.text(text)))
     }
 
     pub(super) fn fold_match(&mut self, text: Term, pattern: Term) -> Folded {

@@ -38,6 +38,8 @@ mod rewrite;
 mod suggest;
 mod symbol;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod text;
 mod threads;
 mod types;

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 fn empty() -> (Ir, Block) {
     let ir = Ir::new(&Context::new().with_unregistered_dialects(true));
-    let body = ir.root().region(&ir, 0).entry(&ir).unwrap();
+    let body = ir.body();
     (ir, body)
 }
 

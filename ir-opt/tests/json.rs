@@ -129,7 +129,7 @@ fn faults_are_named_and_located() {
 fn a_wrong_number_anywhere_gives_an_error_or_a_program_that_prints() {
     let starts: Vec<usize> = VERSION_1.match_indices(|c: char| c.is_ascii_digit()).map(|found| found.0).collect();
     let (mut random, mut accepted) = (Random(1), 0);
-    for _ in 0..std::env::var("MUTATIONS").map_or(400, |count| count.parse().unwrap()) {
+    for _ in 0..support::rounds(400) {
         let mut text = VERSION_1.to_owned();
         let start = starts[random.below(starts.len())];
         text.replace_range(start..=start, &random.below(40).to_string());

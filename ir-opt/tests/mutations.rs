@@ -6,7 +6,7 @@ use std::path::Path;
 
 use ir_opt::parser::tokenize;
 use ir_opt::printer::{PrintOptions, print};
-use support::{Random, lenient, parse_in};
+use support::{Random, lenient, mutate, parse_in};
 
 /// Each top-level op of each snapshot, after the aliases of its file.
 fn seeds(folder: &Path, found: &mut Vec<String>) {
@@ -25,21 +25,6 @@ fn seeds(folder: &Path, found: &mut Vec<String>) {
             found.extend(pieces.filter(|piece| parse_in(&lenient(), piece).is_ok()));
         }
     }
-}
-
-fn mutate(text: &str, random: &mut Random) -> String {
-    const EXTREMES: [&str; 8] =
-        ["0", "1", "-1", "2", "64", "4294967296", "9223372036854775807", "-9223372036854775808"];
-    let tokens: Vec<_> = tokenize(text).collect();
-    let victim = *random.pick(&tokens);
-    let alike: Vec<_> = tokens.iter().filter(|token| token.kind == victim.kind).collect();
-    let replacement = match random.below(8) {
-        0 => "",
-        1 => &text[random.pick(&tokens).range()],
-        2..=4 if text[victim.range()].parse::<i64>().is_ok() => random.pick(&EXTREMES),
-        _ => &text[random.pick(&alike).range()],
-    };
-    format!("{}{replacement}{}", &text[..victim.start as usize], &text[victim.end as usize..])
 }
 
 fn survives(text: &str) -> Result<bool, String> {
@@ -67,7 +52,7 @@ fn slips_are_refused_or_survive() {
     let mut all = Vec::new();
     seeds(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures"), &mut all);
     all.retain(|seed| tokenize(seed).next().is_some());
-    let rounds = std::env::var("MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap());
+    let rounds = support::rounds(600);
     let (mut random, mut accepted) = (Random(7), 0);
     for _ in 0..rounds {
         let mut text = random.pick(&all).clone();

@@ -137,7 +137,7 @@ proptest! {
     #[test]
     fn graphs_read_back(seed in any::<u64>(), types in vec(any_type(), 1..4), attrs in vec(any_attr(), 1..3)) {
         let mut grower = Grower { ir: Ir::new(&lenient()), random: Random(seed), types: &types, attrs: &attrs };
-        let body = grower.ir.root().region(&grower.ir, 0).entry(&grower.ir).unwrap();
+        let body = grower.ir.body();
         grower.fill(body, Vec::new(), &[], 2);
         let ir = grower.ir;
         let exact = PrintOptions::default().with_locations(true);

@@ -4,7 +4,7 @@ mod support;
 
 use ir_opt::parser::{ParseOptions, Source, parse, tokenize};
 use ir_opt::{Context, Error, Ir};
-use support::{Random, lenient, parse_in};
+use support::{Random, lenient, mutate, parse_in};
 
 fn upgrade(context: &Context, text: &str) -> Result<Ir, Error> {
     parse(context, &Source::new("old.mlir", text), &ParseOptions::default().with_upgrade(true))
@@ -84,14 +84,9 @@ fn seeds() -> Vec<String> {
 #[test]
 fn slips_are_refused_or_become_todays_text() {
     let (seeds, mut random, mut accepted) = (seeds(), Random(11), 0);
-    let rounds = std::env::var("MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap());
+    let rounds = support::rounds(600);
     for _ in 0..rounds {
-        let seed = random.pick(&seeds);
-        let tokens: Vec<_> = tokenize(seed).collect();
-        let victim = *random.pick(&tokens);
-        let alike: Vec<_> = tokens.iter().filter(|token| token.kind == victim.kind).collect();
-        let other = if random.below(8) == 0 { "" } else { &seed[random.pick(&alike).range()] };
-        let text = format!("{}{other}{}", &seed[..victim.start as usize], &seed[victim.end as usize..]);
+        let text = mutate(random.pick::<String>(&seeds), &mut random);
         let outcome = std::panic::catch_unwind(|| upgrade(&lenient(), &text).map(|ir| ir_opt::print(&ir)));
         match outcome.unwrap_or_else(|_| panic!("this input caused a panic:\n{text}")) {
             Ok(today) => accepted += parse_in(&lenient(), &today).map_or_else(|error| panic!("{error}\n{text}"), |_| 1),

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, AffineKind, AffineMap};
+use crate::testing::for_all;
 
 fn inputs() -> [AffineExpr; 4] {
     [AffineExpr::dim(0), AffineExpr::dim(1), AffineExpr::symbol(0), AffineExpr::symbol(1)]
@@ -86,21 +86,10 @@ fn expressions() -> impl Strategy<Value = (AffineExpr, AffineExpr)> {
     })
 }
 
-fn check<S: Strategy>(inputs: S, property: impl Fn(S::Value)) {
-    let config =
-        ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
-    TestRunner::new(config)
-        .run(&inputs, |input| {
-            property(input);
-            Ok(())
-        })
-        .unwrap();
-}
-
 #[test]
 fn rewrites_keep_the_value() {
     let inputs = (expressions(), [-20i64..20, -20..20], [1i64..7, 1..7]);
-    check(inputs, |((written, built), dims, symbols)| {
+    for_all(4000, inputs, |((written, built), dims, symbols)| {
         for rewritten in [built, built.simplify(2, 2)] {
             // Regrouping may move an overflow, so only values that both forms have are compared.
             if let (Some(expected), Some(value)) =

@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{RngSeed, TestRunner};
 use rustc_apfloat::{Float, Round, ieee};
 
 use super::FloatFormat::{self, *};
 use super::{ApFloat, ApInt, Rounding};
+use crate::testing::for_all;
 
 fn literal(value: ApFloat) -> String {
     let mut text = String::new();
@@ -88,21 +88,10 @@ fn patterns() -> impl Strategy<Value = u128> {
     ]
 }
 
-fn check<S: Strategy>(inputs: S, property: impl Fn(S::Value)) {
-    let config =
-        ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
-    TestRunner::new(config)
-        .run(&inputs, |input| {
-            property(input);
-            Ok(())
-        })
-        .unwrap();
-}
-
 #[test]
 fn integers_match_native() {
     let inputs = (select(vec![1u32, 2, 8, 63, 64, 65, 100, 128]), patterns(), patterns(), 0..130u32);
-    check(inputs, |(width, x, y, shift)| {
+    for_all(1000, inputs, |(width, x, y, shift)| {
         let pad = 128 - width;
         let (x, y) = (x << pad >> pad, y << pad >> pad);
         let signed = |value: u128| (value << pad) as i128 >> pad;
@@ -181,7 +170,7 @@ fn integers_match_native() {
 #[test]
 fn floats_read_back() {
     let inputs = (select(FloatFormat::ALL), patterns());
-    check(inputs, |(format, bits)| {
+    for_all(1000, inputs, |(format, bits)| {
         let value = ApFloat::from_bits(format, bits);
         assert_eq!(read(format, &literal(value)), value);
         assert_eq!(ApFloat::from_int_bits(format, &value.to_int_bits()), value);
@@ -198,7 +187,7 @@ fn floats_read_back() {
 #[test]
 fn floats_round_correctly() {
     let inputs = [patterns(), patterns(), patterns()];
-    check(inputs, |bits| {
+    for_all(1000, inputs, |bits| {
         agrees_with::<ieee::Half>(F16, bits);
         agrees_with::<ieee::BFloat>(BF16, bits);
         agrees_with::<ieee::Single>(F32, bits);

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "each test uses a part")]
 
 mod programs;
+mod slips;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -9,6 +10,7 @@ use std::process::{Command, Stdio};
 use ir_opt::parser::{ParseOptions, Source};
 use ir_opt::{Context, Error, Ir};
 pub use programs::{Random, program};
+pub use slips::{mutate, rounds};
 
 /// All built-in dialects, and unknown ones carried along.
 pub fn lenient() -> Context {

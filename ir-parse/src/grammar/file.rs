@@ -14,7 +14,7 @@ pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
     let state = input.state();
     let (module, whole_file) = (state.ir.root(), state.shared.lines.whole_file());
     state.ir.set_location(module, whole_file);
-    let block = module.region(&state.ir, 0).entry(&state.ir).expect("a new module has a block");
+    let block = state.ir.body();
     let outer = state.enter_region(0);
     while !input.at(T::Eof) {
         let first = input.upcoming();

@@ -162,7 +162,15 @@ fn shaped(arguments: &[Datum], least: i64, make: fn(&[i64], Type) -> Type) -> Op
     let extent = |extent: &Datum| extent.as_int().filter(|&extent| extent >= least || least == 0 && extent == DYNAMIC);
     let shape: Vec<i64> =
         shape.elements().unwrap_or_else(|| [shape.clone()].into()).iter().map(extent).collect::<Option<_>>()?;
-    Some(make(&shape, *element).into())
+    valid_shaped(make(&shape, *element)).map(Datum::Type)
+}
+
+/// A shaped type, if MLIR allows its elements in it. Otherwise its text could not be read back.
+pub(super) fn valid_shaped(ty: Type) -> Option<Type> {
+    let element = ty.element()?;
+    let is_scalar = element.is_integer_or_index() || element.is_float() || element.is_dialect_type();
+    let is_compound = element.is_vector() || element.complex_part().is_some() || ty.is_memref() && element.is_memref();
+    (is_scalar || is_compound && !ty.is_vector()).then_some(ty)
 }
 
 fn stored(arguments: &[Datum], syntax: AttrSyntax) -> Option<Datum> {
@@ -211,10 +219,12 @@ impl Class {
     /// The class of MLIR itself that is called `name`.
     pub fn builtin(name: &str) -> Option<Class> {
         let between = |prefix, suffix| abbreviated_type(name.strip_prefix(prefix)?.strip_suffix(suffix)?);
+        let has_whole_bytes = |element: &Type| element.width().is_some_and(|width| width == 1 || width % 8 == 0);
+        let dense_array = || between("Dense", "ArrayAttr").filter(has_whole_bytes);
         let listed = BUILTIN.iter().find(|class| class.name == name).map(Class::Builtin);
         listed
             .or_else(|| between("", "Type").map(Class::Exactly))
-            .or_else(|| between("Dense", "ArrayAttr").map(|element| Class::Spelled(AttrSyntax::DenseArray(element))))
+            .or_else(|| dense_array().map(|element| Class::Spelled(AttrSyntax::DenseArray(element))))
     }
 
     /// The class of what a builder's method makes, from the rest of its name after `get`.

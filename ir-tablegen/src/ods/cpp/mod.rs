@@ -81,7 +81,7 @@ impl Snippet {
 
     /// Its value for the variables of its [`Scope`], or `None` if that is unknown.
     pub fn value(&self, ir: Option<&Ir>, variables: &[Datum]) -> Option<Datum> {
-        Machine { ir, variables, locals: Vec::new() }.value(&self.expr)
+        Machine { ir, variables, locals: Vec::new(), spare_rounds: MOST_INNER_ROUNDS }.value(&self.expr)
     }
 
     /// Whether it is true, or `None` if that is unknown.
@@ -101,10 +101,14 @@ fn is_getter_of(name: &str, part: &str) -> bool {
     name.strip_prefix("get").is_some_and(|rest| rest.len() <= part.len() && letters(rest) == letters(part))
 }
 
+/// Loops in lambdas multiply their work. Past this many rounds in all, their results are unknown.
+const MOST_INNER_ROUNDS: usize = 1 << 16;
+
 struct Machine<'a> {
     ir: Option<&'a Ir>,
     variables: &'a [Datum],
     locals: Vec<Datum>,
+    spare_rounds: usize,
 }
 
 /// One `decided_by` among the answers decides. Otherwise, one that is unknown leaves it unknown.
@@ -179,6 +183,9 @@ impl Machine<'_> {
             }
             Expr::Quantifier { decided_by, list, body } => {
                 let items = self.value(list)?.elements()?;
+                if !self.locals.is_empty() {
+                    self.spare_rounds = self.spare_rounds.checked_sub(items.len())?;
+                }
                 decide(*decided_by, items.iter().map(|item| Some(self.with_local(item.clone(), body)?.is_true())))
             }
         }
@@ -232,18 +239,26 @@ mod tests {
     }
 
     #[test]
-    fn invalid_types_and_deep_nesting_are_unknown() {
+    fn invalid_types_and_runaway_snippets_are_unknown() {
         let deep = [
             "(".repeat(100_000),
             "!".repeat(100_000),
             "1+".repeat(100_000) + "1",
             format!("$_self{}", ".getType()".repeat(100_000)),
+            format!("{}true{}", "all_of({1, 2, 3}, [](int n) { return ".repeat(30), "; })".repeat(30)),
+            format!(
+                "[](int l) {{ return {}l == l{}; }}(1)",
+                "[](auto l) { return ".repeat(30),
+                "; }({l, l, l})".repeat(30)
+            ),
         ];
-        for text in deep
-            .iter()
-            .map(String::as_str)
-            .chain(["$_builder.getIntegerType(1 << 40)", "VectorType::get({-1}, $_self)"])
-        {
+        for text in deep.iter().map(String::as_str).chain([
+            "$_builder.getIntegerType(1 << 40)",
+            "VectorType::get({-1}, $_self)",
+            "MemRefType::get({2}, $_builder.getNoneType())",
+            "VectorType::get({2}, $_self).clone(RankedTensorType::get({}, $_self))",
+            "$_builder.getDenseIndexArrayAttr({})",
+        ]) {
             assert_eq!(run(text, Type::F32), None);
         }
     }

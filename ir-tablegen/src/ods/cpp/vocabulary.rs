@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use ir_core::{ApInt, Attr, AttrKind, DYNAMIC, Ir, Name, Op, Signedness, Type, TypeKind};
 
-use super::classes::abbreviated_type;
+use super::classes::{abbreviated_type, valid_shaped};
 use super::{Builtin, Datum};
 
 macro_rules! integers {
@@ -48,8 +48,11 @@ fn order(operands: &[Datum]) -> Option<Ordering> {
     }
 }
 
+/// `{a, b}`. Lists share their parts, so deeper ones could double in size with each lambda.
 pub(super) fn list_of(_: Option<&Ir>, items: &[Datum]) -> Option<Datum> {
-    Some(Datum::List(items.into()))
+    let is_list = |item: &Datum| matches!(item, Datum::List(_));
+    let has_lists = |item: &Datum| matches!(item, Datum::List(inner) if inner.iter().any(is_list));
+    (!items.iter().any(has_lists)).then(|| Datum::List(items.into()))
 }
 
 pub(super) fn element_at(_: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
@@ -158,6 +161,11 @@ fn is_integer(ty: Type, signedness: Option<Signedness>, arguments: &[Datum]) -> 
     )
 }
 
+fn with_element(ty: Type, arguments: &[Datum]) -> Option<Type> {
+    let [_, Datum::Type(element)] = *arguments else { return None };
+    valid_shaped(ty.is_shaped().then(|| ty.with_element(element))?)
+}
+
 fn is(ty: Type, stem: &str) -> bool {
     abbreviated_type(stem) == Some(ty)
 }
@@ -203,7 +211,7 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
         "getWidth" | "getIntOrFloatBitWidth" => i64::from(ty.width()?),
         "getElementType" => ty.element().or(ty.complex_part())?,
         "getElementTypeBitWidth" => i64::from(ty.element()?.width()?),
-        "clone" => Some(ty).filter(|ty| ty.is_shaped() && arguments.len() == 2)?.with_element(arguments[1].as_type()?),
+        "clone" => with_element(ty, arguments)?,
         "getInputs" => Datum::list(ty.as_function()?.0.iter().copied()),
     }
     methods! { name, |ir, arguments| let ty = builtin_type(ir, arguments).filter(|ty| ty.is_shaped())?;

@@ -25,6 +25,8 @@
 //! # Ok::<(), ir_core::Error>(())
 //! ```
 
+#![cfg_attr(not(feature = "all"), allow(unused, reason = "a dialect has parts that only others need"))]
+
 use ir_core::{Context, Dialect};
 use ir_pass::PassInfo;
 
@@ -50,7 +52,7 @@ pub mod math;
 pub mod memref;
 #[cfg(feature = "scf")]
 pub mod scf;
-#[cfg_attr(not(feature = "all"), allow(dead_code, unused_imports, reason = "each dialect needs only a part"))]
+#[cfg(feature = "arith")]
 mod shared;
 #[cfg(feature = "tensor")]
 pub mod tensor;
@@ -98,7 +100,7 @@ pub static PASSES: &[PassInfo] = &[
     #[cfg(all(feature = "affine", feature = "scf"))]
     affine::lower::PASS,
     #[cfg(feature = "scf")]
-    scf::to_cf::PASS,
+    scf::lower::PASS,
 ];
 
 /// A context that knows all of [`DIALECTS`], and with the feature `upgrade`, how they used to be written.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use ir_core::{AffineExpr, AffineMap, Attr, IntegerSet, Ir, Op, Value, Values};
+use ir_core::{AffineExpr, AffineMap, Attr, Dense, IntegerSet, Ir, Op, Value, Values};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::ops::{For, If, MapUser, Parallel, dma_map_names};
 use super::scope::Role;
-use crate::shared::loops::last_operand_group;
-use crate::shared::mixed::Ints;
+use crate::shared::lists::{Ints, numbers};
+use crate::shared::ops::last_group;
 
 /// A short list of expressions.
 pub(super) type Exprs = SmallVec<[AffineExpr; 4]>;
@@ -57,7 +58,7 @@ impl Applied {
 
     /// Keeps the first of equal results.
     pub(super) fn without_repeats(&self) -> Self {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         self.with_results(&self.map.results().iter().copied().filter(|&result| seen.insert(result)).collect::<Exprs>())
     }
 }
@@ -90,16 +91,16 @@ impl Side {
         self.pick("max", "min")
     }
 
-    /// The bound among `numbers` that counts.
-    pub(super) fn tightest(self, numbers: impl Iterator<Item = i64>) -> Option<i64> {
-        numbers.reduce(|a, b| self.pick(a.max(b), a.min(b)))
+    /// The one among `bounds` that counts.
+    pub(super) fn tightest(self, bounds: impl Iterator<Item = i64>) -> Option<i64> {
+        bounds.reduce(|a, b| self.pick(a.max(b), a.min(b)))
     }
 }
 
 impl MapUser {
     pub(super) fn applied(self, ir: &Ir) -> Applied {
         let map = map_in(self.property_at(ir, 0).expect("a verified op has its map"));
-        Applied::new(map, &self.operands(ir)[last_operand_group(ir, *self)])
+        Applied::new(map, self.operand_group(ir, last_group(ir, *self)))
     }
 }
 
@@ -145,6 +146,14 @@ impl If {
         let sides: Exprs = set.constraints().iter().map(|constraint| constraint.0).collect();
         Applied::new(AffineMap::new(set.num_dims(), set.num_symbols(), &sides), self.inputs(ir))
     }
+
+    /// Gives its constraints other left-hand sides.
+    pub(super) fn set_applied(self, ir: &mut Ir, sides: &Applied) {
+        let (map, kinds) = (sides.map, self.set(ir).constraints().iter().map(|constraint| constraint.1));
+        let constraints: Vec<_> = map.results().iter().copied().zip(kinds).collect();
+        ir.set_attribute(*self, "condition", IntegerSet::new(map.num_dims(), map.num_symbols(), &constraints));
+        ir.set_operands(*self, &sides.inputs);
+    }
 }
 
 impl Parallel {
@@ -158,7 +167,7 @@ impl Parallel {
     /// How many of those bounds belong to each dimension.
     pub(super) fn group_sizes(self, ir: &Ir, side: Side) -> impl Iterator<Item = i64> + use<> {
         let dense = side.pick(self.lowerBoundsGroups(ir), self.upperBoundsGroups(ir)).as_dense();
-        let size = |dense: ir_core::Dense<'static>, index| dense.element(index as usize).as_i64().unwrap_or(0);
+        let size = |dense: Dense<'static>, index| dense.element(index as usize).as_i64().unwrap_or(0);
         dense.into_iter().flat_map(move |dense| (0..dense.len()).map(move |index| size(dense, index)))
     }
 
@@ -172,7 +181,7 @@ impl Parallel {
     }
 
     pub(super) fn strides(self, ir: &Ir) -> Ints {
-        self.steps(ir).as_array().unwrap_or_default().iter().filter_map(|step| step.as_i64()).collect()
+        numbers(self.steps(ir))
     }
 }
 

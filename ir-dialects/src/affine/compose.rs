@@ -4,14 +4,16 @@
 //! in the output and follows that of `mlir-opt`.
 
 use ir_core::{
-    AffineExpr, AffineKind, AffineMap, AffineOp, FoldResult, Folded, Ir, Location, OpView, Rewriter, Value, Values,
+    AffineExpr, AffineKind, AffineMap, AffineOp, DYNAMIC, FoldResult, Folded, Ir, Location, OpView, Rewriter, Value,
+    Values,
 };
 use smallvec::{SmallVec, smallvec};
 
 use super::applied::{Applied, Exprs};
 use super::ops::{Apply, Delinearize, MapUser};
 use super::scope::Role;
-use crate::shared::mixed::{Mixed, ints};
+use crate::shared::lists::ints;
+use crate::shared::mixed::Mixed;
 
 /// No op is absorbed that would make an expression larger, or deeper, than this. Along a chain they
 /// would otherwise grow without limit, and in a diamond double at each op.
@@ -23,7 +25,6 @@ const MAX_ABSORBED: usize = 256;
 
 /// `expr` over `dims` and `symbols`, as a number or an existing value if it is one, and otherwise as a
 /// new `affine.apply` that has absorbed those which compute its inputs.
-#[cfg_attr(not(feature = "tensor"), allow(dead_code, reason = "only other dialects build such ops"))]
 pub(crate) fn folded_apply(
     rw: &mut Rewriter<'_>,
     location: Location,
@@ -46,7 +47,7 @@ pub(crate) fn folded_apply(
         match found[0] {
             FoldResult::Value(value) => return Mixed::Dynamic(value),
             FoldResult::Attr(attr) => {
-                if let Some(number) = attr.as_i64().filter(|&number| number != ir_core::DYNAMIC) {
+                if let Some(number) = attr.as_i64().filter(|&number| number != DYNAMIC) {
                     return Mixed::Static(number);
                 }
             }

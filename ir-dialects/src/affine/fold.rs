@@ -1,13 +1,18 @@
-//! The folds of all ops but `affine.linearize_index` and `affine.delinearize_index`.
+//! The folds of `affine` ops.
 
-use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, Folded, Folder, IntegerSet, Ir, OpView, Values};
+use ir_core::{
+    AffineExpr, AffineKind, AffineMap, AffineOp, Attr, DYNAMIC, Folded, Folder, Ir, Op, OpView, Value, Values,
+};
 
 use super::applied::{Applied, Exprs, Side};
-use super::ops::{Apply, For, If, Load, MapUser, Max, Parallel};
+use super::ops::{Apply, Delinearize, For, If, Linearize, Load, MapUser, Max, Parallel};
 use crate::memref::fold::bypass_casts;
 use crate::memref::ops::{GetGlobal, Global};
-use crate::shared::loops::{block_of, yielded};
-use crate::shared::shapes::extents;
+use crate::shared::lists::{Ints, ints_at};
+use crate::shared::mixed::{Mixed, MixedList, join_mixed, set_mixed};
+use crate::shared::regions::{block_of, yielded};
+use crate::shared::shapes::{element_number, extents};
+use crate::ub::attrs::poison;
 
 /// Why an expression has no constant value.
 enum NoValue {
@@ -45,7 +50,7 @@ pub(super) fn value_of(applied: &Applied, constants: &[Option<Attr>]) -> Option<
     let result = applied.map.results()[0];
     applied.value_of(result).map(Folded::from).or_else(|| match evaluate(applied, result, constants) {
         Ok(number) => Some(Attr::index(number).into()),
-        Err(NoValue::Poison) => Some(crate::ub::poison().into()),
+        Err(NoValue::Poison) => Some(poison().into()),
         Err(NoValue::Unknown) => None,
     })
 }
@@ -100,7 +105,7 @@ fn results_without_running(ir: &Ir, op: For) -> Option<Values> {
         return (!initial.is_empty()).then(|| initial.into());
     }
     body.only_op(ir)?;
-    let result = |(position, &value): (usize, &ir_core::Value)| {
+    let result = |(position, &value): (usize, &Value)| {
         if value.argument_of(ir) != Some(body) {
             return trips.map(|_| value);
         }
@@ -117,10 +122,7 @@ pub(super) fn conditional(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
     if new == old {
         return None;
     }
-    let kinds = op.set(ir).constraints().iter().map(|constraint| constraint.1);
-    let constraints: Vec<_> = new.map.results().iter().copied().zip(kinds).collect();
-    ir.set_attribute(*op, "condition", IntegerSet::new(new.map.num_dims(), new.map.num_symbols(), &constraints));
-    ir.set_operands(*op, &new.inputs);
+    op.set_applied(ir, &new);
     Some(Folded::InPlace)
 }
 
@@ -148,9 +150,57 @@ fn constant_element(ir: &Ir, op: Load) -> Option<Attr> {
     if elements.is_splat() {
         return Some(elements.element(0));
     }
-    let mut subscripts = MapUser::wrap(*op).applied(ir).map.results().iter().zip(extents(elements.ty()));
-    let position = subscripts.try_fold(0, |position, (subscript, &extent)| {
-        Some(position * extent + subscript.as_constant().filter(|index| (0..extent).contains(index))?)
-    })?;
-    Some(elements.element(position as usize))
+    let subscripts = MapUser::wrap(*op).applied(ir).map.results();
+    let position: Ints = subscripts.iter().map(|subscript| subscript.as_constant()).collect::<Option<_>>()?;
+    Some(elements.element(element_number(&position, extents(elements.ty()))?))
+}
+
+/// Turns the constant values in the basis that `accept` takes into numbers.
+fn constant_basis(ir: &mut Folder<'_>, op: Op, accept: fn(i64) -> bool) -> Option<Folded> {
+    let mut constants = ir.constants().get(op.operand_range(ir, 1))?.iter();
+    let old = join_mixed(ints_at(ir, op, 0), op.operand_group(ir, 1));
+    let fold = |&bound: &Mixed| {
+        let number = bound.value().and_then(|_| (*constants.next()?)?.as_i64());
+        number.filter(|&number| accept(number)).map_or(bound, Mixed::Static)
+    };
+    let new: MixedList = old.iter().map(fold).collect();
+    (new != old).then(|| {
+        set_mixed(ir, op, 1, 0, &new);
+        Folded::InPlace
+    })
+}
+
+/// The bounds of all digits but the first, if the whole basis is made of numbers.
+fn inner_numbers(ir: &Ir, op: Op, digits: usize) -> Option<&'static [i64]> {
+    let all = ints_at(ir, op, 0);
+    op.operand_group(ir, 1).is_empty().then(|| all.get(all.len() + 1 - digits..))?
+}
+
+pub(super) fn delinearize(ir: &mut Folder<'_>, op: Delinearize) -> Option<Folded> {
+    constant_basis(ir, *op, |bound| bound > 0).or_else(|| {
+        if op.digits(ir).len() == 1 {
+            return Some(op.index(ir).into());
+        }
+        let (mut rest, mut digits) = (ir.constant(0)?.as_i64()?, Vec::new());
+        for &bound in inner_numbers(ir, *op, op.digits(ir).len())?.iter().rev() {
+            digits.push(rest.rem_euclid(bound));
+            rest = rest.div_euclid(bound);
+        }
+        digits.push(rest);
+        Some(digits.into_iter().rev().map(Attr::index).collect())
+    })
+}
+
+pub(super) fn linearize(ir: &mut Folder<'_>, op: Linearize) -> Option<Folded> {
+    constant_basis(ir, *op, |bound| bound != DYNAMIC).or_else(|| match *op.digits(ir) {
+        [] => Some(Attr::index(0).into()),
+        [only] => Some(only.into()),
+        ref digits => {
+            let digit = |position| ir.constant(position)?.as_i64();
+            let shift_in =
+                |total: i64, (position, &bound)| Some(total.wrapping_mul(bound).wrapping_add(digit(position)?));
+            let total = (1..).zip(inner_numbers(ir, *op, digits.len())?).try_fold(digit(0)?, shift_in)?;
+            Some(Attr::index(total).into())
+        }
+    })
 }

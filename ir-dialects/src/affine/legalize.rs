@@ -3,12 +3,11 @@
 //! A loop's variable that is used as a symbol becomes a dimension, if the map stays affine. An op
 //! that this does not help is lowered, which in turn lowers the loops inside it that depend on it.
 
-use ir_core::{
-    AffineExpr, AffineKind, AffineMap, AffineOp, Attr, IntegerSet, Ir, Op, Rewriter, Value, Verdict, ensure,
-};
+use ir_core::{AffineExpr, AffineKind, AffineOp, Attr, Ir, Op, PropertySpec, Region, Rewriter, Value, Verdict, ensure};
 
 use super::applied::{Applied, Side};
-use super::lower::{lower_computation, lower_for, lower_if};
+use super::lower::arithmetic::lower_computation;
+use super::lower::control::{lower_for, lower_if};
 use super::ops::{Apply, For, If, MapUser, Yield};
 use super::scope::Role;
 
@@ -39,11 +38,11 @@ pub(crate) fn run(rw: &mut Rewriter<'_>, op: Op, is_strict: bool) -> Verdict {
 /// The maps of `op` with their inputs, if it has all the parts that rewriting it relies on.
 fn well_formed_maps(ir: &Ir, op: Op) -> Option<Vec<Applied>> {
     let def = op.def(ir);
-    let has_property = |(index, spec): (usize, &ir_core::PropertySpec)| {
+    let has_property = |(index, spec): (usize, &PropertySpec)| {
         op.property_at(ir, index).is_some_and(|value| spec.constraint().accepts(value))
     };
     let is_bare_yield = |end: Op| end.is::<Yield>(ir) && end.results(ir).is_empty() && end.regions(ir).is_empty();
-    let ends_well = |region: &ir_core::Region| {
+    let ends_well = |region: &Region| {
         region.is_empty(ir) || region.only_block(ir).and_then(|block| block.last_op(ir)).is_some_and(is_bare_yield)
     };
     let has_parts = def.properties().iter().enumerate().all(has_property)
@@ -111,16 +110,13 @@ fn varies(expr: AffineExpr, leaves: &[AffineExpr]) -> Option<bool> {
 
 fn set_maps(ir: &mut Ir, op: Op, maps: &[Applied]) {
     if let Some(counted) = op.cast::<For>(ir) {
-        return Side::BOTH.into_iter().zip(maps).for_each(|(side, bound)| counted.set_bound(ir, side, bound));
+        Side::BOTH.into_iter().zip(maps).for_each(|(side, bound)| counted.set_bound(ir, side, bound));
+    } else if let Some(conditional) = op.cast::<If>(ir) {
+        conditional.set_applied(ir, &maps[0]);
+    } else {
+        ir.set_attribute(op, "map", maps[0].map);
+        ir.set_operands(op, &maps[0].inputs);
     }
-    let map: AffineMap = maps[0].map;
-    let property = op.cast::<If>(ir).map_or(map.into(), |conditional| {
-        let kinds = conditional.set(ir).constraints().iter().map(|constraint| constraint.1);
-        let constraints: Vec<_> = map.results().iter().copied().zip(kinds).collect();
-        IntegerSet::new(map.num_dims(), map.num_symbols(), &constraints).into()
-    });
-    ir.set_property_at(op, 0, Some(property));
-    ir.set_operands(op, &maps[0].inputs);
 }
 
 fn lower(rw: &mut Rewriter<'_>, op: Op) -> Verdict {

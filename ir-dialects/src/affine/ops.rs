@@ -5,13 +5,16 @@ use ir_core::constraints::{
     RANKED_MEMREF, TypeConstraint,
 };
 use ir_core::interfaces::{EffectKind, Loop, RegionFlow};
-use ir_core::{Attr, Ir, Op, OpDefBuilder, OpName, OpView, Traits, Type, ops};
+use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, ops};
 
-use super::{fold, interfaces, linear_index, patterns, syntax, verify};
+use super::{fold, interfaces, patterns, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
 use crate::memref::fold::{bypass_casts, bypass_casts_after_value};
 use crate::memref::ops::LOCALITY;
-use crate::shared::loops::{Repeats, drop_empty_else};
+use crate::shared::interfaces::Repeats;
+use crate::shared::lists::items;
+use crate::shared::ops::op_family;
+use crate::shared::regions::drop_empty_else;
 
 const INTEGER_SET: AttrConstraint = ANY_ATTR.such_that("an integer set", &|attr| attr.as_integer_set().is_some());
 const GROUP_SIZES: AttrConstraint = ANY_ATTR.such_that("dense `i32` elements", &|attr| {
@@ -27,56 +30,28 @@ const FLAG: AttrConstraint = ANY_ATTR
 const RANKED_VECTOR: TypeConstraint =
     TypeConstraint::new("a vector of rank 1 or more", &|ty| ty.is_vector() && ty.rank() != Some(0));
 
-/// Declares a view of several ops.
-macro_rules! family {
-    ($(#[$doc:meta])* $view:ident = $($member:ident)|+) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy)]
-        pub(super) struct $view(Op);
-
-        impl OpView for $view {
-            fn accepts(name: OpName) -> bool {
-                $(name == $member::NAME)||+
-            }
-
-            fn wrap(op: Op) -> Self {
-                Self(op)
-            }
-
-            fn op(self) -> Op {
-                self.0
-            }
-        }
-
-        impl std::ops::Deref for $view {
-            type Target = Op;
-
-            fn deref(&self) -> &Op {
-                &self.0
-            }
-        }
-    };
-}
-
-family! {
+op_family! {
     /// An op whose first property is a map, and whose last operand group holds that map's inputs.
-    MapUser = Apply | Min | Max | Load | Store | VectorLoad | VectorStore | Prefetch
+    MapUser = |name| {
+        [Apply::NAME, Min::NAME, Max::NAME, Load::NAME, Store::NAME, VectorLoad::NAME, VectorStore::NAME, Prefetch::NAME]
+            .contains(&name)
+    }
 }
 
 fn map_user(op: OpDefBuilder) -> OpDefBuilder {
-    op.pattern("simplify-map", patterns::simplify_map)
+    op.pattern("simplify-map", patterns::maps::simplify_map)
 }
 
 fn computation(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE).syntax(syntax::parse_computation, syntax::print_computation)
+    op.traits(Traits::PURE).syntax(syntax::arithmetic::parse_computation, syntax::arithmetic::print_computation)
 }
 
 fn extremum(op: OpDefBuilder) -> OpDefBuilder {
     let op = computation(op).verify(verify::extremum).fold(fold::extremum);
-    let op = op.pattern("extremum-of-one", patterns::extremum_of_one);
-    let op = op.pattern("drop-repeated-candidates", patterns::drop_repeated_candidates);
-    let op = op.pattern("merge-nested-extrema", patterns::merge_nested_extrema);
-    map_user(op).pattern("sort-candidates", patterns::sort_candidates)
+    let op = op.pattern("extremum-of-one", patterns::maps::extremum_of_one);
+    let op = op.pattern("drop-repeated-candidates", patterns::maps::drop_repeated_candidates);
+    let op = op.pattern("merge-nested-extrema", patterns::maps::merge_nested_extrema);
+    map_user(op).pattern("sort-candidates", patterns::maps::sort_candidates)
 }
 
 ops! {
@@ -101,12 +76,12 @@ ops! {
         properties(static_basis: I64_ARRAY)
         => |op| op
             .traits(Traits::PURE)
-            .syntax(syntax::parse_delinearize, syntax::print_delinearize)
+            .syntax(syntax::arithmetic::parse_delinearize, syntax::arithmetic::print_delinearize)
             .verify(verify::delinearize)
-            .fold(linear_index::fold_delinearize)
-            .pattern("drop-unit-digits", linear_index::drop_unit_results)
-            .pattern("cancel-common-tail", linear_index::cancel_common_tail)
-            .pattern("split-last-digit", linear_index::split_last_digit);
+            .fold(fold::delinearize)
+            .pattern("drop-unit-digits", patterns::digits::drop_unit_results)
+            .pattern("cancel-common-tail", patterns::digits::cancel_common_tail)
+            .pattern("split-last-digit", patterns::digits::split_last_digit);
 
     /// Joins digits in a mixed basis into one index. `disjoint` promises that each is within its bound.
     pub(crate) Linearize = "affine.linearize_index"
@@ -115,12 +90,12 @@ ops! {
         properties(static_basis: I64_ARRAY, disjoint: FLAG)
         => |op| op
             .traits(Traits::PURE)
-            .syntax(syntax::parse_linearize, syntax::print_linearize)
+            .syntax(syntax::arithmetic::parse_linearize, syntax::arithmetic::print_linearize)
             .verify(verify::linearize)
-            .fold(linear_index::fold_linearize)
-            .pattern("rejoin-digits", linear_index::rejoin_digits)
-            .pattern("drop-leading-zero", linear_index::drop_leading_zero)
-            .pattern("drop-unit-digits", linear_index::drop_unit_operands);
+            .fold(fold::linearize)
+            .pattern("rejoin-digits", patterns::digits::rejoin_digits)
+            .pattern("drop-leading-zero", patterns::digits::drop_leading_zero)
+            .pattern("drop-unit-digits", patterns::digits::drop_unit_operands);
 }
 
 fn structured(op: OpDefBuilder, first_region: &str) -> OpDefBuilder {
@@ -145,7 +120,7 @@ ops! {
             // With any other step the counter might wrap around, and the loop never end.
             .speculatable_if(|ir, op: For| op.stride(ir) == 1)
             .interface::<dyn RegionFlow>(&interfaces::Counting)
-            .syntax(syntax::parse_for, syntax::print_for)
+            .syntax(syntax::control::parse_for, syntax::control::print_for)
             .verify_regions(verify::counting_loop)
             .fold(fold::counting_loop);
 
@@ -158,11 +133,11 @@ ops! {
         => |op| structured(op, "then_region")
             .traits(Traits::NO_REGION_ARGUMENTS)
             .interface::<dyn RegionFlow>(&interfaces::Conditional)
-            .syntax(syntax::parse_if, syntax::print_if)
+            .syntax(syntax::control::parse_if, syntax::control::print_if)
             .verify(verify::conditional)
             .fold(fold::conditional)
             .pattern("drop-empty-else", drop_empty_else)
-            .pattern("take-known-branch", patterns::take_known_branch);
+            .pattern("take-known-branch", patterns::maps::take_known_branch);
 
     /// Runs its body for each point of a box, in any order, and reduces what each run yields.
     pub(crate) Parallel = "affine.parallel"
@@ -174,7 +149,7 @@ ops! {
         )
         regions(body)
         => |op| counted_loop(op)
-            .syntax(syntax::parse_parallel, syntax::print_parallel)
+            .syntax(syntax::control::parse_parallel, syntax::control::print_parallel)
             .verify(verify::parallel)
             .fold(fold::parallel);
 
@@ -189,11 +164,14 @@ ops! {
 }
 
 fn access(op: OpDefBuilder, kind: EffectKind) -> OpDefBuilder {
-    map_user(op).effect(kind, "memref").syntax(syntax::parse_access, syntax::print_access).verify(verify::access)
+    map_user(op)
+        .effect(kind, "memref")
+        .syntax(syntax::accesses::parse_access, syntax::accesses::print_access)
+        .verify(verify::access)
 }
 
 fn transfer(op: OpDefBuilder) -> OpDefBuilder {
-    op.syntax(syntax::parse_dma, syntax::print_dma).verify(verify::dma).fold(bypass_casts)
+    op.syntax(syntax::accesses::parse_dma, syntax::accesses::print_dma).verify(verify::dma).fold(bypass_casts)
 }
 
 ops! {
@@ -224,7 +202,7 @@ ops! {
         operands(memref: RANKED_MEMREF, inputs[*]: INDEX)
         properties(map: AFFINE_MAP_ATTR, isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
         => |op| map_user(op)
-            .syntax(syntax::parse_prefetch, syntax::print_prefetch)
+            .syntax(syntax::accesses::parse_prefetch, syntax::accesses::print_prefetch)
             .verify(verify::prefetch)
             .fold(bypass_casts);
 
@@ -257,7 +235,7 @@ pub(super) fn dma_map_names(name: OpName) -> &'static [&'static str] {
 impl Parallel {
     /// How each result is reduced, such as `addf`.
     pub(super) fn reduction_names(self, ir: &Ir) -> impl Iterator<Item = &'static str> + use<> {
-        let kinds = self.reductions(ir).as_array().unwrap_or_default();
+        let kinds = items(self.reductions(ir));
         kinds.iter().filter_map(|kind| ATOMIC_KIND.name_of(kind.as_int()?.to_u64()?))
     }
 }

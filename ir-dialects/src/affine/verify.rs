@@ -1,12 +1,13 @@
 //! The rules of `affine` ops.
 
-use ir_core::{Diagnostic, Ir, Op, OpView, Signedness, Type, Value, Verdict, bail, counted, ensure};
+use ir_core::{DYNAMIC, Diagnostic, Ir, Op, OpView, Signedness, Type, Value, Verdict, bail, counted, ensure};
 
 use super::applied::{Applied, Side, dma_parts};
 use super::ops::{Delinearize, DmaStart, For, If, Linearize, Load, MapUser, Parallel, Store, Yield, dma_map_names};
 use super::scope::Role;
-use crate::shared::loops::{verify_body_arguments, verify_like_results};
-use crate::shared::mixed::{ints, verify_mixed};
+use crate::shared::lists::ints;
+use crate::shared::mixed::verify_mixed;
+use crate::shared::verify::{verify_body_arguments, verify_like_results};
 
 /// Checks that there is one value per input. `what` names the map or set.
 fn input_count(applied: &Applied, what: &str) -> Verdict {
@@ -65,7 +66,7 @@ fn basis(digits: usize, numbers: &[i64], values: &[Value]) -> Verdict {
 pub(super) fn delinearize(ir: &Ir, op: Delinearize) -> Verdict {
     let numbers = ints(op.static_basis(ir));
     basis(op.digits(ir).len(), numbers, op.dynamic_basis(ir))?;
-    match numbers.iter().find(|&&bound| bound <= 0 && bound != ir_core::DYNAMIC) {
+    match numbers.iter().find(|&&bound| bound <= 0 && bound != DYNAMIC) {
         Some(bound) => bail!("has {bound} in its basis, which must be positive"),
         None => Ok(()),
     }

@@ -1,4 +1,4 @@
-//! Flags, predicates and other enums.
+//! The enums and attributes of `arith`.
 
 use std::cmp::Ordering;
 use std::sync::LazyLock;
@@ -7,9 +7,9 @@ use ir_core::constraints::{AttrConstraint, AttrSyntax};
 use ir_core::{ApFloat, ApInt, Attr, EnumDef, Rounding, Type};
 
 pub(crate) const REASSOCIATE: u64 = 1;
-pub(crate) const NO_NANS: u64 = 2;
+pub(super) const NO_NANS: u64 = 2;
 pub(crate) const NO_SIGNED_ZEROS: u64 = 8;
-pub(crate) const CONTRACT: u64 = 32;
+pub(super) const CONTRACT: u64 = 32;
 
 pub(crate) static FAST_MATH: EnumDef = EnumDef::new(
     "arith.fastmath",
@@ -30,7 +30,7 @@ pub(crate) static FAST_MATH: EnumDef = EnumDef::new(
 pub(crate) const NO_SIGNED_WRAP: u64 = 1;
 pub(crate) const NO_UNSIGNED_WRAP: u64 = 2;
 
-pub(crate) static OVERFLOW: EnumDef =
+pub(super) static OVERFLOW: EnumDef =
     EnumDef::new("arith.overflow", &[("none", 0), ("nsw", NO_SIGNED_WRAP), ("nuw", NO_UNSIGNED_WRAP)]).flags(", ");
 
 /// The attribute for a set of overflow flags, without a visit to the interner.

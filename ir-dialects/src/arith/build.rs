@@ -14,7 +14,8 @@
 
 use ir_core::{Attr, Location, OpName, OpState, Type, Value};
 
-use super::{CmpF, CmpI, Constant, FloatPredicate, IntPredicate, Select, ops};
+use super::ops::{CmpF, CmpI, Constant, Select};
+use super::{FloatPredicate, IntPredicate, ops};
 
 /// `arith.constant`, of the attribute's type.
 #[inline]

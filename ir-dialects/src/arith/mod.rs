@@ -1,23 +1,21 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
-#[cfg_attr(not(feature = "all"), allow(dead_code, reason = "some are only for other dialects"))]
 pub(crate) mod attrs;
 pub mod build;
-mod divisors;
 mod fold;
-mod ops;
+pub(crate) mod operands;
+pub(crate) mod ops;
 mod patterns;
+mod speculation;
 mod syntax;
-mod verify;
+pub(crate) mod verify;
+
+use ir_core::{Attr, Dialect, Location, OpState, Type};
 
 pub use attrs::{FloatPredicate, IntPredicate};
-use ir_core::{Attr, Dialect, Location, OpState, Type};
-pub(crate) use ops::*;
-#[cfg(any(feature = "math", feature = "vector"))]
-pub(crate) use syntax::name_after_groups;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("arith", &[OPS, INTEGER_OPS, FLOAT_OPS, CASTS])
+pub static DIALECT: Dialect = Dialect::new("arith", &[ops::OPS, ops::INTEGER_OPS, ops::FLOAT_OPS, ops::CASTS])
     .with_enums(&[&attrs::FAST_MATH, &attrs::OVERFLOW])
     .with_constants(materialize);
 

@@ -1,4 +1,4 @@
-//! The ops.
+//! The ops of `arith`.
 
 use ir_core::constraints::{
     ANY, BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE, INTEGER_OR_INDEX_LIKE, TYPED_ATTR, TypeConstraint, UNIT_ATTR,
@@ -8,11 +8,11 @@ use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
 use super::attrs::{
     FAST_MATH_ATTR, FLOAT_PREDICATE_ATTR, INT_PREDICATE_ATTR, OPTIONAL_FAST_MATH, OVERFLOW_ATTR, ROUNDING_ATTR,
 };
-use super::divisors::{is_harmless_constant, is_harmless_when_masked};
-use super::fold::{cast, compare, float, integer};
-use super::{patterns, syntax, verify};
+use super::speculation::{is_harmless_constant, is_harmless_when_masked};
+use super::{fold, patterns, syntax, verify};
+use crate::shared::ops::{ELEMENTWISE, alike_ops};
+use crate::shared::syntax::name_after_groups;
 
-const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 const OVERFLOW: &str = "(`overflow` `` $overflowFlags^)?";
 pub(crate) const FAST_MATH_CLAUSE: &str = "(`fastmath` `` $fastmath^)?";
 
@@ -55,10 +55,10 @@ ops! {
             .same_type(&["true_value", "false_value", "result"])
             .syntax(syntax::parse_select, syntax::print_select)
             .verify(verify::select)
-            .fold(compare::select)
-            .pattern("select-on-same-condition", patterns::select_on_same_condition)
-            .pattern("select-on-negation", patterns::select_on_negation)
-            .pattern("select-of-zero-and-one", patterns::select_of_zero_and_one);
+            .fold(fold::compare::select)
+            .pattern("select-on-same-condition", patterns::compare::select_on_same_condition)
+            .pattern("select-on-negation", patterns::compare::select_on_negation)
+            .pattern("select-of-zero-and-one", patterns::compare::select_of_zero_and_one);
 
     /// Compares integers.
     pub(crate) CmpI = "arith.cmpi"
@@ -66,8 +66,8 @@ ops! {
         results(result: BOOL_LIKE)
         properties(predicate: INT_PREDICATE_ATTR)
         => |op| comparison(op, "")
-            .fold(compare::integers)
-            .pattern("equality-of-extensions", patterns::equality_of_extensions);
+            .fold(fold::compare::integers)
+            .pattern("equality-of-extensions", patterns::compare::equality_of_extensions);
 
     /// Compares floats.
     pub(crate) CmpF = "arith.cmpf"
@@ -75,15 +75,15 @@ ops! {
         results(result: BOOL_LIKE)
         properties(predicate: FLOAT_PREDICATE_ATTR, fastmath: FAST_MATH_ATTR)
         => |op| comparison(op, FAST_MATH_CLAUSE)
-            .fold(compare::floats)
-            .pattern("compare-before-conversion", patterns::compare_before_conversion);
+            .fold(fold::compare::floats)
+            .pattern("compare-before-conversion", patterns::float::compare_before_conversion);
 
     /// Flips the sign of a float.
     pub(crate) NegF = "arith.negf" operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
             .format(&format!("$input {FAST_MATH_CLAUSE} attr-dict `:` type($result)"))
-            .fold(float::negate);
+            .fold(fold::float::negate);
 
     /// The unsigned sum, and its carry.
     pub(crate) AddUIExtended = "arith.addui_extended"
@@ -93,20 +93,20 @@ ops! {
             .traits(ELEMENTWISE | Traits::COMMUTATIVE)
             .same_type(&["lhs", "rhs", "sum"])
             .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
-            .name_results(syntax::name_after_groups)
-            .fold(integer::add_extended)
-            .pattern("unused-carry", |rewriter, op| patterns::drop_upper_part(rewriter, op, AddI::NAME));
+            .name_results(name_after_groups)
+            .fold(fold::integer::add_extended)
+            .pattern("unused-carry", |rw, op| patterns::integer::drop_upper_part(rw, op, AddI::NAME));
 
     /// Both halves of the signed product.
     pub(crate) MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op)
-        .fold(integer::mul_extended::<true>)
-        .pattern("unused-high-half", |rewriter, op| patterns::drop_upper_part(rewriter, op, MulI::NAME))
-        .pattern("signed-product-with-one", patterns::signed_product_with_one);
+        .fold(fold::integer::mul_extended::<true>)
+        .pattern("unused-high-half", |rw, op| patterns::integer::drop_upper_part(rw, op, MulI::NAME))
+        .pattern("signed-product-with-one", patterns::integer::signed_product_with_one);
 
     /// Both halves of the unsigned product.
     pub(crate) MulUIExtended = "arith.mului_extended" => |op| extended_product(op)
-        .fold(integer::mul_extended::<false>)
-        .pattern("unused-high-half", |rewriter, op| patterns::drop_upper_part(rewriter, op, MulI::NAME));
+        .fold(fold::integer::mul_extended::<false>)
+        .pattern("unused-high-half", |rw, op| patterns::integer::drop_upper_part(rw, op, MulI::NAME));
 
     /// Widens floats and multiplies them by a scale.
     pub(crate) ScalingExtF = "arith.scaling_extf"
@@ -123,123 +123,112 @@ ops! {
         => |op| scaling(op, "($roundingmode^)?").verify(verify::narrows);
 }
 
-/// A table of ops whose `lhs`, `rhs` and `result` all meet one constraint.
-macro_rules! binary_ops {
-    ($list:ident: $constraint:expr; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
-        ops! {
-            pub(super) const $list;
-            $($(#[$doc])* pub(crate) $view = $name
-                operands(lhs: $constraint, rhs: $constraint) results(result: $constraint) => $describe;)*
-        }
-    };
-}
-
-binary_ops! {
-    INTEGER_OPS: INTEGER_OR_INDEX_LIKE;
+alike_ops! {
+    INTEGER_OPS: (lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE) -> INTEGER_OR_INDEX_LIKE;
 
     /// The wrapping sum.
     AddI = "arith.addi" => |op| commutative(wrapping(op))
-        .fold(integer::add)
-        .pattern("merge-constant-terms", patterns::merge_constant_terms)
-        .pattern("add-negated", patterns::add_negated);
+        .fold(fold::integer::add)
+        .pattern("merge-constant-terms", patterns::integer::merge_constant_terms)
+        .pattern("add-negated", patterns::integer::add_negated);
     /// The wrapping difference.
     SubI = "arith.subi" => |op| wrapping(op)
-        .fold(integer::sub)
-        .pattern("merge-constant-terms", patterns::merge_constant_terms)
-        .pattern("cancel-minuend", patterns::cancel_minuend);
+        .fold(fold::integer::sub)
+        .pattern("merge-constant-terms", patterns::integer::merge_constant_terms)
+        .pattern("cancel-minuend", patterns::integer::cancel_minuend);
     /// The wrapping product.
     MulI = "arith.muli" => |op| commutative(wrapping(op))
         .name_results(syntax::name_multiple_of_vscale)
-        .fold(integer::mul)
-        .pattern("merge-constant-factors", patterns::merge_constant_factors);
+        .fold(fold::integer::mul)
+        .pattern("merge-constant-factors", patterns::integer::merge_constant_factors);
     /// The unsigned quotient, rounded down.
     DivUI = "arith.divui" => |op| exact(op).speculatable_if(is_harmless_constant::<false>)
-        .fold(integer::div::<false>);
+        .fold(fold::integer::div::<false>);
     /// The signed quotient, rounded toward zero.
     DivSI = "arith.divsi" => |op| exact(op).speculatable_if(is_harmless_constant::<true>)
-        .fold(integer::div::<true>);
+        .fold(fold::integer::div::<true>);
     /// The unsigned quotient, rounded up.
     CeilDivUI = "arith.ceildivui" => |op| binary(op, "").speculatable_if(is_harmless_constant::<false>)
-        .fold(integer::ceil_div_unsigned);
+        .fold(fold::integer::ceil_div_unsigned);
     /// The signed quotient, rounded up.
     CeilDivSI = "arith.ceildivsi" => |op| binary(op, "").speculatable_if(is_harmless_constant::<true>)
-        .fold(integer::ceil_div_signed);
+        .fold(fold::integer::ceil_div_signed);
     /// The signed quotient, rounded down.
     FloorDivSI = "arith.floordivsi" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<true>)
-        .fold(integer::floor_div);
+        .fold(fold::integer::floor_div);
     /// The unsigned remainder.
     RemUI = "arith.remui" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<false>)
-        .fold(integer::rem::<false>);
+        .fold(fold::integer::rem::<false>);
     /// The signed remainder, with the sign of the dividend.
     RemSI = "arith.remsi" => |op| binary(op, "").speculatable_if(is_harmless_when_masked::<true>)
-        .fold(integer::rem::<true>);
+        .fold(fold::integer::rem::<true>);
     /// The bits that both have.
     AndI = "arith.andi" => |op| bitwise(op)
         .traits(Traits::IDEMPOTENT)
-        .fold(integer::and);
+        .fold(fold::integer::and);
     /// The bits that either has.
     OrI = "arith.ori" => |op| bitwise(op)
         .traits(Traits::IDEMPOTENT)
-        .fold(integer::or);
+        .fold(fold::integer::or);
     /// The bits that just one has.
     XOrI = "arith.xori" => |op| bitwise(op)
-        .pattern("negated-comparison", patterns::negated_comparison)
-        .fold(integer::xor);
+        .pattern("negated-comparison", patterns::compare::negated_comparison)
+        .fold(fold::integer::xor);
     /// Shifts left.
     ShLI = "arith.shli" => |op| wrapping(op)
-        .fold(integer::shift_left);
+        .fold(fold::integer::shift_left);
     /// Shifts right, filling with zeros.
     ShRUI = "arith.shrui" => |op| exact(op)
-        .fold(integer::shift_right::<false>);
+        .fold(fold::integer::shift_right::<false>);
     /// Shifts right, filling with the sign.
     ShRSI = "arith.shrsi" => |op| exact(op)
-        .fold(integer::shift_right::<true>);
+        .fold(fold::integer::shift_right::<true>);
     /// The greater signed value.
     MaxSI = "arith.maxsi" => |op| commutative(binary(op, ""))
-        .fold(integer::extreme::<true, true>);
+        .fold(fold::integer::extreme::<true, true>);
     /// The greater unsigned value.
     MaxUI = "arith.maxui" => |op| commutative(binary(op, ""))
-        .fold(integer::extreme::<false, true>);
+        .fold(fold::integer::extreme::<false, true>);
     /// The lesser signed value.
     MinSI = "arith.minsi" => |op| commutative(binary(op, ""))
-        .fold(integer::extreme::<true, false>);
+        .fold(fold::integer::extreme::<true, false>);
     /// The lesser unsigned value.
     MinUI = "arith.minui" => |op| commutative(binary(op, ""))
-        .fold(integer::extreme::<false, false>);
+        .fold(fold::integer::extreme::<false, false>);
 }
 
-binary_ops! {
-    FLOAT_OPS: FLOAT_LIKE;
+alike_ops! {
+    FLOAT_OPS: (lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) -> FLOAT_LIKE;
 
     /// The sum.
     AddF = "arith.addf" => |op| commutative(float_binary(op))
-        .fold(float::add);
+        .fold(fold::float::add);
     /// The difference.
     SubF = "arith.subf" => |op| float_binary(op)
-        .fold(float::sub);
+        .fold(fold::float::sub);
     /// The product.
     MulF = "arith.mulf" => |op| commutative(float_binary(op))
-        .fold(float::mul)
-        .pattern("cancel-negations", patterns::cancel_negations);
+        .fold(fold::float::mul)
+        .pattern("cancel-negations", patterns::float::cancel_negations);
     /// The quotient.
     DivF = "arith.divf" => |op| float_binary(op)
-        .fold(float::div)
-        .pattern("cancel-negations", patterns::cancel_negations);
+        .fold(fold::float::div)
+        .pattern("cancel-negations", patterns::float::cancel_negations);
     /// The remainder, with the sign of the dividend.
     RemF = "arith.remf" => |op| float_binary(op)
-        .fold(float::rem);
+        .fold(fold::float::rem);
     /// The greater value, or a NaN if either is one.
     MaximumF = "arith.maximumf" => |op| commutative(float_binary(op))
-        .fold(float::maximum);
+        .fold(fold::float::maximum);
     /// The lesser value, or a NaN if either is one.
     MinimumF = "arith.minimumf" => |op| commutative(float_binary(op))
-        .fold(float::minimum);
+        .fold(fold::float::minimum);
     /// The greater value that is not a NaN.
     MaxNumF = "arith.maxnumf" => |op| commutative(float_binary(op))
-        .fold(float::maxnum);
+        .fold(fold::float::maxnum);
     /// The lesser value that is not a NaN.
     MinNumF = "arith.minnumf" => |op| commutative(float_binary(op))
-        .fold(float::minnum);
+        .fold(fold::float::minnum);
 }
 
 ops! {
@@ -249,30 +238,30 @@ ops! {
     pub(crate) ExtUI = "arith.extui" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .verify(verify::widens)
-            .fold(cast::extend::<false>);
+            .fold(fold::cast::extend::<false>);
 
     /// Widens an integer with its sign.
     pub(crate) ExtSI = "arith.extsi" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .verify(verify::widens)
-            .fold(cast::extend::<true>)
-            .pattern("sign-of-zero-extension", patterns::sign_of_zero_extension);
+            .fold(fold::cast::extend::<true>)
+            .pattern("sign-of-zero-extension", patterns::cast::sign_of_zero_extension);
 
     /// Keeps the low bits of an integer.
     pub(crate) TruncI = "arith.trunci"
         operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE) properties(overflowFlags: OVERFLOW_ATTR)
         => |op| conversion(op, OVERFLOW)
             .verify(verify::narrows)
-            .fold(cast::truncate)
-            .pattern("truncated-extension", patterns::truncated_extension)
-            .pattern("truncated-sign-shift", patterns::truncated_sign_shift);
+            .fold(fold::cast::truncate)
+            .pattern("truncated-extension", patterns::cast::truncated_extension)
+            .pattern("truncated-sign-shift", patterns::cast::truncated_sign_shift);
 
     /// Widens a float.
     pub(crate) ExtF = "arith.extf"
         operands(input: FLOAT_LIKE) results(out: FLOAT_LIKE) properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| conversion(op, FAST_MATH_CLAUSE)
             .verify(verify::widens)
-            .fold(cast::extend_float);
+            .fold(fold::cast::extend_float);
 
     /// Rounds a float to a narrower format.
     pub(crate) TruncF = "arith.truncf"
@@ -281,51 +270,51 @@ ops! {
         properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| conversion(op, &format!("($roundingmode^)? {FAST_MATH_CLAUSE}"))
             .verify(verify::narrows)
-            .fold(cast::truncate_float)
-            .pattern("truncated-conversion", patterns::truncated_conversion);
+            .fold(fold::cast::truncate_float)
+            .pattern("truncated-conversion", patterns::float::truncated_conversion);
 
     /// The float nearest to an unsigned integer.
     pub(crate) UIToFP = "arith.uitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
         => |op| conversion(op, "")
-            .fold(cast::to_float::<false>);
+            .fold(fold::cast::to_float::<false>);
 
     /// The float nearest to a signed integer.
     pub(crate) SIToFP = "arith.sitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
         => |op| conversion(op, "")
-            .fold(cast::to_float::<true>);
+            .fold(fold::cast::to_float::<true>);
 
     /// The whole part of a float, as an unsigned integer.
     pub(crate) FPToUI = "arith.fptoui" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
-            .fold(cast::to_integer::<false>);
+            .fold(fold::cast::to_integer::<false>);
 
     /// The whole part of a float, as a signed integer.
     pub(crate) FPToSI = "arith.fptosi" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
-            .fold(cast::to_integer::<true>);
+            .fold(fold::cast::to_integer::<true>);
 
     /// Converts to or from `index`, widening with the sign.
     pub(crate) IndexCast = "arith.index_cast" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
             .verify(verify::index_cast)
-            .fold(cast::resize::<true>)
-            .pattern("index-round-trip", patterns::index_round_trip)
-            .pattern("index-of-extension", patterns::cast_of_extension::<ExtSI>);
+            .fold(fold::cast::resize::<true>)
+            .pattern("index-round-trip", patterns::cast::index_round_trip)
+            .pattern("index-of-extension", patterns::cast::cast_of_extension::<ExtSI>);
 
     /// Converts to or from `index`, widening with zeros.
     pub(crate) IndexCastUI = "arith.index_castui" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
             .verify(verify::index_cast)
-            .fold(cast::resize::<false>)
-            .pattern("index-round-trip", patterns::index_round_trip)
-            .pattern("index-of-extension", patterns::cast_of_extension::<ExtUI>);
+            .fold(fold::cast::resize::<false>)
+            .pattern("index-round-trip", patterns::cast::index_round_trip)
+            .pattern("index-of-extension", patterns::cast::cast_of_extension::<ExtUI>);
 
     /// The same bits as another type.
     pub(crate) Bitcast = "arith.bitcast" operands(input: BITCASTABLE) results(out: BITCASTABLE)
         => |op| conversion(op, "")
             .verify(verify::bitcast)
-            .fold(cast::bitcast)
-            .pattern("bitcast-of-bitcast", patterns::bitcast_of_bitcast);
+            .fold(fold::cast::bitcast)
+            .pattern("bitcast-of-bitcast", patterns::cast::bitcast_of_bitcast);
 }
 
 fn binary(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
@@ -345,11 +334,11 @@ fn exact(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn bitwise(op: OpDefBuilder) -> OpDefBuilder {
-    commutative(binary(op, "")).pattern("bitwise-of-extensions", patterns::bitwise_of_extensions)
+    commutative(binary(op, "")).pattern("bitwise-of-extensions", patterns::cast::bitwise_of_extensions)
 }
 
 fn float_binary(op: OpDefBuilder) -> OpDefBuilder {
-    binary(op.property("fastmath", Arity::One, FAST_MATH_ATTR), FAST_MATH_CLAUSE)
+    with_fast_math(op, "$lhs `,` $rhs", "type($result)").traits(Traits::SAME_TYPE)
 }
 
 fn extended_product(op: OpDefBuilder) -> OpDefBuilder {
@@ -358,7 +347,7 @@ fn extended_product(op: OpDefBuilder) -> OpDefBuilder {
     op.traits(ELEMENTWISE | Traits::COMMUTATIVE)
         .same_type(&["lhs", "rhs", "low", "high"])
         .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
-        .name_results(syntax::name_after_groups)
+        .name_results(name_after_groups)
 }
 
 fn comparison(op: OpDefBuilder, flags: &str) -> OpDefBuilder {
@@ -378,4 +367,11 @@ fn scaling(op: OpDefBuilder, rounding: &str) -> OpDefBuilder {
     op.traits(ELEMENTWISE | Traits::CAST)
         .format(&format!("$input `,` $scale {rounding} {FAST_MATH_CLAUSE} attr-dict `:` {types}"))
         .verify(verify::same_container)
+}
+
+/// Describes an elementwise op that has fast-math flags, with these parts of its format.
+pub(crate) fn with_fast_math(op: OpDefBuilder, operands: &str, types: &str) -> OpDefBuilder {
+    op.property("fastmath", Arity::One, FAST_MATH_ATTR)
+        .traits(ELEMENTWISE)
+        .format(&format!("{operands} {FAST_MATH_CLAUSE} attr-dict `:` {types}"))
 }

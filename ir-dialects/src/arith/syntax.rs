@@ -1,16 +1,16 @@
-//! Result names, and the syntax of `arith.select`.
+//! The custom syntax of `arith` ops.
 
-use ir_core::{AttrKind, Ir, Op, OpParser, OpPrinter, OpState, ParseResult, SetName, Type};
+use ir_core::{AttrKind, Ir, OpParser, OpPrinter, OpState, ParseResult, SetName, Type};
 use smol_str::SmolStrBuilder;
 
-use super::{Constant, MulI, Select};
+use super::ops::{Constant, MulI, Select};
 
 /// `%c42_i32`, `%c42` for an index, `%true`, or else `%cst`.
-pub(super) fn name_constant(ir: &Ir, constant: Constant, set: SetName<'_>) {
+pub(super) fn name_constant(ir: &Ir, constant: Constant, set_name: SetName<'_>) {
     let result = constant.result(ir);
-    let AttrKind::Integer { ty, value } = constant.value(ir).kind() else { return set(result, "cst") };
+    let AttrKind::Integer { ty, value } = constant.value(ir).kind() else { return set_name(result, "cst") };
     if ty.width() == Some(1) {
-        return set(result, if value.is_zero() { "false" } else { "true" });
+        return set_name(result, if value.is_zero() { "false" } else { "true" });
     }
     let mut name = SmolStrBuilder::new();
     name.push('c');
@@ -26,11 +26,11 @@ pub(super) fn name_constant(ir: &Ir, constant: Constant, set: SetName<'_>) {
         name.push_str("_i");
         name.push_str(itoa::Buffer::new().format(width));
     }
-    set(result, &name.finish());
+    set_name(result, &name.finish());
 }
 
 /// `%c4_vscale` for four times `vector.vscale`.
-pub(super) fn name_multiple_of_vscale(ir: &Ir, product: MulI, set: SetName<'_>) {
+pub(super) fn name_multiple_of_vscale(ir: &Ir, product: MulI, set_name: SetName<'_>) {
     if !product.result_type(ir, 0).is_index() {
         return;
     }
@@ -38,32 +38,27 @@ pub(super) fn name_multiple_of_vscale(ir: &Ir, product: MulI, set: SetName<'_>) 
         if let Some(factor) = product.operand(ir, factor).constant_int(ir)
             && product.operand(ir, other).op(ir).is_some_and(|op| op.name(ir).as_str() == "vector.vscale")
         {
-            return set(product.result(ir), &format!("c{factor}_vscale"));
+            return set_name(product.result(ir), &format!("c{factor}_vscale"));
         }
     }
 }
 
-/// Names each result as the definition does.
-pub(crate) fn name_after_groups(ir: &Ir, op: Op, set: SetName<'_>) {
-    op.results(ir).iter().zip(op.def(ir).results()).for_each(|(&result, spec)| set(result, spec.name()));
-}
-
 /// select = value "," value "," value attr-dict ":" (condition-type ",")? type
-pub(super) fn parse_select(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (parser.position(), parser.operands()?);
-    parser.attr_dict(state)?;
-    let first = parser.colon_type()?;
-    let (condition, ty) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };
-    state.operands = parser.resolve_all(position, &operands, &[condition, ty, ty])?;
+pub(super) fn parse_select(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (position, operands) = (p.position(), p.operands()?);
+    p.attr_dict(state)?;
+    let first = p.colon_type()?;
+    let (condition, ty) = if p.eat(",") { (first, p.ty()?) } else { (Type::I1, first) };
+    state.operands = p.resolve_all(position, &operands, &[condition, ty, ty])?;
     state.result_types.push(ty);
     Ok(())
 }
 
-pub(super) fn print_select(printer: &mut OpPrinter<'_>, ir: &Ir, select: Select) {
-    printer.text(" ").values(select.operands(ir)).attr_dict(*select, &[]).text(" : ");
+pub(super) fn print_select(p: &mut OpPrinter<'_>, ir: &Ir, select: Select) {
+    p.text(" ").values(select.operands(ir)).attr_dict(*select, &[]).text(" : ");
     let condition = select.operand(ir, 0).ty(ir);
     if condition.is_shaped() {
-        printer.ty(condition).text(", ");
+        p.ty(condition).text(", ");
     }
-    printer.ty(select.result_type(ir, 0));
+    p.ty(select.result_type(ir, 0));
 }

@@ -1,8 +1,9 @@
-//! The rules that the tables cannot state.
+//! The rules of `arith` ops.
 
 use ir_core::{Attr, AttrKind, Ir, Op, Type, Verdict, ensure};
 
-use super::{Constant, Select, bool_like};
+use super::ops::{Constant, Select, bool_like};
+use crate::shared::verify::end_types;
 
 pub(super) fn constant(ir: &Ir, constant: Constant) -> Verdict {
     check_constant(constant.value(ir), constant.result_type(ir, 0))
@@ -33,13 +34,9 @@ pub(super) fn select(ir: &Ir, select: Select) -> Verdict {
     Ok(())
 }
 
-fn cast_types(ir: &Ir, cast: Op) -> (Type, Type) {
-    (cast.operand(ir, 0).ty(ir), cast.result_type(ir, 0))
-}
-
 /// A conversion changes only the elements, so even a `?` must stay one.
 pub(super) fn same_container(ir: &Ir, cast: Op) -> Verdict {
-    let (from, to) = cast_types(ir, cast);
+    let (from, to) = end_types(ir, cast);
     ensure!(
         from.is_tensor() == to.is_tensor()
             && (!from.is_tensor() || from.shape() == to.shape())
@@ -50,7 +47,7 @@ pub(super) fn same_container(ir: &Ir, cast: Op) -> Verdict {
 }
 
 fn element_types(ir: &Ir, cast: Op) -> (Type, Type) {
-    let (from, to) = cast_types(ir, cast);
+    let (from, to) = end_types(ir, cast);
     (from.element_or_self(), to.element_or_self())
 }
 
@@ -66,7 +63,7 @@ pub(super) fn narrows(ir: &Ir, cast: Op) -> Verdict {
     Ok(())
 }
 
-pub(super) fn index_cast(ir: &Ir, cast: Op) -> Verdict {
+pub(crate) fn index_cast(ir: &Ir, cast: Op) -> Verdict {
     let (from, to) = element_types(ir, cast);
     ensure!(from.is_index() != to.is_index(), "converts between `index` and an integer, not from `{from}` to `{to}`");
     Ok(())

@@ -1,7 +1,7 @@
 //! The `bufferization` dialect: the border between tensors and the buffers that hold them.
 
-mod dealloc;
-pub(crate) mod ops;
+mod fold;
+mod ops;
 mod patterns;
 mod syntax;
 mod verify;
@@ -9,4 +9,4 @@ mod verify;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("bufferization", &[ops::OPS]).with_patterns(patterns::add_for_queries);
+pub static DIALECT: Dialect = Dialect::new("bufferization", &[ops::OPS]).with_patterns(patterns::add_to_other_dialects);

@@ -5,7 +5,7 @@ use ir_core::interfaces::EffectKind::{Allocate, Read, Write};
 use ir_core::interfaces::Effects;
 use ir_core::{Ir, Traits, ops};
 
-use super::{dealloc, patterns, syntax, verify};
+use super::{fold, patterns, syntax, verify};
 use crate::tensor::destination::{same_shapes, writes_into};
 
 const TENSOR_LIKE: TypeConstraint = TypeConstraint::new("a tensor", &|ty| ty.is_tensor() || ty.is_opaque());
@@ -21,7 +21,7 @@ ops! {
         => |op| op
             .syntax(syntax::parse_alloc_tensor, syntax::print_alloc_tensor)
             .verify(verify::alloc_tensor)
-            .pattern("alloc-constants", patterns::alloc_constants);
+            .pattern("alloc-constants", patterns::crossings::alloc_constants);
 
     /// Frees the buffer that a tensor will get.
     pub(crate) DeallocTensor = "bufferization.dealloc_tensor"
@@ -37,7 +37,7 @@ ops! {
             .effect(Allocate, "output")
             .format("$input attr-dict `:` type($input) `to` type($output)")
             .fold(crate::memref::fold::bypass_casts)
-            .pattern("needless-clone", dealloc::needless_clone);
+            .pattern("needless-clone", patterns::dealloc::needless_clone);
 
     /// Frees each buffer whose condition holds unless it is retained, and tells which retained ones it spared.
     pub(crate) Dealloc = "bufferization.dealloc"
@@ -45,12 +45,12 @@ ops! {
         => |op| op
             .syntax(syntax::parse_dealloc, syntax::print_dealloc)
             .verify(verify::dealloc)
-            .pattern("repeated-buffers", dealloc::repeated_buffers)
-            .pattern("repeated-retained", dealloc::repeated_retained)
-            .pattern("nothing-to-free", dealloc::nothing_to_free)
-            .pattern("never-freed", dealloc::never_freed)
-            .pattern("whole-allocations", dealloc::whole_allocations)
-            .pattern("unused-allocations", dealloc::unused_allocations);
+            .pattern("repeated-buffers", patterns::dealloc::repeated_buffers)
+            .pattern("repeated-retained", patterns::dealloc::repeated_retained)
+            .pattern("nothing-to-free", patterns::dealloc::nothing_to_free)
+            .pattern("never-freed", patterns::dealloc::never_freed)
+            .pattern("whole-allocations", patterns::dealloc::whole_allocations)
+            .pattern("unused-allocations", patterns::dealloc::unused_allocations);
 
     /// Makes sure that a tensor ends up in the buffer of `dest`.
     pub(crate) Materialize = "bufferization.materialize_in_destination"
@@ -73,9 +73,9 @@ ops! {
             .traits(Traits::PURE)
             .format("$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)")
             .verify(verify::crossing)
-            .fold(patterns::fold_to_buffer)
-            .pattern("buffer-of-cast", patterns::buffer_of_cast)
-            .pattern("buffer-of-tensor", patterns::buffer_of_tensor);
+            .fold(fold::to_buffer)
+            .pattern("buffer-of-cast", patterns::crossings::buffer_of_cast)
+            .pattern("buffer-of-tensor", patterns::crossings::buffer_of_tensor);
 
     /// The contents of a buffer, as a tensor.
     pub(crate) ToTensor = "bufferization.to_tensor"
@@ -85,5 +85,5 @@ ops! {
             .effect(Read, "buffer")
             .format("$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($tensor)")
             .verify(verify::crossing)
-            .fold(patterns::fold_to_tensor);
+            .fold(fold::to_tensor);
 }

@@ -3,7 +3,7 @@
 use ir_core::{Ir, Op, Verdict, ensure};
 
 use super::ops::{AllocTensor, Dealloc, Materialize};
-use crate::shared::shapes::{verify_dynamic_sizes, verify_same_element};
+use crate::shared::verify::{end_types, verify_dynamic_sizes, verify_same_element};
 
 pub(super) fn alloc_tensor(ir: &Ir, alloc: AllocTensor) -> Verdict {
     let ty = alloc.result_type(ir, 0);
@@ -38,7 +38,7 @@ pub(super) fn materialize(ir: &Ir, op: Materialize) -> Verdict {
 }
 
 pub(super) fn crossing(ir: &Ir, op: Op) -> Verdict {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result_type(ir, 0));
+    let (from, to) = end_types(ir, op);
     ensure!(
         from.is_opaque() || to.is_opaque() || (from.shape(), from.element()) == (to.shape(), to.element()),
         "needs one shape and element type in `{from}` and `{to}`"

@@ -1,4 +1,4 @@
-//! Which operands each branch passes to which block.
+//! How passes see `cf` ops.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use ir_core::interfaces::Branch;
 use ir_core::{Attr, Block, Ir, Op, OpView, Type, Value, Values};
 
 use super::ops::Switch;
-use crate::shared::mixed::ints;
+use crate::shared::lists::ints;
 
 pub(super) struct Jump;
 

@@ -3,7 +3,7 @@
 pub mod build;
 mod interfaces;
 pub(crate) mod ops;
-pub(crate) mod patterns;
+mod patterns;
 pub(crate) mod switch;
 mod syntax;
 mod verify;

@@ -2,21 +2,20 @@
 
 use std::iter::successors;
 
-use ir_core::{ApInt, Attr, Block, InsertPoint, Ir, Op, OpView, Rewriter, Use, Value, Values};
+use ir_core::{ApInt, Block, InsertPoint, Ir, OpView, Rewriter, Use, Value, Values};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::build::branch;
+use super::build::{branch, branch_if};
 use super::ops::{Assert, Br, CondBr, Switch};
 use super::switch::{Case, Edge};
-use crate::arith::build::{constant, select};
-use crate::ub::Unreachable;
+use crate::arith::build::select;
+use crate::shared::conditions::{FEW_USES, positions_in, set_to_bool};
+use crate::shared::edits::replace;
+use crate::ub::ops::Unreachable;
 
 /// How far a chain of `cf.br` is followed to see whether it is a cycle, unless its blocks are empty.
 const MAX_CHAIN: usize = 32;
-
-/// Up to this many uses of a condition, its use list is shorter than the code that it guards is likely to be.
-pub(crate) const FEW_USES: usize = 8;
 
 impl CondBr {
     fn edge(self, ir: &Ir, holds: bool) -> Edge {
@@ -119,10 +118,8 @@ pub(super) fn skip_empty_branches(rw: &mut Rewriter<'_>, op: CondBr) -> Option<(
     if !(shorten(rw, &mut yes) | shorten(rw, &mut no)) {
         return None;
     }
-    let state = CondBr::at(op.location(rw)).operand(op.condition(rw)).operands(&yes.arguments).operands(&no.arguments);
-    let state = state.successor(yes.target).successor(no.target).with_optional("branch_weights", op.branch_weights(rw));
-    rw.replace_with(op, state);
-    Some(())
+    let state = branch_if(op.condition(rw), (yes.target, &yes.arguments), (no.target, &no.arguments), op.location(rw));
+    replace(rw, op, state.with_optional("branch_weights", op.branch_weights(rw)))
 }
 
 /// If both edges go to one block, the condition only selects its arguments.
@@ -144,20 +141,6 @@ pub(super) fn reuse_earlier_test(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()
     entrance.op().cast::<CondBr>(rw).filter(|earlier| earlier.condition(rw) == op.condition(rw))?;
     let edge = op.edge(rw, entrance.index() == 0);
     jump(rw, op, &edge)
-}
-
-/// The ops and operand positions at which `user` holds `value`.
-pub(crate) fn positions_in(ir: &Ir, user: Op, value: Value) -> impl Iterator<Item = (Op, usize)> {
-    user.operands(ir).iter().enumerate().filter(move |entry| *entry.1 == value).map(move |entry| (user, entry.0))
-}
-
-/// Puts the constant `holds` in these places, if there are any.
-pub(crate) fn set_to_bool(rw: &mut Rewriter<'_>, places: &[(Op, usize)], holds: bool, op: Op) -> bool {
-    if !places.is_empty() {
-        let known = rw.value(constant(Attr::bool(holds), op.location(rw)));
-        places.iter().for_each(|&(user, index)| rw.set_operand(user, index, known));
-    }
-    !places.is_empty()
 }
 
 /// In a block that only one edge leads to, the condition is known.
@@ -189,8 +172,7 @@ pub(super) fn avoid_unreachable(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()>
 
 fn set_cases(rw: &mut Rewriter<'_>, op: Switch, default: &Edge, cases: &[Case]) -> Option<()> {
     let flag = op.flag(rw);
-    rw.replace_with(op, Switch::describe(op.location(rw), flag, flag.ty(rw), default, cases));
-    Some(())
+    replace(rw, op, Switch::describe(op.location(rw), flag, flag.ty(rw), default, cases))
 }
 
 fn retain_cases(rw: &mut Rewriter<'_>, op: Switch, keep: impl FnMut(&Case) -> bool) -> Option<()> {

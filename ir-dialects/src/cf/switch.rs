@@ -5,7 +5,7 @@ use std::ops::Range;
 use ir_core::{ApInt, Attr, Block, Ir, Location, OpState, Type, Value, Values};
 
 use super::ops::Switch;
-use crate::shared::mixed::ints;
+use crate::shared::lists::ints;
 
 /// A block to go to, and the values for its arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]

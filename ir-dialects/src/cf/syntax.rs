@@ -1,4 +1,4 @@
-//! The custom syntax of `cf.switch`.
+//! The custom syntax of `cf` ops.
 
 use ir_core::{ApInt, Ir, Next, OpParser, OpPrinter, OpState, ParseResult, Type, Values};
 

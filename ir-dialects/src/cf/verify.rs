@@ -1,9 +1,9 @@
-//! The rules of `cf` ops, beyond those of every branch.
+//! The rules of `cf` ops.
 
 use ir_core::{Attr, Ir, Verdict, counted, ensure};
 
 use super::ops::{CondBr, Switch};
-use crate::shared::mixed::ints;
+use crate::shared::lists::ints;
 
 pub(super) fn weights(ir: &Ir, branch: CondBr) -> Verdict {
     let weights = branch.branch_weights(ir).map_or(&[][..], ints);

@@ -1,4 +1,4 @@
-//! `#complex.number`
+//! The enums and attributes of `complex`.
 
 use ir_core::{Attr, OpParser, ParametricDef, ParseResult, Type, Writer};
 
@@ -8,17 +8,17 @@ pub(super) static NUMBER: ParametricDef = ParametricDef::new("complex.number")
     .typed(&|parts| Some(Type::complex(parts.first()?.ty()?)));
 
 /// number = "<" ":" float-type float "," float ">"
-fn parse(parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
-    parser.expect("<")?;
-    let (position, ty) = (parser.position(), parser.colon_type()?);
+fn parse(p: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
+    p.expect("<")?;
+    let (position, ty) = (p.position(), p.colon_type()?);
     if !ty.is_float() {
-        return Err(parser.error(position, format!("the parts of a complex number must be floats, not `{ty}`")));
+        return Err(p.error(position, format!("the parts of a complex number must be floats, not `{ty}`")));
     }
-    let parts = parser.separated(|parser| parser.attr_of_type(ty))?;
+    let parts = p.separated(|p| p.attr_of_type(ty))?;
     if parts.len() != 2 || parts.iter().any(|part| part.as_float().is_none()) {
-        return Err(parser.error(position, "a complex number needs a real and an imaginary part"));
+        return Err(p.error(position, "a complex number needs a real and an imaginary part"));
     }
-    parser.expect(">").map(|()| parts.into_vec())
+    p.expect(">").map(|()| parts.into_vec())
 }
 
 fn print(writer: &mut Writer<'_>, parts: &[Attr]) {

@@ -1,12 +1,13 @@
-//! Folds. An identity that rounding or the sign of zero breaks needs a fast-math flag that allows it,
-//! or constants for which it holds.
+//! The folds of `complex` ops. An identity that rounding or the sign of zero breaks needs a fast-math flag that allows
+//! it, or constants for which it holds.
 
 use std::f64::consts::PI;
 
 use ir_core::{ApFloat, Attr, Folded, Folder, Ir, Op, Value};
 
-use super::{Add, Create, Exp, Im, Log, Re, Sub};
+use super::ops::{Add, Create, Exp, Im, Log, Re, Sub};
 use crate::arith::attrs::{NO_SIGNED_ZEROS, REASSOCIATE};
+use crate::arith::operands::flags;
 
 type Parts = [ApFloat; 2];
 
@@ -16,7 +17,7 @@ fn parts(ir: &Ir, value: Value) -> Option<Parts> {
 }
 
 fn allows(ir: &Ir, op: Op, flag: u64) -> bool {
-    op.property_at(ir, 0).and_then(Attr::as_enum).is_some_and(|flags| flags & flag != 0)
+    flags(ir, op) & flag != 0
 }
 
 /// Whether `a` and `b` are constants for which `compute` gives back each part of `a`.
@@ -36,50 +37,50 @@ fn without_zero(
     (zero.iter().all(is_neutral) || allows(ir, op, NO_SIGNED_ZEROS) || restores(ir, lhs, rhs, compute)).then_some(lhs)
 }
 
-pub(super) fn create(folder: &mut Folder<'_>, create: Create) -> Option<Folded> {
-    let whole = create.real(folder).producer::<Re>(folder)?.complex(folder);
-    (create.imaginary(folder).producer::<Im>(folder)?.complex(folder) == whole).then(|| whole.into())
+pub(super) fn create(ir: &mut Folder<'_>, create: Create) -> Option<Folded> {
+    let whole = create.real(ir).producer::<Re>(ir)?.complex(ir);
+    (create.imaginary(ir).producer::<Im>(ir)?.complex(ir) == whole).then(|| whole.into())
 }
 
-pub(super) fn part<const INDEX: usize>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    match folder.constant(0).and_then(Attr::as_array) {
+pub(super) fn part<const INDEX: usize>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    match ir.constant(0).and_then(Attr::as_array) {
         Some(parts) => parts.get(INDEX).map(|&part| part.into()),
-        None => Some(op.operand(folder, 0).producer::<Create>(folder)?.operand(folder, INDEX).into()),
+        None => Some(op.operand(ir, 0).producer::<Create>(ir)?.operand(ir, INDEX).into()),
     }
 }
 
-pub(super) fn add(folder: &mut Folder<'_>, sum: Add) -> Option<Folded> {
-    let (lhs, rhs) = (sum.lhs(folder), sum.rhs(folder));
+pub(super) fn add(ir: &mut Folder<'_>, sum: Add) -> Option<Folded> {
+    let (lhs, rhs) = (sum.lhs(ir), sum.rhs(ir));
     let undone = |difference: Value, term| {
-        let minuend = difference.producer::<Sub>(folder).filter(|inner| inner.rhs(folder) == term)?.lhs(folder);
-        (allows(folder, *sum, REASSOCIATE) || restores(folder, minuend, term, |a, b| a - b + b)).then_some(minuend)
+        let minuend = difference.producer::<Sub>(ir).filter(|inner| inner.rhs(ir) == term)?.lhs(ir);
+        (allows(ir, *sum, REASSOCIATE) || restores(ir, minuend, term, |a, b| a - b + b)).then_some(minuend)
     };
     let kept = undone(lhs, rhs).or_else(|| undone(rhs, lhs));
-    kept.or_else(|| without_zero(folder, *sum, ApFloat::is_neg_zero, |a, b| a + b)).map(Folded::from)
+    kept.or_else(|| without_zero(ir, *sum, ApFloat::is_neg_zero, |a, b| a + b)).map(Folded::from)
 }
 
-pub(super) fn sub(folder: &mut Folder<'_>, difference: Sub) -> Option<Folded> {
-    let (op, term) = (*difference, difference.rhs(folder));
-    let sum = difference.lhs(folder).producer::<Add>(folder).filter(|sum| sum.rhs(folder) == term);
-    sum.map(|sum| sum.lhs(folder))
-        .filter(|&rest| allows(folder, op, REASSOCIATE) || restores(folder, rest, term, |a, b| a + b - b))
-        .or_else(|| without_zero(folder, op, ApFloat::is_pos_zero, |a, b| a - b))
+pub(super) fn sub(ir: &mut Folder<'_>, difference: Sub) -> Option<Folded> {
+    let (op, term) = (*difference, difference.rhs(ir));
+    let sum = difference.lhs(ir).producer::<Add>(ir).filter(|sum| sum.rhs(ir) == term);
+    sum.map(|sum| sum.lhs(ir))
+        .filter(|&rest| allows(ir, op, REASSOCIATE) || restores(ir, rest, term, |a, b| a + b - b))
+        .or_else(|| without_zero(ir, op, ApFloat::is_pos_zero, |a, b| a - b))
         .map(Folded::from)
 }
 
 /// A product with one, or a quotient by it.
-pub(super) fn by_one(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let [real, imaginary] = parts(folder, op.operand(folder, 1))?;
-    (real.is_exactly(1.0) && imaginary.is_zero()).then(|| op.operand(folder, 0).into())
+pub(super) fn by_one(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let [real, imaginary] = parts(ir, op.operand(ir, 1))?;
+    (real.is_exactly(1.0) && imaginary.is_zero()).then(|| op.operand(ir, 0).into())
 }
 
-pub(super) fn exp(folder: &mut Folder<'_>, exp: Exp) -> Option<Folded> {
-    Some(exp.complex(folder).producer::<Log>(folder)?.complex(folder).into())
+pub(super) fn exp(ir: &mut Folder<'_>, exp: Exp) -> Option<Folded> {
+    Some(exp.complex(ir).producer::<Log>(ir)?.complex(ir).into())
 }
 
 /// The logarithm undoes `exp` only where the imaginary part is within half a turn of zero.
-pub(super) fn log(folder: &mut Folder<'_>, log: Log) -> Option<Folded> {
-    let power = log.complex(folder).producer::<Exp>(folder)?.complex(folder);
-    let is_principal = parts(folder, power).is_some_and(|[_, angle]| angle.to_f64().abs() <= PI);
-    (is_principal || allows(folder, *log, REASSOCIATE)).then(|| power.into())
+pub(super) fn log(ir: &mut Folder<'_>, log: Log) -> Option<Folded> {
+    let power = log.complex(ir).producer::<Exp>(ir)?.complex(ir);
+    let is_principal = parts(ir, power).is_some_and(|[_, angle]| angle.to_f64().abs() <= PI);
+    (is_principal || allows(ir, *log, REASSOCIATE)).then(|| power.into())
 }

@@ -1,13 +1,13 @@
-//! The ops.
+//! The ops of `complex`.
 
 use ir_core::constraints::{ANY, ARRAY_ATTR, FLOAT, I1, SIGNLESS_INTEGER, TypeConstraint};
-use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
+use ir_core::{OpDefBuilder, Traits, Type, ops};
 
 use super::{fold, patterns, verify};
-use crate::arith::FAST_MATH_CLAUSE;
-use crate::arith::attrs::{FAST_MATH_ATTR, OPTIONAL_FAST_MATH};
+use crate::arith::attrs::OPTIONAL_FAST_MATH;
+use crate::arith::ops::{FAST_MATH_CLAUSE, with_fast_math};
+use crate::shared::ops::{ELEMENTWISE, alike_ops};
 
-const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 const ANY_COMPLEX: TypeConstraint = TypeConstraint::new("a complex type", &|ty| ty.complex_part().is_some());
 const COMPLEX: TypeConstraint =
     TypeConstraint::new("a complex type of floats", &|ty| ty.complex_part().is_some_and(Type::is_float));
@@ -53,16 +53,6 @@ ops! {
             .traits(ELEMENTWISE | Traits::SAME_SHAPE)
             .same_type(&["lhs", "result"])
             .format(&format!("$lhs `,` $rhs {FAST_MATH_CLAUSE} attr-dict `:` type($result) `,` type($rhs)"));
-}
-
-/// A table of ops that have the same operands and result.
-macro_rules! alike_ops {
-    ($list:ident: $operands:tt -> $result:ident; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
-        ops! {
-            pub(super) const $list;
-            $($(#[$doc])* pub(crate) $view = $name operands $operands results(result: $result) => $describe;)*
-        }
-    };
 }
 
 alike_ops! {
@@ -126,22 +116,16 @@ alike_ops! {
     Im = "complex.im" => part::<1>;
 }
 
-fn with_fast_math(op: OpDefBuilder, operands: &str, typed: &str) -> OpDefBuilder {
-    op.property("fastmath", Arity::One, FAST_MATH_ATTR)
-        .traits(ELEMENTWISE)
-        .format(&format!("{operands} {FAST_MATH_CLAUSE} attr-dict `:` type({typed})"))
-}
-
 fn binary(op: OpDefBuilder) -> OpDefBuilder {
-    with_fast_math(op, "$lhs `,` $rhs", "$result").traits(Traits::SAME_TYPE)
+    with_fast_math(op, "$lhs `,` $rhs", "type($result)").traits(Traits::SAME_TYPE)
 }
 
 fn function(op: OpDefBuilder) -> OpDefBuilder {
-    with_fast_math(op, "$complex", "$complex").traits(Traits::SAME_TYPE)
+    with_fast_math(op, "$complex", "type($complex)").traits(Traits::SAME_TYPE)
 }
 
 fn real_function(op: OpDefBuilder) -> OpDefBuilder {
-    with_fast_math(op, "$complex", "$complex").derived_type("result", "complex", Type::complex_part)
+    with_fast_math(op, "$complex", "type($complex)").derived_type("result", "complex", Type::complex_part)
 }
 
 fn part<const INDEX: usize>(op: OpDefBuilder) -> OpDefBuilder {

@@ -1,35 +1,40 @@
-//! Canonicalization patterns.
+//! The canonicalization patterns of `complex`.
 
-use ir_core::{Op, OpState, Rewriter};
+use ir_core::{Op, OpState, PatternSet, Rewriter};
 
-use super::{Bitcast, Create, Neg};
+use super::ops::{Bitcast, Create, Neg};
 use crate::arith;
+use crate::shared::edits::replace;
 
 /// Two bitcasts, of which at least one is of this dialect, become one.
-pub(super) fn merge_bitcasts(rewriter: &mut Rewriter<'_>, outer: Op) -> Option<()> {
-    let inner = outer.operand(rewriter, 0).op(rewriter)?;
-    (inner.is::<Bitcast>(rewriter) || inner.is::<arith::Bitcast>(rewriter) && outer.is::<Bitcast>(rewriter))
-        .then_some(())?;
-    let source = inner.operand(rewriter, 0);
-    let (from, to) = (source.ty(rewriter), outer.result_type(rewriter, 0));
-    let is_cycle = inner == outer || source.op(rewriter) == Some(outer);
+pub(super) fn merge_bitcasts(rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
+    let inner = outer.operand(rw, 0).op(rw)?;
+    (inner.is::<Bitcast>(rw) || inner.is::<arith::ops::Bitcast>(rw) && outer.is::<Bitcast>(rw)).then_some(())?;
+    let source = inner.operand(rw, 0);
+    let (from, to) = (source.ty(rw), outer.result_type(rw, 0));
+    let is_cycle = inner == outer || source.op(rw) == Some(outer);
     let name = match (from.complex_part(), to.complex_part()) {
         _ if is_cycle => return None,
-        (None, None) if [from, to].iter().all(|ty| ty.is_signless_integer() || ty.is_float()) => arith::Bitcast::NAME,
+        (None, None) if [from, to].iter().all(|ty| ty.is_signless_integer() || ty.is_float()) => {
+            arith::ops::Bitcast::NAME
+        }
         (Some(_), None) | (None, Some(_)) => Bitcast::NAME,
         _ if from == to => Bitcast::NAME,
         _ => return None,
     };
-    let state = OpState::new(name, outer.location(rewriter)).operand(source).result(to);
-    rewriter.replace_with(outer, state);
-    Some(())
+    let state = OpState::new(name, outer.location(rw)).operand(source).result(to);
+    replace(rw, outer, state)
 }
 
 /// `re(neg(create(a, b)))` becomes `-a`.
-pub(super) fn part_of_negation<const INDEX: usize>(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let negation: Neg = op.operand(rewriter, 0).producer(rewriter)?;
-    let part = negation.complex(rewriter).producer::<Create>(rewriter)?.operand(rewriter, INDEX);
-    let state = arith::NegF::at(op.location(rewriter)).operand(part);
-    rewriter.replace_with(op, state);
-    Some(())
+pub(super) fn part_of_negation<const INDEX: usize>(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let negation: Neg = op.operand(rw, 0).producer(rw)?;
+    let part = negation.complex(rw).producer::<Create>(rw)?.operand(rw, INDEX);
+    let state = arith::ops::NegF::at(op.location(rw)).operand(part);
+    replace(rw, op, state)
+}
+
+/// Adds the patterns that start at an op of another dialect.
+pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
+    patterns.add(arith::ops::Bitcast::NAME, "bitcast-of-complex-bitcast", merge_bitcasts);
 }

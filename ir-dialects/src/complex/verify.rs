@@ -1,11 +1,13 @@
-//! The rules that the tables cannot state.
+//! The rules of `complex` ops.
 
 use ir_core::{Attr, Ir, Type, Verdict, bail, counted, ensure};
 
-use super::{Bitcast, Constant};
+use super::ops::{Bitcast, Constant};
+use crate::shared::lists::items;
+use crate::shared::verify::end_types;
 
 pub(super) fn constant(ir: &Ir, constant: Constant) -> Verdict {
-    check_parts(constant.value(ir).as_array().unwrap_or_default(), constant.result_type(ir, 0))
+    check_parts(items(constant.value(ir)), constant.result_type(ir, 0))
 }
 
 pub(super) fn check_parts(parts: &[Attr], ty: Type) -> Verdict {
@@ -18,7 +20,7 @@ pub(super) fn check_parts(parts: &[Attr], ty: Type) -> Verdict {
 }
 
 pub(super) fn bitcast(ir: &Ir, cast: Bitcast) -> Verdict {
-    let (from, to) = (cast.input(ir).ty(ir), cast.result_type(ir, 0));
+    let (from, to) = end_types(ir, *cast);
     if from == to {
         return Ok(());
     }

@@ -1,4 +1,4 @@
-//! How passes see functions and calls.
+//! How passes see `func` ops.
 
 use std::ops::Range;
 

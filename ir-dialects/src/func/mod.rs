@@ -2,7 +2,8 @@
 
 pub mod build;
 mod interfaces;
-pub(crate) mod ops;
+mod ops;
+mod patterns;
 pub(crate) mod syntax;
 mod verify;
 
@@ -11,6 +12,7 @@ use ir_core::{Attr, Dialect, Location, OpState, Type};
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("func", &[ops::OPS]).with_constants(materialize);
 
+/// The `func.constant` that refers to the function `value`.
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
     let is_function = value.as_flat_symbol_ref().is_some() && ty.as_function().is_some();
     is_function.then(|| ops::Constant::at(location).with("value", value).result(ty))

@@ -3,11 +3,11 @@
 use ir_core::constraints::{
     ANY, DICTIONARY_LIST, FLAT_SYMBOL_REF, FUNCTION, FUNCTION_TYPE_ATTR, STRING_ATTR, SYMBOL_NAME, UNIT_ATTR,
 };
-use ir_core::interfaces::{self, Callable};
-use ir_core::{Ir, Rewriter, Traits, Type, ops};
+use ir_core::interfaces::Callable;
+use ir_core::{Ir, Traits, Type, interfaces, ops};
 
 use super::interfaces::{DirectCall, Function, IndirectCall};
-use super::{syntax, verify};
+use super::{patterns, syntax, verify};
 
 ops! {
     pub(super) const OPS;
@@ -58,7 +58,7 @@ ops! {
             .derived_types("outputs", "callee", |ty| Some(ty.as_function()?.1.into()))
             .format("$callee `(` $arguments `)` attr-dict `:` type($callee)")
             .interface::<dyn interfaces::Call>(&IndirectCall)
-            .pattern("call-known-function", call_known_function);
+            .pattern("call-known-function", patterns::call_known_function);
 
     /// A function as a value.
     pub(crate) Constant = "func.constant"
@@ -76,12 +76,4 @@ impl Func {
     pub(super) fn signature(self, ir: &Ir) -> (&'static [Type], &'static [Type]) {
         self.function_type(ir).as_type().and_then(Type::as_function).unwrap_or_default()
     }
-}
-
-fn call_known_function(rw: &mut Rewriter<'_>, call: CallIndirect) -> Option<()> {
-    let callee = call.callee(rw).constant(rw).filter(|callee| callee.as_flat_symbol_ref().is_some())?;
-    let direct = Call::at(call.location(rw)).with("callee", callee).operands(call.arguments(rw));
-    let direct = direct.with_optional("arg_attrs", call.arg_attrs(rw)).with_optional("res_attrs", call.res_attrs(rw));
-    rw.replace_with(call, direct.results(&call.result_types(rw)));
-    Some(())
 }

@@ -1,4 +1,4 @@
-//! The custom syntax of `func.func`.
+//! The custom syntax of `func` ops.
 
 use ir_core::{Argument, Attr, Ir, Name, Next, OpParser, OpPrinter, OpState, ParseResult, RegionStyle, Type, Types};
 use smallvec::SmallVec;

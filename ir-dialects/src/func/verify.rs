@@ -1,4 +1,4 @@
-//! The rules of functions, and of the ops that must agree with a function's signature.
+//! The rules of `func` ops.
 
 use ir_core::{Attr, Diagnostic, Ir, Op, SymbolTables, Type, Value, Verdict, bail, counted, ensure};
 

@@ -1,4 +1,4 @@
-//! Folds. A constant has 64 bits but the target may have 32, so a fold must be right for both.
+//! The folds of `index` ops. A constant has 64 bits but the target may have 32, so a fold must be right for both.
 
 use std::cmp::Ordering;
 
@@ -6,14 +6,15 @@ use ir_core::{ApInt, Attr, Folded, Folder, Ir, Op, Type};
 
 use super::ops::{Add, Cmp, MaxS, MaxU, MinS, MinU, Mul, Sub};
 use crate::arith::IntPredicate;
+use crate::shared::constants::integer_range;
 
 const NARROW: u32 = 32;
 const WIDE: u32 = 64;
 
 pub(super) type Evaluate = fn(&ApInt, &ApInt) -> Option<ApInt>;
 
-fn known(folder: &Folder<'_>, index: usize) -> Option<&'static ApInt> {
-    folder.constant(index)?.as_int()
+fn known(ir: &Folder<'_>, index: usize) -> Option<&'static ApInt> {
+    ir.constant(index)?.as_int()
 }
 
 /// The result, if a narrow target would get its low half.
@@ -22,18 +23,17 @@ pub(super) fn on_both_targets(lhs: &ApInt, rhs: &ApInt, evaluate: Evaluate) -> O
     (wide.trunc(NARROW) == narrow).then(|| Attr::integer(Type::INDEX, wide))
 }
 
-pub(super) fn binary(folder: &Folder<'_>, op: Op, evaluate: Evaluate) -> Option<Folded> {
-    let rhs = known(folder, 1)?;
-    if let Some(result) = known(folder, 0).and_then(|lhs| on_both_targets(lhs, rhs, evaluate)) {
+pub(super) fn binary(ir: &Folder<'_>, op: Op, evaluate: Evaluate) -> Option<Folded> {
+    let rhs = known(ir, 1)?;
+    if let Some(result) = known(ir, 0).and_then(|lhs| on_both_targets(lhs, rhs, evaluate)) {
         return Some(result.into());
     }
-    let is_product = op.is::<Mul>(folder);
-    let is_neutral =
-        if is_product { rhs.is_one() } else { rhs.is_zero() && (op.is::<Add>(folder) || op.is::<Sub>(folder)) };
+    let is_product = op.is::<Mul>(ir);
+    let is_neutral = if is_product { rhs.is_one() } else { rhs.is_zero() && (op.is::<Add>(ir) || op.is::<Sub>(ir)) };
     if is_neutral {
-        Some(op.operand(folder, 0).into())
+        Some(op.operand(ir, 0).into())
     } else {
-        (is_product && rhs.is_zero()).then(|| op.operand(folder, 1).into())
+        (is_product && rhs.is_zero()).then(|| op.operand(ir, 1).into())
     }
 }
 
@@ -41,24 +41,24 @@ pub(super) fn shift_amount(amount: &ApInt) -> Option<u32> {
     amount.to_u64()?.try_into().ok().filter(|&amount| amount < NARROW)
 }
 
-pub(super) fn cast<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (value, ty) = (known(folder, 0)?, op.result_type(folder, 0));
+pub(super) fn cast<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (value, ty) = (known(ir, 0)?, op.result_type(ir, 0));
     let result = value.resize(ty.storage_width()?, SIGNED);
     let is_portable = ty.is_index() || value.trunc(NARROW).resize(result.width(), SIGNED) == result;
     is_portable.then(|| Attr::integer(ty, result).into())
 }
 
-pub(super) fn compare(folder: &mut Folder<'_>, comparison: Cmp) -> Option<Folded> {
-    let (predicate, lhs) = (IntPredicate::of(comparison.pred(folder)), comparison.lhs(folder));
+pub(super) fn compare(ir: &mut Folder<'_>, comparison: Cmp) -> Option<Folded> {
+    let (predicate, lhs) = (IntPredicate::of(comparison.pred(ir)), comparison.lhs(ir));
     let at_width = |width| {
-        let rhs = known(folder, 1)?.trunc(width);
-        match known(folder, 0) {
+        let rhs = known(ir, 1)?.trunc(width);
+        match known(ir, 0) {
             Some(lhs) => Some(predicate.holds(&lhs.trunc(width), &rhs)),
-            None => compare_bounded(folder, predicate, lhs.op(folder)?, &rhs),
+            None => compare_bounded(ir, predicate, lhs.op(ir)?, &rhs),
         }
     };
     let agreed = at_width(WIDE).filter(|&holds| at_width(NARROW) == Some(holds));
-    let of_equals = || (lhs == comparison.rhs(folder)).then(|| predicate.holds_for(Some(Ordering::Equal)));
+    let of_equals = || (lhs == comparison.rhs(ir)).then(|| predicate.holds_for(Some(Ordering::Equal)));
     agreed.or_else(of_equals).map(|holds| Attr::bool(holds).into())
 }
 
@@ -69,18 +69,15 @@ fn compare_bounded(ir: &Ir, predicate: IntPredicate, extreme: Op, rhs: &ApInt) -
     (is_signed || is_max || extreme.is::<MinU>(ir)).then_some(())?;
     let width = rhs.width();
     let bound = extreme.operand(ir, 1).constant(ir)?.as_int()?.trunc(width);
-    let whole_range = |signed| match signed {
-        true => (ApInt::signed_min(width), ApInt::signed_max(width)),
-        false => (ApInt::zero(width), ApInt::all_ones(width)),
-    };
-    let (least, greatest) = whole_range(is_signed);
+
+    let (least, greatest) = integer_range(width, is_signed);
     let range = if is_max { (bound, greatest) } else { (least, bound) };
 
     // Read the other way, the range stays in one piece only if all its values have the same top bit.
     let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
     let reads_signed = if is_equality { is_signed } else { predicate.is_signed() };
     let stays_whole = reads_signed == is_signed || range.0.is_negative() == range.1.is_negative();
-    let (least, greatest) = if stays_whole { range } else { whole_range(reads_signed) };
+    let (least, greatest) = if stays_whole { range } else { integer_range(width, reads_signed) };
     let order = |end: &ApInt| if reads_signed { end.scmp(rhs) } else { end.ucmp(rhs) };
     let possible = order(&least)..=order(&greatest);
     let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();

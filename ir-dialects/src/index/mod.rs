@@ -1,19 +1,17 @@
 //! The `index` dialect: arithmetic on the target's pointer-sized integer.
 
+mod attrs;
 mod fold;
 mod ops;
 mod patterns;
 
-use ir_core::{Attr, Dialect, EnumDef, Location, OpState, Type};
-
-use crate::arith::IntPredicate;
+use ir_core::{Attr, Dialect, Location, OpState, Type};
 
 /// The dialect.
 pub static DIALECT: Dialect =
-    Dialect::new("index", &[ops::OPS, ops::BINARY_OPS]).with_enums(&[&PREDICATE]).with_constants(materialize);
+    Dialect::new("index", &[ops::OPS, ops::BINARY_OPS]).with_enums(&[&attrs::PREDICATE]).with_constants(materialize);
 
-static PREDICATE: EnumDef = EnumDef::new("index.cmp_predicate", IntPredicate::CASES).unbracketed();
-
+/// The `index.constant` or `index.bool.constant` that holds `value` as a `ty`, if one can.
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
     let name = match value.as_int().and(value.ty()).filter(|&own| own == ty)? {
         ty if ty == Type::I1 => ops::BoolConstant::NAME,

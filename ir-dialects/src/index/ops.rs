@@ -1,36 +1,37 @@
-//! The ops.
+//! The ops of `index`.
 
 use std::cmp::{max_by, min_by};
 
-use ir_core::constraints::{AttrConstraint, AttrSyntax, BOOL_ATTR, I1, INDEX, INDEX_ATTR, TypeConstraint};
-use ir_core::{ApInt, Ir, Op, OpDefBuilder, Traits, Type, Verdict, ensure, ops};
+use ir_core::constraints::{BOOL_ATTR, I1, INDEX, INDEX_ATTR, TypeConstraint};
+use ir_core::{ApInt, OpDefBuilder, Traits, Type, ops};
 
-use super::fold::{self, Evaluate};
-use super::{PREDICATE, patterns};
+use super::attrs::PREDICATE_ATTR;
+use super::fold::Evaluate;
+use super::{fold, patterns};
+use crate::shared::ops::alike_ops;
 
 const INTEGER_OR_INDEX: TypeConstraint = TypeConstraint::new("an integer type or `index`", &Type::is_integer_or_index);
-const PREDICATE_ATTR: AttrConstraint = AttrConstraint::new("an `#index<cmp_predicate>`", AttrSyntax::Enum(&PREDICATE));
 
 ops! {
     pub(super) const OPS;
 
     /// A known `index`.
-    pub(super) Constant = "index.constant" results(result: INDEX) properties(value: INDEX_ATTR)
-        => |op| constant(op).name_results(|ir, op: Constant, set| {
-            set(op.result(ir), &format!("idx{}", op.value(ir).as_i64().unwrap_or(0)));
+    pub(crate) Constant = "index.constant" results(result: INDEX) properties(value: INDEX_ATTR)
+        => |op| constant(op).name_results(|ir, op: Constant, set_name| {
+            set_name(op.result(ir), &format!("idx{}", op.value(ir).as_i64().unwrap_or(0)));
         });
 
     /// `true` or `false`.
-    pub(super) BoolConstant = "index.bool.constant" results(result: I1) properties(value: BOOL_ATTR)
-        => |op| constant(op).name_results(|ir, op: BoolConstant, set| {
-            set(op.result(ir), if op.value(ir).as_bool() == Some(true) { "true" } else { "false" });
+    pub(crate) BoolConstant = "index.bool.constant" results(result: I1) properties(value: BOOL_ATTR)
+        => |op| constant(op).name_results(|ir, op: BoolConstant, set_name| {
+            set_name(op.result(ir), if op.value(ir).as_bool() == Some(true) { "true" } else { "false" });
         });
 
     /// The number of bits in an `index`.
-    pub(super) SizeOf = "index.sizeof" results(result: INDEX) => |op| op.traits(Traits::PURE).format("attr-dict");
+    pub(crate) SizeOf = "index.sizeof" results(result: INDEX) => |op| op.traits(Traits::PURE).format("attr-dict");
 
     /// Compares two values.
-    pub(super) Cmp = "index.cmp" operands(lhs: INDEX, rhs: INDEX) results(result: I1) properties(pred: PREDICATE_ATTR)
+    pub(crate) Cmp = "index.cmp" operands(lhs: INDEX, rhs: INDEX) results(result: I1) properties(pred: PREDICATE_ATTR)
         => |op| op
             .traits(Traits::PURE)
             .format("`` $pred `(` $lhs `,` $rhs `)` attr-dict")
@@ -38,24 +39,17 @@ ops! {
             .pattern("difference-is-zero", patterns::difference_is_zero);
 
     /// Converts to or from an integer, widening with the sign.
-    pub(super) CastS = "index.casts" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
+    pub(crate) CastS = "index.casts" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
         => |op| cast(op).fold(fold::cast::<true>);
 
     /// Converts to or from an integer, widening with zeros.
-    pub(super) CastU = "index.castu" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
+    pub(crate) CastU = "index.castu" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
         => |op| cast(op).fold(fold::cast::<false>);
 }
 
-macro_rules! binary_ops {
-    ($($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
-        ops! {
-            pub(super) const BINARY_OPS;
-            $($(#[$doc])* pub(super) $view = $name operands(lhs: INDEX, rhs: INDEX) results(result: INDEX) => $describe;)*
-        }
-    };
-}
+alike_ops! {
+    BINARY_OPS: (lhs: INDEX, rhs: INDEX) -> INDEX;
 
-binary_ops! {
     /// The wrapping sum.
     Add = "index.add" => |op| associative(op, |a, b| Some(a + b));
     /// The wrapping difference.
@@ -103,9 +97,7 @@ fn constant(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn binary(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
-    op.traits(Traits::NO_EFFECTS)
-        .format("$lhs `,` $rhs attr-dict")
-        .fold(move |folder, op| fold::binary(folder, op, evaluate))
+    op.traits(Traits::NO_EFFECTS).format("$lhs `,` $rhs attr-dict").fold(move |ir, op| fold::binary(ir, op, evaluate))
 }
 
 /// An op that, unlike a division, cannot trap.
@@ -116,17 +108,11 @@ fn total(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
 fn associative(op: OpDefBuilder, evaluate: Evaluate) -> OpDefBuilder {
     total(op, evaluate)
         .traits(Traits::COMMUTATIVE)
-        .pattern("gather-constants", move |rewriter, op| patterns::gather_constants(rewriter, op, evaluate))
+        .pattern("gather-constants", move |rw, op| patterns::gather_constants(rw, op, evaluate))
 }
 
 fn cast(op: OpDefBuilder) -> OpDefBuilder {
     op.traits(Traits::PURE | Traits::CAST)
         .format("$input attr-dict `:` type($input) `to` type($output)")
-        .verify(verify_cast)
-}
-
-fn verify_cast(ir: &Ir, cast: Op) -> Verdict {
-    let (from, to) = (cast.operand(ir, 0).ty(ir), cast.result_type(ir, 0));
-    ensure!(from.is_index() != to.is_index(), "converts between `index` and an integer, not from `{from}` to `{to}`");
-    Ok(())
+        .verify(crate::arith::verify::index_cast)
 }

@@ -1,4 +1,4 @@
-//! The enums of `linalg`.
+//! The enums and attributes of `linalg`.
 
 use ir_core::constraints::{ANY_ATTR, ARRAY_ATTR, AttrConstraint, AttrSyntax};
 use ir_core::{Attr, EnumDef, Type};
@@ -66,7 +66,6 @@ functions! {
 
 impl Function {
     /// The function that `attr` names, if it is a case of `functions`.
-    #[cfg(feature = "upgrade")]
     pub(crate) fn among(functions: &'static EnumDef, attr: Attr) -> Option<Function> {
         let case = attr.as_enum().filter(|&case| attr == Attr::enumeration(functions, case))?;
         Self::ALL.get(case as usize).copied()

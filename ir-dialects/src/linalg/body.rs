@@ -19,7 +19,6 @@ pub(crate) enum Body {
     /// A function of the inputs.
     Apply(Function),
     /// A function of the inputs, converted.
-    #[cfg_attr(not(feature = "upgrade"), allow(dead_code, reason = "only old ops have it"))]
     ApplyConverted(Function),
     /// `out + a * b`
     Accumulate,

@@ -2,12 +2,14 @@
 
 pub(crate) mod attrs;
 pub(crate) mod body;
-pub(crate) mod named;
-pub(crate) mod ops;
-mod packing;
+mod fold;
+pub(crate) mod formula;
+mod named;
+mod ops;
 mod patterns;
 pub(crate) mod structured;
 pub(crate) mod syntax;
+mod tiling;
 mod verify;
 
 use ir_core::Dialect;
@@ -16,4 +18,4 @@ use ir_core::Dialect;
 pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS])
     .with_enums(&[&attrs::ITERATOR, &attrs::CAST, &attrs::ELEMENTWISE, &attrs::UNARY, &attrs::BINARY, &attrs::TERNARY])
     .with_constants(crate::arith::materialize)
-    .with_patterns(patterns::add_for_tensor_ops);
+    .with_patterns(patterns::add_to_other_dialects);

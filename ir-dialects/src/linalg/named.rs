@@ -2,68 +2,21 @@
 
 use ir_core::constraints::{ANY, RANKED_TENSOR, SHAPED};
 use ir_core::internal::OpKind;
-use ir_core::{AffineExpr, AffineMap, Arity, Attr, OpDefBuilder, OpName};
-use smallvec::SmallVec;
+use ir_core::{Arity, OpDefBuilder, OpName};
 
 use super::attrs::Function::*;
 use super::attrs::WINDOW_STEPS;
-use super::body::Body::{self, Accumulate, Apply, Pool, Quantized, Random};
-use super::patterns::shapes;
-use super::structured::{Indexing, Maps, structured};
-use super::{syntax, verify};
-
-/// Indexing maps in a few letters: the loops in order, and then the dimensions of each operand.
-///
-/// A capital is a loop over a window. The first operand is read at `h * stride + H * dilation`
-/// where it says `h`, if `H` is a loop. A scalar is `_`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Formula(pub(crate) &'static str);
-
-impl Formula {
-    fn loops(self) -> &'static str {
-        self.0.split_once(": ").map_or("", |halves| halves.0)
-    }
-
-    /// The number of dimensions of the window.
-    fn window_rank(self) -> usize {
-        self.loops().bytes().filter(u8::is_ascii_uppercase).count()
-    }
-
-    /// Whether `steps` can be its `strides` or its `dilations`.
-    pub(crate) fn takes_steps(self, steps: Attr) -> bool {
-        self.window_rank().checked_sub(1).is_some_and(|index| WINDOW_STEPS[index].accepts(steps))
-    }
-
-    /// The maps, given the `strides` and `dilations` of an op that has them.
-    pub(crate) fn maps(self, strides: Option<Attr>, dilations: Option<Attr>) -> Maps {
-        let loops = self.loops();
-        let dim = |letter: char| loops.find(letter).map(|position| AffineExpr::dim(position as u32));
-        let step = |steps: Option<Attr>, index: usize| {
-            let steps = steps.filter(|&steps| self.takes_steps(steps));
-            steps.and_then(|steps| steps.as_dense()?.element(index).as_i64()).unwrap_or(1)
-        };
-        let map = |(operand, letters): (usize, &str)| {
-            let mut windows = 0..;
-            let result = |letter: char| match dim(letter.to_ascii_uppercase()).filter(|_| operand == 0) {
-                Some(within) => {
-                    let index = windows.next()?;
-                    Some(dim(letter)? * step(strides, index) + within * step(dilations, index))
-                }
-                None => dim(letter),
-            };
-            let results: SmallVec<[_; 6]> = letters.chars().filter_map(result).collect();
-            let map = AffineMap::new(loops.len() as u32, 0, &results);
-            if windows.start == 0 { map } else { map.simplify() }
-        };
-        self.0.split(' ').skip(1).enumerate().map(map).collect()
-    }
-}
+use super::body::Body;
+use super::body::Body::{Accumulate, Apply, Pool, Quantized, Random};
+use super::formula::Formula;
+use super::structured::{Indexing, structured};
+use super::{fold, syntax, verify};
 
 /// Describes an op with the syntax `attr-dict ins(...) outs(...) -> types`.
 pub(super) fn named(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefBuilder {
-    structured(op, indexing).fold(shapes::bypass_casts).syntax_only_if(move |ir, op| body.suits(ir, op)).syntax(
-        move |parser, state| syntax::parse_named(parser, state, body, *indexing),
-        |printer, ir, op| syntax::print_named(printer, ir, op, &[]),
+    structured(op, indexing).fold(fold::bypass_casts).syntax_only_if(move |ir, op| body.suits(ir, op)).syntax(
+        move |p, state| syntax::parse_named(p, state, body, *indexing),
+        |p, ir, op| syntax::print_named(p, ir, op, &[]),
     )
 }
 
@@ -73,10 +26,10 @@ fn describe(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefB
         .operand("outputs", Arity::Variadic, SHAPED)
         .result("results", Arity::Variadic, RANKED_TENSOR)
         .region("body", Arity::One);
-    let op = named(op, body, indexing).verify(move |ir, op| verify::input_count(ir, op, body.inputs()));
+    let op = named(op, body, indexing).verify(move |ir, op| verify::structured::input_count(ir, op, body.inputs()));
     match *indexing {
         Indexing::Formula(formula) => match formula.window_rank() {
-            0 if body == Accumulate => op.verify_regions(verify::contraction),
+            0 if body == Accumulate => op.verify_regions(verify::products::contraction),
             // The convolutions that name no layout have no channels, and take no steps.
             rank if rank == 0 || formula.loops().len() == 2 * rank => op,
             rank => ["strides", "dilations"]

@@ -1,19 +1,19 @@
-//! The ops of `linalg` that have syntax or rules of their own.
+//! The ops of `linalg`. Those whose name decides all about them are in `named.rs`.
 
 use ir_core::constraints::{
     AFFINE_MAP_LIST, ANY, AttrConstraint, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, SHAPED, STRING_ATTR, TENSOR,
     TypeConstraint,
 };
 use ir_core::interfaces::{EffectKind, Effects};
-use ir_core::{Attr, Ir, OpDefBuilder, Traits, Type, ops};
+use ir_core::{Attr, Directive, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::attrs::{CAST_ATTR, ELEMENTWISE_ATTR, ITERATOR_LIST, WINOGRAD_ATTR};
 use super::body::Body;
-use super::named::{Formula, named};
-use super::patterns::{fills, movement, shapes, tiles};
+use super::formula::Formula;
+use super::named::named;
 use super::structured::{Indexing, structured};
-use super::{packing, syntax, verify};
-use crate::shared::mixed::{DYNAMIC_INDEX_LIST, ints};
+use super::{fold, patterns, syntax, tiling, verify};
+use crate::shared::lists::ints;
 use crate::shared::shapes::TENSOR_OR_MEMREF;
 use crate::tensor::destination::{Destinations, same_shapes, writes_into};
 
@@ -39,13 +39,13 @@ ops! {
         => |op| structured(op, &Indexing::Given)
             .syntax(syntax::parse_generic, syntax::print_generic)
             .name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "out", set_name))
-            .fold(shapes::bypass_casts)
-            .pattern("pass-through", movement::pass_through);
+            .fold(fold::bypass_casts)
+            .pattern("pass-through", patterns::movement::pass_through);
 
     /// Applies its body to the elements at each position.
     pub(crate) Map = "linalg.map"
         operands(inputs[*]: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR) regions(body)
-        => |op| with_payload(structured(op, &Indexing::Identity), "mapped", None).verify(verify::map);
+        => |op| with_payload(structured(op, &Indexing::Identity), "mapped", None).verify(verify::structured::map);
 
     /// Combines the elements along some dimensions.
     pub(crate) Reduce = "linalg.reduce"
@@ -53,42 +53,42 @@ ops! {
         properties(dimensions: RISING) regions(body)
         => |op| with_payload(structured(op, &Indexing::Reduce), "reduced", Some("dimensions"))
             .traits(Traits::SAME_OPERAND_GROUP_SIZE)
-            .verify(verify::reduce);
+            .verify(verify::structured::reduce);
 
     /// Puts the dimensions in another order.
     pub(crate) Transpose = "linalg.transpose"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(permutation: I64_ARRAY) regions(body)
         => |op| rearrangement(structured(op, &Indexing::Transpose), "transposed", "permutation")
-            .verify(verify::transpose)
-            .fold(movement::fold_transpose)
-            .pattern("merge-transposes", movement::merge_transposes)
-            .pattern("transpose-before-broadcast", movement::transpose_before_broadcast)
-            .pattern("move-of-fill", fills::move_of_fill);
+            .verify(verify::structured::transpose)
+            .fold(fold::transpose)
+            .pattern("merge-transposes", patterns::movement::merge_transposes)
+            .pattern("transpose-before-broadcast", patterns::movement::transpose_before_broadcast)
+            .pattern("move-of-fill", patterns::fills::move_of_fill);
 
     /// Repeats the input along new dimensions.
     pub(crate) Broadcast = "linalg.broadcast"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(dimensions: I64_ARRAY) regions(body)
         => |op| rearrangement(structured(op, &Indexing::Broadcast), "broadcasted", "dimensions")
-            .verify(verify::broadcast)
-            .pattern("pass-through", movement::pass_through)
-            .pattern("merge-broadcasts", movement::merge_broadcasts);
+            .verify(verify::structured::broadcast)
+            .pattern("pass-through", patterns::movement::pass_through)
+            .pattern("merge-broadcasts", patterns::movement::merge_broadcasts);
 
     /// Writes one value everywhere.
     pub(crate) Fill = "linalg.fill"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR) regions(body)
-        => |op| named(op, Body::Convert, &Indexing::Identity).verify(verify::fill);
+        => |op| named(op, Body::Convert, &Indexing::Identity).verify(verify::structured::fill);
 
     /// Copies each element, converting it if need be.
     pub(crate) CopyAll = "linalg.copy"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(cast[?]: CAST_ATTR) regions(body)
         => |op| named(op, Body::Convert, &Indexing::Identity)
-            .verify(|ir, op| verify::input_count(ir, op, 1))
-            .pattern("self-copy", movement::self_copy)
-            .pattern("move-of-fill", fills::move_of_fill)
-            .pattern("copy-over-fill", fills::copy_over_fill);
+            .verify(|ir, op| verify::structured::input_count(ir, op, 1))
+            .pattern("self-copy", patterns::movement::self_copy)
+            .pattern("move-of-fill", patterns::fills::move_of_fill)
+            .pattern("copy-over-fill", patterns::fills::copy_over_fill);
 
     /// Applies a named function to elements.
     pub(crate) Elementwise = "linalg.elementwise"
@@ -97,31 +97,31 @@ ops! {
         => |op| structured(op, &Indexing::Identity)
             .syntax(syntax::parse_elementwise, syntax::print_elementwise)
             .syntax_only_if(syntax::fits_elementwise)
-            .fold(shapes::bypass_casts);
+            .fold(fold::bypass_casts);
 
     /// Adds up products along the loops that the output lacks.
     pub(crate) Contract = "linalg.contract"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: SHAPED)
         properties(indexing_maps: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
-        => |op| product(op, &Indexing::Given).verify(verify::contract);
+        => |op| product(op, &Indexing::Given).verify(verify::products::contract);
 
     /// The product of two matrices, which may be transposed or broadcast.
     pub(crate) Matmul = "linalg.matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
-        => |op| product(op, &Indexing::GivenOr(Formula("mnk: mk kn mn"))).verify(verify::matmul);
+        => |op| product(op, &Indexing::GivenOr(Formula("mnk: mk kn mn"))).verify(verify::products::matmul);
 
     /// The products of pairs of matrices.
     pub(crate) BatchMatmul = "linalg.batch_matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
-        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn bmn"))).verify(verify::matmul);
+        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn bmn"))).verify(verify::products::matmul);
 
     /// The sum of the products of pairs of matrices.
     pub(crate) BatchReduceMatmul = "linalg.batch_reduce_matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
-        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn mn"))).verify(verify::matmul);
+        => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn mn"))).verify(verify::products::matmul);
 }
 
 ops! {
@@ -133,7 +133,7 @@ ops! {
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
             .syntax(syntax::parse_yield, syntax::print_yield)
-            .verify(verify::exit);
+            .verify(verify::structured::exit);
 
     /// The position of one loop of the op around it.
     pub(crate) Index = "linalg.index"
@@ -141,8 +141,8 @@ ops! {
         => |op| op
             .traits(Traits::PURE)
             .format("$dim attr-dict `:` type($position)")
-            .verify(verify::index)
-            .fold(shapes::fold_index);
+            .verify(verify::structured::index)
+            .fold(fold::index);
 
     /// Cuts a tensor into tiles, which become its last dimensions.
     pub(crate) Pack = "linalg.pack"
@@ -150,11 +150,11 @@ ops! {
         results(result: RANKED_TENSOR)
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
         => |op| relayout(op, "pack", "(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)?")
-            .fold(tiles::fold_pack)
-            .pattern("pack-of-fill", fills::pack_of_fill)
-            .pattern("pack-of-unpack", tiles::pack_of_unpack)
-            .pattern("needless-padding", tiles::needless_padding)
-            .pattern("share-extents", tiles::share_extents);
+            .fold(fold::pack)
+            .pattern("pack-of-fill", patterns::fills::pack_of_fill)
+            .pattern("pack-of-unpack", patterns::tiles::pack_of_unpack)
+            .pattern("needless-padding", patterns::tiles::needless_padding)
+            .pattern("share-extents", patterns::tiles::share_extents);
 
     /// Puts tiles together again.
     pub(crate) Unpack = "linalg.unpack"
@@ -162,10 +162,10 @@ ops! {
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
         => |op| relayout(op, "unpack", "")
             .fold(crate::tensor::fold::splat_source)
-            .pattern("unpack-of-pack", tiles::unpack_of_pack)
-            .pattern("unpack-into-result", tiles::unpack_into_result)
-            .pattern("unpack-before-slice", tiles::unpack_before_slice)
-            .pattern("share-extents", tiles::share_extents);
+            .pattern("unpack-of-pack", patterns::tiles::unpack_of_pack)
+            .pattern("unpack-into-result", patterns::tiles::unpack_into_result)
+            .pattern("unpack-before-slice", patterns::tiles::unpack_before_slice)
+            .pattern("share-extents", patterns::tiles::share_extents);
 
     /// Exponentials, scaled to add up to 1 along a dimension.
     pub(crate) Softmax = "linalg.softmax"
@@ -179,64 +179,64 @@ ops! {
     /// Prepares the filter of a Winograd convolution.
     pub(crate) WinogradFilter = "linalg.winograd_filter_transform"
         operands(input: RANK_4, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
-        => |op| winograd(op, verify::winograd_filter_shape);
+        => |op| winograd(op, verify::winograd::filter_shape);
 
     /// Cuts the input of a Winograd convolution into tiles, and prepares them.
     pub(crate) WinogradInput = "linalg.winograd_input_transform"
         operands(input: RANK_4, output: RANK_6) results(result: RANK_6) properties(fmr: WINOGRAD_ATTR)
-        => |op| winograd(op, verify::winograd_input_shape);
+        => |op| winograd(op, verify::winograd::input_shape);
 
     /// Turns the tiles that a Winograd convolution gives into its output.
     pub(crate) WinogradOutput = "linalg.winograd_output_transform"
         operands(input: RANK_6, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
-        => |op| winograd(op, verify::winograd_output_shape);
+        => |op| winograd(op, verify::winograd::output_shape);
 }
 
 const INPUT_AND_OUTPUT: &str = "`ins` `(` $input `:` type($input) `)` `outs` `(` $output `:` type($output) `)`";
 
 fn with_payload(op: OpDefBuilder, result: &'static str, list: Option<&'static str>) -> OpDefBuilder {
     op.result_name(result).name_arguments(|ir, op, set_name| syntax::name_arguments(ir, op, "init", set_name)).syntax(
-        move |parser, state| syntax::parse_with_payload(parser, state, list),
-        move |printer, ir, op| syntax::print_with_payload(printer, ir, op, list),
+        move |p, state| syntax::parse_with_payload(p, state, list),
+        move |p, ir, op| syntax::print_with_payload(p, ir, op, list),
     )
 }
 
 fn rearrangement(op: OpDefBuilder, result: &'static str, list: &'static str) -> OpDefBuilder {
     op.result_name(result).syntax(
-        move |parser, state| syntax::parse_movement(parser, state, list),
-        move |printer, ir, op| syntax::print_destination_style(printer, ir, op, Some(list)),
+        move |p, state| syntax::parse_movement(p, state, list),
+        move |p, ir, op| syntax::print_destination_style(p, ir, op, Some(list)),
     )
 }
 
 fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
     structured(op, indexing)
-        .syntax(move |parser, state| syntax::parse_product(parser, state, *indexing), syntax::print_product)
+        .syntax(move |p, state| syntax::parse_product(p, state, *indexing), syntax::print_product)
         .syntax_only_if(|ir, op| Body::Accumulate.suits(ir, op))
-        .verify(|ir, op| verify::input_count(ir, op, 2))
-        .verify_regions(verify::contraction)
-        .fold(shapes::bypass_casts)
+        .verify(|ir, op| verify::structured::input_count(ir, op, 2))
+        .verify_regions(verify::products::contraction)
+        .fold(fold::bypass_casts)
 }
 
 fn relayout(op: OpDefBuilder, result: &'static str, padding: &str) -> OpDefBuilder {
     op.traits(Traits::NO_EFFECTS)
-        .speculatable_if(packing::is_speculatable)
+        .speculatable_if(tiling::is_speculatable)
         .same_type(&["dest", "result"])
         .result_name(result)
-        .directive(DYNAMIC_INDEX_LIST)
+        .directive(Directive::DYNAMIC_INDEX_LIST)
         .format(&format!(
             "$source {padding} (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
              `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
              `into` $dest attr-dict `:` type($source) `->` type($dest)"
         ))
-        .verify(packing::verify)
+        .verify(verify::tiles::relayout)
         .interface(&Destinations)
-        .pattern("absorb-casts", tiles::absorb_casts)
+        .pattern("absorb-casts", patterns::tiles::absorb_casts)
 }
 
-fn winograd(op: OpDefBuilder, output_shape: verify::WinogradShape) -> OpDefBuilder {
-    writes_into(op, move |ir: &Ir, op, types: &[Type]| verify::winograd_shapes(ir, op, types, output_shape).is_ok())
+fn winograd(op: OpDefBuilder, rule: verify::winograd::ShapeRule) -> OpDefBuilder {
+    writes_into(op, move |ir: &Ir, op, types: &[Type]| verify::winograd::types(ir, op, types, rule).is_ok())
         .format(&format!("attr-dict `fmr` `(` $fmr `)` {INPUT_AND_OUTPUT} `->` type($result)"))
-        .verify(move |ir, op| verify::winograd(ir, op, output_shape))
+        .verify(move |ir, op| verify::winograd::transform(ir, op, rule))
 }
 
 fn softmax_effects(ir: &Ir, softmax: Softmax, effects: &mut Effects) {

@@ -1,18 +1,17 @@
 //! What all structured ops have in common: inputs, outputs, a map from the loops to each, and a body
 //! that runs on elements.
 
-use std::ops::Deref;
-
 use ir_core::interfaces::{EffectKind, Effects};
-use ir_core::{AffineExpr, AffineMap, Attr, Block, Ir, Op, OpDefBuilder, OpName, OpView, Traits, Type, Value};
+use ir_core::{AffineExpr, AffineMap, Attr, Block, Ir, OpDefBuilder, Traits, Type, Value};
 use smallvec::SmallVec;
 
-use super::named::Formula;
+use super::formula::Formula;
 use super::ops::Yield;
-use super::patterns::shapes;
-use super::verify;
-use crate::shared::mixed::{Ints, ints};
-use crate::shared::shapes::{extents, inverted, is_permutation, position_mask};
+use super::{patterns, verify};
+use crate::shared::lists::{Ints, ints};
+use crate::shared::ops::op_family;
+use crate::shared::permutations::{inverted, is_permutation, position_mask};
+use crate::shared::shapes::extents;
 use crate::tensor::destination::writes_into;
 
 /// One map per operand.
@@ -40,30 +39,9 @@ pub(crate) enum Indexing {
     Transpose,
 }
 
-/// Any structured op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Structured(Op);
-
-impl OpView for Structured {
-    fn accepts(name: OpName) -> bool {
-        name.def().interface::<Indexing>().is_some()
-    }
-
-    fn wrap(op: Op) -> Self {
-        Self(op)
-    }
-
-    fn op(self) -> Op {
-        self.0
-    }
-}
-
-impl Deref for Structured {
-    type Target = Op;
-
-    fn deref(&self) -> &Op {
-        &self.0
-    }
+op_family! {
+    /// Any structured op.
+    Structured = |name| name.def().interface::<Indexing>().is_some()
 }
 
 /// The type of the body's argument for an operand of type `ty`. A vector counts as a scalar.
@@ -169,14 +147,16 @@ impl Structured {
 
 /// Describes what all structured ops share. Their two operand groups are the inputs and the outputs.
 pub(super) fn structured(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
-    let op = op.pattern("no-iterations", shapes::no_iterations).pattern("share-extents", shapes::share_extents);
-    writes_into(op, verify::accepts_types)
+    let op = op
+        .pattern("no-iterations", patterns::shapes::no_iterations)
+        .pattern("share-extents", patterns::shapes::share_extents);
+    writes_into(op, verify::structured::accepts_types)
         .traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
         .implicit_terminator(Yield::NAME)
         .interface(indexing)
         .effects(list_effects)
         .speculatable_if(|ir, op: Structured| op.is_on_tensors(ir))
-        .verify_regions(verify::structured)
+        .verify_regions(verify::structured::structured)
 }
 
 fn list_effects(ir: &Ir, op: Structured, effects: &mut Effects) {

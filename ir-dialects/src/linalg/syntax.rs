@@ -1,7 +1,7 @@
-//! The syntax of structured ops.
+//! The custom syntax of `linalg` ops.
 
 use ir_core::{
-    AffineMap, Attr, Ir, Name, Op, OpParser, OpPrinter, OpState, ParseResult, RegionStyle, SetName, Type, Value,
+    AffineMap, Attr, Ir, Name, Op, OpParser, OpPrinter, OpState, OpView, ParseResult, RegionStyle, SetName, Type, Value,
 };
 
 use super::attrs::{Function, ITERATOR};
@@ -13,18 +13,18 @@ use crate::arith::attrs::FAST_MATH;
 /// operands = ("<" dictionary ">")? attr-dict ("ins" "(" typed-values ")")? ("outs" "(" typed-values ")")?
 ///
 /// Gives the number of inputs.
-pub(crate) fn parse_operands(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<usize> {
-    if parser.eat("<") {
-        parser.attr_dict(state)?;
-        parser.expect(">")?;
+pub(crate) fn parse_operands(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<usize> {
+    if p.eat("<") {
+        p.attr_dict(state)?;
+        p.expect(">")?;
     }
-    parser.attr_dict(state)?;
+    p.attr_dict(state)?;
     let mut group = |keyword| {
         let mut values = Default::default();
-        if parser.eat(keyword) {
-            parser.expect("(")?;
-            values = parser.typed_operands()?;
-            parser.expect(")")?;
+        if p.eat(keyword) {
+            p.expect("(")?;
+            values = p.typed_operands()?;
+            p.expect(")")?;
         }
         state.add_operands(&values);
         Ok(values.len())
@@ -32,10 +32,10 @@ pub(crate) fn parse_operands(parser: &mut OpParser<'_>, state: &mut OpState) -> 
     group("ins").and_then(|inputs| group("outs").map(|_| inputs))
 }
 
-fn print_operands(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
+fn print_operands(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
     for (opening, values) in [(" ins(", op.inputs(ir)), (" outs(", op.inits(ir))] {
         if !values.is_empty() {
-            printer.text(opening).typed_values(values).text(")");
+            p.text(opening).typed_values(values).text(")");
         }
     }
 }
@@ -51,8 +51,8 @@ pub(super) fn name_arguments(ir: &Ir, op: Structured, for_inits: &str, set_name:
 const GENERIC_HEAD: &[&str] = &["doc", "indexing_maps", "iterator_types", "library_call"];
 
 /// generic = dictionary operands ("attrs" "=" dictionary)? region ("->" types)?
-pub(super) fn parse_generic(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, head) = (parser.position(), parser.attr()?);
+pub(super) fn parse_generic(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (position, head) = (p.position(), p.attr()?);
     let iterator = |item: &Attr| match item.as_str() {
         Some(name) => ITERATOR.value_of(name).map(|value| Attr::enumeration(&ITERATOR, value)),
         None => Some(*item),
@@ -60,46 +60,46 @@ pub(super) fn parse_generic(parser: &mut OpParser<'_>, state: &mut OpState) -> P
     let iterators = head.get("iterator_types").and_then(Attr::as_array);
     let Some(iterators) = iterators.and_then(|items| items.iter().map(iterator).collect::<Option<Vec<_>>>()) else {
         let message = "expected a dictionary with `iterator_types`: an array of \"parallel\" and \"reduction\"";
-        return Err(parser.error(position, message));
+        return Err(p.error(position, message));
     };
     state.set_all(head.as_dictionary().unwrap_or_default());
     state.set("iterator_types", Attr::array(&iterators));
-    parse_operands(parser, state)?;
-    if parser.eat("attrs") {
-        parser.expect("=")?;
-        parser.attr_dict(state)?;
+    parse_operands(p, state)?;
+    if p.eat("attrs") {
+        p.expect("=")?;
+        p.attr_dict(state)?;
     }
-    state.regions.push(parser.region(&[])?);
-    state.result_types = parser.optional_arrow_types()?;
+    state.regions.push(p.region(&[])?);
+    state.result_types = p.optional_arrow_types()?;
     Ok(())
 }
 
-pub(super) fn print_generic(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
+pub(super) fn print_generic(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
     let present = GENERIC_HEAD.iter().filter_map(|&name| Some((name, op.property(ir, name)?)));
-    printer.text(" {").list(present, |printer, (name, value)| {
-        printer.text(name).text(" = ");
+    p.text(" {").list(present, |p, (name, value)| {
+        p.text(name).text(" = ");
         if name != "iterator_types" {
-            return printer.attr(value);
+            return p.attr(value);
         }
         let names = value.as_array().unwrap_or_default().iter().filter_map(|item| ITERATOR.name_of(item.as_enum()?));
-        printer.text("[").list(names, |printer, name| printer.string(name.as_bytes())).text("]")
+        p.text("[").list(names, |p, name| p.string(name.as_bytes())).text("]")
     });
-    print_operands(printer.text("}"), ir, op);
-    let others = printer.unspelled(*op, GENERIC_HEAD);
-    printer.text(if others.is_empty() { "" } else { " attrs = " }).optional_dictionary(&others);
-    printer.text(" ").region(op.region(ir, 0), RegionStyle::FULL).optional_arrow_types(&op.result_types(ir));
+    print_operands(p.text("}"), ir, op);
+    let others = p.unspelled(*op, GENERIC_HEAD);
+    p.text(if others.is_empty() { "" } else { " attrs = " }).optional_dictionary(&others);
+    p.text(" ").region(op.region(ir, 0), RegionStyle::FULL).optional_arrow_types(&op.result_types(ir));
 }
 
 /// named = operands attr-dict ("->" types)?
 pub(super) fn parse_named(
-    parser: &mut OpParser<'_>,
+    p: &mut OpParser<'_>,
     state: &mut OpState,
     body: Body,
     indexing: Indexing,
 ) -> ParseResult<()> {
-    parse_operands(parser, state)?;
-    parser.attr_dict(state)?;
-    state.result_types = parser.optional_arrow_types()?;
+    parse_operands(p, state)?;
+    p.attr_dict(state)?;
+    state.result_types = p.optional_arrow_types()?;
     match indexing {
         Indexing::Formula(formula) => {
             state.set(MEMOIZED_MAPS, maps_attr(&formula.maps(state.get("strides"), state.get("dilations"))));
@@ -109,46 +109,46 @@ pub(super) fn parse_named(
         }
         _ => {}
     }
-    let region = body.build(parser.ir(), state).map_err(|problem| parser.error_at(state.location, problem))?;
+    let region = body.build(p.ir(), state).map_err(|problem| p.error_at(state.location, problem))?;
     state.regions.push(region);
     Ok(())
 }
 
-pub(super) fn print_named(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured, spelled: &[&str]) {
-    let mut entries = printer.unspelled(*op, spelled);
+pub(super) fn print_named(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured, spelled: &[&str]) {
+    let mut entries = p.unspelled(*op, spelled);
     entries.retain(|entry| entry.0 != MEMOIZED_MAPS);
-    print_operands(printer.optional_dictionary(&entries), ir, op);
-    printer.optional_arrow_types(&op.result_types(ir));
+    print_operands(p.optional_dictionary(&entries), ir, op);
+    p.optional_arrow_types(&op.result_types(ir));
 }
 
 /// maps = ("indexing_maps" "=" array)?
-fn parse_maps(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    if parser.eat("indexing_maps") {
-        parser.expect("=")?;
-        state.set("indexing_maps", parser.attr()?);
+fn parse_maps(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    if p.eat("indexing_maps") {
+        p.expect("=")?;
+        state.set("indexing_maps", p.attr()?);
     }
     Ok(())
 }
 
-fn print_maps(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op, default: Option<Attr>) {
+fn print_maps(p: &mut OpPrinter<'_>, ir: &Ir, op: Op, default: Option<Attr>) {
     if let Some(maps) = op.property(ir, "indexing_maps").filter(|&maps| Some(maps) != default) {
-        printer.text(" indexing_maps = ").attr(maps);
+        p.text(" indexing_maps = ").attr(maps);
     }
 }
 
 /// product = maps named
-pub(super) fn parse_product(parser: &mut OpParser<'_>, state: &mut OpState, indexing: Indexing) -> ParseResult<()> {
-    parse_maps(parser, state)?;
-    parse_named(parser, state, Body::Accumulate, indexing)
+pub(super) fn parse_product(p: &mut OpParser<'_>, state: &mut OpState, indexing: Indexing) -> ParseResult<()> {
+    parse_maps(p, state)?;
+    parse_named(p, state, Body::Accumulate, indexing)
 }
 
-pub(super) fn print_product(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
+pub(super) fn print_product(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
     let default = match op.interface(ir) {
         Some(Indexing::GivenOr(formula)) => Some(maps_attr(&formula.maps(None, None))),
         _ => None,
     };
-    print_maps(printer, ir, *op, default);
-    print_named(printer, ir, op, &["indexing_maps"]);
+    print_maps(p, ir, *op, default);
+    print_named(p, ir, op, &["indexing_maps"]);
 }
 
 fn identity_maps(ir: &Ir, operands: &[Value]) -> Attr {
@@ -157,16 +157,16 @@ fn identity_maps(ir: &Ir, operands: &[Value]) -> Attr {
 }
 
 /// elementwise = "kind" "=" attribute maps named
-pub(super) fn parse_elementwise(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    parser.expect("kind")?;
-    parser.expect("=")?;
-    let (position, kind) = (parser.position(), parser.attr()?);
-    let function = Function::of(kind).ok_or_else(|| parser.error(position, "expected a `#linalg.elementwise_kind`"))?;
+pub(super) fn parse_elementwise(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    p.expect("kind")?;
+    p.expect("=")?;
+    let (position, kind) = (p.position(), p.attr()?);
+    let function = Function::of(kind).ok_or_else(|| p.error(position, "expected a `#linalg.elementwise_kind`"))?;
     state.set("kind", kind);
-    parse_maps(parser, state)?;
-    parse_named(parser, state, Body::Apply(function), Indexing::Identity)?;
+    parse_maps(p, state)?;
+    parse_named(p, state, Body::Apply(function), Indexing::Identity)?;
     if state.get("indexing_maps").is_none() {
-        state.set("indexing_maps", identity_maps(parser.ir(), &state.operands));
+        state.set("indexing_maps", identity_maps(p.ir(), &state.operands));
     }
     Ok(())
 }
@@ -175,41 +175,41 @@ pub(super) fn fits_elementwise(ir: &Ir, op: Elementwise) -> bool {
     Function::of(op.kind(ir)).is_some_and(|function| Body::Apply(function).suits(ir, *op))
 }
 
-pub(super) fn print_elementwise(printer: &mut OpPrinter<'_>, ir: &Ir, op: Elementwise) {
-    print_maps(printer.text(" kind=").attr(op.kind(ir)), ir, *op, Some(identity_maps(ir, op.operands(ir))));
-    print_named(printer, ir, ir_core::OpView::wrap(*op), &["kind", "indexing_maps"]);
+pub(super) fn print_elementwise(p: &mut OpPrinter<'_>, ir: &Ir, op: Elementwise) {
+    print_maps(p.text(" kind=").attr(op.kind(ir)), ir, *op, Some(identity_maps(ir, op.operands(ir))));
+    print_named(p, ir, Structured::wrap(*op), &["kind", "indexing_maps"]);
 }
 
 /// destination-style = operands (list "=" "[" integers "]")? attr-dict
 ///
 /// Each output that is a tensor gives a result.
-fn parse_destination_style(parser: &mut OpParser<'_>, state: &mut OpState, list: Option<&str>) -> ParseResult<()> {
-    let inputs = parse_operands(parser, state)?;
-    state.result_types = parser.ir().types_of(&state.operands[inputs..]);
+fn parse_destination_style(p: &mut OpParser<'_>, state: &mut OpState, list: Option<&str>) -> ParseResult<()> {
+    let inputs = parse_operands(p, state)?;
+    state.result_types = p.ir().types_of(&state.operands[inputs..]);
     state.result_types.retain(|ty| ty.is_tensor());
     if let Some(list) = list {
-        parser.expect(list)?;
-        parser.expect("=")?;
-        state.set(list, parser.dense_array(Type::I64)?);
+        p.expect(list)?;
+        p.expect("=")?;
+        state.set(list, p.dense_array(Type::I64)?);
     }
-    parser.attr_dict(state)
+    p.attr_dict(state)
 }
 
-pub(super) fn print_destination_style(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured, list: Option<&str>) {
-    print_operands(printer, ir, op);
+pub(super) fn print_destination_style(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured, list: Option<&str>) {
+    print_operands(p, ir, op);
     if let Some((name, positions)) = list.zip(op.property_at(ir, 0)) {
-        printer.text(" ").text(name).text(" = ").attr_stripped(positions).text(" ");
+        p.text(" ").text(name).text(" = ").attr_stripped(positions).text(" ");
     }
-    printer.attr_dict(*op, list.as_slice());
+    p.attr_dict(*op, list.as_slice());
 }
 
 /// movement = destination-style
-pub(super) fn parse_movement(parser: &mut OpParser<'_>, state: &mut OpState, list: &str) -> ParseResult<()> {
-    parse_destination_style(parser, state, Some(list))?;
+pub(super) fn parse_movement(p: &mut OpParser<'_>, state: &mut OpState, list: &str) -> ParseResult<()> {
+    parse_destination_style(p, state, Some(list))?;
     if state.operands.len() != 2 {
-        return Err(parser.error_at(state.location, format!("`{}` needs one input and one output", state.name)));
+        return Err(p.error_at(state.location, format!("`{}` needs one input and one output", state.name)));
     }
-    let builder = BodyBuilder::new(parser.ir(), state);
+    let builder = BodyBuilder::new(p.ir(), state);
     let input = builder.arguments[0];
     state.regions.push(builder.finish(input));
     Ok(())
@@ -222,25 +222,21 @@ fn payload_operands(arguments: &[Value], is_reduction: bool) -> Vec<Value> {
 }
 
 /// with-payload = "{" op-name attr-dict "}" destination-style | destination-style "(" arguments ")" region
-pub(super) fn parse_with_payload(
-    parser: &mut OpParser<'_>,
-    state: &mut OpState,
-    list: Option<&str>,
-) -> ParseResult<()> {
-    if !parser.eat("{") {
-        parse_destination_style(parser, state, list)?;
-        let arguments = parser.list("(", ")", OpParser::argument)?;
-        state.regions.push(parser.region(&arguments)?);
+pub(super) fn parse_with_payload(p: &mut OpParser<'_>, state: &mut OpState, list: Option<&str>) -> ParseResult<()> {
+    if !p.eat("{") {
+        parse_destination_style(p, state, list)?;
+        let arguments = p.list("(", ")", OpParser::argument)?;
+        state.regions.push(p.region(&arguments)?);
         return Ok(());
     }
-    let name = parser.keyword()?;
-    let mut payload = OpState::new(parser.ir().context().op_name(&name), state.location);
-    parser.attr_dict(&mut payload)?;
-    parser.expect("}")?;
-    parse_destination_style(parser, state, list)?;
-    let Some(output) = state.operands.last() else { return Err(parser.expected("`outs`")) };
-    payload.result_types.push(payload_type(output.ty(parser.ir())));
-    let mut builder = BodyBuilder::new(parser.ir(), state);
+    let name = p.keyword()?;
+    let mut payload = OpState::new(p.ir().context().op_name(&name), state.location);
+    p.attr_dict(&mut payload)?;
+    p.expect("}")?;
+    parse_destination_style(p, state, list)?;
+    let Some(output) = state.operands.last() else { return Err(p.expected("`outs`")) };
+    payload.result_types.push(payload_type(output.ty(p.ir())));
+    let mut builder = BodyBuilder::new(p.ir(), state);
     let value = builder.value(payload.operands(&payload_operands(&builder.arguments, list.is_some())));
     state.regions.push(builder.finish(value));
     Ok(())
@@ -261,37 +257,37 @@ fn only_payload(ir: &Ir, op: Structured, is_reduction: bool) -> Option<Op> {
     fits.then_some(payload)
 }
 
-pub(super) fn print_with_payload(printer: &mut OpPrinter<'_>, ir: &Ir, op: Structured, list: Option<&str>) {
+pub(super) fn print_with_payload(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured, list: Option<&str>) {
     if let Some(payload) = only_payload(ir, op, list.is_some()) {
         let no_flags = Attr::enumeration(&FAST_MATH, 0);
         let mut entries: Vec<(Name, Attr)> = payload.properties(ir).filter(|entry| entry.1 != no_flags).collect();
         entries.extend_from_slice(payload.attributes(ir));
         entries.sort_by_key(|entry| entry.0);
-        printer.text(" { ").text(payload.name(ir).as_str()).optional_dictionary(&entries).text(" }");
-        return print_destination_style(printer, ir, op, list);
+        p.text(" { ").text(payload.name(ir).as_str()).optional_dictionary(&entries).text(" }");
+        return print_destination_style(p, ir, op, list);
     }
-    print_destination_style(printer, ir, op, list);
+    print_destination_style(p, ir, op, list);
     let body = op.region(ir, 0);
-    printer.indented(|printer| {
-        printer.newline().text("(").list(body.arguments(ir), |printer, &argument| printer.argument(argument, &[]));
-        printer.text(") ").region(body, RegionStyle::BODY);
+    p.indented(|p| {
+        p.newline().text("(").list(body.arguments(ir), |p, &argument| p.argument(argument, &[]));
+        p.text(") ").region(body, RegionStyle::BODY);
     });
 }
 
 /// yield = values attr-dict (":" types)?
-pub(super) fn parse_yield(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (parser.position(), parser.operands()?);
-    parser.attr_dict(state)?;
+pub(super) fn parse_yield(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (position, operands) = (p.position(), p.operands()?);
+    p.attr_dict(state)?;
     if !operands.is_empty() {
-        let types = parser.expect(":").and_then(|()| parser.types())?;
-        state.add_operands(&parser.resolve_all(position, &operands, &types)?);
+        let types = p.expect(":").and_then(|()| p.types())?;
+        state.add_operands(&p.resolve_all(position, &operands, &types)?);
     }
     Ok(())
 }
 
-pub(super) fn print_yield(printer: &mut OpPrinter<'_>, ir: &Ir, exit: Yield) {
+pub(super) fn print_yield(p: &mut OpPrinter<'_>, ir: &Ir, exit: Yield) {
     match exit.values(ir) {
-        [] => printer.attr_dict(*exit, &[]),
-        values => printer.text(" ").values(values).attr_dict(*exit, &[]).text(" : ").types_of(values),
+        [] => p.attr_dict(*exit, &[]),
+        values => p.text(" ").values(values).attr_dict(*exit, &[]).text(" : ").types_of(values),
     };
 }

@@ -1,4 +1,4 @@
-//! Evaluating functions on constants.
+//! The folds of `math` ops.
 
 use ir_core::{ApFloat, ApInt, FloatFormat};
 

@@ -1,12 +1,11 @@
 //! The `math` dialect: functions beyond basic arithmetic.
 
 mod fold;
-mod ops;
+pub(crate) mod ops;
 
 use ir_core::Dialect;
-#[allow(unused_imports, reason = "only other dialects name these ops")]
-pub(crate) use ops::*;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("math", &[OPS, FLOAT_FUNCTIONS, INTEGER_FUNCTIONS, CLASS_TESTS])
-    .with_constants(crate::arith::materialize);
+pub static DIALECT: Dialect =
+    Dialect::new("math", &[ops::OPS, ops::FLOAT_FUNCTIONS, ops::INTEGER_FUNCTIONS, ops::CLASS_TESTS])
+        .with_constants(crate::arith::materialize);

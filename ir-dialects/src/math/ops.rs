@@ -1,27 +1,17 @@
-//! The ops.
+//! The ops of `math`.
 
 use ir_core::constraints::{BOOL_LIKE, FLOAT_LIKE, INTEGER_OR_INDEX_LIKE};
 use ir_core::{ApFloat, ApInt, Arity, Folded, Op, OpDefBuilder, Rounding, Traits, ops};
 
 use super::fold;
 use crate::arith::attrs::FAST_MATH_ATTR;
-use crate::arith::{FAST_MATH_CLAUSE, bool_like};
+use crate::arith::ops::{bool_like, with_fast_math};
 use crate::shared::constants::{filled, fold_binary, fold_unary, uniform};
+use crate::shared::ops::{ELEMENTWISE, alike_ops};
+use crate::shared::syntax::name_after_groups;
 
-const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
-
-/// A table of ops from one `input` to one `result`.
-macro_rules! unary_ops {
-    ($list:ident: $from:ident -> $to:ident; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
-        ops! {
-            pub(super) const $list;
-            $($(#[$doc])* pub(crate) $view = $name operands(input: $from) results(result: $to) => $describe;)*
-        }
-    };
-}
-
-unary_ops! {
-    FLOAT_FUNCTIONS: FLOAT_LIKE -> FLOAT_LIKE;
+alike_ops! {
+    FLOAT_FUNCTIONS: (input: FLOAT_LIKE) -> FLOAT_LIKE;
 
     /// The magnitude.
     AbsF = "math.absf" => |op| exact(op, ApFloat::abs);
@@ -85,8 +75,8 @@ unary_ops! {
     Erfc = "math.erfc" => |op| on_host(op, libm::erfcf, libm::erfc);
 }
 
-unary_ops! {
-    INTEGER_FUNCTIONS: INTEGER_OR_INDEX_LIKE -> INTEGER_OR_INDEX_LIKE;
+alike_ops! {
+    INTEGER_FUNCTIONS: (input: INTEGER_OR_INDEX_LIKE) -> INTEGER_OR_INDEX_LIKE;
 
     /// The magnitude of the signed value.
     AbsI = "math.absi" => |op| integer_function(op, ApInt::abs);
@@ -98,8 +88,8 @@ unary_ops! {
     CtPop = "math.ctpop" => |op| integer_function(op, |x| ApInt::from_u64(x.width(), x.count_ones().into()));
 }
 
-unary_ops! {
-    CLASS_TESTS: FLOAT_LIKE -> BOOL_LIKE;
+alike_ops! {
+    CLASS_TESTS: (input: FLOAT_LIKE) -> BOOL_LIKE;
 
     /// Whether it is neither an infinity nor a NaN.
     IsFinite = "math.isfinite" => |op| class_test(op, ApFloat::is_finite);
@@ -116,16 +106,16 @@ ops! {
 
     /// The angle of the point (`rhs`, `lhs`).
     pub(crate) Atan2 = "math.atan2" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
-        => |op| on_floats(op, "$lhs `,` $rhs").fold(|folder, op| fold_binary(folder, op, fold::angle));
+        => |op| on_floats(op, "$lhs `,` $rhs").fold(|ir, op| fold_binary(ir, op, fold::angle));
 
     /// The magnitude of `lhs` with the sign of `rhs`.
     pub(crate) CopySign = "math.copysign" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$lhs `,` $rhs")
-            .fold(|folder, op| fold_binary(folder, op, |value: &ApFloat, &sign| Some(value.copysign(sign))));
+            .fold(|ir, op| fold_binary(ir, op, |value: &ApFloat, &sign| Some(value.copysign(sign))));
 
     /// A float to a float power.
     pub(crate) PowF = "math.powf" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
-        => |op| on_floats(op, "$lhs `,` $rhs").fold(|folder, op| fold_binary(folder, op, fold::float_power));
+        => |op| on_floats(op, "$lhs `,` $rhs").fold(|ir, op| fold_binary(ir, op, fold::float_power));
 
     /// A float to an integer power.
     pub(crate) FPowI = "math.fpowi" operands(lhs: FLOAT_LIKE, rhs: INTEGER_OR_INDEX_LIKE) results(result: FLOAT_LIKE)
@@ -139,7 +129,7 @@ ops! {
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
             .format("$lhs `,` $rhs attr-dict `:` type($result)")
-            .fold(|folder, op| fold_binary(folder, op, fold::integer_power));
+            .fold(|ir, op| fold_binary(ir, op, fold::integer_power));
 
     /// `a * b + c`, rounded once.
     pub(crate) Fma = "math.fma" operands(a: FLOAT_LIKE, b: FLOAT_LIKE, c: FLOAT_LIKE) results(result: FLOAT_LIKE)
@@ -155,13 +145,7 @@ ops! {
         => |op| with_fast_math(op, "$input", "type($input)")
             .traits(Traits::SAME_SHAPE)
             .same_type(&["input", "sin", "cos"])
-            .name_results(crate::arith::name_after_groups);
-}
-
-fn with_fast_math(op: OpDefBuilder, operands: &str, types: &str) -> OpDefBuilder {
-    op.property("fastmath", Arity::One, FAST_MATH_ATTR)
-        .traits(ELEMENTWISE)
-        .format(&format!("{operands} {FAST_MATH_CLAUSE} attr-dict `:` {types}"))
+            .name_results(name_after_groups);
 }
 
 fn on_floats(op: OpDefBuilder, operands: &str) -> OpDefBuilder {
@@ -174,7 +158,7 @@ fn float_function(op: OpDefBuilder) -> OpDefBuilder {
 
 /// A function that folds in every format.
 fn exact(op: OpDefBuilder, compute: fn(ApFloat) -> ApFloat) -> OpDefBuilder {
-    float_function(op).fold(move |folder, op| fold_unary(folder, op, |x| Some(compute(x))))
+    float_function(op).fold(move |ir, op| fold_unary(ir, op, |x| Some(compute(x))))
 }
 
 /// A function that folds in the two formats that the host has.
@@ -189,13 +173,13 @@ fn on_host_if(
     double: fn(f64) -> f64,
 ) -> OpDefBuilder {
     let compute = move |x| fold::on_host([x], |[x]| single(x), |[x]| double(x)).filter(|_| in_domain(&x));
-    float_function(op).fold(move |folder, op| fold_unary(folder, op, compute))
+    float_function(op).fold(move |ir, op| fold_unary(ir, op, compute))
 }
 
 fn integer_function(op: OpDefBuilder, compute: fn(&ApInt) -> ApInt) -> OpDefBuilder {
     op.traits(ELEMENTWISE | Traits::SAME_TYPE)
         .format("$input attr-dict `:` type($result)")
-        .fold(move |folder, op| fold_unary(folder, op, |x| Some(compute(&x))))
+        .fold(move |ir, op| fold_unary(ir, op, |x| Some(compute(&x))))
 }
 
 fn class_test(op: OpDefBuilder, test: fn(&ApFloat) -> bool) -> OpDefBuilder {
@@ -203,8 +187,8 @@ fn class_test(op: OpDefBuilder, test: fn(&ApFloat) -> bool) -> OpDefBuilder {
         .traits(ELEMENTWISE)
         .derived_type("result", "input", |ty| Some(bool_like(ty)))
         .format("$input attr-dict `:` type($input)")
-        .fold(move |folder, op: Op| {
-            let holds = test(&uniform(folder.constant(0)?)?);
-            filled(op.result_type(folder, 0), ApInt::from_bool(holds)).map(Folded::from)
+        .fold(move |ir, op: Op| {
+            let holds = test(&uniform(ir.constant(0)?)?);
+            filled(op.result_type(ir, 0), ApInt::from_bool(holds)).map(Folded::from)
         })
 }

@@ -1,20 +1,19 @@
 //! The folds of `memref` ops.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Type, Types, Value};
+use ir_core::{Folded, Folder, Ir, Op, Type, Types, Value};
 
+use super::casts::{CASTS, RESHAPES, can_cast, ranked_source};
+use super::layout;
 use super::ops::{
     Alloc, Alloca, AssumeAlignment, Cast, Dim, MemorySpaceCast, ReinterpretCast, SubView, Transpose, View,
 };
-use super::{CASTS, RESHAPES, layout};
-use crate::shared::casts::{bypass, folded_index};
-use crate::shared::mixed::Mixed;
-use crate::shared::shapes::{extent_from, extents, shape_of, without};
+use crate::shared::edits::{bypass, reroute};
+use crate::shared::mixed::{Mixed, folded_index};
+use crate::shared::permutations::without;
+use crate::shared::queries::fold_dim;
+use crate::shared::shapes::{extent_from, extents};
 use crate::shared::slice::Slice;
 use crate::shared::strides::Strided;
-
-fn ranked_source(ir: &Ir, value: Value) -> Option<Value> {
-    CASTS.source(ir, value).filter(|source| source.ty(ir).rank().is_some())
-}
 
 /// Makes an op that takes any ranked memref use what its operands are casts of.
 pub(crate) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
@@ -33,14 +32,6 @@ pub(crate) fn bypass_casts_after_value(ir: &mut Folder<'_>, op: Op) -> Option<Fo
     bypass(ir, op, 1, ranked_source)
 }
 
-/// Makes `op` start from `source`.
-fn start_from(ir: &mut Ir, op: Op, source: Value) -> Option<Folded> {
-    (source != op.operand(ir, 0)).then(|| {
-        ir.set_operand(op, 0, source);
-        Folded::InPlace
-    })
-}
-
 pub(super) fn copy(ir: &mut Folder<'_>, copy: Op) -> Option<Folded> {
     let sharper = [0, 1].map(|index| copy.operand(ir, index)).map(|value| CASTS.sharper(ir, value).unwrap_or(value));
     sharper[0].ty(ir).has_compatible_shape(sharper[1].ty(ir)).then_some(())?;
@@ -49,12 +40,12 @@ pub(super) fn copy(ir: &mut Folder<'_>, copy: Op) -> Option<Folded> {
 
 pub(super) fn cast(ir: &mut Folder<'_>, cast: Cast) -> Option<Folded> {
     let source = ranked_source(ir, cast.source(ir))?;
-    layout::can_cast(source.ty(ir), cast.result_type(ir, 0)).then(|| start_from(ir, *cast, source))?
+    can_cast(source.ty(ir), cast.result_type(ir, 0)).then(|| reroute(ir, *cast, 0, source))?
 }
 
 pub(super) fn memory_space_cast(ir: &mut Folder<'_>, cast: MemorySpaceCast) -> Option<Folded> {
     let source = cast.source(ir).producer::<MemorySpaceCast>(ir)?.source(ir);
-    start_from(ir, *cast, source)
+    reroute(ir, *cast, 0, source)
 }
 
 pub(super) fn assume_alignment(ir: &mut Folder<'_>, outer: AssumeAlignment) -> Option<Folded> {
@@ -64,8 +55,7 @@ pub(super) fn assume_alignment(ir: &mut Folder<'_>, outer: AssumeAlignment) -> O
 
 /// The layout of a memref whose type leaves nothing open.
 fn static_layout(ty: Type) -> Option<Strided> {
-    let is_static = |layout: &Strided| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC);
-    Strided::of(ty).filter(|layout| ty.has_static_shape() && (ty.layout().is_none() || is_static(layout)))
+    Strided::of(ty).filter(|layout| ty.has_static_shape() && (ty.layout().is_none() || layout.count_dynamic() == 0))
 }
 
 pub(super) fn subview(ir: &mut Folder<'_>, subview: SubView) -> Option<Folded> {
@@ -85,7 +75,7 @@ pub(super) fn reinterpret_cast(ir: &mut Folder<'_>, cast: ReinterpretCast) -> Op
             || op.is::<SubView>(ir) && Slice::of(ir, *op).has_zero_offsets(ir)
     };
     if let Some(earlier) = source.op(ir).filter(keeps_allocation).map(|op| op.operand(ir, 0)) {
-        return start_from(ir, *cast, earlier);
+        return reroute(ir, *cast, 0, earlier);
     }
     (source.ty(ir) == cast.result_type(ir, 0) && static_layout(source.ty(ir))?.offset == 0).then(|| source.into())
 }
@@ -101,17 +91,12 @@ pub(super) fn transpose(ir: &mut Folder<'_>, outer: Transpose) -> Option<Folded>
     }
     let inner: Transpose = source.producer(ir)?;
     let (earlier, both) = (inner.source(ir), permutation.compose(inner.permutation(ir).as_affine_map()?));
-    start_from(ir, *outer, earlier).inspect(|_| ir.set_attribute(*outer, "permutation", both))
+    reroute(ir, *outer, 0, earlier).inspect(|_| ir.set_attribute(*outer, "permutation", both))
 }
 
 pub(super) fn view(ir: &mut Folder<'_>, view: View) -> Option<Folded> {
     let ty = view.result_type(ir, 0);
     (ty.has_static_shape() && ir.constant(1)?.as_i64()? == 0).then(|| view.source(ir).into())
-}
-
-/// Folds the `rank` of a memref or a tensor.
-pub(crate) fn rank(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    Some(Attr::index(op.operand(ir, 0).ty(ir).rank()? as i64).into())
 }
 
 /// Extent number `dim` of `memref`, from the op that made it.
@@ -129,9 +114,7 @@ fn stated_extent(ir: &Ir, memref: Value, dim: usize) -> Option<Mixed> {
 }
 
 pub(super) fn dim(ir: &mut Folder<'_>, dim: Dim) -> Option<Folded> {
-    let (source, index) = (dim.source(ir), usize::try_from(ir.constant(1)?.as_i64()?).ok()?);
-    match *shape_of(ir, source).get(index)? {
-        DYNAMIC => stated_extent(ir, source, index).map(folded_index).or_else(|| bypass_casts(ir, *dim)),
-        extent => Some(Attr::index(extent).into()),
-    }
+    fold_dim(ir, *dim, |ir, index| {
+        stated_extent(ir, dim.source(ir), index).map(folded_index).or_else(|| bypass_casts(ir, *dim))
+    })
 }

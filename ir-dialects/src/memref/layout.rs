@@ -1,42 +1,20 @@
-//! The types that views of a memref have.
+//! The layouts and types that views of a memref have.
 
 use std::ops::Range;
 
-use ir_core::{AffineMap, DYNAMIC, Type, Types, compatible_shapes};
+use ir_core::{AffineMap, DYNAMIC, Ir, Type, Types};
 
-use crate::shared::mixed::{Ints, Mixed};
+use super::ops::ExtractMetadata;
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, fold_mixed};
+use crate::shared::permutations::{Mask, permuted, without};
 use crate::shared::reassociation::collapsed_shape;
-use crate::shared::shapes::{Mask, extents, knows_as_much, may_equal, permuted, without};
+use crate::shared::shapes::{extents, may_equal};
 use crate::shared::slice::Slice;
 use crate::shared::strides::{Strided, has_identity_layout, memref_like, plus, times};
 
-/// Whether `memref.cast` can turn one type into the other.
-pub(crate) fn can_cast(from: Type, to: Type) -> bool {
-    let layouts_agree = || {
-        from.layout() == to.layout()
-            || Strided::of(from).zip(Strided::of(to)).is_some_and(|(from, to)| {
-                may_equal(from.offset, to.offset) && compatible_shapes(&from.strides, &to.strides)
-            })
-    };
-    from.element() == to.element()
-        && from.memory_space() == to.memory_space()
-        && match (from.shape(), to.shape()) {
-            (Some(from), Some(to)) => compatible_shapes(from, to) && layouts_agree(),
-            (from, to) => from.is_some() || to.is_some(),
-        }
-}
-
-/// Whether each extent, stride and offset that is static in `to` is static in `from`.
-pub(super) fn only_forgets(from: Type, to: Type) -> bool {
-    Strided::of(from).zip(Strided::of(to)).is_some_and(|(known, other)| {
-        knows_as_much(extents(from), extents(to))
-            && knows_as_much(&known.strides, &other.strides)
-            && knows_as_much(&[known.offset], &[other.offset])
-    })
-}
-
 /// The layout of `slice` within `source`, with all its dimensions.
-pub(super) fn subview_layout(source: Type, slice: &Slice) -> Option<Strided> {
+fn subview_layout(source: Type, slice: &Slice) -> Option<Strided> {
     let Strided { strides, offset } = Strided::of(source)?;
     let scaled = |list: &[Mixed]| -> Ints {
         list.iter().zip(&strides).map(|(entry, &stride)| times(entry.stored(), stride)).collect()
@@ -45,7 +23,7 @@ pub(super) fn subview_layout(source: Type, slice: &Slice) -> Option<Strided> {
 }
 
 /// The type of `slice` within `source`, without the `dropped` dimensions.
-pub(crate) fn subview_type(source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
+pub(super) fn subview_type(source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
     let Strided { strides, offset } = subview_layout(source, slice)?;
     let shape: Ints = without(&slice.shape(), dropped).collect();
     Some(Strided { strides: without(&strides, dropped).collect(), offset }.memref(&shape, source))
@@ -53,7 +31,7 @@ pub(crate) fn subview_type(source: Type, slice: &Slice, dropped: &[bool]) -> Opt
 
 /// Which dimensions of `slice` the type `result` leaves out. Where more sizes are 1 than are left
 /// out, the strides tell them apart.
-pub(crate) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<Mask> {
+pub(super) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<Mask> {
     let mut surplus = slice.sizes.len().checked_sub(extents(result).len())?;
     if surplus == 0 {
         return Some(Mask::from_elem(false, slice.sizes.len()));
@@ -124,4 +102,28 @@ pub(super) fn metadata_types(source: Type) -> Types {
     let mut types = Types::from_elem(Type::INDEX, 2 + 2 * extents(source).len());
     types[0] = memref_like(source, &[], None);
     types
+}
+
+/// The offset, sizes and strides of a memref of type `ty`, with numbers wherever the type or a
+/// constant gives one.
+pub(super) fn sharpened(ir: &Ir, mut slice: Slice, ty: Type) -> Option<Slice> {
+    let layout = Strided::of(ty)?;
+    let lists = [
+        (&mut slice.offsets, &[layout.offset][..], 0),
+        (&mut slice.sizes, extents(ty), 0),
+        (&mut slice.strides, &layout.strides, DYNAMIC),
+    ];
+    for (list, in_type, least) in lists {
+        fold_mixed(ir, list, |number| number >= least);
+        let known = list.iter_mut().zip(in_type).filter(|entry| *entry.1 != DYNAMIC);
+        known.for_each(|(entry, &number)| *entry = Mixed::Static(number));
+    }
+    Some(slice)
+}
+
+/// What `memref.extract_strided_metadata` gives.
+pub(super) fn metadata_of(ir: &Ir, metadata: ExtractMetadata) -> Option<Slice> {
+    let [offsets, sizes, strides] =
+        [1, 2, 3].map(|group| metadata.result_group(ir, group).iter().copied().map(Mixed::Dynamic).collect());
+    sharpened(ir, Slice { offsets, sizes, strides }, metadata.source(ir).ty(ir))
 }

@@ -5,19 +5,20 @@ use ir_core::constraints::{
     MEMREF, RANKED_MEMREF, STRING_ATTR, SYMBOL_NAME, TYPE_ATTR, TypeConstraint, UNIT_ATTR,
 };
 use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
-use ir_core::interfaces::{Effects, FlowTarget, FlowTargets, RegionFlow};
-use ir_core::interfaces::{KnownResults, SlotAccess, SlotAllocation};
-use ir_core::{Attr, Ir, Op, OpDefBuilder, Region, Traits, Type, Value, ops};
+use ir_core::interfaces::{KnownResults, RegionFlow, SlotAccess, SlotAllocation};
+use ir_core::{Attr, Directive, OpDefBuilder, Traits, Type, ops};
 
-use super::patterns::{memory, views};
-use super::slots::OneElement;
-use super::{RESHAPES, fold, layout, syntax, verify};
+use super::casts::RESHAPES;
+use super::{fold, interfaces, layout, patterns, syntax, verify};
 use crate::arith::attrs::ATOMIC_KIND_ATTR;
-use crate::shared::mixed::DYNAMIC_INDEX_LIST;
-use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
-use crate::shared::shapes::{is_dim_in_range, verify_indices};
+use crate::shared::casts::cast_op;
+use crate::shared::interfaces::RunsOnce;
+use crate::shared::queries::{dim_query, fold_rank};
+use crate::shared::reassociation::REASSOCIATION;
 use crate::shared::slice::SLICE_LISTS;
 use crate::shared::strides::Strided;
+use crate::shared::syntax::name_after_groups;
+use crate::shared::verify::verify_indices;
 
 fn is_number(ty: Type) -> bool {
     ty.is_signless_integer() || ty.is_float()
@@ -51,7 +52,7 @@ const SHAPE: TypeConstraint = TypeConstraint::new("a memref of signless integers
 
 pub(crate) const ALIGNMENT: AttrConstraint = I64_ATTR.such_that("an `i64` power of two", &is_power_of_two);
 const SHORT_ALIGNMENT: AttrConstraint = I32_ATTR.such_that("an `i32` power of two", &is_power_of_two);
-const OFF_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
+pub(crate) const FALSE_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
 pub(crate) const LOCALITY: AttrConstraint =
     I32_ATTR.such_that("an `i32` from 0 to 3", &|attr| matches!(attr.as_i64(), Some(0..=3)));
 const STATIC_TYPE: AttrConstraint = TYPE_ATTR
@@ -68,7 +69,7 @@ ops! {
     /// Allocates a buffer that lives until its allocation scope ends.
     pub(crate) Alloca = "memref.alloca"
         operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
-        => |op| allocation(op).result_name("alloca").interface::<dyn SlotAllocation>(&OneElement).verify(verify::alloca);
+        => |op| allocation(op).result_name("alloca").interface::<dyn SlotAllocation>(&interfaces::OneElement).verify(verify::alloca);
 
     /// Runs its body as an allocation scope.
     pub(crate) AllocaScope = "memref.alloca_scope"
@@ -79,8 +80,8 @@ ops! {
             .implicit_terminator(AllocaScopeReturn::NAME)
             .syntax(syntax::parse_scope, syntax::print_scope)
             .interface::<dyn RegionFlow>(&RunsOnce)
-            .pattern("inline-scope", memory::inline_scope)
-            .pattern("hoist-out-of-scope", memory::hoist_out_of_scope);
+            .pattern("inline-scope", patterns::memory::inline_scope)
+            .pattern("hoist-out-of-scope", patterns::memory::hoist_out_of_scope);
 
     /// Gives the results of an allocation scope.
     pub(crate) AllocaScopeReturn = "memref.alloca_scope.return"
@@ -98,7 +99,7 @@ ops! {
             .effect(Allocate, "memref")
             .format("$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($memref)")
             .verify(verify::realloc)
-            .pattern("never-read", memory::never_read);
+            .pattern("never-read", patterns::memory::never_read);
 
     /// Frees a buffer.
     pub(crate) Dealloc = "memref.dealloc"
@@ -129,22 +130,22 @@ ops! {
     /// Reads an element.
     pub(crate) Load = "memref.load"
         operands(memref: RANKED_MEMREF, indices[*]: INDEX) results(value: ANY)
-        properties(nontemporal[?]: OFF_BY_DEFAULT, alignment[?]: ALIGNMENT)
+        properties(nontemporal[?]: FALSE_BY_DEFAULT, alignment[?]: ALIGNMENT)
         => |op| element_access(op)
             .effect(Read, "memref")
             .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
-            .interface::<dyn SlotAccess>(&OneElement)
+            .interface::<dyn SlotAccess>(&interfaces::OneElement)
             .verify(|ir, load: Load| verify_indices(ir, load.memref(ir), load.indices(ir)))
             .fold(fold::bypass_casts);
 
     /// Writes an element.
     pub(crate) Store = "memref.store"
         operands(value: ANY, memref: RANKED_MEMREF, indices[*]: INDEX)
-        properties(nontemporal[?]: OFF_BY_DEFAULT, alignment[?]: ALIGNMENT)
+        properties(nontemporal[?]: FALSE_BY_DEFAULT, alignment[?]: ALIGNMENT)
         => |op| element_access(op)
             .effect(Write, "memref")
             .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
-            .interface::<dyn SlotAccess>(&OneElement)
+            .interface::<dyn SlotAccess>(&interfaces::OneElement)
             .verify(|ir, store: Store| verify_indices(ir, store.memref(ir), store.indices(ir)))
             .fold(fold::bypass_casts_after_value);
 
@@ -189,7 +190,7 @@ ops! {
             .effect(Write, "target")
             .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
             .fold(fold::copy)
-            .pattern("idle-copy", memory::idle_copy);
+            .pattern("idle-copy", patterns::memory::idle_copy);
 
     /// Hints that an element will be needed.
     pub(crate) Prefetch = "memref.prefetch"
@@ -225,12 +226,12 @@ ops! {
     /// The same buffer, with a type that tells more or less about it.
     pub(crate) Cast = "memref.cast"
         operands(source: MEMREF) results(dest: MEMREF)
-        => |op| conversion(op).result_name("cast").verify(verify::cast).fold(fold::cast);
+        => |op| cast_op(op).result_name("cast").verify(verify::cast).fold(fold::cast);
 
     /// The same buffer, as seen from another memory space.
     pub(crate) MemorySpaceCast = "memref.memory_space_cast"
         operands(source: MEMREF) results(dest: MEMREF)
-        => |op| conversion(op)
+        => |op| cast_op(op)
             .result_name("memspacecast")
             .verify(verify::memory_space_cast)
             .fold(fold::memory_space_cast);
@@ -261,9 +262,9 @@ ops! {
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
             .verify(verify::subview)
             .fold(fold::subview)
-            .pattern("subview-constants", views::subview_constants)
-            .pattern("subview-of-cast", views::subview_of_cast)
-            .pattern("whole-subview", views::whole_subview);
+            .pattern("subview-constants", patterns::views::subview_constants)
+            .pattern("subview-of-cast", patterns::views::subview_of_cast)
+            .pattern("whole-subview", patterns::views::whole_subview);
 
     /// A buffer's allocation, with a new offset, sizes and strides.
     pub(crate) ReinterpretCast = "memref.reinterpret_cast"
@@ -278,31 +279,25 @@ ops! {
             )
             .verify(verify::reinterpret_cast)
             .fold(fold::reinterpret_cast)
-            .pattern("reinterpret-metadata", views::reinterpret_metadata)
-            .pattern("reinterpret-constants", views::reinterpret_constants);
+            .pattern("reinterpret-metadata", patterns::views::reinterpret_metadata)
+            .pattern("reinterpret-constants", patterns::views::reinterpret_constants);
 
     /// A buffer with groups of dimensions merged.
     pub(crate) CollapseShape = "memref.collapse_shape"
         operands(src: STRIDED) results(result: STRIDED) properties(reassociation: REASSOCIATION)
-        => |op| view(op, "collapse_shape")
-            .format(COLLAPSE_FORMAT)
+        => |op| RESHAPES.collapse_op(view(op, "collapse_shape"))
             .verify(verify::collapse_shape)
             .fold(fold::reshape)
-            .pattern("merge-collapses", |rw, op| RESHAPES.merge(rw, op))
-            .pattern("collapse-of-expand", |rw, op| RESHAPES.collapse_of_expand(rw, op))
-            .pattern("collapse-of-cast", views::collapse_of_cast);
+            .pattern("collapse-of-cast", patterns::views::collapse_of_cast);
 
     /// A buffer with dimensions split into groups.
     pub(crate) ExpandShape = "memref.expand_shape"
         operands(src: STRIDED, output_shape[*]: INDEX) results(result: STRIDED)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
-        => |op| view(op, "expand_shape")
-            .format(EXPAND_FORMAT)
+        => |op| RESHAPES.expand_op(view(op, "expand_shape"))
             .verify(verify::expand_shape)
             .fold(fold::reshape)
-            .pattern("merge-expansions", |rw, op| RESHAPES.merge(rw, op))
-            .pattern("expand-of-collapse", |rw, op| RESHAPES.expand_of_collapse(rw, op))
-            .pattern("expand-of-cast", views::expand_of_cast);
+            .pattern("expand-of-cast", patterns::views::expand_of_cast);
 
     /// A buffer with the shape that another holds.
     pub(crate) Reshape = "memref.reshape"
@@ -329,8 +324,8 @@ ops! {
             .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
             .verify(verify::view)
             .fold(fold::view)
-            .pattern("view-constants", views::view_constants)
-            .pattern("view-of-cast", views::view_of_cast);
+            .pattern("view-constants", patterns::views::view_constants)
+            .pattern("view-of-cast", patterns::views::view_of_cast);
 }
 
 ops! {
@@ -339,18 +334,14 @@ ops! {
     /// One extent of a buffer.
     pub(crate) Dim = "memref.dim"
         operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
-        => |op| op
-            .traits(Traits::NO_EFFECTS)
-            .speculatable_if(is_dim_in_range)
-            .result_name("dim")
-            .format("attr-dict $source `,` $index `:` type($source)")
+        => |op| dim_query(op)
             .fold(fold::dim)
-            .pattern("dim-of-reshape", views::dim_of_reshape);
+            .pattern("dim-of-reshape", patterns::views::dim_of_reshape);
 
     /// The number of dimensions of a buffer.
     pub(crate) Rank = "memref.rank"
         operands(memref: MEMREF) results(rank: INDEX)
-        => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)").fold(fold::rank);
+        => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)").fold(fold_rank);
 
     /// The address of a buffer's allocation.
     pub(crate) ExtractPointer = "memref.extract_aligned_pointer_as_index"
@@ -363,11 +354,11 @@ ops! {
         => |op| op
             .traits(Traits::PURE | Traits::SAME_RESULT_GROUP_SIZE)
             .infer_results(|ir, state| Ok(ir.types_of(&state.operands).into_iter().flat_map(layout::metadata_types).collect()))
-            .name_results(syntax::name_metadata)
+            .name_results(name_after_groups)
             .format(QUERY_FORMAT)
             .verify(verify::extract_metadata)
-            .interface::<dyn KnownResults>(&views::Metadata)
-            .pattern("known-metadata", views::known_metadata);
+            .interface::<dyn KnownResults>(&interfaces::Metadata)
+            .pattern("known-metadata", patterns::views::known_metadata);
 }
 
 const QUERY_FORMAT: &str = "$source `:` type($source) `->` type(results) attr-dict";
@@ -376,63 +367,14 @@ fn allocation(op: OpDefBuilder) -> OpDefBuilder {
     op.effect(Allocate, "memref")
         .format("`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)")
         .verify(verify::allocation)
-        .pattern("constant-sizes", memory::constant_sizes)
-        .pattern("never-read", memory::never_read)
+        .pattern("constant-sizes", patterns::memory::constant_sizes)
+        .pattern("never-read", patterns::memory::never_read)
 }
 
 fn element_access(op: OpDefBuilder) -> OpDefBuilder {
     op.derived_type("value", "memref", Type::element)
 }
 
-fn conversion(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
-}
-
 fn view(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
-    op.traits(Traits::PURE).result_name(name).directive(DYNAMIC_INDEX_LIST)
-}
-
-struct RunsOnce;
-
-impl RegionFlow for RunsOnce {
-    fn targets(&self, ir: &Ir, op: Op, from: Option<Region>) -> FlowTargets {
-        FlowTargets::from_elem(
-            if from.is_some() { FlowTarget::Parent } else { FlowTarget::Region(op.region(ir, 0)) },
-            1,
-        )
-    }
-}
-
-/// A buffer, and the indices of one of its elements.
-pub(super) type Place<'a> = (Value, &'a [Value]);
-
-/// The operands of `memref.dma_start`, which only the ranks of its buffers tell apart.
-pub(super) struct Transfer<'a> {
-    pub(super) source: Place<'a>,
-    pub(super) target: Place<'a>,
-    pub(super) count: Value,
-    pub(super) tag: Place<'a>,
-    /// Nothing, or a stride and the number of elements to take at each.
-    pub(super) striding: &'a [Value],
-}
-
-impl DmaStart {
-    pub(super) fn transfer(self, ir: &Ir) -> Option<Transfer<'_>> {
-        let place = |operands| {
-            let (&memref, rest) = <[Value]>::split_first(operands)?;
-            let (indices, rest) = rest.split_at_checked(memref.ty(ir).rank().filter(|_| memref.ty(ir).is_memref())?)?;
-            Some(((memref, indices), rest))
-        };
-        let (source, rest) = place(self.parts(ir))?;
-        let (target, rest) = place(rest)?;
-        let (&count, rest) = rest.split_first()?;
-        let (tag, striding) = place(rest)?;
-        Some(Transfer { source, target, count, tag, striding })
-    }
-
-    fn list_effects(ir: &Ir, start: Self, effects: &mut Effects) {
-        if let Some(Transfer { source, target, tag, .. }) = start.transfer(ir) {
-            effects.extend([Read.on(source.0), Write.on(target.0), Read.on(tag.0)]);
-        }
-    }
+    op.traits(Traits::PURE).result_name(name).directive(Directive::DYNAMIC_INDEX_LIST)
 }

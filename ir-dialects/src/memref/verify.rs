@@ -1,27 +1,25 @@
 //! The rules of `memref` ops.
 
 use ir_core::{
-    Attr, AttrKind, DYNAMIC, Diagnostic, Ir, Op, SymbolTables, Traits, Type, Verdict, bail, counted, ensure,
+    AffineMap, Attr, AttrKind, DYNAMIC, Diagnostic, Ir, Op, SymbolTables, Traits, Type, Verdict, bail, counted, ensure,
 };
 
+use super::casts::can_cast;
 use super::layout;
 use super::ops::{
     AtomicRmw, AtomicYield, Cast, CollapseShape, DistinctObjects, DmaStart, ExpandShape, ExtractMetadata,
     GenericAtomicRmw, GetGlobal, Global, MemorySpaceCast, Realloc, ReinterpretCast, Reshape, SubView, Transpose, View,
 };
 use crate::arith::attrs::ATOMIC_KIND;
-use crate::shared::mixed::{ints, static_half, verify_mixed};
+use crate::shared::lists::ints;
+use crate::shared::mixed::{static_half, verify_mixed};
 use crate::shared::reassociation::{groups_of, verify_reassociation};
-use crate::shared::shapes::{
-    extents, rank_reduction, spell, verify_dynamic_sizes, verify_indices, verify_same_element, verify_shape_operand,
-};
+use crate::shared::shapes::{extents, rank_reduction};
 use crate::shared::slice::{Slice, verify_lists, verify_slice};
 use crate::shared::strides::{Strided, has_identity_layout, layout_symbols};
-
-/// The types of an op's first operand and first result.
-fn ends(ir: &Ir, op: Op) -> (Type, Type) {
-    (op.operand(ir, 0).ty(ir), op.result_type(ir, 0))
-}
+use crate::shared::verify::{
+    end_types, spell, verify_dynamic_sizes, verify_indices, verify_same_element, verify_shape_operand,
+};
 
 fn same_space(source: Type, result: Type) -> Verdict {
     ensure!(source.memory_space() == result.memory_space(), "needs one memory space in `{source}` and `{result}`");
@@ -56,7 +54,7 @@ pub(super) fn alloca(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub(super) fn realloc(ir: &Ir, realloc: Realloc) -> Verdict {
-    let (source, result) = ends(ir, *realloc);
+    let (source, result) = end_types(ir, *realloc);
     identity_layouts(source, result)?;
     same_space(source, result)?;
     verify_same_element(source, result)?;
@@ -137,16 +135,16 @@ pub(super) fn dma_start(ir: &Ir, start: DmaStart) -> Verdict {
 }
 
 pub(super) fn cast(ir: &Ir, cast: Cast) -> Verdict {
-    let (source, result) = ends(ir, *cast);
+    let (source, result) = end_types(ir, *cast);
     verify_same_element(source, result)?;
     same_space(source, result)?;
     ensure!(source.rank().is_some() || result.rank().is_some(), "needs a ranked type on at least one side");
-    ensure!(layout::can_cast(source, result), "needs shapes and layouts that agree, unlike `{source}` and `{result}`");
+    ensure!(can_cast(source, result), "needs shapes and layouts that agree, unlike `{source}` and `{result}`");
     Ok(())
 }
 
 pub(super) fn memory_space_cast(ir: &Ir, cast: MemorySpaceCast) -> Verdict {
-    let (source, result) = ends(ir, *cast);
+    let (source, result) = end_types(ir, *cast);
     let all_but_space = |ty: Type| (ty.shape(), ty.element(), ty.layout());
     ensure!(
         all_but_space(source) == all_but_space(result),
@@ -162,7 +160,7 @@ pub(super) fn distinct_objects(ir: &Ir, op: DistinctObjects) -> Verdict {
 }
 
 pub(super) fn subview(ir: &Ir, subview: SubView) -> Verdict {
-    let (source, result) = ends(ir, *subview);
+    let (source, result) = end_types(ir, *subview);
     verify_slice(ir, *subview, source, result)?;
     same_space(source, result)?;
     let slice = Slice::of(ir, *subview);
@@ -176,7 +174,7 @@ pub(super) fn subview(ir: &Ir, subview: SubView) -> Verdict {
 }
 
 pub(super) fn reinterpret_cast(ir: &Ir, cast: ReinterpretCast) -> Verdict {
-    let (source, result) = ends(ir, *cast);
+    let (source, result) = end_types(ir, *cast);
     let slice = verify_lists(ir, *cast, 1, extents(result).len())?;
     same_space(source, result)?;
     verify_same_element(source, result)?;
@@ -207,13 +205,13 @@ fn verify_groups(reassociation: Attr, collapsed: Type, expanded: Type) -> Verdic
 }
 
 pub(super) fn collapse_shape(ir: &Ir, collapse: CollapseShape) -> Verdict {
-    let (source, result) = ends(ir, *collapse);
+    let (source, result) = end_types(ir, *collapse);
     verify_groups(collapse.reassociation(ir), result, source)?;
     result_is(result, layout::collapsed_type(source, &groups_of(collapse.reassociation(ir))))
 }
 
 pub(super) fn expand_shape(ir: &Ir, expand: ExpandShape) -> Verdict {
-    let (source, result) = ends(ir, *expand);
+    let (source, result) = end_types(ir, *expand);
     verify_groups(expand.reassociation(ir), source, result)?;
     result_is(result, layout::expanded_type(source, extents(result), &groups_of(expand.reassociation(ir))))?;
     let sizes = ints(expand.static_output_shape(ir));
@@ -222,15 +220,15 @@ pub(super) fn expand_shape(ir: &Ir, expand: ExpandShape) -> Verdict {
 }
 
 pub(super) fn reshape(ir: &Ir, reshape: Reshape) -> Verdict {
-    let (source, result) = ends(ir, *reshape);
+    let (source, result) = end_types(ir, *reshape);
     verify_same_element(source, result)?;
     identity_layouts(source, result)?;
     verify_shape_operand(reshape.shape(ir).ty(ir), result)
 }
 
 pub(super) fn transpose(ir: &Ir, transpose: Transpose) -> Verdict {
-    let (source, result) = ends(ir, *transpose);
-    let fits = |map: &ir_core::AffineMap| map.is_permutation() && map.results().len() == extents(source).len();
+    let (source, result) = end_types(ir, *transpose);
+    let fits = |map: &AffineMap| map.is_permutation() && map.results().len() == extents(source).len();
     let Some(map) = transpose.permutation(ir).as_affine_map().filter(fits) else {
         bail!("needs a permutation of the dimensions of `{source}`");
     };
@@ -241,7 +239,7 @@ pub(super) fn transpose(ir: &Ir, transpose: Transpose) -> Verdict {
 }
 
 pub(super) fn view(ir: &Ir, view: View) -> Verdict {
-    let (source, result) = ends(ir, *view);
+    let (source, result) = end_types(ir, *view);
     identity_layouts(source, result)?;
     same_space(source, result)?;
     verify_dynamic_sizes(result, view.sizes(ir))

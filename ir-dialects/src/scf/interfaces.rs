@@ -1,4 +1,4 @@
-//! How control and values move through each op's regions.
+//! How passes see `scf` ops.
 
 use std::ops::Range;
 
@@ -7,8 +7,8 @@ use ir_core::{Attr, Ir, Op, OpView, Region, Values};
 use smallvec::smallvec;
 
 use super::ops::IndexSwitch;
-use crate::shared::loops::{branch_target, carried_inputs, conditional_targets, last_operand_group};
-use crate::shared::mixed::ints;
+use crate::shared::interfaces::{branch_target, carried_inputs, conditional_targets};
+use crate::shared::ops::last_group;
 
 fn first_constant(constants: &[Option<Attr>]) -> Option<Attr> {
     *constants.first()?
@@ -16,15 +16,6 @@ fn first_constant(constants: &[Option<Attr>]) -> Option<Attr> {
 
 fn body_or_parent(ir: &Ir, op: Op) -> FlowTargets {
     smallvec![FlowTarget::Region(op.region(ir, 0)), FlowTarget::Parent]
-}
-
-/// `scf.execute_region`
-pub(super) struct Once;
-
-impl RegionFlow for Once {
-    fn targets(&self, ir: &Ir, op: Op, from: Option<Region>) -> FlowTargets {
-        smallvec![if from.is_none() { FlowTarget::Region(op.region(ir, 0)) } else { FlowTarget::Parent }]
-    }
 }
 
 /// `scf.if`
@@ -45,13 +36,6 @@ impl RegionFlow for Conditional {
 
 /// `scf.index_switch`
 pub(super) struct Cases;
-
-impl IndexSwitch {
-    /// The region that runs when the selector is `value`.
-    pub(super) fn region_for(self, ir: &Ir, value: i64) -> Region {
-        self.region(ir, ints(self.cases(ir)).iter().position(|&case| case == value).map_or(0, |case| case + 1))
-    }
-}
 
 impl RegionFlow for Cases {
     fn targets(&self, ir: &Ir, op: Op, from: Option<Region>) -> FlowTargets {
@@ -78,7 +62,7 @@ impl RegionFlow for Counting {
     }
 
     fn entry_operands(&self, ir: &Ir, op: Op, _: FlowTarget) -> Range<usize> {
-        last_operand_group(ir, op)
+        op.operand_range(ir, last_group(ir, op))
     }
 
     fn inputs(&self, ir: &Ir, op: Op, target: FlowTarget) -> Values {
@@ -108,7 +92,7 @@ pub(super) struct Decision;
 
 impl RegionExit for Decision {
     fn operands(&self, ir: &Ir, op: Op, _: FlowTarget) -> Range<usize> {
-        last_operand_group(ir, op)
+        op.operand_range(ir, last_group(ir, op))
     }
 
     fn targets(&self, ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<FlowTargets> {

@@ -1,11 +1,13 @@
 //! The `scf` dialect: loops and conditionals with regions.
 
 pub mod build;
+mod fold;
 mod interfaces;
+pub(crate) mod lower;
 pub(crate) mod ops;
 mod patterns;
 mod syntax;
-pub(crate) mod to_cf;
+mod trips;
 mod verify;
 
 use ir_core::Dialect;

@@ -4,13 +4,14 @@ use ir_core::constraints::{
     ANY, ARRAY_ATTR, AttrConstraint, I1, I64_ARRAY, INDEX, RANKED_TENSOR, SIGNLESS_INTEGER_OR_INDEX, UNIT_ATTR,
 };
 use ir_core::interfaces::{Loop, RegionExit, RegionFlow};
-use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, RegionStyle, Traits, Value, ops};
+use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, OpView, Region, Traits, Value, ops};
 
-use super::patterns::{conditionals, counting, forall, parallel, while_loops};
-use super::{interfaces as flow, syntax, verify};
-use crate::shared::loops::{Repeats, drop_empty_else};
-use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed};
+use super::{fold, interfaces, patterns, syntax, verify};
+use crate::shared::interfaces::{Repeats, RunsOnce};
+use crate::shared::lists::{ints, ints_at};
+use crate::shared::mixed::{Mixed, MixedList, join_mixed};
 use crate::shared::region_flow::simplify_region_flow;
+use crate::shared::regions::{drop_empty_else, exit_of};
 
 /// No built-in attribute names a processor, so the entries must come from other dialects.
 const DEVICE_MAPPING: AttrConstraint = ARRAY_ATTR.such_that("an array of device mapping attributes", &|attr| {
@@ -35,11 +36,11 @@ ops! {
         results(outputs[*]: ANY)
         properties(no_inline[?]: UNIT_ATTR)
         regions(body)
-        => |op| structured(op, &flow::Once)
+        => |op| structured(op, &RunsOnce)
             .traits(Traits::NO_REGION_ARGUMENTS)
             .syntax(syntax::parse_execute_region, syntax::print_execute_region)
             .verify(verify::execute_region)
-            .pattern("inline-region", conditionals::inline_region)
+            .pattern("inline-region", patterns::conditionals::inline_region)
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs one region or the other.
@@ -47,20 +48,20 @@ ops! {
         operands(condition: I1)
         results(outputs[*]: ANY)
         regions(then_region, else_region)
-        => |op| structured(op, &flow::Conditional)
+        => |op| structured(op, &interfaces::Conditional)
             .traits(Traits::RECURSIVELY_SPECULATABLE | Traits::NO_REGION_ARGUMENTS)
             .one_block_in(&["then_region"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_if, syntax::print_if)
             .verify(verify::conditional)
-            .fold(conditionals::swap_if_negated)
-            .pattern("merge-with-previous", conditionals::merge_with_previous)
-            .pattern("merge-with-nested", conditionals::merge_with_nested)
-            .pattern("propagate-condition", conditionals::propagate_condition)
-            .pattern("select-outer-values", conditionals::select_outer_values)
+            .fold(fold::swap_if_negated)
+            .pattern("merge-with-previous", patterns::conditionals::merge_with_previous)
+            .pattern("merge-with-nested", patterns::conditionals::merge_with_nested)
+            .pattern("propagate-condition", patterns::conditionals::propagate_condition)
+            .pattern("select-outer-values", patterns::conditionals::select_outer_values)
             .pattern("drop-empty-else", drop_empty_else)
-            .pattern("take-known-branch", conditionals::take_known_branch)
-            .pattern("reuse-condition", conditionals::reuse_condition)
+            .pattern("take-known-branch", patterns::conditionals::take_known_branch)
+            .pattern("reuse-condition", patterns::conditionals::reuse_condition)
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs the region that is listed for an index.
@@ -69,12 +70,12 @@ ops! {
         results(outputs[*]: ANY)
         properties(cases: I64_ARRAY)
         regions(default_region, case_regions[*])
-        => |op| structured(op, &flow::Cases)
+        => |op| structured(op, &interfaces::Cases)
             .one_block_in(&["default_region", "case_regions"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_index_switch, syntax::print_index_switch)
             .verify(verify::index_switch)
-            .pattern("take-known-case", conditionals::take_known_case)
+            .pattern("take-known-case", patterns::conditionals::take_known_case)
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Counts from a lower bound up to an upper bound, carrying values from one round to the next.
@@ -86,15 +87,15 @@ ops! {
         results(outputs[*]: ANY)
         properties(unsignedCmp[?]: UNIT_ATTR)
         regions(body)
-        => |op| counted_loop(op, &flow::Counting, Yield::NAME)
+        => |op| counted_loop(op, &interfaces::Counting, Yield::NAME)
             .same_type(&["lower", "upper", "step"])
             .traits(Traits::RECURSIVELY_SPECULATABLE)
             // With any other step the counter might wrap around, and the loop never end.
             .speculatable_if(|ir, op: For| op.step(ir).constant_int(ir) == Some(1))
             .syntax(syntax::parse_for, syntax::print_for)
             .verify(verify::counting_loop)
-            .pattern("unroll-trivial-loop", counting::unroll_trivial_loop)
-            .pattern("carry-cast-source", counting::carry_cast_source)
+            .pattern("unroll-trivial-loop", patterns::for_loops::unroll_trivial_loop)
+            .pattern("carry-cast-source", patterns::for_loops::carry_cast_source)
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Alternates between two regions, until the first decides to stop.
@@ -102,16 +103,16 @@ ops! {
         operands(initial[*]: ANY)
         results(outputs[*]: ANY)
         regions(before, after)
-        => |op| structured(op, &flow::Alternating)
+        => |op| structured(op, &interfaces::Alternating)
             .traits(Traits::SINGLE_BLOCK)
             .one_block_in(&["before", "after"])
             .interface::<dyn Loop>(&Repeats)
             .syntax(syntax::parse_while, syntax::print_while)
             .verify(verify::while_loop)
-            .pattern("propagate-condition", while_loops::propagate_condition)
-            .pattern("reuse-comparison", while_loops::reuse_comparison)
-            .pattern("align-forwarded-values", while_loops::align_forwarded_values)
-            .pattern("move-guarded-ops-to-body", while_loops::move_guarded_ops)
+            .pattern("propagate-condition", patterns::while_loops::propagate_condition)
+            .pattern("reuse-comparison", patterns::while_loops::reuse_comparison)
+            .pattern("align-forwarded-values", patterns::while_loops::align_forwarded_values)
+            .pattern("move-guarded-ops-to-body", patterns::while_loops::move_guarded_ops)
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Decides whether an `scf.while` goes on, and passes values either way.
@@ -120,7 +121,7 @@ ops! {
         => |op| op
             .traits(Traits::PURE | Traits::TERMINATOR)
             .parent(&[While::NAME])
-            .interface::<dyn RegionExit>(&flow::Decision)
+            .interface::<dyn RegionExit>(&interfaces::Decision)
             .format("`(` $condition `)` attr-dict ($values^ `:` type($values))?");
 
     /// Ends a region with values.
@@ -136,11 +137,11 @@ ops! {
         operands(lower[*]: INDEX, upper[*]: INDEX, steps[*]: INDEX, initial[*]: ANY)
         results(outputs[*]: ANY)
         regions(body)
-        => |op| counted_loop(op, &flow::Unordered, Reduce::NAME)
+        => |op| counted_loop(op, &interfaces::Unordered, Reduce::NAME)
             .syntax(syntax::parse_parallel, syntax::print_parallel)
             .verify(verify::parallel)
-            .pattern("drop-trivial-dimensions", parallel::drop_trivial_dimensions)
-            .pattern("merge-with-nested", parallel::merge_with_nested);
+            .pattern("drop-trivial-dimensions", patterns::parallel::drop_trivial_dimensions)
+            .pattern("merge-with-nested", patterns::parallel::merge_with_nested);
 
     /// Ends the body of an `scf.parallel`, with one region to combine each value with the others.
     pub(crate) Reduce = "scf.reduce"
@@ -150,13 +151,8 @@ ops! {
             .traits(Traits::TERMINATOR | Traits::RECURSIVE_EFFECTS)
             .parent(&[Parallel::NAME])
             .one_block_in(&["reductions"])
-            .interface::<dyn RegionExit>(&flow::PassesNothing)
-            .syntax(syntax::parse_reduce, |p, ir, op: Reduce| {
-                if !op.values(ir).is_empty() {
-                    p.text("(").typed_values(op.values(ir)).text(")");
-                }
-                p.text(" ").list(op.regions(ir), |p, &region| p.region(region, RegionStyle::FULL)).attr_dict(*op, &[]);
-            })
+            .interface::<dyn RegionExit>(&interfaces::PassesNothing)
+            .syntax(syntax::parse_reduce, syntax::print_reduce)
             .verify_regions(verify::reduce);
 
     /// Gives the combination of two values.
@@ -177,14 +173,14 @@ ops! {
             mapping[?]: DEVICE_MAPPING,
         )
         regions(body)
-        => |op| counted_loop(op, &flow::Unordered, InParallel::NAME)
+        => |op| counted_loop(op, &interfaces::Unordered, InParallel::NAME)
             .syntax(syntax::parse_forall, syntax::print_forall)
             .verify(verify::forall)
-            .pattern("share-cast-sources", forall::share_cast_sources)
-            .pattern("fold-constant-bounds", forall::fold_constant_bounds)
-            .pattern("drop-needless-outputs", forall::drop_needless_outputs)
-            .pattern("drop-trivial-dimensions", forall::drop_trivial_dimensions)
-            .pattern("fix-constant-variables", forall::fix_constant_variables);
+            .pattern("share-cast-sources", patterns::forall::share_cast_sources)
+            .pattern("fold-constant-bounds", patterns::forall::fold_constant_bounds)
+            .pattern("drop-needless-outputs", patterns::forall::drop_needless_outputs)
+            .pattern("drop-trivial-dimensions", patterns::forall::drop_trivial_dimensions)
+            .pattern("fix-constant-variables", patterns::forall::fix_constant_variables);
 
     /// Ends the body of an `scf.forall` with the thread's writes to the shared tensors.
     pub(crate) InParallel = "scf.forall.in_parallel"
@@ -194,9 +190,7 @@ ops! {
             .traits(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS)
             .parent(&[Forall::NAME])
             .one_block_in(&["writes"])
-            .syntax(syntax::parse_in_parallel, |p, ir, op: InParallel| {
-                p.text(" ").region(op.writes(ir), RegionStyle::FULL).attr_dict(*op, &[]);
-            })
+            .syntax(syntax::parse_in_parallel, syntax::print_in_parallel)
             .verify(verify::in_parallel);
 }
 
@@ -211,7 +205,7 @@ impl Forall {
 
     /// The lower bounds, upper bounds and steps.
     pub(super) fn bounds(self, ir: &Ir) -> [MixedList; 3] {
-        [0, 1, 2].map(|list| join_mixed(self.property_at(ir, list).map_or(&[], ints), self.operand_group(ir, list)))
+        [0, 1, 2].map(|list| join_mixed(ints_at(ir, *self, list), self.operand_group(ir, list)))
     }
 
     /// The arguments of the body: the induction variables, and those that stand for the shared tensors.
@@ -224,5 +218,26 @@ impl Forall {
         let [lower, _, steps] = self.bounds(ir);
         let all = |list: &[Mixed], number| list.iter().all(|entry| entry.constant(ir) == Some(number));
         all(&lower, 0) && all(&steps, 1)
+    }
+}
+
+impl Parallel {
+    /// The lower bounds, upper bounds and steps.
+    pub(super) fn bounds(self, ir: &Ir) -> [&[Value]; 3] {
+        [self.lower(ir), self.upper(ir), self.steps(ir)]
+    }
+}
+
+impl IndexSwitch {
+    /// The region that runs when the selector is `value`.
+    pub(super) fn region_for(self, ir: &Ir, value: i64) -> Region {
+        self.region(ir, ints(self.cases(ir)).iter().position(|&case| case == value).map_or(0, |case| case + 1))
+    }
+}
+
+impl While {
+    /// The terminator of its first region.
+    pub(super) fn decision(self, ir: &Ir) -> Condition {
+        Condition::wrap(exit_of(ir, self.before(ir)))
     }
 }

@@ -2,12 +2,13 @@
 
 use ir_core::{Attr, Ir, OpParser, OpPrinter, OpState, Operands, ParseResult, RegionStyle, Type, counted};
 
-use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
-use crate::shared::loops::{
+use super::ops::{ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, While, Yield};
+use crate::shared::lists::ints;
+use crate::shared::mixed::{parse_mixed, print_mixed};
+use crate::shared::syntax::{
     Arguments, Assignments, parse_arrow_types, parse_body, parse_branches, parse_carried, parse_induction_variables,
     print_assignments, print_body, print_branches, print_result_types,
 };
-use crate::shared::mixed::{ints, parse_mixed, print_mixed};
 
 /// execute-region = ("->" types)? "no_inline"? region dictionary?
 pub(super) fn parse_execute_region(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
@@ -174,6 +175,13 @@ pub(super) fn parse_reduce(p: &mut OpParser<'_>, state: &mut OpState) -> ParseRe
     p.attr_dict(state)
 }
 
+pub(super) fn print_reduce(p: &mut OpPrinter<'_>, ir: &Ir, op: Reduce) {
+    if !op.values(ir).is_empty() {
+        p.text("(").typed_values(op.values(ir)).text(")");
+    }
+    p.text(" ").list(op.regions(ir), |p, &region| p.region(region, RegionStyle::FULL)).attr_dict(*op, &[]);
+}
+
 /// forall = induction-variables ("in" list | "=" list "to" list "step" list)
 ///          ("shared_outs" assignments "->" types)? region dictionary?
 pub(super) fn parse_forall(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
@@ -223,4 +231,8 @@ pub(super) fn parse_in_parallel(p: &mut OpParser<'_>, state: &mut OpState) -> Pa
     }
     state.regions.push(region);
     p.attr_dict(state)
+}
+
+pub(super) fn print_in_parallel(p: &mut OpPrinter<'_>, ir: &Ir, op: InParallel) {
+    p.text(" ").region(op.writes(ir), RegionStyle::FULL).attr_dict(*op, &[]);
 }

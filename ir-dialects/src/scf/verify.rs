@@ -1,4 +1,4 @@
-//! The rules of `scf` ops, beyond the agreement of what their regions pass and receive.
+//! The rules of `scf` ops.
 
 use ir_core::{Attr, Diagnostic, Ir, Op, OpName, Region, Type, Verdict, bail, counted, ensure};
 use rustc_hash::FxHashSet;
@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 use super::ops::{
     Condition, ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
 };
-use crate::shared::loops::{verify_body_arguments, verify_like_results};
-use crate::shared::mixed::{ints, verify_mixed};
+use crate::shared::lists::{ints, ints_at};
+use crate::shared::mixed::verify_mixed;
+use crate::shared::verify::{verify_body_arguments, verify_like_results};
 
 /// The last op of `region`, which must be a `wanted`. `what` names the region.
 fn terminator(ir: &Ir, region: Region, what: &str, wanted: OpName) -> Result<Op, Diagnostic> {
@@ -116,7 +117,7 @@ pub(super) fn forall(ir: &Ir, op: Forall) -> Verdict {
         ensure!(mapped == rank, "has {}, but a mapping for {mapped}", counted(rank, "dimension"));
     }
     for (list, noun) in ["lower bound", "upper bound", "step"].into_iter().enumerate() {
-        verify_mixed(noun, rank, op.property_at(ir, list).map_or(&[], ints), op.operand_group(ir, list))?;
+        verify_mixed(noun, rank, ints_at(ir, *op, list), op.operand_group(ir, list))?;
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! Changing how much a type tells about a memref or a tensor, with a cast to keep the users valid.
 
-use ir_core::{Folded, InsertPoint, Ir, Location, Op, OpName, OpState, Rewriter, Type, Value};
+use ir_core::{InsertPoint, Ir, Location, Op, OpDefBuilder, OpName, OpState, Rewriter, Traits, Type, Value, Values};
 
-use super::mixed::{Ints, Mixed, MixedList, dynamic_half, fold_mixed, join_mixed, static_half};
+use super::lists::Ints;
+use super::mixed::{MixedList, dynamic_half, fold_mixed, join_mixed, static_half};
 use super::shapes::extents;
 
 /// The cast op of a dialect: `memref.cast` or `tensor.cast`.
@@ -65,44 +66,16 @@ impl Casts {
     }
 }
 
-/// Folds `op` in place, by using what `better` finds for each operand from number `first` on.
-pub(crate) fn bypass(
-    ir: &mut Ir,
-    op: Op,
-    first: usize,
-    better: impl Fn(&Ir, Value) -> Option<Value>,
-) -> Option<Folded> {
-    let mut folded = None;
-    for index in first..op.operands(ir).len() {
-        if let Some(value) = better(ir, op.operand(ir, index)) {
-            ir.set_operand(op, index, value);
-            folded = Some(Folded::InPlace);
-        }
-    }
-    folded
-}
-
 /// The type `ty` with those of its dynamic `sizes` that are constant written in, and the other sizes.
 /// `None` if there are no such constants.
-pub(crate) fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, ir_core::Values)> {
+pub(crate) fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
     sizes.iter().find(|size| size.constant(ir).is_some())?;
     let mut list: MixedList = join_mixed(extents(ty), sizes);
     let shape: Ints = fold_mixed(ir, &mut list, |size| size >= 0).then(|| static_half(&list))?;
     Some((ty.with_shape(&shape), dynamic_half(&list)))
 }
 
-/// An entry as a value, with a new constant if it is a number.
-pub(crate) fn index_value(rw: &mut Rewriter<'_>, entry: Mixed, location: Location) -> Value {
-    match entry {
-        Mixed::Static(number) => rw.value(crate::arith::build::index(number, location)),
-        Mixed::Dynamic(value) => value,
-    }
-}
-
-/// What an op folds to if its result equals `entry`.
-pub(crate) fn folded_index(entry: Mixed) -> Folded {
-    match entry {
-        Mixed::Static(number) => ir_core::Attr::index(number).into(),
-        Mixed::Dynamic(value) => value.into(),
-    }
+/// Describes an op that gives its `source` another type as `dest`.
+pub(crate) fn cast_op(op: OpDefBuilder) -> OpDefBuilder {
+    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
 }

@@ -3,7 +3,7 @@
 
 use ir_core::{ApFloat, ApInt, Attr, AttrKind, Dense, Folded, Folder, Op, Type};
 
-use crate::ub::is_poison;
+use crate::ub::attrs::is_poison;
 
 /// What the elements of a constant can be read as and made from.
 pub(crate) trait Number: Clone {
@@ -128,30 +128,45 @@ fn zip_elements<N: Number>(lhs: Attr, rhs: Attr, ty: Type, compute: &dyn Fn(&N, 
 /// Folds an elementwise op whose one operand is constant.
 #[inline]
 pub(crate) fn fold_unary<N: Number, R: Number>(
-    folder: &Folder<'_>,
+    ir: &Folder<'_>,
     op: Op,
     compute: impl Fn(N) -> Option<R>,
 ) -> Option<Folded> {
-    map(folder.constant(0)?, op.result_type(folder, 0), compute).map(Folded::from)
+    map(ir.constant(0)?, op.result_type(ir, 0), compute).map(Folded::from)
 }
 
 /// The constant of type `ty` that `compute` makes of two constant operands, or poison if one is poison.
 #[inline]
 pub(crate) fn combine_operands<N: Number, R: Number>(
-    folder: &Folder<'_>,
+    ir: &Folder<'_>,
     ty: Type,
     compute: impl Fn(&N, &N) -> Option<R>,
 ) -> Option<Attr> {
-    let (lhs, rhs) = (folder.constant(0), folder.constant(1));
+    let (lhs, rhs) = (ir.constant(0), ir.constant(1));
     lhs.into_iter().chain(rhs).find(|&attr| is_poison(attr)).or_else(|| zip(lhs?, rhs?, ty, compute))
 }
 
 /// Folds an elementwise op with [`combine_operands`].
 #[inline]
 pub(crate) fn fold_binary<N: Number, R: Number>(
-    folder: &Folder<'_>,
+    ir: &Folder<'_>,
     op: Op,
     compute: impl Fn(&N, &N) -> Option<R>,
 ) -> Option<Folded> {
-    combine_operands(folder, op.result_type(folder, 0), compute).map(Folded::from)
+    combine_operands(ir, op.result_type(ir, 0), compute).map(Folded::from)
+}
+
+/// The bytes of the element with a row-major `number`.
+pub(crate) fn element_bytes(dense: Dense<'static>, number: usize) -> Option<&'static [u8]> {
+    let size = Dense::element_size(dense.ty().element()?)?;
+    let start = if dense.is_splat() { 0 } else { number.checked_mul(size)? };
+    dense.bytes().get(start..start + size)
+}
+
+/// The least and the greatest integer of this width.
+pub(crate) fn integer_range(width: u32, is_signed: bool) -> (ApInt, ApInt) {
+    match is_signed {
+        true => (ApInt::signed_min(width), ApInt::signed_max(width)),
+        false => (ApInt::zero(width), ApInt::all_ones(width)),
+    }
 }

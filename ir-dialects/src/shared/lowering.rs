@@ -19,7 +19,7 @@ impl Lowering {
         let (patterns, also_folds) = (self.patterns.clone(), self.also_folds);
         // An op that the target says nothing about is folded or rewritten if it can be, and else stays.
         let target =
-            ConversionTarget::default().legal_ops(&[crate::arith::Constant::NAME]).decide_others(move |ir, op| {
+            ConversionTarget::default().legal_ops(&[crate::arith::ops::Constant::NAME]).decide_others(move |ir, op| {
                 let name = op.name(ir);
                 (patterns.for_op(name).next().is_none() && !also_folds(name)).then_some(true)
             });

@@ -4,13 +4,12 @@
 //! group that holds those values in order.
 
 use ir_core::{
-    Attr, DYNAMIC, Directive, Ir, Next, OpParser, OpPrinter, OpState, Operands, ParseResult, Value, Values, Verdict,
-    counted, ensure,
+    Attr, DYNAMIC, Folded, Ir, Location, Next, Op, OpParser, OpPrinter, OpState, Operands, ParseResult, Rewriter,
+    Value, Values, Verdict, counted, ensure,
 };
 use smallvec::SmallVec;
 
-/// A short list of extents, strides or positions.
-pub(crate) type Ints = SmallVec<[i64; 6]>;
+use super::lists::Ints;
 
 /// One entry of a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,11 +51,6 @@ impl Mixed {
     }
 }
 
-/// The numbers of an `array<i64>` property.
-pub(crate) fn ints(array: Attr) -> &'static [i64] {
-    array.as_int_array().unwrap_or_default()
-}
-
 /// How many entries are [`DYNAMIC`].
 pub(crate) fn count_dynamic(numbers: &[i64]) -> usize {
     numbers.iter().filter(|&&number| number == DYNAMIC).count()
@@ -82,6 +76,28 @@ pub(crate) fn dynamic_half(list: &[Mixed]) -> Values {
 /// Adds a list to a new op, as its next operand group and the property `name`.
 pub(crate) fn with_mixed(state: OpState, name: &str, list: &[Mixed]) -> OpState {
     state.operands(&dynamic_half(list)).with(name, Attr::i64_array(&static_half(list)))
+}
+
+/// Stores a list in operand group number `group` and property number `property` of `op`.
+pub(crate) fn set_mixed(ir: &mut Ir, op: Op, group: usize, property: usize, list: &[Mixed]) {
+    ir.set_operand_group(op, group, &dynamic_half(list));
+    ir.set_property_at(op, property, Some(Attr::i64_array(&static_half(list))));
+}
+
+/// An entry as a value, with a new constant if it is a number.
+pub(crate) fn index_value(rw: &mut Rewriter<'_>, entry: Mixed, location: Location) -> Value {
+    match entry {
+        Mixed::Static(number) => rw.value(crate::arith::build::index(number, location)),
+        Mixed::Dynamic(value) => value,
+    }
+}
+
+/// What an op folds to if its result equals `entry`.
+pub(crate) fn folded_index(entry: Mixed) -> Folded {
+    match entry {
+        Mixed::Static(number) => Attr::index(number).into(),
+        Mixed::Dynamic(value) => value.into(),
+    }
 }
 
 /// Turns the constants that `accept` takes into numbers, and tells whether there were any.
@@ -112,28 +128,25 @@ pub(crate) fn verify_mixed(noun: &str, length: usize, numbers: &[i64], values: &
 }
 
 /// list = open ((integer | value) ("," (integer | value))*)? close
-pub(crate) fn parse_mixed(parser: &mut OpParser<'_>, open: &str, close: &str) -> ParseResult<(Attr, Operands)> {
+pub(crate) fn parse_mixed(p: &mut OpParser<'_>, open: &str, close: &str) -> ParseResult<(Attr, Operands)> {
     let mut operands = Operands::new();
-    let numbers = parser.list(open, close, |parser| {
-        if parser.next() == Next::Value {
-            operands.push(parser.operand()?);
+    let numbers = p.list(open, close, |p| {
+        if p.next() == Next::Value {
+            operands.push(p.operand()?);
             return Ok(DYNAMIC);
         }
-        if parser.next() != Next::Integer && !parser.at("-") {
-            return Err(parser.expected("a value or an integer"));
+        if p.next() != Next::Integer && !p.at("-") {
+            return Err(p.expected("a value or an integer"));
         }
-        parser.integer()
+        p.integer()
     })?;
     Ok((Attr::i64_array(&numbers), operands))
 }
 
-pub(crate) fn print_mixed(printer: &mut OpPrinter<'_>, open: &str, close: &str, list: &[Mixed]) {
-    printer.text(open).list(list, |printer, entry| match *entry {
-        Mixed::Static(number) => printer.int(number),
-        Mixed::Dynamic(value) => printer.value(value),
+pub(crate) fn print_mixed(p: &mut OpPrinter<'_>, open: &str, close: &str, list: &[Mixed]) {
+    p.text(open).list(list, |p, entry| match *entry {
+        Mixed::Static(number) => p.int(number),
+        Mixed::Dynamic(value) => p.value(value),
     });
-    printer.text(close);
+    p.text(close);
 }
-
-/// `custom<DynamicIndexList>($values, $numbers)`
-pub(crate) const DYNAMIC_INDEX_LIST: Directive = Directive::DYNAMIC_INDEX_LIST;

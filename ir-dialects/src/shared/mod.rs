@@ -1,18 +1,22 @@
 //! What several dialects have in common.
-#[cfg(feature = "memref")]
+
 pub(crate) mod casts;
-#[cfg(feature = "arith")]
+pub(crate) mod conditions;
 pub(crate) mod constants;
-#[cfg(any(feature = "affine", feature = "scf"))]
-pub(crate) mod loops;
-#[cfg(feature = "scf")]
+pub(crate) mod edits;
+pub(crate) mod interfaces;
+pub(crate) mod lists;
 pub(crate) mod lowering;
 pub(crate) mod mixed;
+pub(crate) mod ops;
+pub(crate) mod permutations;
+pub(crate) mod queries;
 pub(crate) mod reassociation;
-#[cfg(feature = "scf")]
 pub(crate) mod region_flow;
-#[cfg(feature = "memref")]
+pub(crate) mod regions;
 pub(crate) mod reshapes;
 pub(crate) mod shapes;
 pub(crate) mod slice;
 pub(crate) mod strides;
+pub(crate) mod syntax;
+pub(crate) mod verify;

@@ -6,17 +6,14 @@ use ir_core::constraints::{ARRAY_ATTR, AttrConstraint, I64_LIST};
 use ir_core::{Attr, DYNAMIC, Type, Verdict, ensure};
 use smallvec::SmallVec;
 
-use super::mixed::Ints;
-use super::shapes::{extents, spell};
+use super::lists::{Ints, items, number_list};
+use super::shapes::extents;
+use super::verify::{spell, verify_same_element};
 
 pub(crate) const REASSOCIATION: AttrConstraint = ARRAY_ATTR
     .such_that("an array of arrays of `i64` integers", &|attr| {
         attr.as_array().is_some_and(|groups| groups.iter().all(|&group| I64_LIST.accepts(group)))
     });
-
-pub(crate) const COLLAPSE_FORMAT: &str = "$src $reassociation attr-dict `:` type($src) `into` type($result)";
-pub(crate) const EXPAND_FORMAT: &str = "$src $reassociation `output_shape` \
-    custom<DynamicIndexList>($output_shape, $static_output_shape) attr-dict `:` type($src) `into` type($result)";
 
 /// For each dimension of the collapsed side, its dimensions on the expanded side.
 pub(crate) type Groups = SmallVec<[Range<usize>; 4]>;
@@ -36,15 +33,9 @@ pub(crate) fn groups_of(reassociation: Attr) -> Groups {
     groups_of_sizes(items(reassociation).iter().map(|&group| items(group).len()))
 }
 
-fn items(array: Attr) -> &'static [Attr] {
-    array.as_array().unwrap_or_default()
-}
-
 /// The `reassociation` property for `groups`.
 pub(crate) fn groups_attr(groups: &[Range<usize>]) -> Attr {
-    let group = |dims: &Range<usize>| {
-        Attr::array(&dims.clone().map(|dim| Attr::int(Type::I64, dim as i64)).collect::<Vec<_>>())
-    };
+    let group = |dims: &Range<usize>| number_list(&dims.clone().map(|dim| dim as i64).collect::<Ints>());
     Attr::array(&groups.iter().map(group).collect::<Vec<_>>())
 }
 
@@ -62,7 +53,7 @@ pub(crate) fn collapsed_shape(expanded: &[i64], groups: &[Range<usize>]) -> Ints
 /// Checks that `reassociation` relates the shapes of two types.
 pub(crate) fn verify_reassociation(reassociation: Attr, collapsed: Type, expanded: Type) -> Verdict {
     ensure!(collapsed.rank().is_some() && expanded.rank().is_some(), "needs ranked types");
-    super::shapes::verify_same_element(collapsed, expanded)?;
+    verify_same_element(collapsed, expanded)?;
     let (rank, found) = (extents(collapsed).len(), items(reassociation).len());
     ensure!(found == rank, "needs one group per dimension of `{collapsed}`, which makes {rank}, but has {found}");
     let groups = groups_of(reassociation);

@@ -8,9 +8,11 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use ir_core::interfaces::{FlowTarget, RegionFlow, flow_operands};
-use ir_core::{Arity, Block, Ir, Op, OpState, Region, Rewriter, Type, Types, Value, Values};
-use rustc_hash::FxBuildHasher;
+use ir_core::{Ir, Op, Region, Rewriter, Value, Values};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::{SmallVec, smallvec};
+
+use super::regions::{erase_arguments, remove_results};
 
 /// Somewhere that control arrives at with values.
 struct Place {
@@ -182,7 +184,7 @@ impl Flow {
         }
         let unread: Vec<Vec<bool>> = self.places.iter().map(|place| self.unread_positions(rw, place)).collect();
         unread.iter().flatten().find(|&&is_unread| is_unread)?;
-        let mut edited = rustc_hash::FxHashSet::default();
+        let mut edited = FxHashSet::default();
         let mut dropped_results = None;
         for (place, unread) in self.places.iter().zip(&unread).filter(|entry| entry.1.contains(&true)) {
             let is_dropped =
@@ -216,37 +218,4 @@ impl Flow {
         let tied: SmallVec<[&Place; 3]> = self.places.iter().filter(shares_operands).collect();
         (0..place.inputs.len()).map(|position| tied.iter().all(|place| place.inputs[position].is_unused(ir))).collect()
     }
-}
-
-/// Erases the unused arguments that `pick` picks from a block of `op`.
-pub(crate) fn erase_arguments(rw: &mut Rewriter<'_>, op: Op, block: Block, pick: impl FnMut(usize) -> bool) {
-    rw.modify(op, |ir| ir.erase_arguments(block, pick));
-}
-
-/// Makes the op that `state` describes, and moves the blocks of `old` into its regions.
-pub(crate) fn with_regions_of(rw: &mut Rewriter<'_>, mut state: OpState, old: Op) -> Op {
-    let count = old.regions(rw).len();
-    // Fixed regions are added with the op.
-    if state.name.def().regions().iter().any(|spec| spec.arity() != Arity::One) {
-        state.regions = rw.modify(old, |ir| (0..count).map(|_| ir.create_region()).collect());
-    }
-    let new = rw.insert(state);
-    (0..count).for_each(|index| rw.move_blocks(old.region(rw, index), new.region(rw, index), None));
-    new
-}
-
-/// Puts an op like `old`, with its blocks and results of these types, at the insertion point.
-pub(crate) fn with_result_types(rw: &mut Rewriter<'_>, old: Op, types: &[Type]) -> Op {
-    let mut state = OpState::like(rw, old);
-    state.result_types = types.into();
-    with_regions_of(rw, state, old)
-}
-
-/// Replaces `op` by one without the unused results that `dropped` flags.
-pub(crate) fn remove_results(rw: &mut Rewriter<'_>, op: Op, dropped: &[bool]) {
-    let kept: Values = super::shapes::without(op.results(rw), dropped).collect();
-    let types: Types = rw.types_of(&kept);
-    let new = with_result_types(rw, op, &types);
-    kept.into_iter().enumerate().for_each(|(index, old)| rw.replace_uses(old, new.result(rw, index)));
-    rw.erase(op);
 }

@@ -4,10 +4,12 @@
 
 use std::ops::Range;
 
-use ir_core::{DYNAMIC, Ir, Location, Op, OpName, OpState, Rewriter, Type, Value};
+use ir_core::{DYNAMIC, Ir, Location, Op, OpDefBuilder, OpName, OpState, Rewriter, Type, Value};
 
-use super::casts::{Casts, index_value};
-use super::mixed::{Mixed, MixedList, count_dynamic, ints, join_mixed, with_mixed};
+use super::casts::Casts;
+use super::edits::replace;
+use super::lists::ints_at;
+use super::mixed::{Mixed, MixedList, count_dynamic, index_value, join_mixed, with_mixed};
 use super::reassociation::{Groups, collapsed_shape, groups_attr, groups_of, groups_of_sizes};
 use super::shapes::{extents, shape_of};
 use super::strides::has_identity_layout;
@@ -27,7 +29,7 @@ pub(crate) fn groups(ir: &Ir, reshape: Op) -> Groups {
 
 /// The sizes that an `expand_shape` states.
 pub(crate) fn output_shape(ir: &Ir, expand: Op) -> MixedList {
-    join_mixed(expand.property_at(ir, 1).map_or(&[], ints), &expand.operands(ir)[1..])
+    join_mixed(ints_at(ir, expand, 1), &expand.operands(ir)[1..])
 }
 
 /// The op called `name` that gives the source of `outer`, unless a layout is involved.
@@ -38,12 +40,27 @@ fn producer(ir: &Ir, outer: Op, name: OpName) -> Option<Op> {
 }
 
 impl Reshapes {
+    /// Gives `expand_shape` its format, and the patterns for chains.
+    pub(crate) fn expand_op(self, op: OpDefBuilder) -> OpDefBuilder {
+        let sizes = "`output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)";
+        op.format(&format!("$src $reassociation {sizes} attr-dict `:` type($src) `into` type($result)"))
+            .pattern("merge-expansions", move |rw, op| self.merge(rw, op))
+            .pattern("expand-of-collapse", move |rw, op| self.expand_of_collapse(rw, op))
+    }
+
+    /// The same for `collapse_shape`.
+    pub(crate) fn collapse_op(self, op: OpDefBuilder) -> OpDefBuilder {
+        op.format("$src $reassociation attr-dict `:` type($src) `into` type($result)")
+            .pattern("merge-collapses", move |rw, op| self.merge(rw, op))
+            .pattern("collapse-of-expand", move |rw, op| self.collapse_of_expand(rw, op))
+    }
+
     pub(crate) fn expanded(self, source: Value, groups: &Groups, sizes: &[Mixed], ty: Type, at: Location) -> OpState {
         let state = OpState::new(self.expand, at).operand(source).with("reassociation", groups_attr(groups));
         with_mixed(state, "static_output_shape", sizes).result(ty)
     }
 
-    pub(crate) fn collapsed(self, source: Value, groups: &Groups, ty: Type, at: Location) -> OpState {
+    fn collapsed(self, source: Value, groups: &Groups, ty: Type, at: Location) -> OpState {
         OpState::new(self.collapse, at).operand(source).with("reassociation", groups_attr(groups)).result(ty)
     }
 
@@ -58,8 +75,7 @@ impl Reshapes {
             let sizes = if outer.name(rw) == self.expand { output_shape(rw, outer) } else { merged_sizes(rw, outer)? };
             self.expanded(source, groups, &sizes, ty, at)
         };
-        rw.replace_with(outer, state);
-        Some(())
+        replace(rw, outer, state)
     }
 
     /// The value that a reshape leaves as it is, or restores.
@@ -80,7 +96,7 @@ impl Reshapes {
     }
 
     /// Two reshapes in one direction become one.
-    pub(crate) fn merge(self, rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
+    fn merge(self, rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
         let inner = producer(rw, outer, outer.name(rw))?;
         let (coarse, fine) = if outer.name(rw) == self.expand { (inner, outer) } else { (outer, inner) };
         let fine = groups(rw, fine);
@@ -89,7 +105,7 @@ impl Reshapes {
     }
 
     /// A collapse of an expansion becomes one reshape, if the groups of one lie within those of the other.
-    pub(crate) fn collapse_of_expand(self, rw: &mut Rewriter<'_>, collapse: Op) -> Option<()> {
+    fn collapse_of_expand(self, rw: &mut Rewriter<'_>, collapse: Op) -> Option<()> {
         let expand = producer(rw, collapse, self.expand)?;
         let (mut coarse, mut fine) = (groups(rw, collapse), groups(rw, expand));
         if coarse.len() == fine.len() {
@@ -106,7 +122,7 @@ impl Reshapes {
     }
 
     /// An expansion of a collapse becomes one reshape, if the extents show how.
-    pub(crate) fn expand_of_collapse(self, rw: &mut Rewriter<'_>, expand: Op) -> Option<()> {
+    fn expand_of_collapse(self, rw: &mut Rewriter<'_>, expand: Op) -> Option<()> {
         let collapse = producer(rw, expand, self.collapse)?;
         let source = collapse.operand(rw, 0);
         let mut sides =

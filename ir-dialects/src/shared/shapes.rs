@@ -1,13 +1,11 @@
-//! Comparing shapes, and checks that ops on memrefs and on tensors share.
+//! Comparing shapes, and positions within them.
 
 use ir_core::constraints::TypeConstraint;
-use ir_core::{DYNAMIC, Ir, Op, Type, Value, Verdict, counted, ensure};
-use smallvec::SmallVec;
+use ir_core::{DYNAMIC, Ir, Type, Value, compatible_shapes};
 
-use super::mixed::{Ints, Mixed, count_dynamic};
-
-/// One flag per dimension.
-pub(crate) type Mask = SmallVec<[bool; 8]>;
+use super::lists::Ints;
+use super::mixed::{Mixed, count_dynamic};
+use super::permutations::Mask;
 
 pub(crate) const TENSOR_OR_MEMREF: TypeConstraint =
     TypeConstraint::new("a memref or a ranked tensor", &|ty| !ty.is_vector() && ty.shape().is_some());
@@ -35,41 +33,7 @@ pub(crate) fn knows_as_much(known: &[i64], other: &[i64]) -> bool {
 /// What two compatible shapes tell together.
 pub(crate) fn join_shapes(left: &[i64], right: &[i64]) -> Option<Ints> {
     // `DYNAMIC` is the least number.
-    ir_core::compatible_shapes(left, right).then(|| left.iter().zip(right).map(|(&a, &b)| a.max(b)).collect())
-}
-
-/// The items that `dropped` does not flag.
-pub(crate) fn without<'a, T: Copy>(items: &'a [T], dropped: &'a [bool]) -> impl Iterator<Item = T> + 'a {
-    items.iter().zip(dropped).filter(|entry| !entry.1).map(|entry| *entry.0)
-}
-
-/// `items[positions[0]], items[positions[1]], ...`
-pub(crate) fn permuted<T: Copy>(items: &[T], positions: &[i64]) -> SmallVec<[T; 6]> {
-    positions.iter().map(|&position| items[position as usize]).collect()
-}
-
-/// Flags `positions` among `rank` dimensions, unless one is out of range or repeated.
-pub(crate) fn position_mask(positions: &[i64], rank: usize) -> Option<Mask> {
-    let mut mask = Mask::from_elem(false, rank);
-    let mut claim = |position| Some(!std::mem::replace(mask.get_mut(usize::try_from(position).ok()?)?, true));
-    positions.iter().all(|&position| claim(position) == Some(true)).then_some(mask)
-}
-
-/// Whether each of `0..len` occurs once.
-pub(crate) fn is_permutation(positions: &[i64]) -> bool {
-    position_mask(positions, positions.len()).is_some()
-}
-
-/// The permutation that undoes `positions`.
-pub(crate) fn inverted(positions: &[i64]) -> Ints {
-    let mut inverse = Ints::from_elem(0, positions.len());
-    (0..).zip(positions).for_each(|(index, &position)| inverse[position as usize] = index);
-    inverse
-}
-
-/// Whether the positions are `0, 1, 2, ...`.
-pub(crate) fn is_identity(positions: &[i64]) -> bool {
-    positions.iter().copied().eq(0..positions.len() as i64)
+    compatible_shapes(left, right).then(|| left.iter().zip(right).map(|(&a, &b)| a.max(b)).collect())
 }
 
 /// Which extents of 1 must be dropped from `full` to leave `reduced`. Later ones go first.
@@ -96,42 +60,22 @@ pub(crate) fn extent_from(shape: &[i64], values: &[Value], dim: usize) -> Option
     }
 }
 
-/// Whether a `dim` op is sure to name a dimension that exists.
-pub(crate) fn is_dim_in_range(ir: &Ir, dim: Op) -> bool {
-    let rank = shape_of(ir, dim.operand(ir, 0)).len() as i64;
-    dim.operand(ir, 1).constant_int(ir).is_some_and(|index| (0..rank).contains(&index))
+/// The row-major number of the first element that `position` selects. `None` unless it is in range.
+pub(crate) fn element_number(position: &[i64], shape: &[i64]) -> Option<usize> {
+    let entries = position.iter().chain(std::iter::repeat(&0));
+    let number = shape.iter().zip(entries).try_fold(0i64, |number, (&extent, entry)| {
+        (0..extent).contains(entry).then_some(())?;
+        number.checked_mul(extent)?.checked_add(*entry)
+    });
+    number?.try_into().ok()
 }
 
-/// Checks that there is one index per dimension of `container`.
-pub(crate) fn verify_indices(ir: &Ir, container: Value, indices: &[Value]) -> Verdict {
-    let (ty, found) = (container.ty(ir), indices.len());
-    let rank = extents(ty).len();
-    ensure!(rank == found, "needs one index per dimension of `{ty}`, which makes {rank}, but has {found}");
-    Ok(())
-}
-
-/// Checks that there is one size per dynamic extent of `ty`.
-pub(crate) fn verify_dynamic_sizes(ty: Type, sizes: &[Value]) -> Verdict {
-    let (wanted, found) = (count_dynamic(extents(ty)), sizes.len());
-    ensure!(wanted == found, "needs {} for `{ty}`, but has {found}", counted(wanted, "dynamic size"));
-    Ok(())
-}
-
-/// Checks that two types have one element type.
-pub(crate) fn verify_same_element(left: Type, right: Type) -> Verdict {
-    ensure!(left.element_or_self() == right.element_or_self(), "needs one element type in `{left}` and `{right}`");
-    Ok(())
-}
-
-/// Checks that a 1-D `shape` operand has as many entries as `result` has dimensions.
-pub(crate) fn verify_shape_operand(shape: Type, result: Type) -> Verdict {
-    let Some(rank) = result.rank() else { return Ok(()) };
-    ensure!(extents(shape) == [rank as i64], "needs a shape of length {rank} for `{result}`, but has `{shape}`");
-    Ok(())
-}
-
-/// `[2, ?, 4]`, for messages.
-pub(crate) fn spell(numbers: &[i64]) -> String {
-    let each: Vec<_> = numbers.iter().map(|&n| if n == DYNAMIC { "?".into() } else { n.to_string() }).collect();
-    format!("[{}]", each.join(", "))
+/// The position of the element with a row-major number.
+pub(crate) fn element_position(number: usize, shape: &[i64]) -> Ints {
+    let mut rest = number as i64;
+    let mut position = Ints::from_slice(shape);
+    for entry in position.iter_mut().rev() {
+        (*entry, rest) = (rest % *entry, rest / *entry);
+    }
+    position
 }

@@ -3,10 +3,13 @@
 //! An op that has them keeps their values in its last three operand groups, and their numbers in
 //! its first three properties.
 
-use ir_core::{DYNAMIC, Ir, Op, OpState, Type, Verdict, bail, ensure};
+use ir_core::{DYNAMIC, Diagnostic, Ir, Op, OpState, Type, Value, Verdict, bail, ensure};
 
-use super::mixed::{Ints, Mixed, MixedList, fold_mixed, ints, join_mixed, static_half, verify_mixed, with_mixed};
-use super::shapes::{Mask, extents, rank_reduction, spell};
+use super::lists::{Ints, ints_at};
+use super::mixed::{Mixed, MixedList, fold_mixed, join_mixed, static_half, verify_mixed, with_mixed};
+use super::permutations::Mask;
+use super::shapes::{extents, rank_reduction};
+use super::verify::{spell, verify_same_element};
 
 /// The three lists in a format.
 pub(crate) const SLICE_LISTS: &str = "`` custom<DynamicIndexList>($offsets, $static_offsets) \
@@ -20,9 +23,9 @@ pub(crate) struct Slice {
     pub(crate) strides: MixedList,
 }
 
-fn stored_list(ir: &Ir, op: Op, list: usize) -> (&'static [i64], &[ir_core::Value]) {
+fn stored_list(ir: &Ir, op: Op, list: usize) -> (&'static [i64], &[Value]) {
     let first_group = op.def(ir).operands().len() - 3;
-    (op.property_at(ir, list).map_or(&[], ints), op.operand_group(ir, first_group + list))
+    (ints_at(ir, op, list), op.operand_group(ir, first_group + list))
 }
 
 impl Slice {
@@ -94,7 +97,7 @@ impl Slice {
 }
 
 /// Checks the lengths and signs of the lists, and gives them.
-pub(crate) fn verify_lists(ir: &Ir, op: Op, offsets: usize, rank: usize) -> Result<Slice, ir_core::Diagnostic> {
+pub(crate) fn verify_lists(ir: &Ir, op: Op, offsets: usize, rank: usize) -> Result<Slice, Diagnostic> {
     for (list, (noun, length)) in [("offset", offsets), ("size", rank), ("stride", rank)].into_iter().enumerate() {
         let (numbers, values) = stored_list(ir, op, list);
         verify_mixed(noun, length, numbers, values)?;
@@ -115,7 +118,7 @@ pub(crate) fn verify_slice(ir: &Ir, op: Op, whole: Type, part: Type) -> Verdict 
         "has the sizes {}, which are not the shape of `{part}`, even without some that are 1",
         spell(&sizes)
     );
-    super::shapes::verify_same_element(whole, part)?;
+    verify_same_element(whole, part)?;
     match slice.first_out_of_bounds(shape) {
         Some(dim) => bail!("reaches beyond dimension {dim} of `{whole}`"),
         None => Ok(()),

@@ -3,7 +3,9 @@
 use ir_core::{AffineExpr, AffineKind, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Type, TypeKind};
 use smallvec::smallvec;
 
-use super::mixed::Ints;
+use super::lists::Ints;
+use super::mixed::count_dynamic;
+use super::shapes::knows_as_much;
 
 /// The product of two numbers that may be [`DYNAMIC`]. One that does not fit is dynamic too.
 pub(crate) fn times(left: i64, right: i64) -> i64 {
@@ -59,6 +61,16 @@ impl Strided {
         Some(Self { strides, offset })
     }
 
+    /// Whether each number that is static in `other` is static here too.
+    pub(crate) fn knows_as_much(&self, other: &Strided) -> bool {
+        knows_as_much(&self.strides, &other.strides) && knows_as_much(&[self.offset], &[other.offset])
+    }
+
+    /// How many of its numbers are dynamic.
+    pub(crate) fn count_dynamic(&self) -> usize {
+        count_dynamic(&self.strides) + usize::from(self.offset == DYNAMIC)
+    }
+
     /// `strided<[...], offset: ...>`
     pub(crate) fn attr(&self) -> Attr {
         Attr::new(AttrKind::Strided { strides: &self.strides, offset: self.offset })
@@ -111,9 +123,7 @@ pub(crate) fn has_unit_last_stride(ty: Type) -> bool {
 pub(crate) fn layout_symbols(ty: Type) -> usize {
     match ty.layout().map(Attr::kind) {
         Some(AttrKind::AffineMap(map)) if !map.is_identity() => map.num_symbols() as usize,
-        Some(&AttrKind::Strided { strides, offset }) => {
-            strides.iter().chain([&offset]).filter(|&&number| number == DYNAMIC).count()
-        }
+        Some(&AttrKind::Strided { strides, offset }) => Strided { strides: strides.into(), offset }.count_dynamic(),
         _ => 0,
     }
 }

@@ -2,7 +2,7 @@
 
 use ir_core::{Ir, Op, OpDefBuilder, Rewriter, Type, Types, Value, Values};
 
-use super::CASTS;
+use super::casts::CASTS;
 
 /// An interface that says that an op's second operand group holds its destinations.
 pub(crate) struct Destinations;

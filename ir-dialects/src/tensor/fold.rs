@@ -1,14 +1,16 @@
 //! The folds of `tensor` ops.
 
-use ir_core::{Attr, AttrKind, DYNAMIC, Folded, Folder, Ir, Op, Type, Value};
+use ir_core::{Attr, AttrKind, Folded, Folder, Ir, Op, Type, Value};
 
+use super::casts::{CASTS, RESHAPES};
 use super::ops::{
     Concat, Dim, Extract, ExtractSlice, FromElements, Generate, Insert, InsertSlice, Pad, Reshape, Splat,
 };
-use super::{CASTS, RESHAPES};
-use crate::shared::casts::{bypass, folded_index};
-use crate::shared::mixed::{Ints, Mixed};
-use crate::shared::shapes::{extent_from, extents, shape_of};
+use crate::shared::edits::bypass;
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, folded_index};
+use crate::shared::queries::fold_dim;
+use crate::shared::shapes::{element_number, extent_from, extents, shape_of};
 use crate::shared::slice::Slice;
 
 /// The elements of a dense constant in the shape of `ty`, if they fit it.
@@ -35,16 +37,8 @@ pub(super) fn splat(ir: &mut Folder<'_>, splat: Splat) -> Option<Folded> {
         .map(Folded::from)
 }
 
-/// The row-major position of an element, if it is within a static `shape`.
-fn position(shape: &[i64], indices: &[i64]) -> Option<usize> {
-    let step = |position: i64, (&extent, &index): (&i64, &i64)| {
-        (0..extent).contains(&index).then(|| position.checked_mul(extent)?.checked_add(index))?
-    };
-    shape.iter().zip(indices).try_fold(0, step)?.try_into().ok()
-}
-
 fn constant_element(constant: Attr, indices: &[i64]) -> Option<Attr> {
-    let position = position(constant.ty()?.shape()?, indices)?;
+    let position = element_number(indices, constant.ty()?.shape()?)?;
     let AttrKind::Sparse { ty, indices: places, values } = *constant.kind() else {
         return Some(constant.as_dense()?.element(position));
     };
@@ -66,7 +60,7 @@ pub(super) fn extract(ir: &mut Folder<'_>, extract: Extract) -> Option<Folded> {
     let indices: Ints = ir.constants()[1..].iter().map(|&index| index?.as_i64()).collect::<Option<_>>()?;
     let tensor = extract.tensor(ir);
     if let Some(listed) = tensor.producer::<FromElements>(ir) {
-        return Some(listed.operand(ir, position(shape_of(ir, tensor), &indices)?).into());
+        return Some(listed.operand(ir, element_number(&indices, shape_of(ir, tensor))?).into());
     }
     if let Some(constant) = ir.constant(0) {
         return constant_element(constant, &indices).map(Folded::from);
@@ -163,11 +157,8 @@ fn stated_extent(ir: &Ir, tensor: Value, dim: usize) -> Option<Mixed> {
 }
 
 pub(super) fn dim(ir: &mut Folder<'_>, dim: Dim) -> Option<Folded> {
-    let (source, index) = (dim.source(ir), usize::try_from(ir.constant(1)?.as_i64()?).ok()?);
-    match *shape_of(ir, source).get(index)? {
-        DYNAMIC => stated_extent(ir, source, index)
-            .map(folded_index)
-            .or_else(|| bypass(ir, *dim, 0, |ir, value| CASTS.sharper(ir, value))),
-        extent => Some(Attr::index(extent).into()),
-    }
+    fold_dim(ir, *dim, |ir, index| {
+        let stated = stated_extent(ir, dim.source(ir), index).map(folded_index);
+        stated.or_else(|| bypass(ir, *dim, 0, |ir, value| CASTS.sharper(ir, value)))
+    })
 }

@@ -1,15 +1,18 @@
 //! The ops of `tensor`.
 
 use ir_core::constraints::{ANY, I64_ARRAY, I64_ATTR, INDEX, RANKED_TENSOR, TENSOR, TypeConstraint, UNIT_ATTR};
-use ir_core::{Ir, OpDefBuilder, OpParser, OpPrinter, OpState, ParseResult, Traits, Type, Value, ops};
+use ir_core::{Directive, Ir, Op, OpDefBuilder, Traits, Type, Value, ops};
 
+use super::casts::RESHAPES;
 use super::destination::{Destinations, any_shapes, writes_into};
-use super::patterns::{casts, elements, pads, slices};
-use super::{RESHAPES, fold, verify};
-use crate::shared::mixed::{DYNAMIC_INDEX_LIST, MixedList, ints, join_mixed};
-use crate::shared::reassociation::{COLLAPSE_FORMAT, EXPAND_FORMAT, REASSOCIATION};
-use crate::shared::shapes::{is_dim_in_range, verify_dynamic_sizes, verify_indices};
+use super::{fold, patterns, syntax, verify};
+use crate::shared::casts::cast_op;
+use crate::shared::lists::ints;
+use crate::shared::mixed::{MixedList, join_mixed};
+use crate::shared::queries::{dim_query, fold_rank};
+use crate::shared::reassociation::REASSOCIATION;
 use crate::shared::slice::{SLICE_LISTS, verify_slice};
+use crate::shared::verify::{verify_dynamic_sizes, verify_indices};
 
 const STATIC: TypeConstraint =
     TypeConstraint::new("a tensor with a static shape", &|ty| ty.is_tensor() && ty.has_static_shape());
@@ -35,13 +38,13 @@ ops! {
             .traits(Traits::PURE)
             .format("`(` $sizes `)` attr-dict `:` type($result)")
             .verify(|ir, empty: Empty| verify_dynamic_sizes(empty.result_type(ir, 0), empty.sizes(ir)))
-            .pattern("empty-constants", casts::empty_constants);
+            .pattern("empty-constants", patterns::casts::empty_constants);
 
     /// A tensor of the given elements, in row-major order.
     pub(crate) FromElements = "tensor.from_elements"
         operands(elements[*]: ANY) results(result: STATIC)
         => |op| pure(op, "from_elements")
-            .syntax(parse_elements, print_elements)
+            .syntax(syntax::parse_elements, syntax::print_elements)
             .verify(verify::from_elements)
             .fold(fold::from_elements);
 
@@ -62,7 +65,7 @@ ops! {
             .result_name("generated")
             .format("$sizes $body attr-dict `:` type($result)")
             .verify(|ir, generate: Generate| verify_dynamic_sizes(generate.result_type(ir, 0), generate.sizes(ir)))
-            .pattern("generate-constants", casts::generate_constants);
+            .pattern("generate-constants", patterns::casts::generate_constants);
 
     /// Gives the element that a body has computed.
     pub(crate) Yield = "tensor.yield"
@@ -84,9 +87,9 @@ ops! {
             .format("$tensor `[` $indices `]` attr-dict `:` type($tensor)")
             .verify(|ir, extract: Extract| verify_indices(ir, extract.tensor(ir), extract.indices(ir)))
             .fold(fold::extract)
-            .pattern("extract-of-cast", elements::extract_of_cast)
-            .pattern("extract-of-index-cast", elements::extract_of_index_cast)
-            .pattern("extract-of-generate", elements::extract_of_generate);
+            .pattern("extract-of-cast", patterns::elements::extract_of_cast)
+            .pattern("extract-of-index-cast", patterns::elements::extract_of_index_cast)
+            .pattern("extract-of-generate", patterns::elements::extract_of_generate);
 
     /// A tensor with one element replaced.
     pub(crate) Insert = "tensor.insert"
@@ -134,8 +137,8 @@ ops! {
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
             .verify(|ir, slice: ExtractSlice| verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0)))
             .fold(fold::extract_slice)
-            .pattern("extract-constants", slices::extract_constants)
-            .pattern("extract-of-cast", slices::extract_of_cast);
+            .pattern("extract-constants", patterns::slices::extract_constants)
+            .pattern("extract-of-cast", patterns::slices::extract_of_cast);
 
     /// A tensor with a part replaced.
     pub(crate) InsertSlice = "tensor.insert_slice"
@@ -151,7 +154,7 @@ ops! {
     pub(crate) ParallelInsertSlice = "tensor.parallel_insert_slice"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
-        => |op| slice_insertion(op.directive(DYNAMIC_INDEX_LIST).verify(verify::parallel_parent));
+        => |op| slice_insertion(op.directive(Directive::DYNAMIC_INDEX_LIST).verify(verify::parallel_parent));
 
     /// Tensors, one after another along a dimension.
     pub(crate) Concat = "tensor.concat"
@@ -160,9 +163,9 @@ ops! {
             .format("`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)")
             .verify(verify::concat)
             .fold(fold::concat)
-            .pattern("concat-of-one", casts::concat_of_one)
-            .pattern("concat-input-types", casts::concat_input_types)
-            .pattern("concat-result-type", casts::concat_result_type);
+            .pattern("concat-of-one", patterns::casts::concat_of_one)
+            .pattern("concat-input-types", patterns::casts::concat_input_types)
+            .pattern("concat-result-type", patterns::casts::concat_result_type);
 
     /// A tensor with a margin, whose elements its body computes.
     pub(crate) Pad = "tensor.pad"
@@ -175,12 +178,12 @@ ops! {
             )
             .verify(verify::pad)
             .fold(fold::pad)
-            .pattern("no-margin", pads::no_margin)
-            .pattern("pad-of-cast", pads::pad_of_cast)
-            .pattern("pad-before-cast", pads::pad_before_cast)
-            .pattern("crossed-pads", pads::crossed_pads)
-            .pattern("margin-constants", pads::margin_constants)
-            .pattern("merge-pads", pads::merge_pads);
+            .pattern("no-margin", patterns::pads::no_margin)
+            .pattern("pad-of-cast", patterns::pads::pad_of_cast)
+            .pattern("pad-before-cast", patterns::pads::pad_before_cast)
+            .pattern("crossed-pads", patterns::pads::crossed_pads)
+            .pattern("margin-constants", patterns::pads::margin_constants)
+            .pattern("merge-pads", patterns::pads::merge_pads);
 }
 
 ops! {
@@ -189,42 +192,36 @@ ops! {
     /// The same tensor, with a type that tells more or less about it.
     pub(crate) Cast = "tensor.cast"
         operands(source: TENSOR) results(dest: TENSOR)
-        => |op| conversion(op)
+        => |op| cast_op(op)
             .result_name("cast")
             .verify(verify::cast)
-            .pattern("merge-casts", casts::merge_casts)
-            .pattern("cast-of-slice", casts::cast_of_slice)
-            .pattern("cast-of-empty", casts::cast_of_empty);
+            .pattern("merge-casts", patterns::casts::merge_casts)
+            .pattern("cast-of-slice", patterns::casts::cast_of_slice)
+            .pattern("cast-of-empty", patterns::casts::cast_of_empty);
 
     /// The same bits, as elements of another type.
     pub(crate) Bitcast = "tensor.bitcast"
         operands(source: NUMBERS) results(dest: NUMBERS)
-        => |op| conversion(op).verify(verify::bitcast).pattern("merge-bitcasts", casts::merge_bitcasts);
+        => |op| cast_op(op).verify(verify::bitcast).pattern("merge-bitcasts", patterns::casts::merge_bitcasts);
 
     /// A tensor with groups of dimensions merged.
     pub(crate) CollapseShape = "tensor.collapse_shape"
         operands(src: TENSOR) results(result: TENSOR) properties(reassociation: REASSOCIATION)
-        => |op| pure(op, "collapsed")
-            .format(COLLAPSE_FORMAT)
+        => |op| RESHAPES.collapse_op(pure(op, "collapsed"))
             .verify(verify::collapse_shape)
             .fold(fold::reassociate)
-            .pattern("merge-collapses", |rw, op| RESHAPES.merge(rw, op))
-            .pattern("collapse-of-expand", |rw, op| RESHAPES.collapse_of_expand(rw, op))
-            .pattern("reshape-of-elements", elements::reshape_of_elements)
-            .pattern("collapse-of-cast", casts::collapse_of_cast);
+            .pattern("reshape-of-elements", patterns::elements::reshape_of_elements)
+            .pattern("collapse-of-cast", patterns::casts::collapse_of_cast);
 
     /// A tensor with dimensions split into groups.
     pub(crate) ExpandShape = "tensor.expand_shape"
         operands(src: TENSOR, output_shape[*]: INDEX) results(result: TENSOR)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
-        => |op| pure(op, "expanded")
-            .format(EXPAND_FORMAT)
+        => |op| RESHAPES.expand_op(pure(op, "expanded"))
             .verify(verify::expand_shape)
             .fold(fold::reassociate)
-            .pattern("merge-expansions", |rw, op| RESHAPES.merge(rw, op))
-            .pattern("expand-of-collapse", |rw, op| RESHAPES.expand_of_collapse(rw, op))
-            .pattern("expand-of-cast", casts::expand_of_cast)
-            .pattern("reshape-of-elements", elements::reshape_of_elements);
+            .pattern("expand-of-cast", patterns::casts::expand_of_cast)
+            .pattern("reshape-of-elements", patterns::elements::reshape_of_elements);
 
     /// A tensor with the shape that another holds.
     pub(crate) Reshape = "tensor.reshape"
@@ -237,28 +234,20 @@ ops! {
     /// One extent of a tensor.
     pub(crate) Dim = "tensor.dim"
         operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
-        => |op| op
-            .traits(Traits::NO_EFFECTS)
-            .speculatable_if(is_dim_in_range)
-            .result_name("dim")
-            .format("attr-dict $source `,` $index `:` type($source)")
+        => |op| dim_query(op)
             .fold(fold::dim)
-            .pattern("dim-of-same-shape", elements::dim_of_same_shape)
-            .pattern("dim-of-reshape", elements::dim_of_reshape)
-            .pattern("dim-of-empty", elements::dim_of_empty);
+            .pattern("dim-of-same-shape", patterns::elements::dim_of_same_shape)
+            .pattern("dim-of-reshape", patterns::elements::dim_of_reshape)
+            .pattern("dim-of-empty", patterns::elements::dim_of_empty);
 
     /// The number of dimensions of a tensor.
     pub(crate) Rank = "tensor.rank"
         operands(tensor: TENSOR) results(rank: INDEX)
-        => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)").fold(crate::memref::fold::rank);
+        => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)").fold(fold_rank);
 }
 
 fn pure(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
-    op.traits(Traits::PURE).result_name(name).directive(DYNAMIC_INDEX_LIST)
-}
-
-fn conversion(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
+    op.traits(Traits::PURE).result_name(name).directive(Directive::DYNAMIC_INDEX_LIST)
 }
 
 fn element_body(op: OpDefBuilder) -> OpDefBuilder {
@@ -267,25 +256,9 @@ fn element_body(op: OpDefBuilder) -> OpDefBuilder {
 
 fn slice_insertion(op: OpDefBuilder) -> OpDefBuilder {
     op.format(&format!("$source `into` $dest {SLICE_LISTS} attr-dict `:` type($source) `into` type($dest)"))
-        .verify(|ir, op: ir_core::Op| verify_slice(ir, op, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir)))
-        .pattern("insert-constants", slices::insert_constants)
-        .pattern("insert-of-casts", slices::insert_of_casts)
-}
-
-/// elements = values attr-dict ":" type
-///
-/// A format would list a type for each element that the type claims, however many that is.
-fn parse_elements(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let elements = parser.operands()?;
-    parser.attr_dict(state)?;
-    let ty = parser.colon_type()?;
-    state.add_operands(&parser.resolve_each(&elements, ty.element_or_self())?);
-    state.result_types.push(ty);
-    Ok(())
-}
-
-fn print_elements(printer: &mut OpPrinter<'_>, ir: &Ir, op: FromElements) {
-    printer.text(" ").values(op.elements(ir)).attr_dict(*op, &[]).text(" : ").ty(op.result_type(ir, 0));
+        .verify(|ir, op: Op| verify_slice(ir, op, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir)))
+        .pattern("insert-constants", patterns::slices::insert_constants)
+        .pattern("insert-of-casts", patterns::slices::insert_of_casts)
 }
 
 impl Pad {

@@ -1,19 +1,15 @@
 //! The rules of `tensor` ops.
 
-use ir_core::{DYNAMIC, Ir, Op, Type, Verdict, bail, compatible_shapes, counted, ensure};
+use ir_core::{Ir, Op, Type, Verdict, bail, compatible_shapes, counted, ensure};
 
 use super::ops::{Bitcast, Cast, CollapseShape, Concat, ExpandShape, FromElements, Gather, Pad, Reshape, Scatter};
-use crate::shared::mixed::{Ints, ints, verify_mixed};
+use super::sizes::{concatenated_shape, padded_shape};
+use crate::shared::lists::{Ints, ints};
+use crate::shared::mixed::verify_mixed;
+use crate::shared::permutations::{position_mask, without};
 use crate::shared::reassociation::verify_reassociation;
-use crate::shared::shapes::{
-    extents, join_shapes, position_mask, spell, verify_same_element, verify_shape_operand, without,
-};
-use crate::shared::strides::plus;
-
-/// The types of an op's first operand and first result.
-fn ends(ir: &Ir, op: Op) -> (Type, Type) {
-    (op.operand(ir, 0).ty(ir), op.result_type(ir, 0))
-}
+use crate::shared::shapes::{extents, join_shapes};
+use crate::shared::verify::{end_types, spell, verify_same_element, verify_shape_operand, verify_shapes_agree};
 
 pub(super) fn from_elements(ir: &Ir, op: FromElements) -> Verdict {
     let (ty, found) = (op.result_type(ir, 0), op.elements(ir).len());
@@ -58,7 +54,7 @@ fn verify_coordinates(whole: Type, indices: Type, dims: &[i64], slices: Type) ->
 }
 
 pub(super) fn gather(ir: &Ir, gather: Gather) -> Verdict {
-    let (source, result) = ends(ir, *gather);
+    let (source, result) = end_types(ir, *gather);
     verify_coordinates(source, gather.indices(ir).ty(ir), ints(gather.gather_dims(ir)), result)
 }
 
@@ -72,19 +68,6 @@ pub(super) fn parallel_parent(ir: &Ir, op: Op) -> Verdict {
     let combines = |parent: Op| parent.name(ir).as_str() == "scf.forall.in_parallel" || !parent.def(ir).is_registered();
     ensure!(op.parent(ir).is_some_and(combines), "must stand directly in `scf.forall.in_parallel`");
     Ok(())
-}
-
-/// The shape of `inputs` put together along `dim`, if they agree in the other dimensions.
-pub(super) fn concatenated_shape(inputs: &[Type], dim: usize) -> Option<Ints> {
-    let mut shape = Ints::from_elem(DYNAMIC, extents(*inputs.first()?).len());
-    let mut length = 0;
-    for &input in inputs {
-        *shape.get_mut(dim)? = DYNAMIC;
-        shape = join_shapes(&shape, extents(input))?;
-        length = plus(length, shape[dim]);
-    }
-    shape[dim] = length;
-    Some(shape)
 }
 
 pub(super) fn concat(ir: &Ir, concat: Concat) -> Verdict {
@@ -104,13 +87,8 @@ pub(super) fn concat(ir: &Ir, concat: Concat) -> Verdict {
     Ok(())
 }
 
-/// The shape of `source` with these margins.
-pub(super) fn padded_shape(source: &[i64], low: &[i64], high: &[i64]) -> Ints {
-    source.iter().zip(low).zip(high).map(|((&extent, &low), &high)| plus(plus(extent, low), high)).collect()
-}
-
 pub(super) fn pad(ir: &Ir, pad: Pad) -> Verdict {
-    let (source, result) = ends(ir, *pad);
+    let (source, result) = end_types(ir, *pad);
     let (low, high) = (ints(pad.static_low(ir)), ints(pad.static_high(ir)));
     verify_mixed("low margin", extents(source).len(), low, pad.low(ir))?;
     verify_mixed("high margin", extents(source).len(), high, pad.high(ir))?;
@@ -123,37 +101,32 @@ pub(super) fn pad(ir: &Ir, pad: Pad) -> Verdict {
     Ok(())
 }
 
-fn verify_shapes_agree(source: Type, result: Type) -> Verdict {
-    ensure!(source.has_compatible_shape(result), "needs shapes that agree, unlike `{source}` and `{result}`");
-    Ok(())
-}
-
 pub(super) fn cast(ir: &Ir, cast: Cast) -> Verdict {
-    let (source, result) = ends(ir, *cast);
+    let (source, result) = end_types(ir, *cast);
     verify_same_element(source, result)?;
     verify_shapes_agree(source, result)
 }
 
 pub(super) fn bitcast(ir: &Ir, cast: Bitcast) -> Verdict {
-    let (source, result) = ends(ir, *cast);
+    let (source, result) = end_types(ir, *cast);
     let width = |ty: Type| ty.element_or_self().width();
     ensure!(width(source) == width(result), "needs elements of one width in `{source}` and `{result}`");
     verify_shapes_agree(source, result)
 }
 
 pub(super) fn collapse_shape(ir: &Ir, collapse: CollapseShape) -> Verdict {
-    let (source, result) = ends(ir, *collapse);
+    let (source, result) = end_types(ir, *collapse);
     verify_reassociation(collapse.reassociation(ir), result, source)
 }
 
 pub(super) fn expand_shape(ir: &Ir, expand: ExpandShape) -> Verdict {
-    let (source, result) = ends(ir, *expand);
+    let (source, result) = end_types(ir, *expand);
     verify_reassociation(expand.reassociation(ir), source, result)?;
     verify_mixed("output size", extents(result).len(), ints(expand.static_output_shape(ir)), expand.output_shape(ir))
 }
 
 pub(super) fn reshape(ir: &Ir, reshape: Reshape) -> Verdict {
-    let (source, result) = ends(ir, *reshape);
+    let (source, result) = end_types(ir, *reshape);
     verify_same_element(source, result)?;
     if let (Some(before), Some(after)) = (source.element_count(), result.element_count()) {
         ensure!(before == after, "cannot turn the {before} elements of `{source}` into the {after} of `{result}`");

@@ -4,7 +4,7 @@ use ir_core::{Arity, Attr, Diagnostic, Ir, Op, OpState, Rewriter, Type, Value, V
 
 use super::today;
 use crate::arith::build::index;
-use crate::shared::region_flow::with_regions_of;
+use crate::shared::regions::with_regions_of;
 
 pub(super) type Checked<T> = Result<T, Diagnostic>;
 

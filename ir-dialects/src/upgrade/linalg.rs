@@ -7,7 +7,7 @@ use super::edit::{heir, needs, replace, take};
 use super::{NO_EQUIVALENT, OldOp};
 use crate::linalg::attrs::{BINARY, CAST, Function, ITERATOR, UNARY};
 use crate::linalg::body::Body;
-use crate::linalg::named::Formula;
+use crate::linalg::formula::Formula;
 use crate::linalg::structured::{Indexing, MEMOIZED_MAPS, indexed_shape, maps_attr, payload_type};
 use crate::linalg::syntax::parse_operands;
 

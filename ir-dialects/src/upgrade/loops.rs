@@ -9,7 +9,7 @@ use super::edit::{heir, needs, replace, set_segments, take};
 use super::{OldOp, today};
 use crate::affine::legalize;
 use crate::scf::ops::{InParallel, Parallel, Reduce, Yield};
-use crate::shared::loops::{parse_carried, parse_induction_variables};
+use crate::shared::syntax::{parse_carried, parse_induction_variables};
 
 pub(super) const OPS: &[OldOp] = &[OldOp { names: "scf.foreach_thread", parse: parse_threads, translate: threads }];
 

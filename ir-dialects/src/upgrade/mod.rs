@@ -24,8 +24,8 @@ use std::sync::LazyLock;
 
 use ir_core::internal::{Era, Upgrader};
 use ir_core::{
-    AffineMap, Attr, Context, Diagnostic, InsertPoint, Ir, Op, OpName, OpParser, OpState, ParseResult, Rewriter,
-    Verdict, bail,
+    AffineMap, Attr, Context, Diagnostic, InsertPoint, Ir, Op, OpDefBuilder, OpName, OpParser, OpState, ParseResult,
+    Rewriter, Verdict, bail,
 };
 use rustc_hash::FxHashMap;
 
@@ -49,7 +49,7 @@ const LOST: OldOp = OldOp {
     names: "linalg.conv linalg.pooling_max linalg.pooling_min linalg.pooling_sum linalg.range linalg.tiled_loop \
             linalg.soft_plus_2d vector.extract_map vector.insert_map vector.reshape vector.flat_transpose \
             vector.matrix_multiply vector.warp_execute_on_lane_0",
-    parse: |parser, state| Err(parser.error_at(state.location, format!("`{}` {NO_EQUIVALENT}", state.name))),
+    parse: |p, state| Err(p.error_at(state.location, format!("`{}` {NO_EQUIVALENT}", state.name))),
     translate: |_, _| bail!("{NO_EQUIVALENT}"),
 };
 
@@ -87,15 +87,15 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     Tables { by_old_name, former_syntax }
 });
 
-fn define(name: &str, describe: impl FnOnce(ir_core::OpDefBuilder) -> ir_core::OpDefBuilder) -> OpName {
+fn define(name: &str, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> OpName {
     OpName::define(name, describe).expect("an op without parts is well defined")
 }
 
 /// An op whose syntax is `parse`, and that has become a `target` by the time it is read.
 fn reader_of(name: &str, target: OpName, parse: Parse) -> OpName {
-    let read = move |parser: &mut OpParser<'_>, state: &mut OpState| {
+    let read = move |p: &mut OpParser<'_>, state: &mut OpState| {
         state.name = target;
-        parse(parser, state)
+        parse(p, state)
     };
     define(name, |op| op.syntax(read, |_, _, _: Op| {}))
 }
@@ -138,8 +138,7 @@ impl Upgrader for OldReleases {
 
     fn strided_layout(&self, map: AffineMap) -> Option<Attr> {
         let layout = Strided::from_map(map)?;
-        let unknowns = layout.strides.iter().chain([&layout.offset]).filter(|&&number| number == ir_core::DYNAMIC);
-        (unknowns.count() == map.num_symbols() as usize).then(|| layout.attr())
+        (layout.count_dynamic() == map.num_symbols() as usize).then(|| layout.attr())
     }
 
     fn finish(&self, ir: &mut Ir, era: Era) -> Vec<Diagnostic> {

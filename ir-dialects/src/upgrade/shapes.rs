@@ -9,8 +9,10 @@ use super::edit::{Checked, extent, heir, needs, numbers, operands, rename, repla
 use super::syntax::{parse_operand_and_comma, parse_tail, tensor_like};
 use super::{OldOp, today};
 use crate::arith::build::{BinaryOp, binary, index};
-use crate::memref::layout::{can_cast, collapsed_type, expanded_type};
-use crate::shared::mixed::{ints, parse_mixed};
+use crate::memref::casts::can_cast;
+use crate::memref::layout::{collapsed_type, expanded_type};
+use crate::shared::lists::ints;
+use crate::shared::mixed::parse_mixed;
 use crate::shared::reassociation::{Groups, REASSOCIATION, groups_of, merged_extent, verify_reassociation};
 use crate::shared::shapes::extents;
 

@@ -3,9 +3,9 @@
 use ir_core::{Attr, OpParser, OpState, Operand, ParseResult, Type, TypeKind, Types};
 
 use super::{Parse, linalg, vector};
-use crate::affine::syntax::{parse_condition, parse_range};
+use crate::affine::syntax::control::{parse_condition, parse_range};
 use crate::func::syntax::{parse_function_body, parse_function_head};
-use crate::shared::loops::parse_body;
+use crate::shared::syntax::{parse_body, parse_then_and_else};
 use crate::vector::syntax::{parse_masked_read, parse_masked_write};
 
 /// An old name, today's, and the syntax that went with the old one.
@@ -69,13 +69,7 @@ fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
 fn parse_if(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     parse_condition(p, state)?;
     parse_leading_location(p, state)?;
-    parse_body(p, state, &[])?;
-    if p.eat("else") {
-        parse_body(p, state, &[])?;
-    } else {
-        state.regions.push(p.ir().create_region());
-    }
-    p.attr_dict(state)
+    parse_then_and_else(p, state)
 }
 
 /// `attr-dict ":" type`

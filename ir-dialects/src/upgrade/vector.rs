@@ -11,7 +11,9 @@ use super::properties::enum_case;
 use super::syntax::{parse_operand_and_comma, parse_tail};
 use super::{OldOp, today};
 use crate::arith::build::constant;
-use crate::shared::shapes::{extents, permuted};
+use crate::shared::lists::bool_list;
+use crate::shared::permutations::permuted;
+use crate::shared::shapes::extents;
 use crate::vector::attrs::KIND;
 
 pub(super) const OPS: &[OldOp] = &[
@@ -155,7 +157,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era, is_before_16: bool
         "vector.transfer_read" | "vector.transfer_write" => {
             let Some(map) = op.property(rw, "permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
             if op.property(rw, "in_bounds").is_none() {
-                rw.set_attribute(op, "in_bounds", Attr::array(&vec![Attr::bool(false); map.results().len()]));
+                rw.set_attribute(op, "in_bounds", bool_list(map.results().iter().map(|_| false)));
             }
             reorder_mask(rw, op, map, is_before_16);
         }

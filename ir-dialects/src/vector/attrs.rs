@@ -1,10 +1,10 @@
-//! Enums, and the constraints on properties.
+//! The enums and attributes of `vector`.
 
-use ir_core::constraints::{ARRAY_ATTR, AttrConstraint, AttrSyntax, BOOL_ATTR, I64_ATTR};
+use ir_core::constraints::{ARRAY_ATTR, AttrConstraint, AttrSyntax};
 use ir_core::{Attr, AttrKind, EnumDef, Type};
 
 use crate::arith::build::BinaryOp;
-use crate::shared::mixed::Ints;
+use crate::shared::lists::items;
 
 /// Each row gives a way to combine elements, and the op that does so for integers and for floats.
 macro_rules! kinds {
@@ -64,24 +64,3 @@ pub(super) const ITERATOR_LIST: AttrConstraint = ARRAY_ATTR.such_that("an array 
 });
 pub(super) const BOOL_LIST: AttrConstraint =
     ARRAY_ATTR.such_that("an array of booleans", &|list| items(list).iter().all(|item| item.as_bool().is_some()));
-pub(super) const FALSE_BY_DEFAULT: AttrConstraint = BOOL_ATTR.with_default(&|| Attr::bool(false));
-pub(super) const ALIGNMENT: AttrConstraint = I64_ATTR.such_that("an `i64` that is a positive power of two", &|attr| {
-    attr.as_i64().is_some_and(|bytes| bytes > 0 && bytes.count_ones() == 1)
-});
-
-pub(super) fn items(list: Attr) -> &'static [Attr] {
-    list.as_array().unwrap_or_default()
-}
-
-/// The numbers of an array such as `[0, 2]`.
-pub(super) fn numbers(list: Attr) -> Ints {
-    items(list).iter().filter_map(|item| item.as_i64()).collect()
-}
-
-pub(super) fn number_list(numbers: &[i64]) -> Attr {
-    Attr::array(&numbers.iter().map(|&number| Attr::int(Type::I64, number)).collect::<Vec<_>>())
-}
-
-pub(super) fn bool_list(flags: impl IntoIterator<Item = bool>) -> Attr {
-    Attr::array(&flags.into_iter().map(Attr::bool).collect::<Vec<_>>())
-}

@@ -3,8 +3,8 @@
 use ir_core::{Type, TypeKind};
 use smallvec::SmallVec;
 
-use crate::shared::mixed::Ints;
-use crate::shared::shapes::extents;
+use crate::shared::lists::Ints;
+use crate::shared::shapes::{element_number, element_position, extents};
 
 /// The position, or the entry of a shuffle, that stands for poison.
 pub(super) const POISON_INDEX: i64 = -1;
@@ -89,26 +89,6 @@ pub(super) fn keeps_order(source: Type, permutation: &[i64]) -> bool {
     permutation.iter().filter(|&&dim| source[dim as usize] != Dim::UNIT).is_sorted()
 }
 
-/// The row-major number of the first element that `position` selects. `None` unless it is in range.
-pub(super) fn linearize(position: &[i64], shape: &[i64]) -> Option<usize> {
-    let entries = position.iter().chain(std::iter::repeat(&0));
-    let number = shape.iter().zip(entries).try_fold(0i64, |number, (&extent, entry)| {
-        (0..extent).contains(entry).then_some(())?;
-        number.checked_mul(extent)?.checked_add(*entry)
-    });
-    number?.try_into().ok()
-}
-
-/// The position of the element with a row-major number.
-pub(super) fn delinearize(number: usize, shape: &[i64]) -> Ints {
-    let mut rest = number as i64;
-    let mut position = Ints::from_slice(shape);
-    for entry in position.iter_mut().rev() {
-        (*entry, rest) = (rest % *entry, rest / *entry);
-    }
-    position
-}
-
 /// The numbers in `whole` of the elements of a box at `offsets`, in row-major order. `part` may have
 /// fewer dimensions, and `offsets` may leave out trailing zeros.
 pub(super) fn box_elements<'a>(
@@ -119,8 +99,8 @@ pub(super) fn box_elements<'a>(
     Some((0..fixed_len(part)?).map(move |number| {
         let mut position = Ints::from_slice(offsets);
         position.resize(whole.len(), 0);
-        let inner = delinearize(number, extents(part));
+        let inner = element_position(number, extents(part));
         position.iter_mut().rev().zip(inner.iter().rev()).for_each(|(entry, inner)| *entry += inner);
-        linearize(&position, whole)
+        element_number(&position, whole)
     }))
 }

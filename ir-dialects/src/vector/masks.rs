@@ -2,14 +2,14 @@
 
 use ir_core::{ApInt, Ir, Op, OpName, Type, Value};
 
-use super::attrs::items;
 use super::dims::{Dims, dims, vector_of};
 use super::ops::{
     ConstantMask, Contract, CreateMask, Gather, MultiReduction, OuterProduct, Reduction, TransferRead, TransferWrite,
 };
-use super::transfer::{self, Transfer};
+use super::transfer;
+use super::transfer::Transfer;
 use crate::shared::constants::uniform;
-use crate::shared::mixed::ints;
+use crate::shared::lists::{ints, items};
 use crate::shared::shapes::extents;
 
 /// The value of every lane of `mask`, if all are known to be alike.

@@ -2,8 +2,8 @@
 //! to and from memory.
 
 pub(crate) mod attrs;
+mod constants;
 mod dims;
-mod elements;
 mod fold;
 mod masks;
 mod ops;
@@ -20,4 +20,4 @@ pub static DIALECT: Dialect =
     Dialect::new("vector", &[ops::ELEMENTS, ops::SHAPES, ops::COMPUTATIONS, ops::MASKS, ops::MEMORY])
         .with_enums(&[&attrs::KIND, &attrs::ITERATOR, &attrs::PUNCTUATION])
         .with_constants(crate::arith::materialize)
-        .with_patterns(patterns::add_foreign);
+        .with_patterns(patterns::add_to_other_dialects);

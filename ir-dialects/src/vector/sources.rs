@@ -4,7 +4,9 @@ use ir_core::{Attr, DYNAMIC, Ir, Op, OpState, Type, Value};
 
 use super::dims::{Dim, POISON_INDEX, dims};
 use super::ops::{Broadcast, Extract, ShapeCast};
-use crate::shared::mixed::{Mixed, MixedList, ints, join_mixed, with_mixed};
+use crate::shared::lists::ints_at;
+use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
+use crate::shared::ops::last_group;
 
 /// How many links of a chain of insertions or writes a search follows. Without a limit, the searches
 /// from all readers of a long chain would take quadratic time, and one in a cycle would never end.
@@ -26,7 +28,7 @@ pub(super) fn broadcast_source(ir: &Ir, vector: Value) -> Option<Value> {
 
 /// The position of a `vector.extract` or `vector.insert` as it is stored, with `DYNAMIC` for each value.
 pub(super) fn stored_position(ir: &Ir, op: Op) -> &'static [i64] {
-    op.property_at(ir, 0).map_or(&[], ints)
+    ints_at(ir, op, 0)
 }
 
 /// The same, if each entry is a number in range.
@@ -34,13 +36,8 @@ pub(super) fn known_position(ir: &Ir, op: Op) -> Option<&'static [i64]> {
     Some(stored_position(ir, op)).filter(|position| !position.contains(&DYNAMIC) && !position.contains(&POISON_INDEX))
 }
 
-/// The operand group that holds the values of the position.
-pub(super) fn position_group(ir: &Ir, op: Op) -> usize {
-    op.def(ir).operands().len() - 1
-}
-
 pub(super) fn position(ir: &Ir, op: Op) -> MixedList {
-    join_mixed(stored_position(ir, op), op.operand_group(ir, position_group(ir, op)))
+    join_mixed(stored_position(ir, op), op.operand_group(ir, last_group(ir, op)))
 }
 
 /// Takes the part of type `ty` at a known position of `source`, in place of the op `origin`.

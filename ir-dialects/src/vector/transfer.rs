@@ -3,9 +3,9 @@
 use ir_core::interfaces::{EffectKind, Effects};
 use ir_core::{AffineExpr, AffineMap, Attr, Ir, Op, Type, Value};
 
-use super::attrs::items;
 use super::dims::{Dim, Dims, dims, rank, vector_of};
 use super::ops::{Mask, TransferRead, TransferWrite};
+use crate::shared::lists::items;
 use crate::shared::shapes::extents;
 
 /// The parts of either op.

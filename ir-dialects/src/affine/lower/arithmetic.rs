@@ -7,12 +7,14 @@ use ir_core::{AffineExpr, AffineKind, AffineOp, Ir, Location, Op, Rewriter, Valu
 
 use crate::affine::applied::{Applied, Side};
 use crate::affine::ops::{Delinearize, Linearize, MapUser, Max};
-use crate::arith::IntPredicate::{self, Sle, Slt};
+use crate::arith::IntPredicate;
+use crate::arith::IntPredicate::{Sle, Slt};
 use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_flags};
-use crate::arith::build::BinaryOp::{self, AddI, DivSI, FloorDivSI, MaxSI, MinSI, MulI, RemSI, SubI};
-use crate::arith::build::{binary, cmpi, index, select};
-use crate::shared::loops::replace_acyclic;
-use crate::shared::mixed::{Mixed, ints, join_mixed};
+use crate::arith::build::BinaryOp::{AddI, DivSI, FloorDivSI, MaxSI, MinSI, MulI, RemSI, SubI};
+use crate::arith::build::{BinaryOp, binary, cmpi, index, select};
+use crate::shared::edits::replace_acyclic;
+use crate::shared::lists::ints_at;
+use crate::shared::mixed::{Mixed, join_mixed};
 
 /// Makes `arith` ops on `index` values, all at one location.
 pub(super) struct Emitter<'a, 'b>(pub(super) &'a mut Rewriter<'b>, pub(super) Location);
@@ -86,7 +88,7 @@ impl Emitter<'_, '_> {
 
     /// The weight of each digit but the last, given the bounds of all but the first.
     fn weights(&mut self, op: Op, digits: usize, flags: u64) -> Values {
-        let basis = join_mixed(op.property_at(self.0, 0).map_or(&[], ints), op.operand_group(self.0, 1));
+        let basis = join_mixed(ints_at(self.0, op, 0), op.operand_group(self.0, 1));
         let (mut number, mut value, mut weights) = (1i64, None, Values::new());
         for &bound in basis.iter().rev().take(digits - 1) {
             match bound {

@@ -8,8 +8,7 @@ use crate::affine::ops::{For, If, Parallel};
 use crate::arith::IntPredicate;
 use crate::arith::build::{BinaryOp, binary, constant};
 use crate::scf::ops as scf;
-use crate::shared::loops::exit_of;
-use crate::shared::region_flow::with_regions_of;
+use crate::shared::regions::{exit_of, with_regions_of};
 
 /// Replaces `old` by the op that `state` describes, which takes its regions. They end in `scf.yield`.
 fn replace_keeping_regions(rw: &mut Rewriter<'_>, old: Op, state: OpState) -> Option<()> {

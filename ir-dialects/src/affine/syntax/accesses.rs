@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{print_inline, resolve_inline};
 use crate::affine::applied::{Applied, dma_parts, map_in};
 use crate::affine::ops::{MapUser, Prefetch, Store, VectorLoad, VectorStore, dma_map_names};
-use crate::memref::syntax::parse_choice;
+use crate::memref::syntax::{parse_hints, print_hints};
 
 /// place = value "[" (expression ("," expression)*)? "]"
 fn parse_place(p: &mut OpParser<'_>) -> ParseResult<(Operand, Applied)> {
@@ -33,7 +33,7 @@ fn add_place(p: &mut OpParser<'_>, state: &mut OpState, place: &(Operand, Applie
 }
 
 /// access = (value ",")? place dictionary? ":" type ("," type)?
-pub(crate) fn parse_access(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_access(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let mut stored = None;
     if [Store::NAME, VectorStore::NAME].contains(&state.name) {
         stored = Some(p.operand()?);
@@ -66,31 +66,24 @@ pub(in crate::affine) fn print_access(p: &mut OpPrinter<'_>, ir: &Ir, op: MapUse
     }
 }
 
-/// prefetch = place "," ("read" | "write") "," "locality" "<" integer ">" "," ("data" | "instr") dictionary? ":" type
-pub(crate) fn parse_prefetch(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+/// prefetch = place hints dictionary? ":" type
+pub(in crate::affine) fn parse_prefetch(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let place = parse_place(p)?;
     state.set("map", place.1.map);
-    state.set("isWrite", parse_choice(p, "write", "read")?);
-    [",", "locality", "<"].into_iter().try_for_each(|token| p.expect(token))?;
-    state.set("localityHint", p.attr_of_type(Type::I32)?);
-    p.expect(">")?;
-    state.set("isDataCache", parse_choice(p, "data", "instr")?);
+    parse_hints(p, state)?;
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
     add_place(p, state, &place, ty)
 }
 
-pub(crate) fn print_prefetch(p: &mut OpPrinter<'_>, ir: &Ir, op: Prefetch) {
-    let is_set = |flag: Attr| flag.as_bool() == Some(true);
+pub(in crate::affine) fn print_prefetch(p: &mut OpPrinter<'_>, ir: &Ir, op: Prefetch) {
     print_place(p.text(" "), op.memref(ir), &Applied::new(map_in(op.map(ir)), op.inputs(ir)));
-    p.text(if is_set(op.isWrite(ir)) { ", write" } else { ", read" });
-    p.text(", locality<").attr_without_type(op.localityHint(ir));
-    p.text(if is_set(op.isDataCache(ir)) { ">, data" } else { ">, instr" });
+    print_hints(p, op.isWrite(ir), op.localityHint(ir), op.isDataCache(ir));
     p.attr_dict(*op, &["map", "isWrite", "localityHint", "isDataCache"]).text(" : ").ty(op.memref(ir).ty(ir));
 }
 
 /// dma = (place ",")+ value ("," values?)? dictionary? ":" types
-pub(crate) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let mut places: SmallVec<[_; 3]> = SmallVec::new();
     for name in dma_map_names(state.name) {
         let place = parse_place(p)?;
@@ -119,7 +112,7 @@ pub(crate) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
     Ok(())
 }
 
-pub(crate) fn print_dma(p: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
+pub(in crate::affine) fn print_dma(p: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
     let Some((places, sizes)) = dma_parts(ir, op) else { return };
     for (memref, subscripts) in &places {
         print_place(p.text(" "), *memref, subscripts);

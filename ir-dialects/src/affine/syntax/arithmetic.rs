@@ -4,10 +4,11 @@ use ir_core::{Attr, Ir, OpParser, OpPrinter, OpState, ParseResult, Type};
 
 use super::{parse_inputs, print_inputs};
 use crate::affine::ops::{Apply, Delinearize, Linearize, MapUser};
-use crate::shared::mixed::{ints, join_mixed, parse_mixed, print_mixed};
+use crate::shared::lists::ints;
+use crate::shared::mixed::{join_mixed, parse_mixed, print_mixed};
 
 /// computation = map inputs dictionary?
-pub(crate) fn parse_computation(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_computation(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let (position, attr) = (p.position(), p.attr()?);
     let map =
         attr.as_affine_map().ok_or_else(|| p.error(position, format!("expected an affine map, found `{attr}`")))?;
@@ -38,21 +39,21 @@ fn parse_basis(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
 }
 
 /// delinearize = value "into" basis
-pub(crate) fn parse_delinearize(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_delinearize(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let index = p.operand()?;
     state.add_operands(&[p.resolve(index, Type::INDEX)?]);
     p.expect("into")?;
     parse_basis(p, state)
 }
 
-pub(crate) fn print_delinearize(p: &mut OpPrinter<'_>, ir: &Ir, op: Delinearize) {
+pub(in crate::affine) fn print_delinearize(p: &mut OpPrinter<'_>, ir: &Ir, op: Delinearize) {
     let basis = join_mixed(ints(op.static_basis(ir)), op.dynamic_basis(ir));
     print_mixed(p.text(" ").value(op.index(ir)), " into (", ")", &basis);
     p.attr_dict(*op, &["static_basis"]).text(" : ").types_of(op.results(ir));
 }
 
 /// linearize = "disjoint"? "[" values? "]" "by" basis
-pub(crate) fn parse_linearize(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_linearize(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     if p.eat("disjoint") {
         state.set("disjoint", Attr::UNIT);
     }
@@ -62,7 +63,7 @@ pub(crate) fn parse_linearize(p: &mut OpParser<'_>, state: &mut OpState) -> Pars
     parse_basis(p, state)
 }
 
-pub(crate) fn print_linearize(p: &mut OpPrinter<'_>, ir: &Ir, op: Linearize) {
+pub(in crate::affine) fn print_linearize(p: &mut OpPrinter<'_>, ir: &Ir, op: Linearize) {
     p.text(if op.is_disjoint(ir) { " disjoint [" } else { " [" }).values(op.digits(ir));
     print_mixed(p, "] by (", ")", &join_mixed(ints(op.static_basis(ir)), op.dynamic_basis(ir)));
     p.attr_dict(*op, &["static_basis", "disjoint"]).text(" : ").types_of(op.results(ir));

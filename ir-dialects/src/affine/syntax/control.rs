@@ -9,7 +9,8 @@ use super::{parse_inputs, print_inline, print_inputs, resolve_inline};
 use crate::affine::applied::{Applied, Side};
 use crate::affine::ops::{For, If, Parallel};
 use crate::arith::attrs::ATOMIC_KIND;
-use crate::shared::loops::{
+use crate::shared::lists::number_list;
+use crate::shared::syntax::{
     Arguments, parse_body, parse_branches, parse_carried, parse_induction_variables, print_assignments, print_body,
     print_branches, print_result_types,
 };
@@ -69,7 +70,7 @@ pub(crate) fn parse_range(p: &mut OpParser<'_>, state: &mut OpState) -> ParseRes
 }
 
 /// for = range carried region dictionary?
-pub(crate) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let mut arguments = Arguments::from_slice(&[parse_range(p, state)?]);
     let initial = parse_carried(p, "iter_args", state, &mut arguments)?;
     state.add_operands(&initial);
@@ -77,7 +78,7 @@ pub(crate) fn parse_for(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
     p.attr_dict(state)
 }
 
-pub(crate) fn print_for(p: &mut OpPrinter<'_>, ir: &Ir, op: For) {
+pub(in crate::affine) fn print_for(p: &mut OpPrinter<'_>, ir: &Ir, op: For) {
     let Some((&variable, carried)) = op.body(ir).arguments(ir).split_first() else { return };
     p.text(" ").value(variable).argument_location(variable);
     for side in Side::BOTH {
@@ -103,12 +104,12 @@ pub(crate) fn parse_condition(p: &mut OpParser<'_>, state: &mut OpState) -> Pars
 }
 
 /// if = condition branches
-pub(crate) fn parse_if(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_if(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     parse_condition(p, state)?;
     parse_branches(p, state)
 }
 
-pub(crate) fn print_if(p: &mut OpPrinter<'_>, ir: &Ir, op: If) {
+pub(in crate::affine) fn print_if(p: &mut OpPrinter<'_>, ir: &Ir, op: If) {
     print_inputs(p.text(" ").attr(op.condition(ir)), &op.applied(ir));
     print_branches(p.optional_arrow_types(&op.result_types(ir)), ir, *op);
     p.attr_dict(*op, &["condition"]);
@@ -137,7 +138,7 @@ fn parse_bound_groups(p: &mut OpParser<'_>, state: &mut OpState, side: Side) -> 
 
 /// parallel = induction-variables "=" groups "to" groups ("step" list)? ("reduce" list)? ("->" types)?
 ///            region dictionary?
-pub(crate) fn parse_parallel(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+pub(in crate::affine) fn parse_parallel(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let variables = parse_induction_variables(p)?;
     for side in Side::BOTH {
         p.expect(side.pick("=", "to"))?;
@@ -154,14 +155,14 @@ pub(crate) fn parse_parallel(p: &mut OpParser<'_>, state: &mut OpState) -> Parse
     };
     let reductions = if p.eat("reduce") { p.list("(", ")", parse_kind)? } else { Default::default() };
     for (name, numbers) in [("steps", steps), ("reductions", reductions)] {
-        state.set(name, Attr::array(&numbers.iter().map(|&number| Attr::int(Type::I64, number)).collect::<Vec<_>>()));
+        state.set(name, number_list(&numbers));
     }
     state.result_types = p.optional_arrow_types()?;
     parse_body(p, state, &variables)?;
     p.attr_dict(state)
 }
 
-pub(crate) fn print_parallel(p: &mut OpPrinter<'_>, ir: &Ir, op: Parallel) {
+pub(in crate::affine) fn print_parallel(p: &mut OpPrinter<'_>, ir: &Ir, op: Parallel) {
     p.text(" (").values(op.body(ir).arguments(ir));
     for side in Side::BOTH {
         p.text(side.pick(") = (", ") to (")).list(op.bound_groups(ir, side), |p, group| {

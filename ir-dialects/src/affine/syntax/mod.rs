@@ -1,16 +1,9 @@
-//! The custom syntax of `affine` ops, and the two ways in which they spell a map with its inputs.
+//! The custom syntax of `affine` ops.
 
-mod accesses;
-mod arithmetic;
-mod control;
+pub(super) mod accesses;
+pub(super) mod arithmetic;
+pub(crate) mod control;
 
-pub(super) use accesses::{parse_access, parse_dma, parse_prefetch, print_access, print_dma, print_prefetch};
-pub(super) use arithmetic::{
-    parse_computation, parse_delinearize, parse_linearize, print_computation, print_delinearize, print_linearize,
-};
-#[cfg(feature = "upgrade")]
-pub(crate) use control::{parse_condition, parse_range};
-pub(super) use control::{parse_for, parse_if, parse_parallel, print_for, print_if, print_parallel};
 use ir_core::{AffineExpr, AffineOperands, OpParser, OpPrinter, Operands, ParseResult, Type, Values, counted};
 
 use super::applied::Applied;

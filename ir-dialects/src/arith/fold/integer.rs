@@ -2,25 +2,26 @@
 
 use ir_core::{ApInt, Attr, Folded, Folder, Ir, Op, Value};
 
-use super::{flags, is_int, pair, pair_behind, rhs_is};
+use super::rhs_is;
 use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP};
-use crate::arith::{AddI, AndI, MulI, SubI, XOrI};
+use crate::arith::operands::{flags, is_int, pair, pair_behind};
+use crate::arith::ops::{AddI, AndI, MulI, SubI, XOrI};
 use crate::shared::constants::{combine_operands, fold_binary, uniform_int, zip};
 
 #[inline]
-fn compute(folder: &Folder<'_>, op: Op, compute: impl Fn(&ApInt, &ApInt) -> Option<ApInt>) -> Option<Folded> {
-    fold_binary(folder, op, compute)
+fn compute(ir: &Folder<'_>, op: Op, compute: impl Fn(&ApInt, &ApInt) -> Option<ApInt>) -> Option<Folded> {
+    fold_binary(ir, op, compute)
 }
 
 /// Folds to the left operand if the right one is `neutral`, and else computes on constants.
 #[inline]
 fn with_neutral(
-    folder: &Folder<'_>,
+    ir: &Folder<'_>,
     op: Op,
     neutral: impl FnOnce(&ApInt) -> bool,
     evaluate: impl Fn(&ApInt, &ApInt) -> Option<ApInt>,
 ) -> Option<Folded> {
-    if rhs_is(folder, neutral) { Some(op.operand(folder, 0).into()) } else { compute(folder, op, evaluate) }
+    if rhs_is(ir, neutral) { Some(op.operand(ir, 0).into()) } else { compute(ir, op, evaluate) }
 }
 
 fn zero(ir: &Ir, op: Op) -> Option<Folded> {
@@ -33,73 +34,73 @@ fn other_of((first, second): (Value, Value), known: Value) -> Option<Value> {
     if second == known { Some(first) } else { (first == known).then_some(second) }
 }
 
-pub(in crate::arith) fn add(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
-    if rhs_is(folder, ApInt::is_zero) {
+pub(in crate::arith) fn add(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
+    if rhs_is(ir, ApInt::is_zero) {
         return Some(lhs.into());
     }
-    let undone = |difference, term| pair_behind::<SubI>(folder, difference).filter(|inner| inner.1 == term);
+    let undone = |difference, term| pair_behind::<SubI>(ir, difference).filter(|inner| inner.1 == term);
     match undone(lhs, rhs).or_else(|| undone(rhs, lhs)) {
         Some((minuend, _)) => Some(minuend.into()),
-        None => compute(folder, op, |a, b| Some(a + b)),
+        None => compute(ir, op, |a, b| Some(a + b)),
     }
 }
 
-pub(in crate::arith) fn sub(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
+pub(in crate::arith) fn sub(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
     if lhs == rhs
-        && let Some(zero) = zero(folder, op)
+        && let Some(zero) = zero(ir, op)
     {
         return Some(zero);
     }
-    if rhs_is(folder, ApInt::is_zero) {
+    if rhs_is(ir, ApInt::is_zero) {
         return Some(lhs.into());
     }
-    match pair_behind::<AddI>(folder, lhs).and_then(|terms| other_of(terms, rhs)) {
+    match pair_behind::<AddI>(ir, lhs).and_then(|terms| other_of(terms, rhs)) {
         Some(rest) => Some(rest.into()),
-        None => compute(folder, op, |a, b| Some(a - b)),
+        None => compute(ir, op, |a, b| Some(a - b)),
     }
 }
 
-pub(in crate::arith) fn mul(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    if rhs_is(folder, ApInt::is_zero) {
-        return Some(op.operand(folder, 1).into());
+pub(in crate::arith) fn mul(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    if rhs_is(ir, ApInt::is_zero) {
+        return Some(op.operand(ir, 1).into());
     }
-    with_neutral(folder, op, ApInt::is_one, |a, b| Some(a * b))
+    with_neutral(ir, op, ApInt::is_one, |a, b| Some(a * b))
 }
 
-pub(in crate::arith) fn div<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
+pub(in crate::arith) fn div<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
     let no_wrap = if SIGNED { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
-    if !rhs_is(folder, ApInt::is_one)
-        && let Some(product) = lhs.producer::<MulI>(folder)
-        && flags(folder, *product) & no_wrap != 0
-        && let Some(factor) = other_of(pair(folder, *product), rhs)
+    if !rhs_is(ir, ApInt::is_one)
+        && let Some(product) = lhs.producer::<MulI>(ir)
+        && flags(ir, *product) & no_wrap != 0
+        && let Some(factor) = other_of(pair(ir, *product), rhs)
     {
         return Some(factor.into());
     }
-    with_neutral(folder, op, ApInt::is_one, if SIGNED { ApInt::sdiv } else { ApInt::udiv })
+    with_neutral(ir, op, ApInt::is_one, if SIGNED { ApInt::sdiv } else { ApInt::udiv })
 }
 
-pub(in crate::arith) fn ceil_div_unsigned(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    with_neutral(folder, op, ApInt::is_one, ApInt::ceil_udiv)
+pub(in crate::arith) fn ceil_div_unsigned(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    with_neutral(ir, op, ApInt::is_one, ApInt::ceil_udiv)
 }
 
-pub(in crate::arith) fn ceil_div_signed(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
+pub(in crate::arith) fn ceil_div_signed(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     // mlir-opt leaves the least value alone, and so the output stays the same as its.
     let is_left_alone = |a: &ApInt, b: &ApInt| a.is_signed_min() || b.is_signed_min() && !a.is_zero();
-    with_neutral(folder, op, ApInt::is_one, |a, b| a.ceil_sdiv(b).filter(|_| !is_left_alone(a, b)))
+    with_neutral(ir, op, ApInt::is_one, |a, b| a.ceil_sdiv(b).filter(|_| !is_left_alone(a, b)))
 }
 
-pub(in crate::arith) fn floor_div(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    with_neutral(folder, op, ApInt::is_one, ApInt::floor_sdiv)
+pub(in crate::arith) fn floor_div(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    with_neutral(ir, op, ApInt::is_one, ApInt::floor_sdiv)
 }
 
-pub(in crate::arith) fn rem<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    if rhs_is(folder, ApInt::is_one) {
-        return zero(folder, op);
+pub(in crate::arith) fn rem<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    if rhs_is(ir, ApInt::is_one) {
+        return zero(ir, op);
     }
-    compute(folder, op, if SIGNED { ApInt::srem } else { ApInt::urem })
+    compute(ir, op, if SIGNED { ApInt::srem } else { ApInt::urem })
 }
 
 /// The constant of all ones, if one operand is the other with every bit flipped by it.
@@ -111,80 +112,77 @@ fn complement_mask(ir: &Ir, (lhs, rhs): (Value, Value)) -> Option<Value> {
     mask(rhs, lhs).or_else(|| mask(lhs, rhs))
 }
 
-pub(in crate::arith) fn and(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
-    if rhs_is(folder, ApInt::is_zero) {
+pub(in crate::arith) fn and(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
+    if rhs_is(ir, ApInt::is_zero) {
         return Some(rhs.into());
     }
-    if rhs_is(folder, ApInt::is_all_ones) {
+    if rhs_is(ir, ApInt::is_all_ones) {
         return Some(lhs.into());
     }
-    if complement_mask(folder, (lhs, rhs)).is_some() {
-        return zero(folder, op);
+    if complement_mask(ir, (lhs, rhs)).is_some() {
+        return zero(ir, op);
     }
-    let absorbing = |outer, term| other_of(pair_behind::<AndI>(folder, outer)?, term).map(|_| Folded::from(outer));
-    absorbing(lhs, rhs).or_else(|| absorbing(rhs, lhs)).or_else(|| compute(folder, op, |a, b| Some(a & b)))
+    let absorbing = |outer, term| other_of(pair_behind::<AndI>(ir, outer)?, term).map(|_| Folded::from(outer));
+    absorbing(lhs, rhs).or_else(|| absorbing(rhs, lhs)).or_else(|| compute(ir, op, |a, b| Some(a & b)))
 }
 
-pub(in crate::arith) fn or(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
-    if rhs_is(folder, ApInt::is_zero) {
+pub(in crate::arith) fn or(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
+    if rhs_is(ir, ApInt::is_zero) {
         return Some(lhs.into());
     }
-    if rhs_is(folder, ApInt::is_all_ones) {
-        return folder.constant(1).map(Folded::from);
+    if rhs_is(ir, ApInt::is_all_ones) {
+        return ir.constant(1).map(Folded::from);
     }
-    complement_mask(folder, (lhs, rhs)).map(Folded::from).or_else(|| compute(folder, op, |a, b| Some(a | b)))
+    complement_mask(ir, (lhs, rhs)).map(Folded::from).or_else(|| compute(ir, op, |a, b| Some(a | b)))
 }
 
-pub(in crate::arith) fn xor(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
-    if rhs_is(folder, ApInt::is_zero) {
+pub(in crate::arith) fn xor(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
+    if rhs_is(ir, ApInt::is_zero) {
         return Some(lhs.into());
     }
     if lhs == rhs {
-        return zero(folder, op);
+        return zero(ir, op);
     }
-    let undone = |outer, term| other_of(pair_behind::<XOrI>(folder, outer)?, term);
-    undone(lhs, rhs).or_else(|| undone(rhs, lhs)).map(Folded::from).or_else(|| compute(folder, op, |a, b| Some(a ^ b)))
+    let undone = |outer, term| other_of(pair_behind::<XOrI>(ir, outer)?, term);
+    undone(lhs, rhs).or_else(|| undone(rhs, lhs)).map(Folded::from).or_else(|| compute(ir, op, |a, b| Some(a ^ b)))
 }
 
-fn shift(folder: &Folder<'_>, op: Op, shift: impl Fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
-    if rhs_is(folder, ApInt::is_zero) {
-        return Some(op.operand(folder, 0).into());
+fn shift(ir: &Folder<'_>, op: Op, shift: impl Fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
+    if rhs_is(ir, ApInt::is_zero) {
+        return Some(op.operand(ir, 0).into());
     }
     let shifted = |value: &ApInt, amount: &ApInt| {
         let amount = amount.to_u64().filter(|&amount| amount < value.width().into())?;
         Some(shift(value, amount as u32))
     };
-    zip(folder.constant(0)?, folder.constant(1)?, op.result_type(folder, 0), shifted).map(Folded::from)
+    zip(ir.constant(0)?, ir.constant(1)?, op.result_type(ir, 0), shifted).map(Folded::from)
 }
 
-pub(in crate::arith) fn shift_left(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    shift(folder, op, ApInt::shl)
+pub(in crate::arith) fn shift_left(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    shift(ir, op, ApInt::shl)
 }
 
-pub(in crate::arith) fn shift_right<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    shift(folder, op, if SIGNED { ApInt::ashr } else { ApInt::lshr })
+pub(in crate::arith) fn shift_right<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    shift(ir, op, if SIGNED { ApInt::ashr } else { ApInt::lshr })
 }
 
 /// The greater operand if `MAX`, and else the lesser.
-pub(in crate::arith) fn extreme<const SIGNED: bool, const MAX: bool>(
-    folder: &mut Folder<'_>,
-    op: Op,
-) -> Option<Folded> {
-    let (lhs, rhs) = pair(folder, op);
+pub(in crate::arith) fn extreme<const SIGNED: bool, const MAX: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let (lhs, rhs) = pair(ir, op);
     if lhs == rhs {
         return Some(rhs.into());
     }
-    if let Some(bound) = folder.constant(1).and_then(uniform_int) {
+    if let Some(bound) = ir.constant(1).and_then(uniform_int) {
         let is_greatest = if SIGNED { bound.is_signed_max() } else { bound.is_all_ones() };
         let is_least = if SIGNED { bound.is_signed_min() } else { bound.is_zero() };
         if is_greatest || is_least {
             return Some(if is_greatest == MAX { rhs } else { lhs }.into());
         }
     }
-    compute(folder, op, |a, b| {
+    compute(ir, op, |a, b| {
         let order = if SIGNED { a.scmp(b) } else { a.ucmp(b) };
         Some(if order.is_gt() == MAX { a } else { b }.clone())
     })
@@ -195,25 +193,25 @@ fn both(first: Folded, second: Folded) -> Option<Folded> {
     Some(first.into_iter().chain(second).collect())
 }
 
-pub(in crate::arith) fn add_extended(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let carry_type = op.result_type(folder, 1);
-    if rhs_is(folder, ApInt::is_zero) {
-        return both(op.operand(folder, 0).into(), Attr::zero(carry_type)?.into());
+pub(in crate::arith) fn add_extended(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let carry_type = op.result_type(ir, 1);
+    if rhs_is(ir, ApInt::is_zero) {
+        return both(op.operand(ir, 0).into(), Attr::zero(carry_type)?.into());
     }
     let carry = |a: &ApInt, b: &ApInt| Some(ApInt::from_bool(a.checked_uadd(b).is_none()));
-    both(compute(folder, op, |a, b| Some(a + b))?, combine_operands(folder, carry_type, carry)?.into())
+    both(compute(ir, op, |a, b| Some(a + b))?, combine_operands(ir, carry_type, carry)?.into())
 }
 
-pub(in crate::arith) fn mul_extended<const SIGNED: bool>(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    if rhs_is(folder, ApInt::is_zero) {
-        return Some([folder.constant(1)?; 2].into_iter().collect());
+pub(in crate::arith) fn mul_extended<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    if rhs_is(ir, ApInt::is_zero) {
+        return Some([ir.constant(1)?; 2].into_iter().collect());
     }
-    if !SIGNED && rhs_is(folder, ApInt::is_one) {
-        return both(op.operand(folder, 0).into(), zero(folder, op)?);
+    if !SIGNED && rhs_is(ir, ApInt::is_one) {
+        return both(op.operand(ir, 0).into(), zero(ir, op)?);
     }
     let high = |a: &ApInt, b: &ApInt| {
         let width = a.width();
         Some((&a.resize(2 * width, SIGNED) * &b.resize(2 * width, SIGNED)).lshr(width).trunc(width))
     };
-    both(compute(folder, op, |a, b| Some(a * b))?, compute(folder, op, high)?)
+    both(compute(ir, op, |a, b| Some(a * b))?, compute(ir, op, high)?)
 }

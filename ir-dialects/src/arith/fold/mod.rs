@@ -1,46 +1,16 @@
-//! Folds. Each tries its identities before it computes on constants, so `sNaN - 0` stays signaling.
+//! The folds of `arith` ops. Each tries its identities before it computes on constants, so `sNaN - 0` stays
+//! signaling.
 
 pub(super) mod cast;
 pub(super) mod compare;
 pub(super) mod float;
 pub(super) mod integer;
 
-use ir_core::{ApInt, Attr, Folder, Ir, Op, OpView, Value};
+use ir_core::{ApInt, Folder};
 
-use crate::shared::constants::uniform_int;
-
-/// The first two operands. It is quicker than a view's accessors, which look groups up.
-#[inline]
-pub(super) fn pair(ir: &Ir, op: Op) -> (Value, Value) {
-    let operands = op.operands(ir);
-    (operands[0], operands[1])
-}
-
-/// The operands of the binary `V` that defines `value`.
-#[inline]
-pub(super) fn pair_behind<V: OpView>(ir: &Ir, value: Value) -> Option<(Value, Value)> {
-    Some(pair(ir, value.producer::<V>(ir)?.op()))
-}
-
-/// The operand of the unary `V` that defines `value`.
-#[inline]
-pub(super) fn input_behind<V: OpView>(ir: &Ir, value: Value) -> Option<Value> {
-    Some(value.producer::<V>(ir)?.op().operand(ir, 0))
-}
-
-/// The `overflowFlags` or `fastmath` of an op whose first property that is.
-#[inline]
-pub(super) fn flags(ir: &Ir, op: Op) -> u64 {
-    op.property_at(ir, 0).and_then(Attr::as_enum).unwrap_or(0)
-}
-
-/// Whether `constant` is an integer, or a splat of one, that passes `test`.
-#[inline]
-pub(super) fn is_int(constant: Option<Attr>, test: impl FnOnce(&ApInt) -> bool) -> bool {
-    constant.and_then(uniform_int).is_some_and(|value| test(&value))
-}
+use super::operands::is_int;
 
 #[inline]
-fn rhs_is(folder: &Folder<'_>, test: impl FnOnce(&ApInt) -> bool) -> bool {
-    is_int(folder.constant(1), test)
+fn rhs_is(ir: &Folder<'_>, test: impl FnOnce(&ApInt) -> bool) -> bool {
+    is_int(ir.constant(1), test)
 }

@@ -5,18 +5,21 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use ir_core::{ApFloat, ApInt, Attr, FloatFormat, Ir, Op, OpState, Rewriter, Value};
 
 use super::cast::merge_casts;
-use super::{merged_location, replace};
-use crate::arith::fold::{input_behind, pair};
-use crate::arith::{CmpF, FloatPredicate, IntPredicate, NegF, SIToFP, TruncF, UIToFP, build};
+use super::merged_location;
+use crate::arith::operands::{input_behind, pair};
+use crate::arith::ops::{CmpF, NegF, SIToFP, TruncF, UIToFP};
+use crate::arith::{FloatPredicate, IntPredicate, build};
+use crate::shared::constants::integer_range;
+use crate::shared::edits::replace;
 
 /// `-a * -b` becomes `a * b`, and likewise for a quotient.
-pub(in crate::arith) fn cancel_negations(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let (lhs, rhs) = pair(rewriter, op);
-    let sources = [input_behind::<NegF>(rewriter, lhs)?, input_behind::<NegF>(rewriter, rhs)?];
-    (sources[0].ty(rewriter) == sources[1].ty(rewriter) && sources != [lhs, rhs]).then_some(())?;
-    let state = OpState::new(op.name(rewriter), merged_location(rewriter, op, &[lhs, rhs]));
-    let state = state.operands(&sources).result(op.result_type(rewriter, 0));
-    replace(rewriter, op, state.with_optional("fastmath", op.property_at(rewriter, 0)))
+pub(in crate::arith) fn cancel_negations(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let (lhs, rhs) = pair(rw, op);
+    let sources = [input_behind::<NegF>(rw, lhs)?, input_behind::<NegF>(rw, rhs)?];
+    (sources[0].ty(rw) == sources[1].ty(rw) && sources != [lhs, rhs]).then_some(())?;
+    let state = OpState::new(op.name(rw), merged_location(rw, op, &[lhs, rhs]));
+    let state = state.operands(&sources).result(op.result_type(rw, 0));
+    replace(rw, op, state.with_optional("fastmath", op.property_at(rw, 0)))
 }
 
 /// An integer that was converted to a float.
@@ -58,31 +61,28 @@ impl Converted {
 }
 
 /// `truncf(sitofp(x))` becomes one conversion, where rounding twice gives what rounding once does.
-pub(in crate::arith) fn truncated_conversion(rewriter: &mut Rewriter<'_>, truncation: TruncF) -> Option<()> {
-    let middle = truncation.input(rewriter);
-    let source = Converted::behind(rewriter, middle).filter(|_| truncation.roundingmode(rewriter).is_none())?;
-    let (target, precision) = (truncation.result_type(rewriter, 0).element_or_self(), source.format.precision());
+pub(in crate::arith) fn truncated_conversion(rw: &mut Rewriter<'_>, truncation: TruncF) -> Option<()> {
+    let middle = truncation.input(rw);
+    let source = Converted::behind(rw, middle).filter(|_| truncation.roundingmode(rw).is_none())?;
+    let (target, precision) = (truncation.result_type(rw, 0).element_or_self(), source.format.precision());
     let rounded_ones_overflow = ApFloat::largest(target.float_format()?, false).to_int(precision - 1, false).is_some();
     (source.magnitude_bits() <= precision || rounded_ones_overflow).then_some(())?;
-    merge_casts(rewriter, *truncation, middle.op(rewriter)?.name(rewriter), source.integer)
+    merge_casts(rw, *truncation, middle.op(rw)?.name(rw), source.integer)
 }
 
 /// Compares a converted integer with a constant as integers.
-pub(in crate::arith) fn compare_before_conversion(rewriter: &mut Rewriter<'_>, comparison: CmpF) -> Option<()> {
-    let (op, (lhs, rhs)) = (*comparison, pair(rewriter, *comparison));
-    let bound = rhs.constant(rewriter)?.as_float().filter(|bound| !bound.is_nan())?;
-    let source = Converted::behind(rewriter, lhs)?;
+pub(in crate::arith) fn compare_before_conversion(rw: &mut Rewriter<'_>, comparison: CmpF) -> Option<()> {
+    let (op, (lhs, rhs)) = (*comparison, pair(rw, *comparison));
+    let bound = rhs.constant(rw)?.as_float().filter(|bound| !bound.is_nan())?;
+    let source = Converted::behind(rw, lhs)?;
     if source.rounding_matters_near(bound) || !source.format.has_sign() {
         return None;
     }
-    let (predicate, location) = (FloatPredicate::of(comparison.predicate(rewriter)), op.location(rewriter));
+    let (predicate, location) = (FloatPredicate::of(comparison.predicate(rw)), op.location(rw));
     let [below, at, above] = [Less, Equal, Greater].map(|order| predicate.holds_for(Some(order)));
-    let mut decide = |holds: bool| replace(rewriter, op, build::constant(Attr::bool(holds), location));
+    let mut decide = |holds: bool| replace(rw, op, build::constant(Attr::bool(holds), location));
 
-    let (least, greatest) = match source.is_signed {
-        true => (ApInt::signed_min(source.width), ApInt::signed_max(source.width)),
-        false => (ApInt::zero(source.width), ApInt::all_ones(source.width)),
-    };
+    let (least, greatest) = integer_range(source.width, source.is_signed);
     let order_of = |value: &ApInt| ApFloat::from_int(source.format, value, source.is_signed).compare(bound);
     if order_of(&greatest) == Some(Less) {
         return decide(below);
@@ -106,11 +106,7 @@ pub(in crate::arith) fn compare_before_conversion(rewriter: &mut Rewriter<'_>, c
         (false, false, true) => (IntPredicate::Sgt, IntPredicate::Ugt),
         (false, true, true) => (IntPredicate::Sge, IntPredicate::Uge),
     };
-    let whole = Attr::integer(source.integer.ty(rewriter), whole);
-    let whole = rewriter.value(build::constant(whole, location));
-    replace(
-        rewriter,
-        op,
-        build::cmpi(if source.is_signed { signed } else { unsigned }, source.integer, whole, location),
-    )
+    let whole = Attr::integer(source.integer.ty(rw), whole);
+    let whole = rw.value(build::constant(whole, location));
+    replace(rw, op, build::cmpi(if source.is_signed { signed } else { unsigned }, source.integer, whole, location))
 }

@@ -1,15 +1,11 @@
-//! Canonicalization patterns.
+//! The canonicalization patterns of `arith`.
 
-mod cast;
-mod compare;
-mod float;
-mod integer;
+pub(super) mod cast;
+pub(super) mod compare;
+pub(super) mod float;
+pub(super) mod integer;
 
-pub(super) use cast::*;
-pub(super) use compare::*;
-pub(super) use float::*;
-pub(super) use integer::*;
-use ir_core::{Ir, Location, LocationKind, Op, OpState, Rewriter, Value};
+use ir_core::{Ir, Location, LocationKind, Op, Value};
 use smallvec::SmallVec;
 
 /// How many places a merged location passes on. Along a chain of merges the list would otherwise grow
@@ -23,10 +19,4 @@ fn merged_location(ir: &Ir, root: Op, merged: &[Value]) -> Location {
         .chain(merged.iter().map(|value| value.location(ir)).filter(is_short))
         .collect();
     Location::fused(&locations, None)
-}
-
-/// Ends a pattern.
-fn replace(rewriter: &mut Rewriter<'_>, op: Op, state: OpState) -> Option<()> {
-    rewriter.replace_with(op, state);
-    Some(())
 }

@@ -1,14 +1,17 @@
 //! Patterns for tensors that `linalg.fill` has given one value everywhere.
 
-use ir_core::{DYNAMIC, Ir, Op, OpState, Rewriter, Value, Values};
+use ir_core::{AffineExpr, DYNAMIC, Ir, Op, OpState, Rewriter, Value, Values};
 
 use super::insert_forwarding;
+use crate::affine::compose::folded_apply;
 use crate::linalg::ops::{CopyAll, Fill, Pack};
+use crate::shared::edits::replace;
 use crate::shared::mixed::{Mixed, MixedList};
 use crate::shared::shapes::shape_of;
 use crate::shared::slice::Slice;
+use crate::tensor::casts::CASTS;
 use crate::tensor::ops::{Concat, Extract, InsertSlice, Pad};
-use crate::tensor::{CASTS, build};
+use crate::tensor::sizes::{empty_tensor, size_of_dim, sizes_of, sum_of};
 
 /// How many insertions are looked through, so that a long chain of them takes linear time.
 const MAX_INSERTIONS: usize = 64;
@@ -77,13 +80,13 @@ pub(in crate::linalg) fn pad_of_fill(rw: &mut Rewriter<'_>, pad: Pad) -> Option<
     let (shape, (low, high)) = (shape_of(rw, pad.result(rw)), pad.margins(rw));
     let size = |(dim, &extent): (usize, &i64)| match extent {
         DYNAMIC => {
-            let inner = build::size(rw, source, dim, at);
-            build::sum(rw, &[inner, low[dim], high[dim]], at)
+            let inner = size_of_dim(rw, source, dim, at);
+            sum_of(rw, &[inner, low[dim], high[dim]], at)
         }
         _ => Mixed::Static(extent),
     };
     let sizes: MixedList = shape.iter().enumerate().map(size).collect();
-    let init = rw.value(build::empty(&sizes, value.ty(rw), at));
+    let init = rw.value(empty_tensor(&sizes, value.ty(rw), at));
     replace_by_fill(rw, *pad, value, init)
 }
 
@@ -112,11 +115,10 @@ pub(in crate::linalg) fn pad_into_fill(rw: &mut Rewriter<'_>, insert: InsertSlic
     (filling(rw, original)?.0 == pad.padding(rw)?).then_some(())?;
     let steps: Vec<i64> = slice.strides.iter().map(|stride| stride.constant(rw)).collect::<Option<_>>()?;
     let offset = |dim: usize| {
-        let expr = ir_core::AffineExpr::symbol(0) * steps[dim] + ir_core::AffineExpr::symbol(1);
-        crate::affine::folded_apply(rw, at, expr, &[], &[low[dim], slice.offsets[dim]])
+        let expr = AffineExpr::symbol(0) * steps[dim] + AffineExpr::symbol(1);
+        folded_apply(rw, at, expr, &[], &[low[dim], slice.offsets[dim]])
     };
     let offsets = (0..low.len()).map(offset).collect();
-    let inner = Slice { offsets, sizes: build::sizes(rw, pad.source(rw), at), ..slice };
-    rw.replace_with(insert, inner.add_to(InsertSlice::at(at).operand(pad.source(rw)).operand(insert.dest(rw))));
-    Some(())
+    let inner = Slice { offsets, sizes: sizes_of(rw, pad.source(rw), at), ..slice };
+    replace(rw, insert, inner.add_to(InsertSlice::at(at).operand(pad.source(rw)).operand(insert.dest(rw))))
 }

@@ -1,4 +1,4 @@
-//! The folds and canonicalization patterns of `linalg`.
+//! The canonicalization patterns of `linalg`.
 
 pub(super) mod fills;
 pub(super) mod movement;
@@ -11,8 +11,10 @@ use super::ops::Yield;
 use super::structured::payload_type;
 use crate::tensor::ops as tensor;
 
-pub(super) fn add_for_tensor_ops(set: &mut PatternSet) {
-    set.add(tensor::Cast::NAME, "cast-of-structured", shapes::cast_of_structured)
+/// Adds the patterns that start at an op of another dialect.
+pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
+    patterns
+        .add(tensor::Cast::NAME, "cast-of-structured", shapes::cast_of_structured)
         .add(tensor::Concat::NAME, "concat-of-fills", fills::concat_of_fills)
         .add(tensor::Extract::NAME, "extract-of-fill", fills::extract_of_fill)
         .add(tensor::Pad::NAME, "pad-of-fill", fills::pad_of_fill)

@@ -1,13 +1,15 @@
 //! Patterns for ops that only move elements.
 
-use ir_core::{Attr, Folded, Folder, Rewriter, Value, Values};
+use ir_core::{Attr, Rewriter, Type, Value, Values};
 
 use super::insert_forwarding;
 use crate::linalg::ops::{Broadcast, Transpose};
 use crate::linalg::structured::Structured;
-use crate::shared::mixed::{Ints, ints};
-use crate::shared::shapes::{inverted, is_identity, permuted, position_mask, shape_of};
-use crate::tensor::{CASTS, build};
+use crate::shared::lists::{Ints, ints};
+use crate::shared::permutations::{inverted, permuted, position_mask};
+use crate::shared::shapes::shape_of;
+use crate::tensor::casts::CASTS;
+use crate::tensor::sizes::{empty_tensor, sizes_of};
 
 /// An op that yields its arguments where it has read them is replaced by those operands.
 pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
@@ -19,7 +21,7 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
         return matches!((op.inputs(rw), op.inits(rw)), ([input], [init]) if input == init).then(|| rw.erase(op));
     }
     let types = op.result_types(rw);
-    let can_stand_in = |(source, &ty): (&Value, &ir_core::Type)| {
+    let can_stand_in = |(source, &ty): (&Value, &Type)| {
         let given = source.ty(rw);
         given.is_tensor()
             && given.has_compatible_shape(ty)
@@ -40,10 +42,6 @@ pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> O
     }
     rw.erase(copy);
     Some(())
-}
-
-pub(in crate::linalg) fn fold_transpose(ir: &mut Folder<'_>, transpose: Transpose) -> Option<Folded> {
-    is_identity(ints(transpose.permutation(ir))).then(|| transpose.input(ir).into())
 }
 
 pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpose) -> Option<()> {
@@ -73,8 +71,8 @@ pub(in crate::linalg) fn transpose_before_broadcast(rw: &mut Rewriter<'_>, trans
     let before = |dim: i64| added.iter().filter(|&&other| other < dim).count() as i64;
     let small_order: Ints = order.iter().filter(|dim| !added.contains(dim)).map(|&dim| dim - before(dim)).collect();
     let input = broadcast.input(rw);
-    let sizes = permuted(&build::sizes(rw, input, at), &small_order);
-    let init = rw.value(build::empty(&sizes, input.ty(rw).element_or_self(), at));
+    let sizes = permuted(&sizes_of(rw, input, at), &small_order);
+    let init = rw.value(empty_tensor(&sizes, input.ty(rw).element_or_self(), at));
     let small =
         insert_forwarding(rw, Transpose::at(at).with("permutation", Attr::i64_array(&small_order)), input, init);
     let state = Broadcast::at(at).with("dimensions", Attr::i64_array(&permuted(&inverted(order), added)));

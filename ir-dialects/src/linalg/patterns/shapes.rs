@@ -1,27 +1,14 @@
 //! What the extents of one operand of a structured op tell about the others, and about its loops.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, Op, Rewriter, Value};
+use ir_core::{DYNAMIC, Rewriter, Value};
 
-use crate::linalg::ops::Index;
-use crate::linalg::structured::{Structured, indexed_extents, indexed_shape, loop_extents};
-use crate::linalg::verify::accepts_types;
-use crate::memref::fold::bypass_casts_if;
-use crate::shared::mixed::Ints;
+use crate::linalg::structured::{Structured, indexed_extents, indexed_shape};
+use crate::linalg::verify::structured::accepts_types;
+use crate::shared::lists::Ints;
 use crate::shared::shapes::shape_of;
+use crate::tensor::casts::{CASTS, only_forgets};
 use crate::tensor::destination::follow_destinations;
 use crate::tensor::ops::Cast;
-use crate::tensor::{CASTS, only_forgets};
-
-pub(in crate::linalg) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    bypass_casts_if(ir, op, accepts_types)
-}
-
-/// A loop that runs once is always at 0.
-pub(in crate::linalg) fn fold_index(ir: &mut Folder<'_>, index: Index) -> Option<Folded> {
-    let owner: Structured = index.parent(ir)?.cast(ir)?;
-    let extents = loop_extents(&owner.maps(ir)?, &owner.operand_types(ir))?;
-    (*extents.get(index.dim(ir).as_i64()? as usize)? == 1).then(|| Attr::index(0).into())
-}
 
 /// An op on an empty buffer goes.
 pub(in crate::linalg) fn no_iterations(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {

@@ -1,32 +1,28 @@
 //! Patterns for `linalg.pack` and `linalg.unpack`.
 
-use ir_core::{Attr, DYNAMIC, Folded, Folder, InsertPoint, Ir, Op, Rewriter, Type};
+use ir_core::{DYNAMIC, InsertPoint, Ir, Op, Rewriter, Type};
 
 use crate::linalg::ops::{Pack, Unpack};
-use crate::linalg::packing::{Tiling, sides, verify_shapes};
-use crate::shared::mixed::{Ints, Mixed, dynamic_half, static_half};
+use crate::linalg::tiling::{STATIC_TILES, Tiling, sides};
+use crate::linalg::verify::tiles::tiled_shapes;
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, set_mixed};
+use crate::shared::ops::last_group;
 use crate::shared::shapes::{extents, shape_of};
 use crate::shared::slice::Slice;
-use crate::tensor::destination::{self, destination_of, follow_destinations};
+use crate::tensor::casts::CASTS;
+use crate::tensor::destination;
+use crate::tensor::destination::{destination_of, follow_destinations};
 use crate::tensor::ops::ExtractSlice;
-use crate::tensor::{CASTS, fold::splat_source};
-
-pub(in crate::linalg) fn fold_pack(ir: &mut Folder<'_>, pack: Pack) -> Option<Folded> {
-    let is_uniform = pack.padding_value(ir).is_none() || ir.constant(0)?.splat_or_self()? == ir.constant(2)?;
-    is_uniform.then(|| splat_source(ir, *pack))?
-}
 
 /// Casts before the op go. Tile sizes that its types then tell become numbers.
 pub(in crate::linalg) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     destination::absorb_casts(rw, op, &|ir: &Ir, op: Op, types: &[Type]| {
         let (plain, packed) = if op.is::<Pack>(ir) { (types[0], types[1]) } else { (types[1], types[0]) };
-        verify_shapes(ir, op, &Tiling::of(ir, op).sharpened(packed), plain, packed).is_ok()
+        tiled_shapes(ir, op, &Tiling::of(ir, op).sharpened(packed), plain, packed).is_ok()
     })?;
     let tiles = Tiling::of(rw, op).sharpened(sides(rw, op).1).tiles;
-    rw.modify(op, |ir| {
-        ir.set_operand_group(op, op.def(ir).operands().len() - 1, &dynamic_half(&tiles));
-        ir.set_attribute(op, "static_inner_tiles", Attr::i64_array(&static_half(&tiles)));
-    });
+    rw.modify(op, |ir| set_mixed(ir, op, last_group(ir, op), STATIC_TILES, &tiles));
     Some(())
 }
 

@@ -1,8 +1,8 @@
 //! Patterns for allocations, their scopes, and copies.
 
-use ir_core::{InsertPoint, Ir, Op, OpState, Rewriter, Traits, Values, Walk};
+use ir_core::{InsertPoint, Ir, Op, OpState, Rewriter, Traits, Value, Values, Walk};
 
-use crate::memref::CASTS;
+use crate::memref::casts::CASTS;
 use crate::memref::ops::{Alloca, AllocaScope, CopyAll, Dealloc, Store};
 use crate::shared::casts::with_constant_sizes;
 use crate::shared::shapes::shape_of;
@@ -67,7 +67,7 @@ pub(in crate::memref) fn hoist_out_of_scope(rw: &mut Rewriter<'_>, scope: Alloca
     let outermost = *between.last().filter(|outermost| outermost.parent(rw).is_some())?;
     let can_leave = |&op: &Op| ends_region(rw, op) && !op.has(rw, Traits::ISOLATED);
     between.iter().chain([&*scope]).all(can_leave).then_some(())?;
-    let is_outside = |value: &ir_core::Value| !outermost.regions(rw).iter().any(|region| region.defines(rw, *value));
+    let is_outside = |value: &Value| !outermost.regions(rw).iter().any(|region| region.defines(rw, *value));
     let mut allocations = Vec::new();
     scope.body(rw).walk(rw, &mut |op| {
         allocations.extend((op.is::<Alloca>(rw) && op.operands(rw).iter().all(is_outside)).then_some(op));

@@ -1,18 +1,18 @@
 //! Patterns for views of a buffer, and for questions about them.
 
-use ir_core::interfaces::KnownResults;
-use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Op, OpView, Rewriter, Type, Value};
+use ir_core::{Attr, InsertPoint, Rewriter, Value};
 
-use crate::arith::build::{self, CastOp};
+use crate::memref::casts::{CASTS, RESHAPES, can_cast};
+use crate::memref::layout;
 use crate::memref::ops::{
     CollapseShape, Dim, ExpandShape, ExtractMetadata, Load, ReinterpretCast, Reshape, SubView, View,
 };
-use crate::memref::{CASTS, RESHAPES, layout};
 use crate::shared::casts::with_constant_sizes;
 use crate::shared::mixed::{Mixed, MixedList, fold_mixed, static_half};
+use crate::shared::queries::replace_dim;
 use crate::shared::reassociation::collapsed_shape;
 use crate::shared::reshapes::{groups, output_shape};
-use crate::shared::shapes::{extents, shape_of};
+use crate::shared::shapes::shape_of;
 use crate::shared::slice::Slice;
 use crate::shared::strides::{Strided, has_identity_layout};
 
@@ -44,41 +44,6 @@ pub(in crate::memref) fn whole_subview(rw: &mut Rewriter<'_>, subview: SubView) 
     is_whole.then(|| CASTS.replace(rw, *subview, source))?
 }
 
-/// The offset, sizes and strides of a memref of type `ty`, with numbers wherever the type or a
-/// constant gives one.
-fn sharpened(ir: &Ir, mut slice: Slice, ty: Type) -> Option<Slice> {
-    let layout = Strided::of(ty)?;
-    let lists = [
-        (&mut slice.offsets, &[layout.offset][..], 0),
-        (&mut slice.sizes, extents(ty), 0),
-        (&mut slice.strides, &layout.strides, DYNAMIC),
-    ];
-    for (list, in_type, least) in lists {
-        fold_mixed(ir, list, |number| number >= least);
-        let known = list.iter_mut().zip(in_type).filter(|entry| *entry.1 != DYNAMIC);
-        known.for_each(|(entry, &number)| *entry = Mixed::Static(number));
-    }
-    Some(slice)
-}
-
-fn metadata_of(ir: &Ir, metadata: ExtractMetadata) -> Option<Slice> {
-    let [offsets, sizes, strides] =
-        [1, 2, 3].map(|group| metadata.result_group(ir, group).iter().copied().map(Mixed::Dynamic).collect());
-    sharpened(ir, Slice { offsets, sizes, strides }, metadata.source(ir).ty(ir))
-}
-
-pub(in crate::memref) struct Metadata;
-
-impl KnownResults for Metadata {
-    fn constants(&self, ir: &Ir, op: Op) -> Vec<Option<Attr>> {
-        let entries = metadata_of(ir, ExtractMetadata::wrap(op))
-            .into_iter()
-            .flat_map(|slice| [slice.offsets, slice.sizes, slice.strides]);
-        let constant = |entry| if let Mixed::Static(number) = entry { Some(Attr::index(number)) } else { None };
-        [None].into_iter().chain(entries.flatten().map(constant)).collect()
-    }
-}
-
 /// Results that the type tells become constants. The others need no cast before them.
 pub(in crate::memref) fn known_metadata(rw: &mut Rewriter<'_>, metadata: ExtractMetadata) -> Option<()> {
     let changed = (rw.replace_known_results(metadata) > 0).then_some(());
@@ -90,7 +55,7 @@ pub(in crate::memref) fn known_metadata(rw: &mut Rewriter<'_>, metadata: Extract
 pub(in crate::memref) fn reinterpret_metadata(rw: &mut Rewriter<'_>, cast: ReinterpretCast) -> Option<()> {
     let metadata: ExtractMetadata = cast.source(rw).producer(rw)?;
     let (source, ty) = (metadata.source(rw), cast.result_type(rw, 0));
-    if metadata_of(rw, metadata) == sharpened(rw, Slice::of(rw, *cast), ty) {
+    if layout::metadata_of(rw, metadata) == layout::sharpened(rw, Slice::of(rw, *cast), ty) {
         return CASTS.replace(rw, *cast, source);
     }
     rw.set_operand(cast, 0, source);
@@ -99,7 +64,7 @@ pub(in crate::memref) fn reinterpret_metadata(rw: &mut Rewriter<'_>, cast: Reint
 
 pub(in crate::memref) fn reinterpret_constants(rw: &mut Rewriter<'_>, cast: ReinterpretCast) -> Option<()> {
     let (stated, former) = (Slice::of(rw, *cast), cast.result_type(rw, 0));
-    let slice = sharpened(rw, stated.clone(), former).filter(|slice| *slice != stated)?;
+    let slice = layout::sharpened(rw, stated.clone(), former).filter(|slice| *slice != stated)?;
     let ty = Strided { strides: static_half(&slice.strides), offset: slice.offsets[0].stored() }
         .memref(&slice.shape(), former);
     CASTS.replace_with(
@@ -112,7 +77,7 @@ pub(in crate::memref) fn reinterpret_constants(rw: &mut Rewriter<'_>, cast: Rein
 pub(in crate::memref) fn collapse_of_cast(rw: &mut Rewriter<'_>, collapse: CollapseShape) -> Option<()> {
     let source = CASTS.sharper(rw, collapse.src(rw))?;
     let ty = layout::collapsed_type(source.ty(rw), &groups(rw, *collapse))?;
-    layout::can_cast(ty, collapse.result_type(rw, 0)).then_some(())?;
+    can_cast(ty, collapse.result_type(rw, 0)).then_some(())?;
     rw.set_operand(collapse, 0, source);
     CASTS.retype_results(rw, *collapse, &[ty]);
     Some(())
@@ -124,8 +89,8 @@ pub(in crate::memref) fn expand_of_cast(rw: &mut Rewriter<'_>, expand: ExpandSha
     fold_mixed(rw, &mut sizes, |size| size >= 0);
     let shape = static_half(&sizes);
     (*collapsed_shape(&shape, &groups) == *shape_of(rw, source)).then_some(())?;
-    let ty = layout::expanded_type(source.ty(rw), &shape, &groups)
-        .filter(|&ty| layout::can_cast(ty, expand.result_type(rw, 0)))?;
+    let ty =
+        layout::expanded_type(source.ty(rw), &shape, &groups).filter(|&ty| can_cast(ty, expand.result_type(rw, 0)))?;
     CASTS.replace_with(rw, *expand, RESHAPES.expanded(source, &groups, &sizes, ty, expand.location(rw)))
 }
 
@@ -155,11 +120,6 @@ pub(in crate::memref) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Opti
     is_available.then_some(())?;
     let at = dim.location(rw);
     rw.set_insert_point(InsertPoint::after(rw, *reshape));
-    let mut extent =
-        rw.value(Load::at(at).with("nontemporal", Attr::bool(false)).operand(reshape.shape(rw)).operand(index));
-    if !extent.ty(rw).is_index() {
-        extent = rw.value(build::cast(CastOp::IndexCast, extent, Type::INDEX, at));
-    }
-    rw.replace(dim, &[extent]);
-    Some(())
+    let load = Load::at(at).with("nontemporal", Attr::bool(false));
+    replace_dim(rw, *dim, load.operand(reshape.shape(rw)).operand(index))
 }

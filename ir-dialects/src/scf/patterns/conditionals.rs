@@ -1,17 +1,17 @@
 //! The patterns of `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
 use ir_core::interfaces::Callable;
-use ir_core::{Attr, Folded, Folder, InsertPoint, Ir, Op, OpView, Region, Rewriter, Types, Value, Values, Walk};
+use ir_core::{Attr, InsertPoint, Ir, Op, OpView, Region, Rewriter, Types, Value, Values, Walk};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{add_yielding_block, set_yielded};
 use crate::arith::build::{BinaryOp, binary, constant, select};
-use crate::cf::patterns::{FEW_USES, positions_in, set_to_bool};
+use crate::scf::fold::negated;
+use crate::scf::lower::inline_blocks;
 use crate::scf::ops::{ExecuteRegion, If, IndexSwitch, Yield};
-use crate::scf::to_cf::inline_blocks;
-use crate::shared::loops::{block_of, exit_of, has_result_of, replace_by_region, yielded};
-use crate::shared::region_flow::with_regions_of;
+use crate::shared::conditions::{FEW_USES, positions_in, set_to_bool};
+use crate::shared::edits::has_result_of;
+use crate::shared::regions::{block_of, exit_of, replace_by_region, with_regions_of, yielded};
 
 /// From this length on, a row of ops in one block is rewritten in one step. One by one, each step would
 /// cost as much as the whole row.
@@ -38,27 +38,6 @@ impl If {
     }
 }
 
-/// `x`, if `condition` is `x xor true`.
-fn negated(ir: &Ir, condition: Value) -> Option<Value> {
-    let xor = condition.op(ir).filter(|op| op.name(ir) == BinaryOp::XOrI.name())?;
-    xor.operand(ir, 1).constant(ir)?.as_bool()?.then(|| xor.operand(ir, 0))
-}
-
-/// `if !c { a } else { b }` becomes `if c { b } else { a }`.
-pub(crate) fn swap_if_negated(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
-    let condition = negated(ir, op.condition(ir))?;
-    let (then_region, else_region) = (op.then_region(ir), op.else_region(ir));
-    let (first, second) = (then_region.entry(ir)?, else_region.entry(ir)?);
-    // In a graph region negations may form a cycle, which this would follow for ever.
-    if std::iter::successors(Some(condition), |&inner| negated(ir, inner)).nth(LONG_ROW).is_some() {
-        return None;
-    }
-    ir.set_operand(*op, 0, condition);
-    ir.move_block(first, else_region, None);
-    ir.move_block(second, then_region, None);
-    Some(Folded::InPlace)
-}
-
 /// Whether `op` tests `condition` (true) or its negation (false), if it is a conditional that does either.
 fn polarity(ir: &Ir, op: Op, condition: Value) -> Option<(If, bool)> {
     let op = op.cast::<If>(ir)?;
@@ -68,7 +47,7 @@ fn polarity(ir: &Ir, op: Op, condition: Value) -> Option<(If, bool)> {
 }
 
 /// Neighbouring conditionals on one condition, or on its negation, become one.
-pub(crate) fn merge_with_previous(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn merge_with_previous(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let first = op.previous(rw)?.cast::<If>(rw)?;
     let condition = first.condition(rw);
     let neighbours = std::iter::successors(Some(*first), |op| op.next(rw));
@@ -139,7 +118,7 @@ fn is_used_only_later(ir: &Ir, op: Op) -> bool {
 }
 
 /// `if a { if b { x } }` becomes `if a && b { x }`.
-pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let inner = op.then_region(rw).entry(rw)?.first_op(rw)?.cast::<If>(rw)?;
     if inner.next(rw)?.next(rw).is_some() || !op.has_idle_else(rw) || !inner.has_idle_else(rw) {
         return None;
@@ -175,7 +154,7 @@ pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
 }
 
 /// In each region the condition is known.
-pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let condition = op.condition(rw);
     if condition.has_one_use(rw) || condition.constant(rw).is_some() {
         return None;
@@ -207,7 +186,7 @@ fn uses_in(ir: &Ir, region: Region, value: Value) -> SmallVec<[(Op, usize); 4]> 
 }
 
 /// A result for which both regions yield a value from outside is an `arith.select`.
-pub(crate) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let is_inner = |ir: &Ir, index: usize| {
         [true, false].into_iter().any(|holds| op.yielded(ir, holds)[index].region(ir) == Some(op.branch(ir, holds)))
     };
@@ -235,14 +214,14 @@ pub(crate) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let region = op.branch(rw, op.condition(rw).constant(rw)?.as_bool()?);
     replace_by_region(rw, *op, region, &[])
 }
 
 /// A result that is `true` in one region and `false` in the other is the condition, or its negation.
 /// Such constants are normally outside, but not before they have been hoisted.
-pub(crate) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::scf) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let mut changed = None;
     for index in 0..op.results(rw).len() {
         let (result, condition, location) = (op.result(rw, index), op.condition(rw), op.location(rw));
@@ -262,13 +241,13 @@ pub(crate) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     changed
 }
 
-pub(crate) fn take_known_case(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
+pub(in crate::scf) fn take_known_case(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
     let region = op.region_for(rw, op.selector(rw).constant_int(rw)?);
     replace_by_region(rw, *op, region, &[])
 }
 
 /// Replaces an `scf.execute_region` by its ops, if there is one block or the parent may have many.
-pub(crate) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
+pub(in crate::scf) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
     let (body, parent) = (Some(op.body(rw)).filter(|_| op.no_inline(rw).is_none())?, op.parent(rw)?);
     if body.only_block(rw).is_some() && exit_of(rw, body).is::<Yield>(rw) {
         return replace_by_region(rw, *op, body, &[]);
@@ -284,4 +263,17 @@ pub(crate) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<
         row.into_iter().rev().for_each(|later| _ = inline_blocks(rw, later));
     }
     inline_blocks(rw, op)
+}
+
+/// Makes the terminator of `region` pass these operands.
+fn set_yielded(rw: &mut Rewriter<'_>, region: Region, values: &[Value]) {
+    let exit = exit_of(rw, region);
+    rw.modify(exit, |ir| ir.set_operands(exit, values));
+}
+
+/// Gives the empty region number `index` of `op` a block that yields `values`.
+fn add_yielding_block(rw: &mut Rewriter<'_>, op: Op, index: usize, values: &[Value]) {
+    let location = op.location(rw);
+    let block = rw.create_block(op.region(rw, index), None, &[], location);
+    rw.at(InsertPoint::End(block), |rw| rw.insert(Yield::at(location).operands(values)));
 }

@@ -1,15 +1,15 @@
 //! The patterns of `scf.forall`.
 
-use ir_core::{Attr, InsertPoint, Ir, Op, Rewriter, Value, Values};
+use ir_core::{Attr, InsertPoint, Ir, Op, Rewriter, Values};
 use smallvec::SmallVec;
 
-use super::counting::Trips;
 use super::tensors::{cast, insert_like, more_static_source, retype_argument};
 use crate::scf::ops::Forall;
-use crate::shared::loops::{block_of, exit_of, has_result_of, replace_acyclic};
-use crate::shared::mixed::{Mixed, MixedList, dynamic_half, fold_mixed, static_half};
-use crate::shared::region_flow::{erase_arguments, remove_results, with_result_types};
-use crate::shared::shapes::{Mask, without};
+use crate::scf::trips::Trips;
+use crate::shared::edits::{has_result_of, replace_acyclic};
+use crate::shared::mixed::{MixedList, fold_mixed, index_value, set_mixed};
+use crate::shared::permutations::{Mask, without};
+use crate::shared::regions::{block_of, erase_arguments, exit_of, remove_results, with_result_types};
 use crate::shared::slice::Slice;
 
 /// The position of the destination among the operands of a parallel write.
@@ -32,19 +32,13 @@ impl Forall {
 
     fn set_bounds(self, ir: &mut Ir, bounds: &[MixedList; 3]) {
         for (group, list) in bounds.iter().enumerate() {
-            ir.set_operand_group(*self, group, &dynamic_half(list));
-            ir.set_property_at(*self, group, Some(Attr::i64_array(&static_half(list))));
+            set_mixed(ir, *self, group, group, list);
         }
-    }
-
-    /// An entry of its bounds as a value.
-    pub(crate) fn materialize(self, rw: &mut Rewriter<'_>, entry: Mixed) -> Value {
-        entry.value().unwrap_or_else(|| rw.value(crate::arith::build::index(entry.stored(), self.location(rw))))
     }
 }
 
 /// Shares the sources of the `tensor.cast`s that forget extents, and casts inside the body and after the loop.
-pub(crate) fn share_cast_sources(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+pub(in crate::scf) fn share_cast_sources(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     op.shared(rw).iter().find_map(|&shared| more_static_source(rw, shared))?;
     let (old, writes) = (Values::from(op.shared(rw)), op.writes(rw));
     let new: Values = old.iter().map(|&shared| more_static_source(rw, shared).unwrap_or(shared)).collect();
@@ -68,14 +62,14 @@ pub(crate) fn share_cast_sources(rw: &mut Rewriter<'_>, op: Forall) -> Option<()
     Some(())
 }
 
-pub(crate) fn fold_constant_bounds(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+pub(in crate::scf) fn fold_constant_bounds(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     let mut bounds = op.bounds(rw);
     let changed = bounds.iter_mut().fold(false, |changed, list| fold_mixed(rw, list, |_| true) | changed);
     changed.then(|| rw.modify(op, |ir| op.set_bounds(ir, &bounds)))
 }
 
 /// An output that nothing writes to, or whose result nothing reads, need not be shared.
-pub(crate) fn drop_needless_outputs(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+pub(in crate::scf) fn drop_needless_outputs(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     let (shared, writes, rank) = (Values::from(op.shared(rw)), op.writes(rw), op.rank(rw));
     let mut dropped = Mask::from_elem(true, shared.len());
     writes.iter().for_each(|&(_, output)| dropped[output] = op.result(rw, output).is_unused(rw));
@@ -95,7 +89,7 @@ pub(crate) fn drop_needless_outputs(rw: &mut Rewriter<'_>, op: Forall) -> Option
 
 /// Removes the dimensions with one trip, or the whole loop if one has none. Dimensions that are mapped to
 /// processors stay.
-pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+pub(in crate::scf) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     if op.mapping(rw).and_then(Attr::as_array).is_some_and(|mapping| !mapping.is_empty()) {
         return None;
     }
@@ -125,12 +119,12 @@ pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Forall) -> Opti
 }
 
 /// The induction variable of a dimension with one trip is its lower bound.
-pub(crate) fn fix_constant_variables(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+pub(in crate::scf) fn fix_constant_variables(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     let ([lower, ..], mut changed) = (op.bounds(rw), None);
     for (dim, trips) in op.trips(rw).into_iter().enumerate() {
         let variable = op.arguments(rw).0[dim];
         if trips == Some(Trips::Once) && !variable.is_unused(rw) {
-            let first = op.materialize(rw, lower[dim]);
+            let first = index_value(rw, lower[dim], op.location(rw));
             rw.replace_uses(variable, first);
             changed = Some(());
         }

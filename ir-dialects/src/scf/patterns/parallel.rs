@@ -1,24 +1,17 @@
 //! The patterns of `scf.parallel`.
 
-use ir_core::{InsertPoint, Ir, Rewriter, Value, Values};
+use ir_core::{InsertPoint, Rewriter, Value, Values};
 use smallvec::SmallVec;
 
-use super::counting::Trips;
 use crate::scf::ops::Parallel;
-use crate::shared::loops::{block_of, exit_of, has_result_of, inline_combination};
+use crate::scf::trips::Trips;
+use crate::shared::edits::has_result_of;
 use crate::shared::mixed::Mixed;
-use crate::shared::region_flow::{erase_arguments, with_regions_of};
-use crate::shared::shapes::without;
-
-impl Parallel {
-    /// The lower bounds, upper bounds and steps.
-    pub(crate) fn bounds(self, ir: &Ir) -> [&[Value]; 3] {
-        [self.lower(ir), self.upper(ir), self.steps(ir)]
-    }
-}
+use crate::shared::permutations::without;
+use crate::shared::regions::{block_of, erase_arguments, exit_of, inline_combination, with_regions_of};
 
 /// Removes the dimensions with one trip, or the whole loop if one has none.
-pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+pub(in crate::scf) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let trips_of = |dim: usize| Trips::of(rw, op.bounds(rw).map(|list| Mixed::Dynamic(list[dim])), true);
     let trips: SmallVec<[_; 4]> = (0..op.steps(rw).len()).map(trips_of).collect();
     trips
@@ -49,7 +42,7 @@ pub(crate) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Op
 }
 
 /// A loop that holds nothing but another gets its dimensions, if neither reduces and the box is rectangular.
-pub(crate) fn merge_with_nested(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+pub(in crate::scf) fn merge_with_nested(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let body = block_of(rw, op.body(rw));
     let inner = body.first_op(rw)?.cast::<Parallel>(rw).filter(|inner| inner.next(rw) == body.last_op(rw))?;
     let is_rectangular = inner.operands(rw).iter().all(|bound| bound.argument_of(rw) != Some(body));

@@ -1,9 +1,9 @@
 //! What the patterns of loops need of `tensor`. Without that dialect, none of them applies.
 
-use ir_core::{InsertPoint, Ir, Location, Op, OpState, PatternSet, Rewriter, Type, Value};
+use ir_core::{InsertPoint, Ir, Location, Op, OpState, Rewriter, Type, Value};
 
 use crate::scf::ops::Forall;
-use crate::shared::loops::block_of;
+use crate::shared::regions::block_of;
 use crate::shared::shapes::knows_as_much;
 use crate::shared::slice::Slice;
 
@@ -39,16 +39,8 @@ pub(super) fn insert_like(rw: &mut Rewriter<'_>, location: Location, write: Op, 
     rw.value(Slice::of(rw, write).add_to(state).result(whole.ty(rw)))
 }
 
-/// Adds the patterns that start at an op of another dialect.
-pub(crate) fn add_to_other_dialects(patterns: &mut PatternSet) {
-    #[cfg(feature = "tensor")]
-    patterns.add(crate::tensor::ops::Dim::NAME, "extent-of-forall", extent_of_forall);
-    #[cfg(not(feature = "tensor"))]
-    let _ = (patterns, extent_of_forall);
-}
-
 /// A result of `scf.forall` has the extents of the tensor that it starts as.
-fn extent_of_forall(rw: &mut Rewriter<'_>, dim: Op) -> Option<()> {
+pub(super) fn extent_of_forall(rw: &mut Rewriter<'_>, dim: Op) -> Option<()> {
     let result = dim.operand(rw, 0);
     let initial = result.producer::<Forall>(rw)?.shared(rw)[result.index(rw)];
     (initial != result).then(|| rw.set_operand(dim, 0, initial))

@@ -1,20 +1,16 @@
 //! The patterns of `scf.while`.
 
-use ir_core::{Attr, InsertPoint, Ir, OpView, Rewriter, Value, Values};
+use ir_core::{Attr, InsertPoint, Ir, Rewriter, Use, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::arith::IntPredicate;
 use crate::arith::build::constant;
-use crate::arith::{CmpI, IntPredicate};
-use crate::scf::ops::{Condition, If, While};
-use crate::shared::loops::{block_of, exit_of, yielded};
-use crate::shared::region_flow::{erase_arguments, with_regions_of};
+use crate::arith::ops::CmpI;
+use crate::scf::ops::{If, While};
+use crate::shared::regions::{block_of, erase_arguments, exit_of, with_regions_of, yielded};
 
 impl While {
-    pub(crate) fn decision(self, ir: &Ir) -> Condition {
-        Condition::wrap(exit_of(ir, self.before(ir)))
-    }
-
     /// Each value that the first region passes on, with the argument that it becomes in the body.
     fn forwarded(self, ir: &Ir) -> impl Iterator<Item = (Value, Value)> {
         self.decision(ir).values(ir).iter().copied().zip(self.after(ir).arguments(ir).iter().copied())
@@ -29,7 +25,7 @@ impl While {
 }
 
 /// If the condition is passed to the body, it is true there.
-pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
+pub(in crate::scf) fn propagate_condition(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let condition = op.decision(rw).condition(rw);
     let is_condition = |&(value, argument): &(Value, Value)| value == condition && !argument.is_unused(rw);
     let arguments: Values = op.forwarded(rw).filter(is_condition).map(|pair| pair.1).collect();
@@ -40,7 +36,7 @@ pub(crate) fn propagate_condition(rw: &mut Rewriter<'_>, op: While) -> Option<()
 }
 
 /// The body need not repeat the comparison that let it run, or its opposite.
-pub(crate) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
+pub(in crate::scf) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let test = op.decision(rw).condition(rw).producer::<CmpI>(rw)?;
     let predicate = IntPredicate::of(test.predicate(rw));
     let mut repeats: SmallVec<[(CmpI, bool); 2]> = SmallVec::new();
@@ -62,7 +58,7 @@ pub(crate) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
 }
 
 /// If the first region passes on just its own arguments, it does so in their order.
-pub(crate) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
+pub(in crate::scf) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let (before, after, decision) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), op.decision(rw));
     let (own, passed) = (before.arguments(rw), decision.values(rw));
     if own == passed || own.len() != passed.len() || passed.iter().any(|value| value.argument_of(rw) != Some(before)) {
@@ -82,7 +78,7 @@ pub(crate) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -> Option
 }
 
 /// What the first region does last, and only if the loop goes on, starts the body instead.
-pub(crate) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
+pub(in crate::scf) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let decision = op.decision(rw);
     let guard = decision.previous(rw)?.cast::<If>(rw)?;
     if guard.condition(rw) != decision.condition(rw) || !guard.has_idle_else(rw) {
@@ -114,7 +110,7 @@ pub(crate) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let body = op.after(rw);
     for value in &passed[count..] {
         let is_in_body =
-            |ir: &Ir, operand: ir_core::Use| operand.op().parent_region(ir).is_some_and(|home| body.contains(ir, home));
+            |ir: &Ir, operand: Use| operand.op().parent_region(ir).is_some_and(|home| body.contains(ir, home));
         rw.replace_uses_if(*value, arguments[value], is_in_body);
     }
     let results = op.with_new_results(rw);

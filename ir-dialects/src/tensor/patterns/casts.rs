@@ -3,14 +3,15 @@
 use ir_core::{DYNAMIC, Rewriter, Type};
 
 use crate::shared::casts::with_constant_sizes;
-use crate::shared::mixed::{Ints, Mixed, dynamic_half, fold_mixed, join_mixed, static_half};
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, dynamic_half, fold_mixed, join_mixed, static_half};
 use crate::shared::reassociation::collapsed_shape;
 use crate::shared::reshapes::{groups, output_shape};
 use crate::shared::shapes::{extents, join_shapes, rank_reduction, shape_of};
 use crate::shared::slice::Slice;
+use crate::tensor::casts::{CASTS, RESHAPES, only_forgets};
 use crate::tensor::ops::{Bitcast, Cast, CollapseShape, Concat, Empty, ExpandShape, ExtractSlice, Generate};
-use crate::tensor::verify::concatenated_shape;
-use crate::tensor::{CASTS, RESHAPES, only_forgets};
+use crate::tensor::sizes::concatenated_shape;
 
 /// What several types tell together about one tensor: `Some(None)` if none is ranked.
 fn joined(types: &[Type]) -> Option<Option<Ints>> {

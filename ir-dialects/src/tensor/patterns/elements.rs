@@ -1,12 +1,15 @@
 //! Patterns that find an element or an extent without the tensor that it belongs to.
 
-use ir_core::{DYNAMIC, Ir, Mapping, Op, OpState, Rewriter, Type, Value};
+use ir_core::{Ir, Mapping, Op, OpState, Rewriter, Value};
 use rustc_hash::FxHashSet;
 
-use crate::arith::IndexCast;
-use crate::arith::build::{self, CastOp};
+use crate::arith::build;
+use crate::arith::build::CastOp;
+use crate::arith::ops::IndexCast;
+use crate::shared::edits::replace;
+use crate::shared::queries::{dynamic_dim, replace_dim};
 use crate::shared::shapes::{extent_from, shape_of};
-use crate::tensor::CASTS;
+use crate::tensor::casts::CASTS;
 use crate::tensor::destination::destination_of;
 use crate::tensor::ops::{Dim, Empty, Extract, FromElements, Generate, Reshape, Splat};
 
@@ -20,8 +23,7 @@ pub(in crate::tensor) fn extract_of_index_cast(rw: &mut Rewriter<'_>, extract: E
     let (source, at) = (extract.tensor(rw).producer::<IndexCast>(rw)?.operand(rw, 0), extract.location(rw));
     source.ty(rw).rank()?;
     let element = rw.value(Extract::at(at).operand(source).operands(extract.indices(rw)));
-    rw.replace_with(extract, build::cast(CastOp::IndexCast, element, extract.result_type(rw, 0), at));
-    Some(())
+    replace(rw, extract, build::cast(CastOp::IndexCast, element, extract.result_type(rw, 0), at))
 }
 
 /// Only the element that is needed is computed. A body that reads memory must run where it stands.
@@ -43,11 +45,7 @@ pub(in crate::tensor) fn reshape_of_elements(rw: &mut Rewriter<'_>, reshape: Op)
     let (source, ty) = (reshape.operand(rw, 0), reshape.result_type(rw, 0));
     let maker = source.op(rw).filter(|op| op.is::<Splat>(rw) || op.is::<FromElements>(rw))?;
     (source.ty(rw).element_count()? == ty.element_count()?).then_some(())?;
-    rw.replace_with(
-        reshape,
-        OpState::new(maker.name(rw), reshape.location(rw)).operands(maker.operands(rw)).result(ty),
-    );
-    Some(())
+    replace(rw, reshape, OpState::new(maker.name(rw), reshape.location(rw)).operands(maker.operands(rw)).result(ty))
 }
 
 /// The tensor that `tensor` has its shape from: the source of a cast, or the destination of an op.
@@ -82,18 +80,12 @@ pub(in crate::tensor) fn dim_of_same_shape(rw: &mut Rewriter<'_>, dim: Dim) -> O
 
 pub(in crate::tensor) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {
     let (reshape, at) = (dim.source(rw).producer::<Reshape>(rw)?, dim.location(rw));
-    let mut extent = rw.value(Extract::at(at).operand(reshape.shape(rw)).operand(dim.index(rw)));
-    if !extent.ty(rw).is_index() {
-        extent = rw.value(build::cast(CastOp::IndexCast, extent, Type::INDEX, at));
-    }
-    rw.replace(dim, &[extent]);
-    Some(())
+    replace_dim(rw, *dim, Extract::at(at).operand(reshape.shape(rw)).operand(dim.index(rw)))
 }
 
 pub(in crate::tensor) fn dim_of_empty(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {
     let (empty, shape) = (dim.source(rw).producer::<Empty>(rw)?, shape_of(rw, dim.source(rw)));
-    let index =
-        usize::try_from(dim.index(rw).constant_int(rw)?).ok().filter(|&index| shape.get(index) == Some(&DYNAMIC))?;
+    let index = dynamic_dim(rw, *dim)?;
     let size = extent_from(shape, empty.sizes(rw), index)?.value()?;
     CASTS.replace(rw, *dim, size)
 }

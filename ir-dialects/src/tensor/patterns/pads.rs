@@ -2,12 +2,12 @@
 
 use ir_core::{Attr, DYNAMIC, Ir, Rewriter, Type, Value};
 
-use crate::shared::mixed::{Mixed, MixedList, dynamic_half, fold_mixed, static_half};
+use crate::shared::mixed::{Mixed, MixedList, fold_mixed, set_mixed, static_half};
 use crate::shared::shapes::{extents, join_shapes, shape_of};
 use crate::shared::slice::Slice;
+use crate::tensor::casts::{CASTS, only_forgets};
 use crate::tensor::ops::{Cast, ExtractSlice, Pad};
-use crate::tensor::verify::padded_shape;
-use crate::tensor::{CASTS, build, only_forgets};
+use crate::tensor::sizes::{padded_shape, sum_of};
 
 fn is_zero(ir: &Ir, entry: &Mixed) -> bool {
     entry.constant(ir) == Some(0)
@@ -17,8 +17,7 @@ fn redirect(rw: &mut Rewriter<'_>, pad: Pad, source: Value, low: &[Mixed], high:
     rw.modify(pad, |ir| {
         ir.set_operand(*pad, 0, source);
         for (side, margins) in [low, high].into_iter().enumerate() {
-            ir.set_operand_group(*pad, side + 1, &dynamic_half(margins));
-            ir.set_property_at(*pad, side, Some(Attr::i64_array(&static_half(margins))));
+            set_mixed(ir, *pad, side + 1, side, margins);
         }
     });
 }
@@ -78,7 +77,7 @@ pub(in crate::tensor) fn merge_pads(rw: &mut Rewriter<'_>, outer: Pad) -> Option
     all.all(|margin| margin.constant(rw).is_none_or(|margin| margin >= 0)).then_some(())?;
     let at = outer.location(rw);
     let [high, low] = [(&outer_high, &inner_high), (&outer_low, &inner_low)].map(|(outer, inner)| {
-        outer.iter().zip(inner).map(|(&outer, &inner)| build::sum(rw, &[outer, inner], at)).collect::<MixedList>()
+        outer.iter().zip(inner).map(|(&outer, &inner)| sum_of(rw, &[outer, inner], at)).collect::<MixedList>()
     });
     let source = inner.source(rw);
     let ty = sharpest_type(rw, outer, source, &low, &high)?;

@@ -2,10 +2,12 @@
 
 use ir_core::{DYNAMIC, InsertPoint, Op, OpState, Rewriter, Type, Value};
 
-use crate::shared::mixed::{Ints, Mixed};
-use crate::shared::shapes::{extents, match_extents, may_equal, rank_reduction, shape_of, without};
+use crate::shared::lists::Ints;
+use crate::shared::mixed::Mixed;
+use crate::shared::permutations::without;
+use crate::shared::shapes::{extents, match_extents, may_equal, rank_reduction, shape_of};
 use crate::shared::slice::Slice;
-use crate::tensor::CASTS;
+use crate::tensor::casts::CASTS;
 use crate::tensor::ops::{ExtractSlice, ParallelInsertSlice};
 
 /// The lists of `op` with constants written in, and the type that its `part` of `whole` then has.

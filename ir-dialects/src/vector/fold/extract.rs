@@ -3,11 +3,12 @@
 use ir_core::{Attr, Folded, Folder, Ir, Value};
 
 use super::{absorb_constants, poison_position, set_position};
-use crate::shared::mixed::{Ints, Mixed, MixedList, ints};
-use crate::shared::shapes::{extents, inverted, permuted};
-use crate::vector::attrs::numbers;
-use crate::vector::dims::{Dim, delinearize, dims, linearize, part_type, rank};
-use crate::vector::elements::{respread, slice};
+use crate::shared::lists::{Ints, ints, numbers};
+use crate::shared::mixed::{Mixed, MixedList};
+use crate::shared::permutations::{inverted, permuted};
+use crate::shared::shapes::{element_number, element_position, extents};
+use crate::vector::constants::{respread, slice};
+use crate::vector::dims::{Dim, dims, part_type, rank};
 use crate::vector::ops::{Extract, ExtractSlice, FromElements, Insert, InsertSlice, ShapeCast, Shuffle, Transpose};
 use crate::vector::sources::{SEARCH_LIMIT, broadcast_source, known_position, position, stored_position};
 
@@ -18,29 +19,26 @@ fn at(source: Value, position: &[i64]) -> Option<Origin> {
     Some((source, position.iter().map(|&entry| Mixed::Static(entry)).collect()))
 }
 
-pub(in crate::vector) fn extract(folder: &mut Folder<'_>, op: Extract) -> Option<Folded> {
-    let (source, ty, constant) = (op.source(folder), op.result_type(folder, 0), folder.constant(0));
-    if stored_position(folder, *op).is_empty() && source.ty(folder) == ty {
+pub(in crate::vector) fn extract(ir: &mut Folder<'_>, op: Extract) -> Option<Folded> {
+    let (source, ty, constant) = (op.source(ir), op.result_type(ir, 0), ir.constant(0));
+    if stored_position(ir, *op).is_empty() && source.ty(ir) == ty {
         return Some(source.into());
     }
-    if let Some(poison) = poison_position(folder, *op) {
+    if let Some(poison) = poison_position(ir, *op) {
         return Some(poison);
     }
     if let Some(uniform) = constant.and_then(|constant| respread(constant, ty)) {
         return Some(uniform.into());
     }
-    let absorbed = absorb_constants(folder, *op, source);
+    let absorbed = absorb_constants(ir, *op, source);
     if let Some(dense) = constant.and_then(Attr::as_dense) {
-        return known_position(folder, *op)
-            .and_then(|position| slice(dense, ty, position))
-            .map(Folded::from)
-            .or(absorbed);
+        return known_position(ir, *op).and_then(|position| slice(dense, ty, position)).map(Folded::from).or(absorbed);
     }
-    match find_origin(folder, op).filter(|origin| origin.0 != source) {
-        Some((whole, position)) if position.is_empty() && whole.ty(folder) == ty => Some(whole.into()),
-        Some((earlier, position)) if earlier.ty(folder).is_vector() => {
-            folder.set_operand(*op, 0, earlier);
-            set_position(folder, *op, &position);
+    match find_origin(ir, op).filter(|origin| origin.0 != source) {
+        Some((whole, position)) if position.is_empty() && whole.ty(ir) == ty => Some(whole.into()),
+        Some((earlier, position)) if earlier.ty(ir).is_vector() => {
+            ir.set_operand(*op, 0, earlier);
+            set_position(ir, *op, &position);
             Some(Folded::InPlace)
         }
         _ => absorbed,
@@ -67,7 +65,7 @@ fn find_origin(ir: &Ir, op: Extract) -> Option<Origin> {
     } else if producer.is::<InsertSlice>(ir) {
         through_inserted_slices(ir, source, position, &part)
     } else if producer.is::<FromElements>(ir) && part.is_empty() {
-        at(producer.operand(ir, linearize(position, extents(source.ty(ir)))?), &[])
+        at(producer.operand(ir, element_number(position, extents(source.ty(ir)))?), &[])
     } else {
         through_inserts_and_transposes(ir, source, position)
     }
@@ -94,8 +92,8 @@ fn through_shape_cast(ir: &Ir, cast: ShapeCast, position: &[i64], part: &[Dim]) 
     let from_dims = dims(from);
     let indexed = from_dims.strip_suffix(part)?;
     indexed.iter().all(|dim| !dim.is_scalable).then_some(())?;
-    let number = linearize(position, &extents(to)[..position.len()])?;
-    at(cast.source(ir), &delinearize(number, &extents(from)[..indexed.len()]))
+    let number = element_number(position, &extents(to)[..position.len()])?;
+    at(cast.source(ir), &element_position(number, &extents(from)[..indexed.len()]))
 }
 
 fn through_slice(ir: &Ir, slice: ExtractSlice, position: &[i64], part: &[Dim]) -> Option<Origin> {

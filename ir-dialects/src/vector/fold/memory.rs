@@ -3,55 +3,44 @@
 use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, Value};
 use smallvec::SmallVec;
 
-use super::reroute;
-use crate::shared::shapes::{extents, knows_as_much};
+use crate::memref::casts::ranked_source;
+use crate::shared::edits::reroute;
+use crate::shared::lists::bool_list;
+use crate::shared::shapes::extents;
 use crate::shared::strides::has_unit_last_stride;
-use crate::vector::attrs::bool_list;
+use crate::tensor;
 use crate::vector::dims::dims;
 use crate::vector::masks::uniform_mask;
 use crate::vector::ops::{Store, TransferRead, TransferWrite};
 use crate::vector::sources::SEARCH_LIMIT;
 use crate::vector::transfer::{MASK_GROUP, Transfer, masking_op};
-use crate::{memref, tensor};
 
-/// The ranked memref that `base` is a cast of.
-fn uncast_memref(ir: &Ir, base: Value) -> Option<Value> {
-    Some(base.producer::<memref::ops::Cast>(ir)?.source(ir)).filter(|source| source.ty(ir).rank().is_some())
+pub(in crate::vector) fn contiguous_access(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let index = usize::from(op.is::<Store>(ir));
+    let base = op.operand(ir, index);
+    let source = ranked_source(ir, base)?;
+    (has_unit_last_stride(source.ty(ir)) || !has_unit_last_stride(base.ty(ir))).then_some(())?;
+    reroute(ir, op, index, source)
 }
 
-/// The tensor that `base` is a cast of, if its type says at least as much.
-fn uncast_tensor(ir: &Ir, base: Value) -> Option<Value> {
-    let source = base.producer::<tensor::ops::Cast>(ir)?.source(ir);
-    let (from, to) = (source.ty(ir), base.ty(ir));
-    (from.encoding() == to.encoding() && knows_as_much(from.shape()?, extents(to))).then_some(source)
-}
-
-pub(in crate::vector) fn contiguous_access(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let index = usize::from(op.is::<Store>(folder));
-    let base = op.operand(folder, index);
-    let source = uncast_memref(folder, base)?;
-    (has_unit_last_stride(source.ty(folder)) || !has_unit_last_stride(base.ty(folder))).then_some(())?;
-    reroute(folder, op, index, source)
-}
-
-pub(in crate::vector) fn transfer_read(folder: &mut Folder<'_>, op: TransferRead) -> Option<Folded> {
-    if let Some(written) = last_written(folder, op) {
+pub(in crate::vector) fn transfer_read(ir: &mut Folder<'_>, op: TransferRead) -> Option<Folded> {
+    if let Some(written) = last_written(ir, op) {
         return Some(written.into());
     }
-    let base = op.base(folder);
-    mark_in_bounds(folder, *op).or_else(|| drop_full_mask(folder, *op)).or_else(|| {
-        let source = uncast_memref(folder, base).or_else(|| uncast_tensor(folder, base))?;
-        reroute(folder, *op, 0, source)
+    let base = op.base(ir);
+    mark_in_bounds(ir, *op).or_else(|| drop_full_mask(ir, *op)).or_else(|| {
+        let source = ranked_source(ir, base).or_else(|| tensor::casts::CASTS.sharper(ir, base))?;
+        reroute(ir, *op, 0, source)
     })
 }
 
-pub(in crate::vector) fn transfer_write(folder: &mut Folder<'_>, op: TransferWrite) -> Option<Folded> {
-    if let Some(tensor) = written_back(folder, op) {
+pub(in crate::vector) fn transfer_write(ir: &mut Folder<'_>, op: TransferWrite) -> Option<Folded> {
+    if let Some(tensor) = written_back(ir, op) {
         return Some(tensor.into());
     }
-    mark_in_bounds(folder, *op).or_else(|| drop_full_mask(folder, *op)).or_else(|| {
-        let source = uncast_memref(folder, op.base(folder))?;
-        reroute(folder, *op, 1, source)
+    mark_in_bounds(ir, *op).or_else(|| drop_full_mask(ir, *op)).or_else(|| {
+        let source = ranked_source(ir, op.base(ir))?;
+        reroute(ir, *op, 1, source)
     })
 }
 
@@ -93,28 +82,28 @@ fn written_back(ir: &Ir, op: TransferWrite) -> Option<Value> {
 }
 
 /// Sets `in_bounds` where constant indices and static extents prove it.
-fn mark_in_bounds(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let transfer = Transfer::of(folder, op).filter(|transfer| !transfer.is_in_bounds())?;
-    let (shape, lanes) = (extents(transfer.base.ty(folder)), dims(transfer.vector.ty(folder)));
+fn mark_in_bounds(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    let transfer = Transfer::of(ir, op).filter(|transfer| !transfer.is_in_bounds())?;
+    let (shape, lanes) = (extents(transfer.base.ty(ir)), dims(transfer.vector.ty(ir)));
     let old = || transfer.in_bounds.iter().map(|flag| flag.as_bool() == Some(true));
     // A broadcast dimension has no answer of its own.
     let proven: SmallVec<[Option<bool>; 4]> = (transfer.map.results().iter().zip(lanes).zip(old()))
         .map(|((result, lanes), was_marked)| {
             let dim = result.as_dim()? as usize;
             let fits = |start: i64| start >= 0 && shape[dim] != DYNAMIC && lanes.extent <= shape[dim] - start;
-            Some(was_marked || !lanes.is_scalable && transfer.indices[dim].constant_int(folder).is_some_and(fits))
+            Some(was_marked || !lanes.is_scalable && transfer.indices[dim].constant_int(ir).is_some_and(fits))
         })
         .collect();
     let all_others = !proven.contains(&Some(false));
     let new = || proven.iter().zip(old()).map(|(proven, was_marked)| proven.unwrap_or(was_marked || all_others));
     let flags = new().ne(old()).then(|| bool_list(new()))?;
-    folder.set_attribute(op, "in_bounds", flags);
+    ir.set_attribute(op, "in_bounds", flags);
     Some(Folded::InPlace)
 }
 
-fn drop_full_mask(folder: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    uniform_mask(folder, *op.operand_group(folder, MASK_GROUP).first()?)?.then(|| {
-        folder.set_operand_group(op, MASK_GROUP, &[]);
+fn drop_full_mask(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
+    uniform_mask(ir, *op.operand_group(ir, MASK_GROUP).first()?)?.then(|| {
+        ir.set_operand_group(op, MASK_GROUP, &[]);
         Folded::InPlace
     })
 }

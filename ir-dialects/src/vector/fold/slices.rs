@@ -2,44 +2,44 @@
 
 use ir_core::{Folded, Folder, Ir, Value};
 
-use super::{absorb_constants, poison_position, reroute};
-use crate::shared::mixed::Ints;
+use super::{absorb_constants, poison_position};
+use crate::shared::edits::reroute;
+use crate::shared::lists::{Ints, number_list, numbers};
 use crate::shared::shapes::extents;
-use crate::vector::attrs::{number_list, numbers};
-use crate::vector::elements::{overwrite, respread, slice};
+use crate::vector::constants::{overwrite, respread, slice};
 use crate::vector::ops::{ExtractSlice, Insert, InsertSlice};
 use crate::vector::sources::{SEARCH_LIMIT, known_position, position};
 
-pub(in crate::vector) fn insert(folder: &mut Folder<'_>, op: Insert) -> Option<Folded> {
-    let (value, dest) = (op.value(folder), op.dest(folder));
-    if value.ty(folder) == dest.ty(folder) {
+pub(in crate::vector) fn insert(ir: &mut Folder<'_>, op: Insert) -> Option<Folded> {
+    let (value, dest) = (op.value(ir), op.dest(ir));
+    if value.ty(ir) == dest.ty(ir) {
         return Some(value.into());
     }
-    let absorbed = absorb_constants(folder, *op, dest);
-    if let Some(overwritten) = dest.producer::<Insert>(folder)
-        && position(folder, *overwritten) == position(folder, *op)
+    let absorbed = absorb_constants(ir, *op, dest);
+    if let Some(overwritten) = dest.producer::<Insert>(ir)
+        && position(ir, *overwritten) == position(ir, *op)
     {
-        return reroute(folder, *op, 1, overwritten.dest(folder)).or(absorbed);
+        return reroute(ir, *op, 1, overwritten.dest(ir)).or(absorbed);
     }
-    let constant = || overwrite(folder, dest, folder.constant(1)?, folder.constant(0)?, known_position(folder, *op)?);
-    poison_position(folder, *op).or_else(|| constant().map(Folded::from)).or(absorbed)
+    let constant = || overwrite(ir, dest, ir.constant(1)?, ir.constant(0)?, known_position(ir, *op)?);
+    poison_position(ir, *op).or_else(|| constant().map(Folded::from)).or(absorbed)
 }
 
-pub(in crate::vector) fn insert_slice(folder: &mut Folder<'_>, op: InsertSlice) -> Option<Folded> {
-    let value = op.value(folder);
-    (value.ty(folder) == op.result_type(folder, 0)).then(|| value.into())
+pub(in crate::vector) fn insert_slice(ir: &mut Folder<'_>, op: InsertSlice) -> Option<Folded> {
+    let value = op.value(ir);
+    (value.ty(ir) == op.result_type(ir, 0)).then(|| value.into())
 }
 
-pub(in crate::vector) fn extract_slice(folder: &mut Folder<'_>, op: ExtractSlice) -> Option<Folded> {
-    let (source, ty, offsets) = (op.source(folder), op.result_type(folder, 0), numbers(op.offsets(folder)));
-    if source.ty(folder) == ty {
+pub(in crate::vector) fn extract_slice(ir: &mut Folder<'_>, op: ExtractSlice) -> Option<Folded> {
+    let (source, ty, offsets) = (op.source(ir), op.result_type(ir, 0), numbers(op.offsets(ir)));
+    if source.ty(ir) == ty {
         return Some(source.into());
     }
-    if let Some((inserted, relative)) = inserted_around(folder, source, &offsets, extents(ty)) {
-        folder.set_attribute(*op, "offsets", number_list(&relative[..offsets.len()]));
-        return reroute(folder, *op, 0, inserted);
+    if let Some((inserted, relative)) = inserted_around(ir, source, &offsets, extents(ty)) {
+        ir.set_attribute(*op, "offsets", number_list(&relative[..offsets.len()]));
+        return reroute(ir, *op, 0, inserted);
     }
-    let constant = folder.constant(0)?;
+    let constant = ir.constant(0)?;
     let dense = constant.as_dense()?;
     respread(constant, ty).or_else(|| slice(dense, ty, &offsets)).map(Folded::from)
 }

@@ -2,60 +2,60 @@
 
 use ir_core::{Attr, FloatFormat, Folded, Folder, Type};
 
-use super::reroute;
-use crate::shared::mixed::ints;
+use crate::shared::edits::reroute;
+use crate::shared::lists::ints;
 use crate::shared::shapes::extents;
-use crate::ub::is_poison;
+use crate::ub::attrs::is_poison;
+use crate::vector::constants::{collect, respread};
 use crate::vector::dims::{POISON_INDEX, dims, is_broadcastable, keeps_order, rank};
-use crate::vector::elements::{collect, respread};
 use crate::vector::masks::uniform_bounds;
 use crate::vector::ops::{BitCast, Broadcast, ConstantMask, FromElements, ShapeCast, Shuffle, ToElements, Transpose};
 use crate::vector::sources::{splat_source, uniform_bools};
 
-pub(in crate::vector) fn broadcast(folder: &mut Folder<'_>, op: Broadcast) -> Option<Folded> {
-    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
-    if source.ty(folder) == ty {
+pub(in crate::vector) fn broadcast(ir: &mut Folder<'_>, op: Broadcast) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result_type(ir, 0));
+    if source.ty(ir) == ty {
         return Some(source.into());
     }
     // A shape cast that only adds or drops leading units makes no difference here.
-    if let Some(cast) = source.producer::<ShapeCast>(folder) {
-        let earlier = cast.source(folder);
-        let (from, to) = (dims(earlier.ty(folder)), dims(source.ty(folder)));
-        if is_broadcastable(earlier.ty(folder), ty) && (from.ends_with(&to) || to.ends_with(&from)) {
-            return reroute(folder, *op, 0, earlier);
+    if let Some(cast) = source.producer::<ShapeCast>(ir) {
+        let earlier = cast.source(ir);
+        let (from, to) = (dims(earlier.ty(ir)), dims(source.ty(ir)));
+        if is_broadcastable(earlier.ty(ir), ty) && (from.ends_with(&to) || to.ends_with(&from)) {
+            return reroute(ir, *op, 0, earlier);
         }
     }
-    respread(folder.constant(0)?, ty).map(Folded::from)
+    respread(ir.constant(0)?, ty).map(Folded::from)
 }
 
-pub(in crate::vector) fn shape_cast(folder: &mut Folder<'_>, op: ShapeCast) -> Option<Folded> {
-    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
-    if source.ty(folder) == ty {
+pub(in crate::vector) fn shape_cast(ir: &mut Folder<'_>, op: ShapeCast) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result_type(ir, 0));
+    if source.ty(ir) == ty {
         return Some(source.into());
     }
-    if let Some(inner) = source.producer::<ShapeCast>(folder) {
-        return reroute(folder, *op, 0, inner.source(folder));
+    if let Some(inner) = source.producer::<ShapeCast>(ir) {
+        return reroute(ir, *op, 0, inner.source(ir));
     }
-    if let Some(transpose) = source.producer::<Transpose>(folder) {
-        let earlier = transpose.source(folder);
-        keeps_order(earlier.ty(folder), ints(transpose.permutation(folder))).then_some(())?;
-        return reroute(folder, *op, 0, earlier);
+    if let Some(transpose) = source.producer::<Transpose>(ir) {
+        let earlier = transpose.source(ir);
+        keeps_order(earlier.ty(ir), ints(transpose.permutation(ir))).then_some(())?;
+        return reroute(ir, *op, 0, earlier);
     }
-    let constant = folder.constant(0)?;
+    let constant = ir.constant(0)?;
     respread(constant, ty).or_else(|| Attr::dense_from_bytes(ty, constant.as_dense()?.bytes())).map(Folded::from)
 }
 
-pub(in crate::vector) fn bitcast(folder: &mut Folder<'_>, op: BitCast) -> Option<Folded> {
-    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
-    if source.ty(folder) == ty {
+pub(in crate::vector) fn bitcast(ir: &mut Folder<'_>, op: BitCast) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result_type(ir, 0));
+    if source.ty(ir) == ty {
         return Some(source.into());
     }
-    if let Some(inner) = source.producer::<BitCast>(folder) {
-        let earlier = inner.source(folder);
-        return if earlier.ty(folder) == ty { Some(earlier.into()) } else { reroute(folder, *op, 0, earlier) };
+    if let Some(inner) = source.producer::<BitCast>(ir) {
+        let earlier = inner.source(ir);
+        return if earlier.ty(ir) == ty { Some(earlier.into()) } else { reroute(ir, *op, 0, earlier) };
     }
     // Copies of one element fill a wider one alike in either byte order.
-    let splat = folder.constant(0)?.as_dense().filter(|dense| dense.is_splat())?;
+    let splat = ir.constant(0)?.as_dense().filter(|dense| dense.is_splat())?;
     let (from, to) = (splat.ty().element()?, ty.element()?);
     let widens_floats = from.float_format() == Some(FloatFormat::F16) && to == Type::F32;
     let (narrow, wide) = (from.width().filter(|&width| width > 0)?, to.width()?);
@@ -69,23 +69,23 @@ pub(in crate::vector) fn bitcast(folder: &mut Folder<'_>, op: BitCast) -> Option
     Attr::dense_from_numbers(ty, [bits]).map(Folded::from)
 }
 
-pub(in crate::vector) fn transpose(folder: &mut Folder<'_>, op: Transpose) -> Option<Folded> {
-    let (source, ty) = (op.source(folder), op.result_type(folder, 0));
-    if let Some(constant) = folder.constant(0).and_then(|constant| respread(constant, ty)) {
+pub(in crate::vector) fn transpose(ir: &mut Folder<'_>, op: Transpose) -> Option<Folded> {
+    let (source, ty) = (op.source(ir), op.result_type(ir, 0));
+    if let Some(constant) = ir.constant(0).and_then(|constant| respread(constant, ty)) {
         return Some(constant.into());
     }
-    (source.ty(folder) == ty && keeps_order(ty, ints(op.permutation(folder)))).then(|| source.into())
+    (source.ty(ir) == ty && keeps_order(ty, ints(op.permutation(ir)))).then(|| source.into())
 }
 
-pub(in crate::vector) fn shuffle(folder: &mut Folder<'_>, op: Shuffle) -> Option<Folded> {
-    let (first, second, mask) = (op.v1(folder), op.v2(folder), ints(op.mask(folder)));
-    let (&first_len, &second_len) = (extents(first.ty(folder)).first()?, extents(second.ty(folder)).first()?);
+pub(in crate::vector) fn shuffle(ir: &mut Folder<'_>, op: Shuffle) -> Option<Folded> {
+    let (first, second, mask) = (op.v1(ir), op.v2(ir), ints(op.mask(ir)));
+    let (&first_len, &second_len) = (extents(first.ty(ir)).first()?, extents(second.ty(ir)).first()?);
     for (whole, start, length) in [(first, 0, first_len), (second, first_len, second_len)] {
         if mask.iter().copied().eq(start..start.saturating_add(length)) {
             return Some(whole.into());
         }
     }
-    let (constants, ty) = ([folder.constant(0)?, folder.constant(1)?], op.result_type(folder, 0));
+    let (constants, ty) = ([ir.constant(0)?, ir.constant(1)?], op.result_type(ir, 0));
     // Any value will do for a lane of poison.
     let Some(filler) = constants.into_iter().find(|&constant| !is_poison(constant)) else {
         return Some(constants[0].into());
@@ -101,26 +101,26 @@ pub(in crate::vector) fn shuffle(folder: &mut Folder<'_>, op: Shuffle) -> Option
     collect(ty, lanes).map(Folded::from)
 }
 
-pub(in crate::vector) fn from_elements(folder: &mut Folder<'_>, op: FromElements) -> Option<Folded> {
-    let (elements, ty) = (op.elements(folder), op.result_type(folder, 0));
-    if let Some(split) = elements.first()?.producer::<ToElements>(folder)
-        && split.elements(folder) == elements
-        && split.source(folder).ty(folder) == ty
+pub(in crate::vector) fn from_elements(ir: &mut Folder<'_>, op: FromElements) -> Option<Folded> {
+    let (elements, ty) = (op.elements(ir), op.result_type(ir, 0));
+    if let Some(split) = elements.first()?.producer::<ToElements>(ir)
+        && split.elements(ir) == elements
+        && split.source(ir).ty(ir) == ty
     {
-        return Some(split.source(folder).into());
+        return Some(split.source(ir).into());
     }
-    Attr::dense(ty, &folder.constants().iter().copied().collect::<Option<Vec<Attr>>>()?).map(Folded::from)
+    Attr::dense(ty, &ir.constants().iter().copied().collect::<Option<Vec<Attr>>>()?).map(Folded::from)
 }
 
-pub(in crate::vector) fn to_elements(folder: &mut Folder<'_>, op: ToElements) -> Option<Folded> {
-    let source = op.source(folder);
-    if let Some(joined) = source.producer::<FromElements>(folder) {
-        return Some(joined.elements(folder).into());
+pub(in crate::vector) fn to_elements(ir: &mut Folder<'_>, op: ToElements) -> Option<Folded> {
+    let source = op.source(ir);
+    if let Some(joined) = source.producer::<FromElements>(ir) {
+        return Some(joined.elements(ir).into());
     }
-    Some(std::iter::repeat_n(splat_source(folder, source)?, op.results(folder).len()).collect())
+    Some(std::iter::repeat_n(splat_source(ir, source)?, op.results(ir).len()).collect())
 }
 
-pub(in crate::vector) fn constant_mask(folder: &mut Folder<'_>, op: ConstantMask) -> Option<Folded> {
-    let ty = op.result_type(folder, 0);
-    uniform_bools(ty, uniform_bounds(ints(op.mask_dim_sizes(folder)), ty)?).map(Folded::from)
+pub(in crate::vector) fn constant_mask(ir: &mut Folder<'_>, op: ConstantMask) -> Option<Folded> {
+    let ty = op.result_type(ir, 0);
+    uniform_bools(ty, uniform_bounds(ints(op.mask_dim_sizes(ir)), ty)?).map(Folded::from)
 }

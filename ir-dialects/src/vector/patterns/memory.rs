@@ -2,13 +2,12 @@
 
 use ir_core::{Attr, Ir, Op, OpState, Rewriter, Value, Values};
 
-use super::replace;
-use crate::shared::mixed::Ints;
-use crate::shared::shapes::{inverted, permuted};
+use crate::shared::edits::replace;
+use crate::shared::lists::{Ints, bool_list};
+use crate::shared::permutations::{inverted, permuted};
 use crate::shared::slice::Slice;
 use crate::shared::strides::has_unit_last_stride;
 use crate::tensor;
-use crate::vector::attrs::bool_list;
 use crate::vector::dims::{Dim, dims, rank, vector_of};
 use crate::vector::masks::uniform_mask;
 use crate::vector::ops::{
@@ -16,7 +15,7 @@ use crate::vector::ops::{
 };
 use crate::vector::sources::SEARCH_LIMIT;
 use crate::vector::transfer::{Transfer, masking_op};
-use crate::vector::verify::contiguous_layout;
+use crate::vector::verify::memory::contiguous_layout;
 
 /// The parts of an op that starts with a base and its indices, and ends in a mask and a vector.
 struct MaskedAccess {
@@ -36,62 +35,58 @@ impl MaskedAccess {
     }
 }
 
-pub(in crate::vector) fn no_lane_picked(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let access = MaskedAccess::of(rewriter, op)?;
-    (!uniform_mask(rewriter, access.mask)?).then_some(())?;
+pub(in crate::vector) fn no_lane_picked(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let access = MaskedAccess::of(rw, op)?;
+    (!uniform_mask(rw, access.mask)?).then_some(())?;
     let unchanged = if access.is_load { access.lanes } else { access.base };
-    match op.results(rewriter) {
-        [] => rewriter.erase(op),
-        &[result] if result != unchanged && result.ty(rewriter) == unchanged.ty(rewriter) => {
-            rewriter.replace(op, &[unchanged])
-        }
+    match op.results(rw) {
+        [] => rw.erase(op),
+        &[result] if result != unchanged && result.ty(rw) == unchanged.ty(rw) => rw.replace(op, &[unchanged]),
         _ => return None,
     }
     Some(())
 }
 
-pub(in crate::vector) fn every_lane_picked(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let MaskedAccess { base, indices, mask, lanes, is_load } = MaskedAccess::of(rewriter, op)?;
-    let (ty, location) = (lanes.ty(rewriter), op.location(rewriter));
-    (uniform_mask(rewriter, mask)? && contiguous_layout(base.ty(rewriter), ty).is_ok()).then_some(())?;
+pub(in crate::vector) fn every_lane_picked(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let MaskedAccess { base, indices, mask, lanes, is_load } = MaskedAccess::of(rw, op)?;
+    let (ty, location) = (lanes.ty(rw), op.location(rw));
+    (uniform_mask(rw, mask)? && contiguous_layout(base.ty(rw), ty).is_ok()).then_some(())?;
     let state = if is_load { Load::at(location).result(ty) } else { Store::at(location).operand(lanes) };
-    replace(rewriter, op, state.operand(base).operands(&indices).with("nontemporal", Attr::bool(false)))
+    replace(rw, op, state.operand(base).operands(&indices).with("nontemporal", Attr::bool(false)))
 }
 
 /// A gather or scatter at the offsets `0, 1, 2, ...` is a masked load or store.
-pub(in crate::vector) fn consecutive_offsets(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let MaskedAccess { base, indices, mask, lanes, .. } = MaskedAccess::of(rewriter, op)?;
-    let offsets = op.operand_group(rewriter, 2)[0];
-    let ty = offsets.ty(rewriter);
-    let counts_up = offsets.constant(rewriter).and_then(Attr::as_dense).is_some_and(|dense| {
+pub(in crate::vector) fn consecutive_offsets(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let MaskedAccess { base, indices, mask, lanes, .. } = MaskedAccess::of(rw, op)?;
+    let offsets = op.operand_group(rw, 2)[0];
+    let ty = offsets.ty(rw);
+    let counts_up = offsets.constant(rw).and_then(Attr::as_dense).is_some_and(|dense| {
         dense.stored_len() as u64 == dense.len()
             && dense.numbers().zip(0..).all(|(offset, lane)| offset.to_i64() == Some(lane))
     });
-    let is_contiguous =
-        rank(ty) == 1 && !ty.is_scalable() && (counts_up || offsets.producer::<Step>(rewriter).is_some());
-    (is_contiguous && has_unit_last_stride(base.ty(rewriter)) && masking_op(rewriter, op).is_none()).then_some(())?;
-    let name = if op.is::<Gather>(rewriter) { MaskedLoad::NAME } else { MaskedStore::NAME };
-    (name == MaskedLoad::NAME || op.results(rewriter).is_empty()).then_some(())?;
-    let state = OpState::new(name, op.location(rewriter)).operand(base).operands(&indices).operands(&[mask, lanes]);
-    replace(rewriter, op, state.results(&op.result_types(rewriter)))
+    let is_contiguous = rank(ty) == 1 && !ty.is_scalable() && (counts_up || offsets.producer::<Step>(rw).is_some());
+    (is_contiguous && has_unit_last_stride(base.ty(rw)) && masking_op(rw, op).is_none()).then_some(())?;
+    let name = if op.is::<Gather>(rw) { MaskedLoad::NAME } else { MaskedStore::NAME };
+    (name == MaskedLoad::NAME || op.results(rw).is_empty()).then_some(())?;
+    let state = OpState::new(name, op.location(rw)).operand(base).operands(&indices).operands(&[mask, lanes]);
+    replace(rw, op, state.results(&op.result_types(rw)))
 }
 
 /// A read of just the box that was written to a tensor is that vector, broadcast and transposed.
-pub(in crate::vector) fn read_what_was_written(rewriter: &mut Rewriter<'_>, op: TransferRead) -> Option<()> {
-    let read = Transfer::of(rewriter, *op)?;
-    let write = Transfer::write_behind(rewriter, read.base)?;
-    let (written, ty, location) = (write.vector, read.vector.ty(rewriter), op.location(rewriter));
+pub(in crate::vector) fn read_what_was_written(rw: &mut Rewriter<'_>, op: TransferRead) -> Option<()> {
+    let read = Transfer::of(rw, *op)?;
+    let write = Transfer::write_behind(rw, read.base)?;
+    let (written, ty, location) = (write.vector, read.vector.ty(rw), op.location(rw));
     let is_plain = |transfer: &Transfer<'_>| {
-        transfer.is_unmasked(rewriter)
+        transfer.is_unmasked(rw)
             && transfer.is_in_bounds()
-            && transfer.map.results().len() == rank(transfer.vector.ty(rewriter))
+            && transfer.map.results().len() == rank(transfer.vector.ty(rw))
     };
-    let is_same_box = read.indices == write.indices && read.footprint(rewriter) == write.footprint(rewriter);
-    (is_plain(&read) && is_plain(&write) && is_same_box && written.ty(rewriter).element() == ty.element())
-        .then_some(())?;
+    let is_same_box = read.indices == write.indices && read.footprint(rw) == write.footprint(rw);
+    (is_plain(&read) && is_plain(&write) && is_same_box && written.ty(rw).element() == ty.element()).then_some(())?;
 
     // The broadcast puts the dimensions that were not written first.
-    let written_rank = rank(written.ty(rewriter));
+    let written_rank = rank(written.ty(rw));
     let origins: Vec<Option<usize>> =
         read.map.results().iter().map(|result| write.lane_dim(result.as_dim()? as usize)).collect();
     (!origins.is_empty() && origins.iter().flatten().count() == written_rank).then_some(())?;
@@ -101,27 +96,27 @@ pub(in crate::vector) fn read_what_was_written(rewriter: &mut Rewriter<'_>, op: 
         .map(|origin| origin.map_or_else(|| fresh.next(), |dim| Some((added + dim) as i64)))
         .collect::<Option<_>>()?;
     let spread: Vec<Dim> = permuted(&dims(ty), &inverted(&permutation)).into_vec();
-    let spread = rewriter.value(Broadcast::at(location).operand(written).result(vector_of(&spread, ty.element()?)));
+    let spread = rw.value(Broadcast::at(location).operand(written).result(vector_of(&spread, ty.element()?)));
     replace(
-        rewriter,
+        rw,
         op,
         Transpose::at(location).operand(spread).result(ty).with("permutation", Attr::i64_array(&permutation)),
     )
 }
 
 /// Skips an earlier write to a tensor, all of which this one overwrites.
-pub(in crate::vector) fn overwritten_write(rewriter: &mut Rewriter<'_>, op: TransferWrite) -> Option<()> {
-    let last = Transfer::of(rewriter, *op).filter(|_| masking_op(rewriter, *op).is_none())?;
+pub(in crate::vector) fn overwritten_write(rw: &mut Rewriter<'_>, op: TransferWrite) -> Option<()> {
+    let last = Transfer::of(rw, *op).filter(|_| masking_op(rw, *op).is_none())?;
     let mut later = last;
     for _ in 0..SEARCH_LIMIT {
-        let earlier = Transfer::write_behind(rewriter, later.base).filter(|earlier| earlier.op != last.op)?;
-        if earlier.has_same_places(rewriter, &last) && earlier.mask == last.mask && earlier.base != later.base {
+        let earlier = Transfer::write_behind(rw, later.base).filter(|earlier| earlier.op != last.op)?;
+        if earlier.has_same_places(rw, &last) && earlier.mask == last.mask && earlier.base != later.base {
             let (user, base) = (later.op, earlier.base);
-            rewriter.set_operand(user, 1, base);
+            rw.set_operand(user, 1, base);
             return Some(());
         }
         // What is written in between must be seen by nothing else, as it is about to change.
-        (earlier.is_disjoint_from(rewriter, &last) && later.base.has_one_use(rewriter)).then_some(())?;
+        (earlier.is_disjoint_from(rw, &last) && later.base.has_one_use(rw)).then_some(())?;
         later = earlier;
     }
     None
@@ -129,26 +124,23 @@ pub(in crate::vector) fn overwritten_write(rewriter: &mut Rewriter<'_>, op: Tran
 
 /// A vector that fills a temporary tensor, of which a corner is inserted into another, can be written
 /// to that slice of the other directly, which saves the temporary once tensors become buffers.
-pub(super) fn write_into_destination(rewriter: &mut Rewriter<'_>, insertion: tensor::ops::InsertSlice) -> Option<()> {
-    let corner = insertion.source(rewriter);
-    let extraction: tensor::ops::ExtractSlice = corner.producer(rewriter)?;
-    let filled = extraction.source(rewriter);
-    let write = Transfer::write_behind(rewriter, filled)?;
-    let (taken, target, ty) = (Slice::of(rewriter, *extraction), Slice::of(rewriter, *insertion), corner.ty(rewriter));
+pub(super) fn write_into_destination(rw: &mut Rewriter<'_>, insertion: tensor::ops::InsertSlice) -> Option<()> {
+    let corner = insertion.source(rw);
+    let extraction: tensor::ops::ExtractSlice = corner.producer(rw)?;
+    let filled = extraction.source(rw);
+    let write = Transfer::write_behind(rw, filled)?;
+    let (taken, target, ty) = (Slice::of(rw, *extraction), Slice::of(rw, *insertion), corner.ty(rw));
     let same_sizes = taken.sizes.len() == target.sizes.len()
-        && taken.sizes.iter().zip(&target.sizes).all(|(taken, &target)| taken.equals(rewriter, target));
-    let is_corner =
-        taken.has_zero_offsets(rewriter) && taken.has_unit_strides(rewriter) && rank(ty) == write.indices.len();
-    let is_private = corner.has_one_use(rewriter) && filled.has_one_use(rewriter);
-    let fills = write.mask.is_none() && write.covers_base(rewriter);
-    (same_sizes && is_corner && is_private && fills && target.has_unit_strides(rewriter)).then_some(())?;
+        && taken.sizes.iter().zip(&target.sizes).all(|(taken, &target)| taken.equals(rw, target));
+    let is_corner = taken.has_zero_offsets(rw) && taken.has_unit_strides(rw) && rank(ty) == write.indices.len();
+    let is_private = corner.has_one_use(rw) && filled.has_one_use(rw);
+    let fills = write.mask.is_none() && write.covers_base(rw);
+    (same_sizes && is_corner && is_private && fills && target.has_unit_strides(rw)).then_some(())?;
 
-    let mut rewrite =
-        OpState::like(rewriter, write.op).with("in_bounds", bool_list(write.in_bounds.iter().map(|_| false)));
-    let slice =
-        tensor::ops::ExtractSlice::at(extraction.location(rewriter)).operand(insertion.dest(rewriter)).result(ty);
-    (rewrite.operands[1], rewrite.result_types[0]) = (rewriter.value(target.add_to(slice)), ty);
-    let written = rewriter.value(rewrite);
-    rewriter.set_operand(insertion, 0, written);
+    let mut rewrite = OpState::like(rw, write.op).with("in_bounds", bool_list(write.in_bounds.iter().map(|_| false)));
+    let slice = tensor::ops::ExtractSlice::at(extraction.location(rw)).operand(insertion.dest(rw)).result(ty);
+    (rewrite.operands[1], rewrite.result_types[0]) = (rw.value(target.add_to(slice)), ty);
+    let written = rw.value(rewrite);
+    rw.set_operand(insertion, 0, written);
     Some(())
 }

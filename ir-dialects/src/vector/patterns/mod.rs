@@ -1,50 +1,35 @@
-//! Canonicalization patterns.
+//! The canonicalization patterns of `vector`.
 
-mod compute;
-mod elements;
-mod masks;
-mod memory;
-mod shapes;
+pub(super) mod compute;
+pub(super) mod elements;
+pub(super) mod masks;
+pub(super) mod memory;
+pub(super) mod shapes;
 
-pub(super) use compute::*;
-pub(super) use elements::*;
-use ir_core::{Op, OpName, OpState, OpView, PatternSet, Rewriter, Value};
-pub(super) use masks::*;
-pub(super) use memory::*;
-pub(super) use shapes::*;
+use ir_core::{Op, OpName, OpState, PatternSet, Rewriter, Value};
 
 use super::ops::{Broadcast, ShapeCast};
+use crate::shared::edits::replace;
 use crate::{arith, tensor};
 
-/// Adds the patterns that start at the ops of other dialects.
-pub(super) fn add_foreign(patterns: &mut PatternSet) {
-    patterns.add(arith::AddI::NAME, "add-to-contraction", add_to_contraction);
-    patterns.add(arith::AddF::NAME, "add-to-contraction", add_to_contraction);
-    patterns.add(tensor::ops::InsertSlice::NAME, "write-into-destination", write_into_destination);
-}
-
-/// Ends a pattern.
-fn replace(rewriter: &mut Rewriter<'_>, op: impl OpView, state: OpState) -> Option<()> {
-    rewriter.replace_with(op, state);
-    Some(())
-}
-
-/// Ends a pattern with a value that exists. In a graph region that may be the op's own result.
-fn forward(rewriter: &mut Rewriter<'_>, op: Op, value: Value) -> Option<()> {
-    (value.op(rewriter) != Some(op)).then(|| rewriter.replace(op, &[value]))
+/// Adds the patterns that start at an op of another dialect.
+pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
+    patterns.add(arith::ops::AddI::NAME, "add-to-contraction", compute::add_to_contraction);
+    patterns.add(arith::ops::AddF::NAME, "add-to-contraction", compute::add_to_contraction);
+    patterns.add(tensor::ops::InsertSlice::NAME, "write-into-destination", memory::write_into_destination);
 }
 
 /// Replaces `op` by the op called `name` that makes a result of the same type from `source`.
-fn convert(rewriter: &mut Rewriter<'_>, op: Op, name: OpName, source: Value) -> Option<()> {
-    (source.op(rewriter) != Some(op)).then_some(())?;
-    let state = OpState::new(name, op.location(rewriter)).operand(source).result(op.result_type(rewriter, 0));
-    replace(rewriter, op, state)
+fn convert(rw: &mut Rewriter<'_>, op: Op, name: OpName, source: Value) -> Option<()> {
+    (source.op(rw) != Some(op)).then_some(())?;
+    let state = OpState::new(name, op.location(rw)).operand(source).result(op.result_type(rw, 0));
+    replace(rw, op, state)
 }
 
-fn as_broadcast(rewriter: &mut Rewriter<'_>, op: Op, source: Value) -> Option<()> {
-    convert(rewriter, op, Broadcast::NAME, source)
+fn as_broadcast(rw: &mut Rewriter<'_>, op: Op, source: Value) -> Option<()> {
+    convert(rw, op, Broadcast::NAME, source)
 }
 
-fn as_shape_cast(rewriter: &mut Rewriter<'_>, op: Op, source: Value) -> Option<()> {
-    convert(rewriter, op, ShapeCast::NAME, source)
+fn as_shape_cast(rw: &mut Rewriter<'_>, op: Op, source: Value) -> Option<()> {
+    convert(rw, op, ShapeCast::NAME, source)
 }

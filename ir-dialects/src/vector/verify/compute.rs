@@ -1,11 +1,13 @@
 //! Checks of the ops that compute on vectors, and of the ops on masks.
 
-use ir_core::{AffineMap, Attr, Ir, Type, Verdict, bail, counted, ensure};
+use ir_core::{AffineMap, Attr, Diagnostic, Ir, Type, Verdict, bail, counted, ensure};
 
 use super::expect_type;
-use crate::shared::mixed::ints;
-use crate::shared::shapes::{extents, position_mask, spell, verify_same_element, without};
-use crate::vector::attrs::{NEWLINE, REDUCTION, combining_op, items};
+use crate::shared::lists::{ints, items};
+use crate::shared::permutations::{position_mask, without};
+use crate::shared::shapes::extents;
+use crate::shared::verify::{spell, verify_same_element};
+use crate::vector::attrs::{NEWLINE, REDUCTION, combining_op};
 use crate::vector::dims::{Dim, Dims, dims, rank, vector_or_scalar};
 use crate::vector::masks::{MASKABLE, expected_mask_type, iteration_space};
 use crate::vector::ops::{
@@ -117,7 +119,7 @@ pub(in crate::vector) fn print(ir: &Ir, op: Print) -> Verdict {
 }
 
 /// A mask of rank 0 has one bound, like one of a single lane.
-fn bounded_dims(mask: Type, found: usize) -> Result<Dims, ir_core::Diagnostic> {
+fn bounded_dims(mask: Type, found: usize) -> Result<Dims, Diagnostic> {
     let dims = if rank(mask) == 0 { Dims::from_elem(Dim::UNIT, 1) } else { dims(mask) };
     ensure!(found == dims.len(), "needs {} for `{mask}`, but has {found}", counted(dims.len(), "bound"));
     Ok(dims)

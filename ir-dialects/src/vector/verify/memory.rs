@@ -1,10 +1,11 @@
 //! Checks of the ops that move vectors to and from memrefs and tensors.
 
-use ir_core::{Ir, Op, Type, Value, Verdict, counted, ensure};
+use ir_core::{AffineExpr, Diagnostic, Ir, Op, Type, Value, Verdict, counted, ensure};
 
 use super::{expect_type, row_bits};
-use crate::shared::shapes::{extents, verify_indices, verify_same_element};
+use crate::shared::shapes::extents;
 use crate::shared::strides::{Strided, has_unit_last_stride};
+use crate::shared::verify::{verify_indices, verify_same_element};
 use crate::vector::dims::{fixed_len, rank};
 use crate::vector::ops::{TransferRead, TransferWrite, TypeCast};
 use crate::vector::transfer::{Transfer, mask_type};
@@ -29,7 +30,7 @@ fn transfer(ir: &Ir, op: Op, allows_broadcast: bool) -> Verdict {
         "needs {} in its `permutation_map`",
         counted(rank(base), "dimension")
     );
-    let is_zero = |result: &ir_core::AffineExpr| allows_broadcast && result.as_constant() == Some(0);
+    let is_zero = |result: &AffineExpr| allows_broadcast && result.as_constant() == Some(0);
     for (number, result) in map.results().iter().enumerate().filter(|(_, result)| !is_zero(result)) {
         let choices = if allows_broadcast { "a dimension or 0" } else { "a dimension" };
         ensure!(result.as_dim().is_some(), "needs each result of its `permutation_map` to be {choices}");
@@ -74,7 +75,7 @@ pub(in crate::vector) fn contiguous(ir: &Ir, base: Value, indices: &[Value], vec
 }
 
 /// Checks what all ops that end in a mask and a vector of lanes need, and gives the types of the two.
-fn mask_and_lanes(ir: &Ir, op: Op) -> Result<(Type, Type), ir_core::Diagnostic> {
+fn mask_and_lanes(ir: &Ir, op: Op) -> Result<(Type, Type), Diagnostic> {
     let (base, last) = (op.operand(ir, 0), op.operands(ir).len() - 1);
     let (mask, lanes) = (op.operand(ir, last - 1).ty(ir), op.operand(ir, last).ty(ir));
     verify_same_element(base.ty(ir), lanes)?;

@@ -1,13 +1,10 @@
-//! The rules that the tables cannot state.
+//! The rules of `vector` ops.
 
-mod compute;
-mod memory;
-mod values;
+pub(super) mod compute;
+pub(super) mod memory;
+pub(super) mod values;
 
-pub(super) use compute::*;
 use ir_core::{Type, Verdict, ensure};
-pub(super) use memory::*;
-pub(super) use values::*;
 
 fn expect_type(what: &str, found: Type, wanted: Type) -> Verdict {
     ensure!(found == wanted, "needs {what} of type `{wanted}`, not `{found}`");

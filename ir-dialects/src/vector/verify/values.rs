@@ -3,9 +3,11 @@
 use ir_core::{Attr, DYNAMIC, Diagnostic, Ir, Type, Types, Value, Verdict, bail, counted, ensure};
 
 use super::{expect_type, row_bits};
-use crate::shared::mixed::{ints, verify_mixed};
-use crate::shared::shapes::{extents, is_permutation, permuted, spell, verify_same_element};
-use crate::vector::attrs::numbers;
+use crate::shared::lists::{ints, numbers};
+use crate::shared::mixed::verify_mixed;
+use crate::shared::permutations::{is_permutation, permuted};
+use crate::shared::shapes::extents;
+use crate::shared::verify::{end_types, spell, verify_same_element};
 use crate::vector::dims::{
     Dim, POISON_INDEX, dims, is_broadcastable, part_type, rank, same_volume, vector_of, with_last_extent,
 };
@@ -120,12 +122,8 @@ pub(in crate::vector) fn element_types(vector: Type) -> Option<Types> {
     Some(Types::from_elem(vector.element()?, count as usize))
 }
 
-fn cast_types(ir: &Ir, op: ir_core::Op) -> (Type, Type) {
-    (op.operand(ir, 0).ty(ir), op.result_type(ir, 0))
-}
-
 pub(in crate::vector) fn broadcast(ir: &Ir, op: Broadcast) -> Verdict {
-    let (from, to) = cast_types(ir, *op);
+    let (from, to) = end_types(ir, *op);
     verify_same_element(from, to)?;
     ensure!(
         is_broadcastable(from, to),
@@ -135,7 +133,7 @@ pub(in crate::vector) fn broadcast(ir: &Ir, op: Broadcast) -> Verdict {
 }
 
 pub(in crate::vector) fn shape_cast(ir: &Ir, op: ShapeCast) -> Verdict {
-    let (from, to) = cast_types(ir, *op);
+    let (from, to) = end_types(ir, *op);
     verify_same_element(from, to)?;
     ensure!(
         from == to || same_volume(from, to),
@@ -145,7 +143,7 @@ pub(in crate::vector) fn shape_cast(ir: &Ir, op: ShapeCast) -> Verdict {
 }
 
 pub(in crate::vector) fn bitcast(ir: &Ir, op: BitCast) -> Verdict {
-    let (from, to) = cast_types(ir, *op);
+    let (from, to) = end_types(ir, *op);
     let leading = |ty| extents(ty).split_last().map(|(_, leading)| leading);
     ensure!(leading(from) == leading(to), "can change only the last dimension, not `{from}` to `{to}`");
     let bits = row_bits(from).zip(row_bits(to));
@@ -157,7 +155,7 @@ pub(in crate::vector) fn bitcast(ir: &Ir, op: BitCast) -> Verdict {
 }
 
 pub(in crate::vector) fn transpose(ir: &Ir, op: Transpose) -> Verdict {
-    let ((from, to), permutation) = (cast_types(ir, *op), ints(op.permutation(ir)));
+    let ((from, to), permutation) = (end_types(ir, *op), ints(op.permutation(ir)));
     ensure!(
         permutation.len() == rank(from) && is_permutation(permutation),
         "needs a permutation of the dimensions of `{from}`, not {}",

@@ -3,18 +3,14 @@
 use ir_core::{Attr, Dense, Ir, Type, Value};
 
 use super::dims::{box_elements, fixed_len};
+use crate::shared::constants::element_bytes;
 use crate::shared::shapes::extents;
+use crate::ub::attrs::is_poison;
 
 /// An insertion copies a constant that has other users only up to this many elements.
 const MOST_COPIED: usize = 256;
 /// The same for its only user. Constants are never freed, so each link of a chain would keep a copy.
 const MOST_REPLACED: usize = 2048;
-
-fn element_bytes(dense: Dense<'static>, number: usize) -> Option<&'static [u8]> {
-    let size = Dense::element_size(dense.ty().element()?)?;
-    let start = if dense.is_splat() { 0 } else { number.checked_mul(size)? };
-    dense.bytes().get(start..start + size)
-}
 
 /// The vector of type `ty` that holds the given elements, each named by its constant and its number.
 pub(super) fn collect(ty: Type, elements: impl Iterator<Item = Option<(Dense<'static>, usize)>>) -> Option<Attr> {
@@ -28,7 +24,7 @@ pub(super) fn collect(ty: Type, elements: impl Iterator<Item = Option<(Dense<'st
 
 /// The constant of type `ty` that repeats a scalar or a splat, or is poison like `constant`.
 pub(super) fn respread(constant: Attr, ty: Type) -> Option<Attr> {
-    if crate::ub::is_poison(constant) { Some(constant) } else { constant.splat_or_self()?.spread_over(ty) }
+    if is_poison(constant) { Some(constant) } else { constant.splat_or_self()?.spread_over(ty) }
 }
 
 /// The box of type `part` at `offsets` in a dense constant. `part` may be a scalar.

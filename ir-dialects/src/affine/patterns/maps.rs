@@ -1,11 +1,13 @@
-//! The canonicalization patterns of the ops that have a map or a set.
+//! The patterns of the ops that have a map or a set.
 
 use ir_core::{AffineExpr, Ir, Op, OpState, OpView, Rewriter, Values};
 
-use super::applied::{Applied, Exprs};
-use super::bounds::Coefficients;
-use super::ops::{Apply, If, MapUser};
-use crate::shared::loops::{last_operand_group, replace_by_region};
+use crate::affine::applied::{Applied, Exprs};
+use crate::affine::bounds::Coefficients;
+use crate::affine::ops::{Apply, If, MapUser};
+use crate::shared::edits::replace;
+use crate::shared::ops::last_group;
+use crate::shared::regions::replace_by_region;
 
 /// Merging stops at this many candidates, or a chain of `affine.min` would grow with its length squared.
 const MAX_CANDIDATES: usize = 64;
@@ -14,36 +16,35 @@ const MAX_CANDIDATES: usize = 64;
 fn rebuild(rw: &mut Rewriter<'_>, op: MapUser, applied: &Applied) -> Option<()> {
     let mut state = OpState::new(op.name(rw), op.location(rw)).with_all(&op.properties(rw).collect::<Vec<_>>());
     state.set_property_at(0, Some(applied.map.into()));
-    let state = state.operands(&op.operands(rw)[..last_operand_group(rw, *op).start]).operands(&applied.inputs);
-    rw.replace_with(op, state.results(&op.result_types(rw)));
-    Some(())
+    let others = op.operand_range(rw, last_group(rw, *op)).start;
+    let state = state.operands(&op.operands(rw)[..others]).operands(&applied.inputs);
+    replace(rw, op, state.results(&op.result_types(rw)))
 }
 
 /// Absorbs the ops that compute the inputs, and simplifies the map.
-pub(super) fn simplify_map(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn simplify_map(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let old = op.applied(rw);
     let new = old.composed(rw).canonical(rw).narrowed(rw);
     (new != old).then(|| rebuild(rw, op, &new))?
 }
 
 /// `min(x)` becomes `x`.
-pub(super) fn extremum_of_one(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn extremum_of_one(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let applied = Some(op.applied(rw)).filter(|applied| applied.map.results().len() == 1)?;
     // `affine.apply` is stricter about what may be a symbol.
     let applied = Some(applied.canonical(rw)).filter(|applied| !applied.has_dimension_as_symbol(rw))?;
-    rw.replace_with(op, Apply::at(op.location(rw)).with("map", applied.map).operands(&applied.inputs));
-    Some(())
+    replace(rw, op, Apply::at(op.location(rw)).with("map", applied.map).operands(&applied.inputs))
 }
 
 /// `min(x, y, x)` becomes `min(x, y)`.
-pub(super) fn drop_repeated_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn drop_repeated_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let old = op.applied(rw);
     let new = old.without_repeats();
     (new.map != old.map).then(|| rebuild(rw, op, &new))?
 }
 
 /// `min(min(x, y), z)` becomes `min(z, x, y)`.
-pub(super) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let outer = op.applied(rw);
     let nested = |candidate: AffineExpr| {
         outer
@@ -76,7 +77,7 @@ fn follows_its_inputs(ir: &Ir, op: Op) -> bool {
 }
 
 /// Orders linear candidates by their coefficients.
-pub(super) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+pub(in crate::affine) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let old = op.applied(rw);
     let keyed = old.map.results().iter().map(|&result| Some((old.coefficients(result)?, result)));
     let mut keyed: Vec<(Coefficients, AffineExpr)> = keyed.collect::<Option<_>>()?;
@@ -88,7 +89,7 @@ pub(super) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> 
 }
 
 /// Runs the region that `0 == 0` or `1 == 0`, the full and the empty set, leads to.
-pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
+pub(in crate::affine) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let &[(side, true)] = op.set(rw).constraints() else { return None };
     let region = op.region(rw, side.as_constant().filter(|number| matches!(number, 0 | 1))? as usize);
     replace_by_region(rw, *op, region, &[])

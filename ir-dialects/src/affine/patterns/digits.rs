@@ -1,28 +1,23 @@
-//! The folds and patterns of `affine.linearize_index` and `affine.delinearize_index`.
+//! The patterns of `affine.linearize_index` and `affine.delinearize_index`.
+//!
+//! Both keep the numbers of the basis in their first property, and its values in their second operand group.
 
-use ir_core::{
-    AffineExpr, Attr, DYNAMIC, Dominance, Folded, Folder, InsertPoint, Ir, Location, Op, Rewriter, Type, Types, Value,
-    Values,
-};
+use ir_core::{AffineExpr, Dominance, InsertPoint, Ir, Location, Op, Rewriter, Type, Types, Value, Values};
 use smallvec::SmallVec;
 
-use super::applied::Applied;
-use super::ops::{Apply, Delinearize, Linearize};
+use crate::affine::applied::Applied;
+use crate::affine::ops::{Apply, Delinearize, Linearize};
 use crate::arith::build::index;
-use crate::shared::mixed::{Mixed, MixedList, dynamic_half, ints, join_mixed, static_half, with_mixed};
+use crate::shared::lists::ints_at;
+use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
 
 /// The bound of each digit. Only the first may have none.
 type Bounds = SmallVec<[Option<Mixed>; 4]>;
 
 const UNIT: Option<i64> = Some(1);
 
-/// Both ops keep the numbers of the basis in their first property, and its values in their second operand group.
-fn numbers(ir: &Ir, op: Op) -> &'static [i64] {
-    op.property_at(ir, 0).map_or(&[], ints)
-}
-
 fn bounds(ir: &Ir, op: Op, digits: &[Value]) -> Bounds {
-    let basis = join_mixed(numbers(ir, op), op.operand_group(ir, 1));
+    let basis = join_mixed(ints_at(ir, op, 0), op.operand_group(ir, 1));
     std::iter::repeat_n(None, digits.len() - basis.len()).chain(basis.into_iter().map(Some)).collect()
 }
 
@@ -47,59 +42,8 @@ fn delinearize(rw: &mut Rewriter<'_>, location: Location, index: Value, bounds: 
     rw.insert(with_mixed(state, "static_basis", &basis(bounds))).results(rw).into()
 }
 
-/// Turns the constant values in the basis that `accept` takes into numbers.
-fn fold_basis(ir: &mut Folder<'_>, op: Op, accept: fn(i64) -> bool) -> Option<Folded> {
-    let mut constants = ir.constants().get(op.operand_range(ir, 1))?.iter();
-    let old = join_mixed(numbers(ir, op), op.operand_group(ir, 1));
-    let fold = |&bound: &Mixed| {
-        let number = bound.value().and_then(|_| (*constants.next()?)?.as_i64());
-        number.filter(|&number| accept(number)).map_or(bound, Mixed::Static)
-    };
-    let new: MixedList = old.iter().map(fold).collect();
-    (new != old).then(|| {
-        ir.set_operand_group(op, 1, &dynamic_half(&new));
-        ir.set_property_at(op, 0, Some(Attr::i64_array(&static_half(&new))));
-        Folded::InPlace
-    })
-}
-
-/// The bounds of all digits but the first, if the whole basis is made of numbers.
-fn inner_numbers(ir: &Ir, op: Op, digits: usize) -> Option<&'static [i64]> {
-    let all = numbers(ir, op);
-    op.operand_group(ir, 1).is_empty().then(|| all.get(all.len() + 1 - digits..))?
-}
-
-pub(super) fn fold_delinearize(ir: &mut Folder<'_>, op: Delinearize) -> Option<Folded> {
-    fold_basis(ir, *op, |bound| bound > 0).or_else(|| {
-        if op.digits(ir).len() == 1 {
-            return Some(op.index(ir).into());
-        }
-        let (mut rest, mut digits) = (ir.constant(0)?.as_i64()?, Vec::new());
-        for &bound in inner_numbers(ir, *op, op.digits(ir).len())?.iter().rev() {
-            digits.push(rest.rem_euclid(bound));
-            rest = rest.div_euclid(bound);
-        }
-        digits.push(rest);
-        Some(digits.into_iter().rev().map(Attr::index).collect())
-    })
-}
-
-pub(super) fn fold_linearize(ir: &mut Folder<'_>, op: Linearize) -> Option<Folded> {
-    fold_basis(ir, *op, |bound| bound != DYNAMIC).or_else(|| match *op.digits(ir) {
-        [] => Some(Attr::index(0).into()),
-        [only] => Some(only.into()),
-        ref digits => {
-            let digit = |position| ir.constant(position)?.as_i64();
-            let shift_in =
-                |total: i64, (position, &bound)| Some(total.wrapping_mul(bound).wrapping_add(digit(position)?));
-            let total = (1..).zip(inner_numbers(ir, *op, digits.len())?).try_fold(digit(0)?, shift_in)?;
-            Some(Attr::index(total).into())
-        }
-    })
-}
-
 /// A digit whose bound is 1 is 0.
-pub(super) fn drop_unit_results(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
+pub(in crate::affine) fn drop_unit_results(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
     let (old, location) = (bounds(rw, *op, op.digits(rw)), op.location(rw));
     let kept: Bounds = old.iter().copied().filter(|&bound| constant(rw, bound) != UNIT).collect();
     if kept.len() == old.len() {
@@ -127,7 +71,7 @@ fn leading_digits(rw: &mut Rewriter<'_>, op: Delinearize, join: Linearize, joine
 }
 
 /// Where both bases end alike, the last digits come out as they went in.
-pub(super) fn cancel_common_tail(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
+pub(in crate::affine) fn cancel_common_tail(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
     let join = disjoint_source(rw, op)?;
     let (inputs, inner, outer) =
         (Values::from(join.digits(rw)), bounds(rw, *join, join.digits(rw)), bounds(rw, *op, op.digits(rw)));
@@ -147,14 +91,14 @@ pub(super) fn cancel_common_tail(rw: &mut Rewriter<'_>, op: Delinearize) -> Opti
 }
 
 /// If the last digit that went in spans several that come out, they are taken from it alone.
-pub(super) fn split_last_digit(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
+pub(in crate::affine) fn split_last_digit(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
     let join = disjoint_source(rw, op)?;
-    let (wanted, last) = (*numbers(rw, *join).last()?, *join.digits(rw).last()?);
+    let (wanted, last) = (*ints_at(rw, *join, 0).last()?, *join.digits(rw).last()?);
     let multiply = |product: &mut i64, &bound: &i64| {
         *product = product.checked_mul(bound).filter(|_| bound > 0)?;
         Some(*product)
     };
-    let count = 1 + numbers(rw, *op).iter().rev().scan(1, multiply).position(|product| product == wanted)?;
+    let count = 1 + ints_at(rw, *op, 0).iter().rev().scan(1, multiply).position(|product| product == wanted)?;
     if count < 2 {
         return None;
     }
@@ -215,7 +159,7 @@ fn product(rw: &mut Rewriter<'_>, location: Location, bounds: &[Option<Mixed>]) 
 }
 
 /// Digits that are split apart only to be joined again stay together.
-pub(super) fn rejoin_digits(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
+pub(in crate::affine) fn rejoin_digits(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
     let (mut digits, mut own) = (Values::from(op.digits(rw)), bounds(rw, *op, op.digits(rw)));
     let (mut runs, mut start) = (Vec::<Run>::new(), 0);
     while start < digits.len() {
@@ -268,12 +212,12 @@ fn drop_operands(
     Some(())
 }
 
-pub(super) fn drop_leading_zero(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
+pub(in crate::affine) fn drop_leading_zero(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
     drop_operands(rw, op, |ir, position, _| position == 0 && op.digits(ir)[0].constant_int(ir) == Some(0))
 }
 
 /// A digit whose bound is 1 adds nothing if it is 0, as `disjoint` promises.
-pub(super) fn drop_unit_operands(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
+pub(in crate::affine) fn drop_unit_operands(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
     drop_operands(rw, op, |ir, position, bound| {
         constant(ir, bound) == UNIT && (op.is_disjoint(ir) || op.digits(ir)[position].constant_int(ir) == Some(0))
     })

@@ -6,15 +6,16 @@ use ir_core::{
 };
 use ir_pass::PassInfo;
 
-use super::ops::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
+use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 use crate::arith::IntPredicate;
 use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi};
 use crate::cf::build::{branch, branch_if};
 use crate::cf::ops::Switch;
 use crate::cf::switch::{Case, Edge};
-use crate::shared::loops::{block_of, exit_of, inline_combination, yielded};
+use crate::shared::lists::ints;
 use crate::shared::lowering::Lowering;
-use crate::shared::mixed::ints;
+use crate::shared::mixed::index_value;
+use crate::shared::regions::{block_of, exit_of, inline_combination, yielded};
 
 const NAME: &str = "convert-scf-to-cf";
 
@@ -158,7 +159,7 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
 }
 
 fn lower_while(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
-    let (gap, decision) = (Gap::open(rw, *op)?, Condition::wrap(exit_of(rw, op.before(rw))));
+    let (gap, decision) = (Gap::open(rw, *op)?, op.decision(rw));
     let (before, after, end) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), exit_of(rw, op.after(rw)));
     let (initial, passed) = (Values::from(op.initial(rw)), Values::from(decision.values(rw)));
     rw.insert(branch(before, &initial, op.location(rw)));
@@ -228,6 +229,7 @@ fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
 
 fn lower_forall(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
     (op.results(rw).is_empty() && has_room(rw, *op)).then_some(())?;
-    let bounds = op.bounds(rw).map(|list| list.into_iter().map(|entry| op.materialize(rw, entry)).collect());
+    let bounds =
+        op.bounds(rw).map(|list| list.into_iter().map(|entry| index_value(rw, entry, op.location(rw))).collect());
     lower_as_nest(rw, *op, bounds, Values::new(), |_, _, none| none)
 }

@@ -4,10 +4,11 @@ use ir_core::interfaces::EffectKind;
 use ir_core::{Attr, Ir, Op, Rewriter, Traits, Type, Types, Value, Values};
 use rustc_hash::FxHashMap;
 
-use super::ops::{CloneBuffer, Dealloc};
-use crate::arith::build::{self, BinaryOp};
+use crate::arith::build;
+use crate::arith::build::BinaryOp;
+use crate::bufferization::ops::{CloneBuffer, Dealloc};
+use crate::memref::casts::{CASTS, can_cast};
 use crate::memref::ops::ExtractMetadata;
-use crate::memref::{CASTS, layout::can_cast};
 
 /// How many views, users or later ops are looked at for one clone, so that many clones take linear time.
 const MAX_SEARCH: usize = 256;
@@ -30,7 +31,7 @@ fn viewed(ir: &Ir, view: Value) -> Option<Value> {
 }
 
 /// A clone goes if it, or its source, is freed in the same block before anything else is.
-pub(super) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Option<()> {
+pub(in crate::bufferization) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Option<()> {
     let (source, output) = (clone.input(rw), clone.output(rw));
     (source.ty(rw) == output.ty(rw) || can_cast(source.ty(rw), output.ty(rw))).then_some(())?;
     let owner = std::iter::successors(Some(source), |&view| viewed(rw, view)).take(MAX_SEARCH).last()?;
@@ -65,7 +66,7 @@ fn set_entries(rw: &mut Rewriter<'_>, dealloc: Dealloc, new: Vec<(Value, Value)>
 }
 
 /// A buffer that is listed twice is freed if either condition holds.
-pub(super) fn repeated_buffers(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn repeated_buffers(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let (mut merged, mut positions) = (Vec::<(Value, Value)>::new(), FxHashMap::default());
     for (memref, condition) in entries(rw, dealloc) {
         let position = *positions.entry(memref).or_insert(merged.len());
@@ -80,7 +81,7 @@ pub(super) fn repeated_buffers(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Optio
     set_entries(rw, dealloc, merged)
 }
 
-pub(super) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let (mut retained, mut positions) = (Values::new(), FxHashMap::default());
     let position = |&memref: &Value| {
         *positions.entry(memref).or_insert_with(|| {
@@ -97,14 +98,14 @@ pub(super) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Opti
     Some(())
 }
 
-pub(super) fn nothing_to_free(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn nothing_to_free(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     dealloc.memrefs(rw).is_empty().then_some(())?;
     let no = rw.value(build::constant(Attr::bool(false), dealloc.location(rw)));
     rw.replace(dealloc, &Values::from_elem(no, dealloc.results(rw).len()));
     Some(())
 }
 
-pub(super) fn never_freed(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn never_freed(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let mut kept = entries(rw, dealloc);
     kept.retain(|entry| entry.1.constant_int(rw) != Some(0));
     set_entries(rw, dealloc, kept)
@@ -115,7 +116,7 @@ fn is_allocation(ir: &Ir, memref: Value) -> bool {
 }
 
 /// A new buffer is its whole allocation, so there is no need to ask for that.
-pub(super) fn whole_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn whole_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let mut entries = entries(rw, dealloc);
     for (memref, _) in &mut entries {
         let source = memref.producer::<ExtractMetadata>(rw).map(|metadata| metadata.source(rw));
@@ -125,7 +126,7 @@ pub(super) fn whole_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Opti
 }
 
 /// A buffer that is only freed need not be allocated.
-pub(super) fn unused_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
+pub(in crate::bufferization) fn unused_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let only_allocates = |memref: Value| {
         memref
             .op(rw)

@@ -1,10 +1,13 @@
-//! What `linalg.pack` and `linalg.unpack` have in common.
+//! How `linalg.pack` and `linalg.unpack` cut a tensor into tiles.
 
-use ir_core::{DYNAMIC, Ir, Op, Type, Value, Verdict, bail, compatible_shapes, ensure};
+use ir_core::{DYNAMIC, Ir, Op, Type};
 
 use super::ops::Pack;
-use crate::shared::mixed::{Ints, Mixed, MixedList, ints, join_mixed, static_half, verify_mixed};
-use crate::shared::shapes::{extents, inverted, permuted, position_mask, spell};
+use crate::shared::lists::{Ints, ints_at};
+use crate::shared::mixed::{Mixed, MixedList, join_mixed, static_half};
+use crate::shared::ops::last_group;
+use crate::shared::permutations::{inverted, permuted};
+use crate::shared::shapes::extents;
 
 /// How a tensor is cut into tiles.
 #[derive(Clone, Debug)]
@@ -16,13 +19,10 @@ pub(super) struct Tiling {
     pub(super) tiles: MixedList,
 }
 
-fn list(ir: &Ir, op: Op, name: &str) -> &'static [i64] {
-    op.property(ir, name).map_or(&[], ints)
-}
-
-fn tile_values(ir: &Ir, op: Op) -> &[Value] {
-    op.operand_group(ir, op.def(ir).operands().len() - 1)
-}
+/// The numbers of the properties, in both ops.
+const ORDER: usize = 0;
+const DIMS: usize = 1;
+pub(super) const STATIC_TILES: usize = 2;
 
 /// The types of the side without tiles and of the side with them.
 pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
@@ -32,8 +32,8 @@ pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
 
 impl Tiling {
     pub(super) fn of(ir: &Ir, op: Op) -> Tiling {
-        let tiles = join_mixed(list(ir, op, "static_inner_tiles"), tile_values(ir, op));
-        Tiling { order: list(ir, op, "outer_dims_perm"), dims: list(ir, op, "inner_dims_pos"), tiles }
+        let tiles = join_mixed(ints_at(ir, op, STATIC_TILES), op.operand_group(ir, last_group(ir, op)));
+        Tiling { order: ints_at(ir, op, ORDER), dims: ints_at(ir, op, DIMS), tiles }
     }
 
     /// The same, with numbers for the tile sizes that the type of the tiled side tells.
@@ -86,39 +86,4 @@ pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
     let is_known = |(tile, &extent): (&Mixed, &i64)| tile.constant(ir).is_some() && extent != DYNAMIC;
     op.cast::<Pack>(ir).is_some_and(|pack| pack.padding_value(ir).is_some())
         || tiles.iter().rev().zip(packed.iter().rev()).all(is_known)
-}
-
-pub(super) fn verify(ir: &Ir, op: Op) -> Verdict {
-    let ((plain, packed), tiling) = (sides(ir, op), Tiling::of(ir, op));
-    let rank = extents(plain).len();
-    verify_mixed("tile size", tiling.dims.len(), list(ir, op, "static_inner_tiles"), tile_values(ir, op))?;
-    ensure!(
-        position_mask(tiling.dims, rank).is_some(),
-        "needs `inner_dims_pos` to be distinct dimensions of `{plain}`"
-    );
-    ensure!(
-        tiling.order.is_empty() || tiling.order.len() == rank && position_mask(tiling.order, rank).is_some(),
-        "needs `outer_dims_perm` to be a permutation of the dimensions of `{plain}`"
-    );
-    verify_shapes(ir, op, &tiling, plain, packed)
-}
-
-/// Checks that `op` could have this tiling and these types.
-pub(super) fn verify_shapes(ir: &Ir, op: Op, tiling: &Tiling, plain: Type, packed: Type) -> Verdict {
-    ensure!(tiling.tiles.iter().all(|tile| tile.constant(ir) != Some(0)), "has a tile of size 0");
-    let wanted = tiling.packed_shape(extents(plain));
-    ensure!(
-        compatible_shapes(&wanted, extents(packed)) && extents(packed).ends_with(&static_half(&tiling.tiles)),
-        "needs `{packed}` to have the shape {}",
-        spell(&wanted)
-    );
-    match op.cast::<Pack>(ir).map(|pack| pack.padding_value(ir)) {
-        Some(Some(padding)) if Some(padding.ty(ir)) != plain.element() => {
-            bail!("cannot pad a `{plain}` with a `{}`", padding.ty(ir))
-        }
-        Some(None) if tiling.divisions(ir, extents(plain), extents(packed)).any(|divides| divides == Some(false)) => {
-            bail!("needs a `padding_value`, as its tiles do not divide `{plain}`")
-        }
-        _ => Ok(()),
-    }
 }

@@ -1,0 +1,44 @@
+//! Turning affine accesses into those of `memref` and `vector`.
+
+use ir_core::{Attr, Op, OpState, Rewriter, Values};
+
+use super::arithmetic::expand_all;
+use crate::affine::applied::dma_parts;
+use crate::affine::ops::{DmaStart, MapUser, Prefetch};
+use crate::memref::ops as memref;
+use crate::shared::edits::replace;
+
+pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
+    let name = match op.name(rw).as_str() {
+        "affine.load" => memref::Load::NAME,
+        "affine.store" => memref::Store::NAME,
+        "affine.prefetch" => memref::Prefetch::NAME,
+        "affine.vector_load" => rw.context().dialect("vector")?.op("vector.load")?,
+        _ => rw.context().dialect("vector")?.op("vector.store")?,
+    };
+    let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
+    let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
+    let hints: Vec<_> = match op.is::<Prefetch>(rw) {
+        true => op.properties(rw).filter(|property| property.0 != "map").collect(),
+        false => vec![("nontemporal".into(), Attr::bool(false))],
+    };
+    replace(rw, op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints))
+}
+
+pub(super) fn lower_dma(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let ((places, sizes), location) = (dma_parts(rw, op)?, op.location(rw));
+    let (mut operands, sizes) = (Values::new(), Values::from(&op.operands(rw)[sizes]));
+    let mut tag_start = 0;
+    for (memref, subscripts) in places {
+        tag_start = operands.len();
+        operands.push(memref);
+        operands.extend(expand_all(rw, location, &subscripts)?);
+    }
+    // `memref.dma_start` has the element count before the tag.
+    let (name, count_position) = match op.is::<DmaStart>(rw) {
+        true => (memref::DmaStart::NAME, tag_start),
+        false => (memref::DmaWait::NAME, operands.len()),
+    };
+    operands.insert(count_position, sizes[0]);
+    replace(rw, op, OpState::new(name, location).operands(&operands).operands(&sizes[1..]))
+}

@@ -1,0 +1,4 @@
+//! The canonicalization patterns of `affine`.
+
+pub(super) mod digits;
+pub(super) mod maps;

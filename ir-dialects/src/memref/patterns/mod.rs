@@ -1,0 +1,4 @@
+//! The canonicalization patterns of `memref`.
+
+pub(super) mod memory;
+pub(super) mod views;

@@ -1,0 +1,56 @@
+//! The sizes of tensors: what types tell, and the ops that compute the rest.
+
+use ir_core::{AffineExpr, DYNAMIC, Location, OpState, Rewriter, Type, Value};
+
+use super::ops::{Dim, Empty};
+use crate::affine::compose::folded_apply;
+use crate::arith::build::index;
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, MixedList, dynamic_half, static_half};
+use crate::shared::shapes::{extents, join_shapes, shape_of};
+use crate::shared::strides::plus;
+
+/// Extent number `dim` of a ranked tensor.
+pub(crate) fn size_of_dim(rw: &mut Rewriter<'_>, tensor: Value, dim: usize, at: Location) -> Mixed {
+    match shape_of(rw, tensor)[dim] {
+        DYNAMIC => {
+            let dim = rw.value(index(dim as i64, at));
+            Mixed::Dynamic(rw.folded_value(Dim::at(at).operand(tensor).operand(dim)))
+        }
+        extent => Mixed::Static(extent),
+    }
+}
+
+/// All its extents.
+pub(crate) fn sizes_of(rw: &mut Rewriter<'_>, tensor: Value, at: Location) -> MixedList {
+    (0..shape_of(rw, tensor).len()).map(|dim| size_of_dim(rw, tensor, dim, at)).collect()
+}
+
+/// A `tensor.empty` of these sizes.
+pub(crate) fn empty_tensor(sizes: &[Mixed], element: Type, at: Location) -> OpState {
+    Empty::at(at).operands(&dynamic_half(sizes)).result(Type::tensor(&static_half(sizes), element))
+}
+
+/// The sum of some indices.
+pub(crate) fn sum_of(rw: &mut Rewriter<'_>, terms: &[Mixed], at: Location) -> Mixed {
+    let expr = (0..terms.len() as u32).fold(AffineExpr::constant(0), |sum, term| sum + AffineExpr::dim(term));
+    folded_apply(rw, at, expr, terms, &[])
+}
+
+/// The shape of `inputs` put together along `dim`, if they agree in the other dimensions.
+pub(super) fn concatenated_shape(inputs: &[Type], dim: usize) -> Option<Ints> {
+    let mut shape = Ints::from_elem(DYNAMIC, extents(*inputs.first()?).len());
+    let mut length = 0;
+    for &input in inputs {
+        *shape.get_mut(dim)? = DYNAMIC;
+        shape = join_shapes(&shape, extents(input))?;
+        length = plus(length, shape[dim]);
+    }
+    shape[dim] = length;
+    Some(shape)
+}
+
+/// The shape of `source` with these margins.
+pub(super) fn padded_shape(source: &[i64], low: &[i64], high: &[i64]) -> Ints {
+    source.iter().zip(low).zip(high).map(|((&extent, &low), &high)| plus(plus(extent, low), high)).collect()
+}

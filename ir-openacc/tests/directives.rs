@@ -96,6 +96,19 @@ fn an_argument_ends_where_its_language_says() {
 }
 
 #[test]
+fn valid_host_code_is_not_blamed() {
+    for (before, between) in [
+        ("auto f() -> struct S {", ""),
+        ("void f() {", "[[likely]]"),
+        ("void g(int n); void f() { const int m = 1, n = 1;", ""),
+        ("void g(int n); void f() { enum { n = 1 };", ""),
+    ] {
+        let text = format!("{before}\n#pragma acc loop collapse(n)\n{between} for (;;);\n}}");
+        assert_eq!(import("a.cpp", &text).err().map(|error| error.to_string()), None, "{text}");
+    }
+}
+
+#[test]
 fn errors_stop_at_the_limit() {
     let source = Source::new("many.c", "#pragma acc nothing\n".repeat(30));
     let error = ir_openacc::import(&Context::new(), &source, &Default::default()).err().unwrap();

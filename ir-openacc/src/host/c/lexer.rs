@@ -1,8 +1,7 @@
 //! C and C++ as the few kinds of token that shape a statement.
 
-use std::collections::HashMap;
-
-use super::text::{comment_length, line_without_comments, splice, token_length};
+use super::integers::Integers;
+use super::text::{attribute_length, comment_length, line_without_comments, splice, token_length};
 use crate::directive::lexer::{is_word_byte, string_length, word_length};
 use crate::faults::Faults;
 use crate::host::marks::{Mark, Marks, Recorder};
@@ -50,8 +49,7 @@ impl Mark for Token {
 pub(super) struct Scanned {
     pub marks: Marks<Token>,
     pub found: Vec<Found>,
-    /// For each name that is declared as an integer, whether that might ever be a constant.
-    pub integers: HashMap<String, bool>,
+    pub integers: Integers,
 }
 
 pub(super) fn lex(source: &str, faults: &mut Faults) -> Scanned {
@@ -72,7 +70,7 @@ struct Lexer<'a> {
     position: usize,
     recorder: Recorder<Token>,
     found: Vec<Found>,
-    integers: HashMap<String, bool>,
+    integers: Integers,
     faults: &'a mut Faults,
 }
 
@@ -81,11 +79,11 @@ impl<'a> Lexer<'a> {
         &self.source.as_str().as_bytes()[self.position..]
     }
 
-    /// Skips blanks and comments, and tells whether a line ended among them.
+    /// Skips blanks, comments and attributes, and tells whether a line ended among them.
     fn skip_trivia(&mut self) -> bool {
         let mut has_break = false;
         loop {
-            match (self.rest().first(), comment_length(self.rest())) {
+            match (self.rest().first(), comment_length(self.rest()).or_else(|| attribute_length(self.rest()))) {
                 (_, Some(length)) => self.position += length,
                 (Some(&byte @ ..=b' '), _) => {
                     (has_break, self.position) = (has_break || byte == b'\n', self.position + 1)
@@ -96,7 +94,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn run(&mut self) {
-        let (mut is_first, mut follows_integer_type, mut is_constant, mut has_templates) = (true, false, false, false);
+        let (mut is_first, mut previous) = (true, "");
         loop {
             let starts_line = self.skip_trivia() | std::mem::take(&mut is_first);
             let (start, rest) = (self.position, self.rest());
@@ -112,7 +110,7 @@ impl<'a> Lexer<'a> {
                 [b')' | b']' | b'}', ..] => (Token::Close, 1),
                 [b';', ..] => (Token::Semicolon, 1),
                 [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Token::Modify, 3),
-                [b':', b':', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => (Token::Other, 2),
+                [b':', b':', ..] | [b'-', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => (Token::Other, 2),
                 [b'+', b'+', ..] | [b'-', b'-', ..] => (Token::Modify, 2),
                 [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Token::Modify, 2),
                 [b':', ..] => (Token::Colon, 1),
@@ -122,18 +120,15 @@ impl<'a> Lexer<'a> {
             };
             self.position += length;
             let text = &self.source.as_str()[start..self.position];
-            match text {
-                "_Pragma" if self.pragma_operator() => continue,
-                "const" | "constexpr" => is_constant = true,
-                "template" => has_templates = true,
-                ";" | "{" | ")" => is_constant = false,
-                _ => {}
+            if text == "_Pragma" && self.pragma_operator() {
+                continue;
             }
-            let token = if token == Token::Word { self.word(text) } else { token };
-            if follows_integer_type && token == Token::Word {
-                *self.integers.entry(text.into()).or_default() |= is_constant || has_templates;
-            }
-            follows_integer_type = matches!(text, "int" | "long" | "short" | "unsigned" | "size_t");
+            let token = match token {
+                // The `struct` of `auto f() -> struct S {` opens no scope.
+                Token::Word if previous != "->" => self.word(text),
+                other => other,
+            };
+            self.integers.observe(std::mem::replace(&mut previous, text), text, token == Token::Word);
             if text != "constexpr" {
                 self.recorder.push(token, self.source.origin(start));
             }

@@ -1,20 +1,17 @@
 //! The directives of C and C++.
 
+mod integers;
 mod lexer;
 mod needs;
 mod outline;
 mod text;
-
-use std::collections::{HashMap, HashSet};
 
 use lexer::Scanned;
 use outline::Outline;
 
 use super::{Placed, Program, check_at_file_scope};
 use crate::Language;
-use crate::directive::Directive;
 use crate::directive::parse::Line;
-use crate::directive::table::Shape;
 use crate::faults::Faults;
 
 pub(super) fn scan(text: &str, faults: &mut Faults) -> Program {
@@ -29,29 +26,11 @@ pub(super) fn scan(text: &str, faults: &mut Faults) -> Program {
     let outline = Outline::new(&marks, &standalone);
     let global = outline.directives_at_file_scope();
     for Placed { directive, mark, last, .. } in &mut directives {
-        check_constants(directive, &integers, &marks.macros, faults);
+        integers.check(directive, &marks.macros, faults);
         if !global.contains(mark) || check_at_file_scope(directive, faults) {
             *last = outline.last(*mark);
             outline.check(directive, *mark, faults);
         }
     }
     Program { directives, branches: marks.branches }
-}
-
-/// Finds the arguments that must be constants, but that the file declares only as variables.
-fn check_constants(
-    directive: &Directive,
-    integers: &HashMap<String, bool>,
-    macros: &HashSet<String>,
-    faults: &mut Faults,
-) {
-    for clause in &directive.clauses {
-        let is_constant = matches!(clause.rule.shape, Shape::Constants | Shape::Sizes);
-        for argument in clause.arguments.iter().filter(|argument| is_constant || argument.label == "dim") {
-            if integers.get(&argument.text) == Some(&false) && !macros.contains(&argument.text) {
-                let message = format!("`{}` needs a constant, but `{}` is a variable", clause.spelling, argument.text);
-                faults.error(argument.at, message);
-            }
-        }
-    }
 }

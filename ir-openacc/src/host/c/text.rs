@@ -1,4 +1,4 @@
-//! What C takes out of its text, or treats as one piece: continuations, comments, strings and numbers.
+//! What C takes out of its text, or treats as one piece: continuations, comments, attributes, strings and numbers.
 
 use crate::directive::lexer::{is_word_byte, number_length, string_length, word_length};
 use crate::host::Joined;
@@ -22,6 +22,14 @@ pub(super) fn comment_length(bytes: &[u8]) -> Option<usize> {
         [b'/', b'*', rest @ ..] => Some(memchr::memmem::find(rest, b"*/").map_or(bytes.len(), |end| end + 4)),
         _ => None,
     }
+}
+
+/// The length of an attribute such as `[[likely]]`, if it is on one line.
+pub(super) fn attribute_length(bytes: &[u8]) -> Option<usize> {
+    const LONGEST: usize = 256;
+    let inside = bytes.strip_prefix(b"[[")?;
+    let end = inside.iter().take(LONGEST).position(|byte| matches!(byte, b']' | b'[' | b'\n'))?;
+    inside[end..].starts_with(b"]]").then_some(end + 4)
 }
 
 /// The length of `"delimiter( … )delimiter"`.

@@ -95,6 +95,12 @@ fn operands_lead_to_their_ops_and_types_without_parsing_mlir() {
 }
 
 #[test]
+fn private_parameters_stay_out() {
+    let ir = ir_opt::parse("func.func private @f(!ptx.reg<f32>)").unwrap();
+    assert!(json::print(&ir).contains(r#"{"kind":"dialect","name":"ptx.reg","text":"!ptx.reg<f32>"}"#));
+}
+
+#[test]
 fn faults_are_named_and_located() {
     for (text, expected) in [
         (VERSION_1[..80].into(), "t.json:3:"),

@@ -88,6 +88,7 @@ pub struct ParametricDef {
     syntax: Syntax,
     parameters: &'static [Parameter],
     type_of: &'static TypeOf,
+    is_encoded: bool,
     compiled: OnceLock<Result<ParameterFormat, String>>,
 }
 
@@ -95,7 +96,14 @@ pub struct ParametricDef {
 impl ParametricDef {
     /// One with no parameters. `name` starts with the dialect, as in `ub.poison`.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, syntax: Syntax::Format(""), parameters: &[], type_of: &|_| None, compiled: OnceLock::new() }
+        Self {
+            name,
+            syntax: Syntax::Format(""),
+            parameters: &[],
+            type_of: &|_| None,
+            is_encoded: false,
+            compiled: OnceLock::new(),
+        }
     }
 
     /// Sets the parameters, and the syntax of all that follows the name, in MLIR's declarative
@@ -114,6 +122,12 @@ impl ParametricDef {
     /// Says that its syntax is not known. It is then kept as text, like one of an unknown dialect.
     pub const fn opaque(mut self) -> Self {
         self.syntax = Syntax::Opaque;
+        self
+    }
+
+    /// Says that the parameters are a private encoding, which may change. JSON then holds only the text.
+    pub const fn encoded(mut self) -> Self {
+        self.is_encoded = true;
         self
     }
 
@@ -152,6 +166,11 @@ impl ParametricDef {
     /// The parameters that its format declares.
     pub fn parameters(&self) -> &'static [Parameter] {
         self.parameters
+    }
+
+    /// Whether its parameters are a private encoding.
+    pub fn is_encoded(&self) -> bool {
+        self.is_encoded
     }
 
     /// Whether it is kept as text.

@@ -127,9 +127,8 @@ impl Items {
         };
         if let Some((def, parameters)) = item.as_parametric() {
             entry.name = def.name().into();
-            entry.parameters = Some(
-                parameters.iter().map(|&attr| (attr != Parameter::absent()).then(|| self.attrs.id(attr))).collect(),
-            );
+            let ids = parameters.iter().map(|&attr| (attr != Parameter::absent()).then(|| self.attrs.id(attr)));
+            entry.parameters = (!def.is_encoded()).then(|| ids.collect());
         } else if let Some(opaque) = item.as_opaque() {
             entry.name = format!("{}.{}", opaque.dialect(), opaque.mnemonic());
         }

@@ -32,7 +32,7 @@ use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, MAX_NESTING,
 use state::{Shared, State};
 
 use crate::TokenKind as T;
-use crate::frontend::{Extra, Jump, Stop, TokenStream, Tokens};
+use crate::frontend::{Extra, Jump, Session, Stop, TokenStream, Tokens};
 use crate::{ParseOptions, Source};
 
 type Token = crate::frontend::Token<T>;
@@ -99,14 +99,7 @@ fn run<R>(
 ) -> (Ir, Result<R, Error>) {
     let jump = Jump::default();
     let mut state = State::new(shared, &jump, ir);
-    let whole = rule(|input| {
-        let parsed = production(input)?;
-        // chumsky insists on reaching the end, which a piece of a file does not.
-        let end = input.state().text.len();
-        input.jump_to(end);
-        Ok(parsed)
-    });
-    let parsed = whole.parse_with_state(Tokens::new(shared.text, start, &jump), &mut state).into_output();
+    let parsed = state.read_from(start, production);
     let (ir, diagnostics) = state.finish();
     (ir, Error::check(diagnostics).map(|()| parsed.expect("a production that fails reports why")))
 }

@@ -9,7 +9,7 @@ use super::term;
 /// `#ptx.parts<modifiers = ["u32"], arguments = [#ptx.value, 1], guard = #ptx.value>`
 ///
 /// The parameters are the modifiers, the guard or else `unit`, and then each argument.
-pub(super) static PARTS: ParametricDef = ParametricDef::new("ptx.parts").syntax(&parse, &print);
+pub(super) static PARTS: ParametricDef = ParametricDef::new("ptx.parts").encoded().syntax(&parse, &print);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Parts<'a> {

@@ -5,14 +5,16 @@ use ir_core::{Attr, Next, OpParser, ParametricDef, ParseResult, Type, TypeKind};
 use crate::isa::words::{self, SPACES, TYPES};
 
 /// `!ptx.reg<v4 f32>`: a register, which instructions read and write.
-pub(super) static REGISTER: ParametricDef =
-    ParametricDef::new("ptx.reg").syntax(&|parser| parse_type(parser, Some(Space::REG)), &|writer, parameters| {
+pub(super) static REGISTER: ParametricDef = ParametricDef::new("ptx.reg").encoded().syntax(
+    &|parser| parse_type(parser, Some(Space::REG)),
+    &|writer, parameters| {
         writer.text(&type_text(parameters));
-    });
+    },
+);
 
 /// `!ptx.var<shared b8[64] align 4>`: a variable in any other state space.
 pub(super) static VARIABLE: ParametricDef =
-    ParametricDef::new("ptx.var").syntax(&|parser| parse_type(parser, None), &|writer, parameters| {
+    ParametricDef::new("ptx.var").encoded().syntax(&|parser| parse_type(parser, None), &|writer, parameters| {
         writer.text(&type_text(parameters));
     });
 

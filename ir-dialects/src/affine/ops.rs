@@ -5,7 +5,7 @@ use ir_core::constraints::{
     RANKED_MEMREF, TypeConstraint,
 };
 use ir_core::interfaces::{EffectKind, Loop, RegionFlow};
-use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, ops};
+use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, Value, ops};
 
 use super::{fold, interfaces, patterns, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
@@ -217,6 +217,11 @@ impl MapUser {
     /// The position of the memref among the operands of an access.
     pub(super) fn memref_position(self, ir: &Ir) -> usize {
         self.def(ir).operands().len() - 2
+    }
+
+    /// What a load gives, or a store takes.
+    pub(super) fn moved_value(self, ir: &Ir) -> Value {
+        self.results(ir).first().copied().unwrap_or(self.operand(ir, 0))
     }
 }
 

@@ -135,7 +135,7 @@ fn subscript_count(memref: Type, subscripts: &Applied) -> Verdict {
 
 pub(super) fn access(ir: &Ir, op: MapUser) -> Verdict {
     let (memref, subscripts) = (op.operand(ir, op.memref_position(ir)).ty(ir), op.applied(ir));
-    let value = op.results(ir).first().copied().unwrap_or(op.operand(ir, 0)).ty(ir);
+    let value = op.moved_value(ir).ty(ir);
     let element = if op.is::<Load>(ir) || op.is::<Store>(ir) { value } else { value.element_or_self() };
     ensure!(memref.element() == Some(element), "moves `{element}`, which is not the element type of `{memref}`");
     subscript_count(memref, &subscripts)?;

@@ -189,7 +189,7 @@ impl IntPredicate {
     }
 
     /// The predicate that says the same with the operands exchanged.
-    pub(crate) fn swapped(self) -> Self {
+    pub(super) fn swapped(self) -> Self {
         use IntPredicate::*;
         [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
     }

@@ -4,7 +4,9 @@ use ir_core::constraints::{ANY_ATTR, ARRAY_ATTR, AttrConstraint, AttrSyntax};
 use ir_core::{Attr, EnumDef, Type};
 
 pub(crate) static ITERATOR: EnumDef = EnumDef::new("linalg.iterator_type", &[("parallel", 0), ("reduction", 1)]);
-pub(crate) static CAST: EnumDef = EnumDef::new("linalg.type_fn", &[("cast_signed", 0), ("cast_unsigned", 1)]);
+pub(crate) const CAST_UNSIGNED: u64 = 1;
+pub(crate) static CAST: EnumDef =
+    EnumDef::new("linalg.type_fn", &[("cast_signed", 0), ("cast_unsigned", CAST_UNSIGNED)]);
 static WINOGRAD: EnumDef = EnumDef::new("linalg.fmr", &[("F_2_3", 0), ("F_4_3", 1), ("F_2_5", 2)]);
 
 /// For each case of `fmr`, the extent of an output tile and of the filter.

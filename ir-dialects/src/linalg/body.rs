@@ -2,18 +2,23 @@
 
 use std::cmp::Ordering;
 
-use ir_core::{
-    ApFloat, Attr, Block, FloatFormat, InsertPoint, Ir, Location, Op, OpState, Region, Type, Types, Value, Values,
-};
+use ir_core::{ApFloat, Attr, FloatFormat, Ir, Op, OpName, OpState, Region, Type};
+use smallvec::SmallVec;
 
-use super::attrs::Function;
-use super::ops::{Index, Yield};
+use super::attrs::{CAST_UNSIGNED, Function};
+use super::ops::Index;
+use super::recipe::{Recipe, Step, Term};
 use super::structured::payload_type;
-use crate::arith::build::{self, CastOp};
+use crate::arith::build::CastOp;
+use crate::arith::ops as arith;
+use crate::complex::ops as complex;
+use crate::math::ops as math;
 
 /// What a body computes. Its last argument is the element of the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Body {
+    /// The input itself.
+    Forward,
     /// The input, converted.
     Convert,
     /// A function of the inputs.
@@ -34,7 +39,7 @@ impl Body {
     /// How many inputs it has.
     pub(super) fn inputs(self) -> usize {
         match self {
-            Self::Convert => 1,
+            Self::Forward | Self::Convert => 1,
             Self::Apply(function) | Self::ApplyConverted(function) => function.arity(),
             Self::Accumulate | Self::Pool(_) => 2,
             Self::Random => 3,
@@ -42,88 +47,77 @@ impl Body {
         }
     }
 
-    /// Whether this body exists for the types of `op`. Generic form can give an op a body of its own
-    /// for other types, which custom syntax would lose.
-    pub(super) fn suits(self, ir: &Ir, op: Op) -> bool {
-        let types: Types = op.operand_types(ir).into_iter().map(payload_type).collect();
-        let Some((&out, inputs)) = types.split_last().filter(|split| split.1.len() == self.inputs()) else {
-            return false;
-        };
-        let applies = |function| scalar_op(function, out).is_some();
-        let all_convert = || inputs.iter().all(|&input| converts(input, out));
-        match self {
-            Self::Convert => all_convert(),
-            Self::Apply(Function::Select) => inputs[1..] == [out, out],
-            Self::Apply(function) => applies(function) && inputs.iter().all(|&input| input == out),
-            Self::ApplyConverted(function) => applies(function) && all_convert(),
-            Self::Accumulate => applies(Function::Mul) && all_convert(),
-            Self::Quantized => applies(Function::Sub) && all_convert(),
-            Self::Pool(function) => applies(function) && converts(inputs[0], out),
-            Self::Random => inputs == [Type::F64, Type::F64, Type::I32] && converts(Type::F64, out),
-        }
+    /// Whether `op` has this body. Generic form can give it any other, which custom syntax would lose
+    /// and rewrites must respect.
+    pub(super) fn is_body_of(self, ir: &Ir, op: Op) -> bool {
+        let Some(body) = op.region(ir, 0).entry(ir) else { return false };
+        let recipe = self.recipe(&op.operand_types(ir), op.attribute(ir, "cast"));
+        recipe.is_ok_and(|(recipe, result)| recipe.describes(ir, body, result))
     }
 
     /// Makes the body of the op that `state` describes.
-    pub(crate) fn build(self, ir: &mut Ir, state: &OpState) -> Result<Region, String> {
-        let (wanted, found) = (self.inputs() + 1, state.operands.len());
+    pub(super) fn build(self, ir: &mut Ir, state: &OpState) -> Result<Region, String> {
+        let recipe = self.recipe(&ir.types_of(&state.operands), state.get("cast"));
+        let (recipe, result) = recipe.map_err(|problem| format!("`{}` {problem}", state.name))?;
+        Ok(recipe.build(ir, state, result))
+    }
+
+    /// The steps for an op with operands of these `types`, and what it yields.
+    fn recipe(self, types: &[Type], cast: Option<Attr>) -> Result<(Recipe, Term), String> {
+        let (wanted, found) = (self.inputs() + 1, types.len());
         if wanted != found {
-            return Err(format!("`{}` needs {wanted} operands, but has {found}", state.name));
+            return Err(format!("needs {wanted} operands, but has {found}"));
         }
-        let mut builder = BodyBuilder::new(ir, state);
-        builder.is_unsigned = matches!(self, Self::Pool(Function::MaxUnsigned | Function::MinUnsigned))
-            || state.get("cast").and_then(Attr::as_enum) == Some(1);
-        let value = builder.compute(self).map_err(|problem| format!("`{}` {problem}", state.name))?;
-        Ok(builder.finish(value))
+        let is_unsigned = matches!(self, Self::Pool(Function::MaxUnsigned | Function::MinUnsigned))
+            || cast.and_then(Attr::as_enum) == Some(CAST_UNSIGNED);
+        let arguments: Terms =
+            types.iter().enumerate().map(|(index, &ty)| Term::argument(index, payload_type(ty))).collect();
+        let mut writer = RecipeWriter { recipe: Recipe::default(), is_unsigned };
+        let result = writer.compute(self, &arguments[..found - 1], arguments[found - 1])?;
+        Ok((writer.recipe, result))
     }
 }
 
-/// Fills a new region that takes an element of each operand of an op.
-pub(super) struct BodyBuilder<'a> {
-    ir: &'a mut Ir,
-    region: Region,
-    block: Block,
-    location: Location,
+/// Whether a structured op with one input only moves its elements.
+pub(super) fn forwards_input(ir: &Ir, op: Op) -> bool {
+    Body::Forward.is_body_of(ir, op)
+}
+
+struct RecipeWriter {
+    recipe: Recipe,
     is_unsigned: bool,
-    pub(super) arguments: Values,
 }
 
-type Built = Result<Value, String>;
+type Terms = SmallVec<[Term; 5]>;
 
-impl<'a> BodyBuilder<'a> {
-    pub(super) fn new(ir: &'a mut Ir, owner: &OpState) -> Self {
-        let (region, location) = (ir.create_region(), owner.location);
-        let block = ir.append_block(region);
-        let types = ir.types_of(&owner.operands);
-        let arguments = types.into_iter().map(|ty| ir.add_argument(block, payload_type(ty), location)).collect();
-        Self { ir, region, block, location, is_unsigned: false, arguments }
+/// A value, or why the types allow none.
+type Written = Result<Term, String>;
+
+impl RecipeWriter {
+    fn op(&mut self, name: OpName, operands: &[Term], ty: Type) -> Term {
+        self.recipe.push(Step::new(name, operands, ty))
     }
 
-    pub(super) fn value(&mut self, state: OpState) -> Value {
-        self.ir.insert(InsertPoint::End(self.block), state).result(self.ir, 0)
+    fn constant(&mut self, value: Attr, ty: Type) -> Term {
+        self.recipe.push(Step {
+            property: Some(value),
+            constant: Some(value),
+            ..Step::new(arith::Constant::NAME, &[], ty)
+        })
     }
 
-    pub(super) fn finish(self, value: Value) -> Region {
-        self.ir.insert(InsertPoint::End(self.block), Yield::at(self.location).operand(value));
-        self.region
+    fn float(&mut self, ty: Type, format: FloatFormat, value: f64) -> Term {
+        self.constant(Attr::float(ApFloat::from_f64(format, value)), ty)
     }
 
-    fn op(&mut self, name: &str, operands: &[Value], result: Type) -> Value {
-        self.value(OpState::new(self.ir.context().op_name(name), self.location).operands(operands).result(result))
-    }
-
-    fn float(&mut self, format: FloatFormat, value: f64) -> Value {
-        self.value(build::constant(Attr::float(ApFloat::from_f64(format, value)), self.location))
-    }
-
-    fn compute(&mut self, body: Body) -> Built {
-        let arguments = self.arguments.clone();
-        let (inputs, out) = (&arguments[..body.inputs()], arguments[body.inputs()]);
-        let ty = out.ty(self.ir);
+    fn compute(&mut self, body: Body, inputs: &[Term], out: Term) -> Written {
+        let ty = out.ty;
         match body {
+            Body::Forward => Ok(inputs[0]),
             Body::Convert => self.convert(inputs[0], ty),
             Body::Apply(function) => self.apply(function, inputs),
             Body::ApplyConverted(function) => {
-                let inputs = inputs.iter().map(|&input| self.convert(input, ty)).collect::<Result<Values, _>>()?;
+                let inputs = inputs.iter().map(|&input| self.convert(input, ty)).collect::<Result<Terms, _>>()?;
                 self.apply(function, &inputs)
             }
             Body::Accumulate | Body::Quantized => {
@@ -143,80 +137,80 @@ impl<'a> BodyBuilder<'a> {
     }
 
     /// One factor of a product, less its zero point if there is one.
-    fn factor(&mut self, inputs: &[Value], index: usize, ty: Type) -> Built {
+    fn factor(&mut self, inputs: &[Term], index: usize, ty: Type) -> Written {
         let factor = self.convert(inputs[index], ty)?;
         let Some(&zero_point) = inputs.get(index + 2) else { return Ok(factor) };
         let zero_point = self.convert(zero_point, ty)?;
         self.apply(Function::Sub, &[factor, zero_point])
     }
 
-    fn integer(&mut self, value: i64, ty: Type) -> Built {
-        let wide = self.value(build::int(Type::I64, value, self.location));
-        self.convert(wide, ty)
+    /// A constant of type `i32` or `f64`, which as in MLIR starts as an `i64`.
+    fn integer(&mut self, value: i32, ty: Type) -> Term {
+        let wide = self.constant(Attr::int(Type::I64, value.into()), Type::I64);
+        let (name, folded) = match ty.float_format() {
+            Some(format) => (arith::SIToFP::NAME, Attr::float(ApFloat::from_f64(format, value.into()))),
+            None => (arith::TruncI::NAME, Attr::int(ty, value.into())),
+        };
+        self.recipe.push(Step { constant: Some(folded), ..Step::new(name, &[wide], ty) })
     }
 
     /// Runs a linear congruential generator over both indices, and scales what comes out.
-    fn random(&mut self, low: Value, high: Value, seed: Value) -> Built {
-        let shift = self.integer(i32::MAX.into(), Type::F64)?;
+    fn random(&mut self, low: Term, high: Term, seed: Term) -> Written {
+        let shift = self.integer(i32::MAX, Type::F64);
         let [column, row] = [1, 0].map(|dim| {
-            let index = self.value(Index::at(self.location).with("dim", Attr::int(Type::I64, dim)));
+            let property = Some(Attr::int(Type::I64, dim));
+            let index = self.recipe.push(Step { property, ..Step::new(Index::NAME, &[], Type::INDEX) });
             self.convert(index, Type::I32)
         });
         let mut state = seed;
         for index in [row?, column?] {
             state = self.apply(Function::Add, &[index, state])?;
             for (function, constant) in [(Function::Mul, 1_103_515_245), (Function::Add, 12_345)] {
-                let constant = self.integer(constant, Type::I32)?;
+                let constant = self.integer(constant, Type::I32);
                 state = self.apply(function, &[state, constant])?;
             }
         }
         let signed = self.convert(state, Type::F64)?;
         let positive = self.apply(Function::Add, &[shift, signed])?;
-        let (range, unit) = (self.apply(Function::Sub, &[high, low])?, self.float(FloatFormat::F64, 2.3283064e-10));
+        let range = self.apply(Function::Sub, &[high, low])?;
+        let unit = self.float(Type::F64, FloatFormat::F64, 2.3283064e-10);
         let scale = self.apply(Function::Mul, &[range, unit])?;
         let scaled = self.apply(Function::Mul, &[positive, scale])?;
         self.apply(Function::Add, &[scaled, low])
     }
 
-    fn convert(&mut self, value: Value, to: Type) -> Built {
-        let from = value.ty(self.ir);
+    fn convert(&mut self, value: Term, to: Type) -> Written {
+        let from = value.ty;
         if from == to {
             return Ok(value);
         }
         if let Some((part, format)) = to.complex_part().and_then(|part| Some((part, part.float_format()?))) {
             let parts = match from.complex_part() {
                 Some(given) => {
-                    let [real, imaginary] = ["complex.re", "complex.im"].map(|name| self.op(name, &[value], given));
+                    let [real, imaginary] =
+                        [complex::Re::NAME, complex::Im::NAME].map(|name| self.op(name, &[value], given));
                     [self.convert(real, part)?, self.convert(imaginary, part)?]
                 }
-                None => [self.convert(value, part)?, self.float(format, 0.0)],
+                None => [self.convert(value, part)?, self.float(part, format, 0.0)],
             };
-            return Ok(self.op("complex.create", &parts, to));
+            return Ok(self.op(complex::Create::NAME, &parts, to));
         }
         let op =
             cast_op(from, to, self.is_unsigned).ok_or_else(|| format!("has no way to convert `{from}` to `{to}`"))?;
-        Ok(self.value(build::cast(op, value, to, self.location)))
+        Ok(self.op(op.name(), &[value], to))
     }
 
-    fn apply(&mut self, function: Function, operands: &[Value]) -> Built {
+    fn apply(&mut self, function: Function, operands: &[Term]) -> Written {
         let last = operands[operands.len() - 1];
-        let ty = last.ty(self.ir);
+        let ty = last.ty;
         let name =
             scalar_op(function, ty).ok_or_else(|| format!("cannot apply `{}` to `{ty}`", function.spelling()))?;
-        let operands: Values = match (function, ty.float_format()) {
-            (Function::Reciprocal, Some(format)) => [self.float(format, 1.0), last][..].into(),
+        let operands: Terms = match (function, ty.float_format()) {
+            (Function::Reciprocal, Some(format)) => [self.float(ty, format, 1.0), last][..].into(),
             (Function::Square, _) => [last, last][..].into(),
             _ => operands.into(),
         };
         Ok(self.op(name, &operands, ty))
-    }
-}
-
-/// Whether [`BodyBuilder::convert`] has a way between two types.
-fn converts(from: Type, to: Type) -> bool {
-    match to.complex_part().filter(|part| part.is_float()) {
-        Some(part) => converts(from.complex_part().unwrap_or(from), part),
-        None => from == to || cast_op(from, to, false).is_some(),
     }
 }
 
@@ -240,36 +234,38 @@ fn cast_op(from: Type, to: Type, is_unsigned: bool) -> Option<CastOp> {
 }
 
 /// The op that applies `function` to values of type `ty`.
-fn scalar_op(function: Function, ty: Type) -> Option<&'static str> {
+fn scalar_op(function: Function, ty: Type) -> Option<OpName> {
     use Function::*;
-    const NONE: &str = "";
-    let [float, integer, boolean, complex] = match function {
-        Exp => ["math.exp", NONE, NONE, NONE],
-        Log => ["math.log", NONE, NONE, NONE],
-        Abs => ["math.absf", NONE, NONE, NONE],
-        Ceil => ["math.ceil", NONE, NONE, NONE],
-        Floor => ["math.floor", NONE, NONE, NONE],
-        Negate => ["arith.negf", NONE, NONE, NONE],
-        Reciprocal => ["arith.divf", NONE, NONE, NONE],
-        Round => ["math.round", NONE, NONE, NONE],
-        Sqrt => ["math.sqrt", NONE, NONE, NONE],
-        Rsqrt => ["math.rsqrt", NONE, NONE, NONE],
-        Square => ["arith.mulf", NONE, NONE, NONE],
-        Tanh => ["math.tanh", NONE, NONE, NONE],
-        Erf => ["math.erf", NONE, NONE, NONE],
-        Add => ["arith.addf", "arith.addi", "arith.ori", "complex.add"],
-        Sub => ["arith.subf", "arith.subi", NONE, "complex.sub"],
-        Mul => ["arith.mulf", "arith.muli", "arith.andi", "complex.mul"],
-        Div => ["arith.divf", "arith.divsi", NONE, "complex.div"],
-        DivUnsigned => [NONE, "arith.divui", NONE, NONE],
-        Max => ["arith.maximumf", "arith.maxsi", "arith.maxsi", NONE],
-        Min => ["arith.minimumf", "arith.minsi", "arith.minsi", NONE],
-        MaxUnsigned => [NONE, "arith.maxui", "arith.maxui", NONE],
-        MinUnsigned => [NONE, "arith.minui", "arith.minui", NONE],
-        Pow => ["math.powf", NONE, NONE, NONE],
-        Select => return Some("arith.select"),
+    let (float, integer, boolean, complex) = match function {
+        Exp => (Some(math::Exp::NAME), None, None, None),
+        Log => (Some(math::Log::NAME), None, None, None),
+        Abs => (Some(math::AbsF::NAME), None, None, None),
+        Ceil => (Some(math::Ceil::NAME), None, None, None),
+        Floor => (Some(math::Floor::NAME), None, None, None),
+        Negate => (Some(arith::NegF::NAME), None, None, None),
+        Reciprocal => (Some(arith::DivF::NAME), None, None, None),
+        Round => (Some(math::Round::NAME), None, None, None),
+        Sqrt => (Some(math::Sqrt::NAME), None, None, None),
+        Rsqrt => (Some(math::Rsqrt::NAME), None, None, None),
+        Square => (Some(arith::MulF::NAME), None, None, None),
+        Tanh => (Some(math::Tanh::NAME), None, None, None),
+        Erf => (Some(math::Erf::NAME), None, None, None),
+        Add => (Some(arith::AddF::NAME), Some(arith::AddI::NAME), Some(arith::OrI::NAME), Some(complex::Add::NAME)),
+        Sub => (Some(arith::SubF::NAME), Some(arith::SubI::NAME), None, Some(complex::Sub::NAME)),
+        Mul => (Some(arith::MulF::NAME), Some(arith::MulI::NAME), Some(arith::AndI::NAME), Some(complex::Mul::NAME)),
+        Div => (Some(arith::DivF::NAME), Some(arith::DivSI::NAME), None, Some(complex::Div::NAME)),
+        DivUnsigned => (None, Some(arith::DivUI::NAME), None, None),
+        Max => (Some(arith::MaximumF::NAME), Some(arith::MaxSI::NAME), Some(arith::MaxSI::NAME), None),
+        Min => (Some(arith::MinimumF::NAME), Some(arith::MinSI::NAME), Some(arith::MinSI::NAME), None),
+        MaxUnsigned => (None, Some(arith::MaxUI::NAME), Some(arith::MaxUI::NAME), None),
+        MinUnsigned => (None, Some(arith::MinUI::NAME), Some(arith::MinUI::NAME), None),
+        Pow => (Some(math::PowF::NAME), None, None, None),
+        Select => return Some(arith::Select::NAME),
     };
-    let kinds = [ty.is_float(), ty == Type::I1, ty.is_signless_integer(), ty.complex_part().is_some()];
-    let position = kinds.iter().position(|&is_kind| is_kind)?;
-    Some([float, boolean, integer, complex][position]).filter(|&name| name != NONE)
+    match ty {
+        _ if ty.is_float() => float,
+        _ if ty == Type::I1 => boolean,
+        _ if ty.is_signless_integer() => integer,
+        _ => ty.complex_part().and(complex),
+    }
 }

@@ -2,6 +2,7 @@
 
 use ir_core::{Attr, Folded, Folder, Op};
 
+use super::body::forwards_input;
 use super::ops::{Index, Pack, Transpose};
 use super::structured::{Structured, loop_extents};
 use super::verify::structured::accepts_types;
@@ -22,7 +23,8 @@ pub(super) fn index(ir: &mut Folder<'_>, index: Index) -> Option<Folded> {
 }
 
 pub(super) fn transpose(ir: &mut Folder<'_>, transpose: Transpose) -> Option<Folded> {
-    is_identity(ints(transpose.permutation(ir))).then(|| transpose.input(ir).into())
+    let is_idle = is_identity(ints(transpose.permutation(ir))) && forwards_input(ir, *transpose);
+    is_idle.then(|| transpose.input(ir).into())
 }
 
 pub(super) fn pack(ir: &mut Folder<'_>, pack: Pack) -> Option<Folded> {

@@ -7,6 +7,7 @@ pub(crate) mod formula;
 mod named;
 mod ops;
 mod patterns;
+mod recipe;
 pub(crate) mod structured;
 pub(crate) mod syntax;
 mod tiling;

@@ -14,7 +14,7 @@ use super::{fold, syntax, verify};
 
 /// Describes an op with the syntax `attr-dict ins(...) outs(...) -> types`.
 pub(super) fn named(op: OpDefBuilder, body: Body, indexing: &'static Indexing) -> OpDefBuilder {
-    structured(op, indexing).fold(fold::bypass_casts).syntax_only_if(move |ir, op| body.suits(ir, op)).syntax(
+    structured(op, indexing).fold(fold::bypass_casts).syntax_only_if(move |ir, op| body.is_body_of(ir, op)).syntax(
         move |p, state| syntax::parse_named(p, state, body, *indexing),
         |p, ir, op| syntax::print_named(p, ir, op, &[]),
     )

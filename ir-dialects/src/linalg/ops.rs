@@ -8,7 +8,7 @@ use ir_core::interfaces::{EffectKind, Effects};
 use ir_core::{Attr, Directive, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::attrs::{CAST_ATTR, ELEMENTWISE_ATTR, ITERATOR_LIST, WINOGRAD_ATTR};
-use super::body::Body;
+use super::body::{Body, forwards_input};
 use super::formula::Formula;
 use super::named::named;
 use super::structured::{Indexing, structured};
@@ -202,7 +202,7 @@ fn with_payload(op: OpDefBuilder, result: &'static str, list: Option<&'static st
 }
 
 fn rearrangement(op: OpDefBuilder, result: &'static str, list: &'static str) -> OpDefBuilder {
-    op.result_name(result).syntax(
+    op.result_name(result).syntax_only_if(forwards_input).syntax(
         move |p, state| syntax::parse_movement(p, state, list),
         move |p, ir, op| syntax::print_destination_style(p, ir, op, Some(list)),
     )
@@ -211,7 +211,7 @@ fn rearrangement(op: OpDefBuilder, result: &'static str, list: &'static str) -> 
 fn product(op: OpDefBuilder, indexing: &'static Indexing) -> OpDefBuilder {
     structured(op, indexing)
         .syntax(move |p, state| syntax::parse_product(p, state, *indexing), syntax::print_product)
-        .syntax_only_if(|ir, op| Body::Accumulate.suits(ir, op))
+        .syntax_only_if(|ir, op| Body::Accumulate.is_body_of(ir, op))
         .verify(|ir, op| verify::structured::input_count(ir, op, 2))
         .verify_regions(verify::products::contraction)
         .fold(fold::bypass_casts)

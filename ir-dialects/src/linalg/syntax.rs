@@ -1,12 +1,15 @@
 //! The custom syntax of `linalg` ops.
 
+use ir_core::internal::is_bare_identifier;
 use ir_core::{
-    AffineMap, Attr, Ir, Name, Op, OpParser, OpPrinter, OpState, OpView, ParseResult, RegionStyle, SetName, Type, Value,
+    AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, OpView, ParseResult, RegionStyle,
+    SetName, Type, Value,
 };
 
 use super::attrs::{Function, ITERATOR};
-use super::body::{Body, BodyBuilder};
+use super::body::Body;
 use super::ops::{Elementwise, Yield};
+use super::recipe::new_body;
 use super::structured::{Indexing, MEMOIZED_MAPS, Structured, indexed_shape, maps_attr, payload_type};
 use crate::arith::attrs::FAST_MATH;
 
@@ -109,6 +112,11 @@ pub(super) fn parse_named(
         }
         _ => {}
     }
+    add_body(p, state, body)
+}
+
+/// Gives an op that has its operands the body that its syntax leaves out.
+pub(crate) fn add_body(p: &mut OpParser<'_>, state: &mut OpState, body: Body) -> ParseResult<()> {
     let region = body.build(p.ir(), state).map_err(|problem| p.error_at(state.location, problem))?;
     state.regions.push(region);
     Ok(())
@@ -172,7 +180,7 @@ pub(super) fn parse_elementwise(p: &mut OpParser<'_>, state: &mut OpState) -> Pa
 }
 
 pub(super) fn fits_elementwise(ir: &Ir, op: Elementwise) -> bool {
-    Function::of(op.kind(ir)).is_some_and(|function| Body::Apply(function).suits(ir, *op))
+    Function::of(op.kind(ir)).is_some_and(|function| Body::Apply(function).is_body_of(ir, *op))
 }
 
 pub(super) fn print_elementwise(p: &mut OpPrinter<'_>, ir: &Ir, op: Elementwise) {
@@ -206,13 +214,7 @@ pub(super) fn print_destination_style(p: &mut OpPrinter<'_>, ir: &Ir, op: Struct
 /// movement = destination-style
 pub(super) fn parse_movement(p: &mut OpParser<'_>, state: &mut OpState, list: &str) -> ParseResult<()> {
     parse_destination_style(p, state, Some(list))?;
-    if state.operands.len() != 2 {
-        return Err(p.error_at(state.location, format!("`{}` needs one input and one output", state.name)));
-    }
-    let builder = BodyBuilder::new(p.ir(), state);
-    let input = builder.arguments[0];
-    state.regions.push(builder.finish(input));
-    Ok(())
+    add_body(p, state, Body::Forward)
 }
 
 /// The operands of the one op in a short form: the inputs, after the output if the op is a reduction.
@@ -236,9 +238,11 @@ pub(super) fn parse_with_payload(p: &mut OpParser<'_>, state: &mut OpState, list
     parse_destination_style(p, state, list)?;
     let Some(output) = state.operands.last() else { return Err(p.expected("`outs`")) };
     payload.result_types.push(payload_type(output.ty(p.ir())));
-    let mut builder = BodyBuilder::new(p.ir(), state);
-    let value = builder.value(payload.operands(&payload_operands(&builder.arguments, list.is_some())));
-    state.regions.push(builder.finish(value));
+    let region = new_body(p.ir(), state, |ir, body| {
+        let payload = payload.operands(&payload_operands(body.arguments(ir), list.is_some()));
+        ir.insert(InsertPoint::End(body), payload).result(ir, 0)
+    });
+    state.regions.push(region);
     Ok(())
 }
 
@@ -251,6 +255,7 @@ fn only_payload(ir: &Ir, op: Structured, is_reduction: bool) -> Option<Op> {
         && payload.results(ir).len() == 1
         && exit.operands(ir) == payload.results(ir)
         && payload.regions(ir).is_empty()
+        && is_bare_identifier(payload.name(ir).as_str().as_bytes())
         && !payload.operands(ir).is_empty()
         && payload.operands(ir) == payload_operands(body.arguments(ir), is_reduction)
         && (payload.def(ir).is_registered() || payload.property_at(ir, 0).is_none());

@@ -69,7 +69,10 @@ ops! {
     /// Allocates a buffer that lives until its allocation scope ends.
     pub(crate) Alloca = "memref.alloca"
         operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
-        => |op| allocation(op).result_name("alloca").interface::<dyn SlotAllocation>(&interfaces::OneElement).verify(verify::alloca);
+        => |op| allocation(op)
+            .result_name("alloca")
+            .interface::<dyn SlotAllocation>(&interfaces::OneElement)
+            .verify(verify::alloca);
 
     /// Runs its body as an allocation scope.
     pub(crate) AllocaScope = "memref.alloca_scope"
@@ -116,6 +119,7 @@ ops! {
             .traits(Traits::SYMBOL)
             .directive(syntax::CONTENTS)
             .format("($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) attr-dict")
+            .syntax_only_if(syntax::fits_global)
             .verify(verify::global);
 
     /// The buffer of a global.

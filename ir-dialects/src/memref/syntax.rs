@@ -7,7 +7,7 @@ use ir_core::{
 use rustc_hash::FxHashMap;
 
 use super::dma::Place;
-use super::ops::{AllocaScope, DmaStart, GenericAtomicRmw, Prefetch, Transpose};
+use super::ops::{AllocaScope, DmaStart, GenericAtomicRmw, Global, Prefetch, Transpose};
 use crate::shared::syntax::{parse_body, print_body, print_result_types};
 
 /// place = value "[" values "]"
@@ -52,6 +52,11 @@ fn parse_contents(p: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseRes
         slots[1].attr = Some(if p.eat("uninitialized") { Attr::UNIT } else { p.attr_of_type(tensor)? });
     }
     Ok(())
+}
+
+/// The syntax leaves out the type of the initial value, and so its encoding.
+pub(super) fn fits_global(ir: &Ir, global: Global) -> bool {
+    global.initial_value(ir).and_then(Attr::ty).is_none_or(|ty| ty.encoding().is_none())
 }
 
 fn print_contents(p: &mut OpPrinter<'_>, _: &Ir, slots: &[Slot<Value>]) {

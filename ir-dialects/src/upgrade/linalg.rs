@@ -5,11 +5,11 @@ use ir_core::{AffineMap, Attr, Op, OpParser, OpState, ParseResult, Rewriter, Ver
 
 use super::edit::{heir, needs, replace, take};
 use super::{NO_EQUIVALENT, OldOp};
-use crate::linalg::attrs::{BINARY, CAST, Function, ITERATOR, UNARY};
+use crate::linalg::attrs::{BINARY, CAST, CAST_UNSIGNED, Function, ITERATOR, UNARY};
 use crate::linalg::body::Body;
 use crate::linalg::formula::Formula;
 use crate::linalg::structured::{Indexing, MEMOIZED_MAPS, indexed_shape, maps_attr, payload_type};
-use crate::linalg::syntax::parse_operands;
+use crate::linalg::syntax::{add_body, parse_operands};
 
 /// Named products that are gone: each becomes the op `$target`, with the maps of a [`Formula`].
 macro_rules! products {
@@ -35,11 +35,10 @@ products! {
     "linalg.conv_3d_input_ncdhw_filter_dhwcf" => "linalg.generic", "nfdhwDHWc: ncdhw DHWcf nfdhw";
 }
 
-fn add_body(p: &mut OpParser<'_>, state: &mut OpState, body: Body) -> ParseResult<()> {
+/// `("->" types)?`, after which the op gets its `body`.
+fn parse_results(p: &mut OpParser<'_>, state: &mut OpState, body: Body) -> ParseResult<()> {
     state.result_types = p.optional_arrow_types()?;
-    let region = body.build(p.ir(), state).map_err(|problem| p.error_at(state.location, problem))?;
-    state.regions.push(region);
-    Ok(())
+    add_body(p, state, body)
 }
 
 /// call-style = "(" value "," value ")" attr-dict ":" type "," type ("->" type)?
@@ -49,18 +48,18 @@ pub(super) fn parse_call_style(p: &mut OpParser<'_>, state: &mut OpState) -> Par
     p.expect(":")?;
     let types = p.types()?;
     p.resolve_all(position, &operands, &types)?.into_iter().for_each(|value| state.add_operands(&[value]));
-    add_body(p, state, Body::Convert)
+    parse_results(p, state, Body::Convert)
 }
 
 fn unsigned_cast(name: &str) -> Option<Attr> {
-    CAST.value_of("cast_unsigned").filter(|_| name.ends_with("unsigned")).map(|case| Attr::enumeration(&CAST, case))
+    name.ends_with("unsigned").then(|| Attr::enumeration(&CAST, CAST_UNSIGNED))
 }
 
 /// product = attr-dict "ins" "(" typed-values ")" "outs" "(" typed-values ")" ("->" types)?
 fn parse_product(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     parse_operands(p, state)?;
     unsigned_cast(state.name.as_str()).into_iter().for_each(|cast| state.set("cast", cast));
-    add_body(p, state, Body::Accumulate)
+    parse_results(p, state, Body::Accumulate)
 }
 
 /// The same, with the function in `fun`.
@@ -71,7 +70,7 @@ fn parse_elementwise(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<(
     let function = state.get("fun").map_or(Some(default), |fun| Function::among(functions, fun));
     let function =
         function.ok_or_else(|| p.error_at(state.location, format!("`fun` must be a `#{}`", functions.name())))?;
-    add_body(p, state, Body::ApplyConverted(function))
+    parse_results(p, state, Body::ApplyConverted(function))
 }
 
 /// Replaces `op` by a `target` with these maps, and the same body.

@@ -220,6 +220,7 @@ ops! {
         => |op| op
             .traits(Traits::PURE | Traits::SAME_ELEMENT_TYPE)
             .syntax(syntax::parse_outer_product, syntax::print_outer_product)
+            .syntax_only_if(syntax::fits_outer_product)
             .verify(verify::compute::outer_product);
 
     /// `lhs * rhs + acc`, rounded once.
@@ -271,7 +272,9 @@ ops! {
 
     /// True in a box at the origin, of known size.
     pub(crate) ConstantMask = "vector.constant_mask" results(result: ANY_MASK) properties(mask_dim_sizes: I64_ARRAY)
-        => |op| pure(op, "$mask_dim_sizes attr-dict `:` type($result)").verify(verify::compute::constant_mask).fold(fold::values::constant_mask);
+        => |op| pure(op, "$mask_dim_sizes attr-dict `:` type($result)")
+            .verify(verify::compute::constant_mask)
+            .fold(fold::values::constant_mask);
 
     /// True in a box at the origin.
     pub(crate) CreateMask = "vector.create_mask" operands(bounds[*]: INDEX) results(result: ANY_MASK)
@@ -286,6 +289,7 @@ ops! {
             .one_block_in(&["body"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_mask, syntax::print_mask)
+            .syntax_only_if(syntax::fits_mask)
             .verify(verify::compute::mask_body)
             .verify(verify::compute::masked_op)
             .pattern("needless-mask", patterns::masks::needless_mask);

@@ -79,6 +79,12 @@ pub(super) fn parse_outer_product(p: &mut OpParser<'_>, state: &mut OpState) -> 
     Ok(())
 }
 
+/// The syntax gives the result the dimensions of the factors, but it may differ in which are scalable.
+pub(super) fn fits_outer_product(ir: &Ir, product: OuterProduct) -> bool {
+    let factors = [product.lhs(ir), product.rhs(ir)].into_iter().flat_map(|factor| dims(factor.ty(ir)));
+    factors.eq(dims(product.result_type(ir, 0)))
+}
+
 pub(super) fn print_outer_product(p: &mut OpPrinter<'_>, ir: &Ir, product: OuterProduct) {
     let mut entries = p.unspelled(*product, &[]);
     // With an accumulator even the default kind is shown.
@@ -171,7 +177,11 @@ pub(super) fn print_transfer(p: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
     for operand in read.map(|read| read.padding(ir)).into_iter().chain(transfer.mask) {
         p.text(", ").value(operand);
     }
-    let map = if transfer.map.is_minor_identity() { "permutation_map" } else { "" };
+    // With no dimensions, the default is not always the identity.
+    let is_default = transfer.map.is_minor_identity()
+        && (transfer.map.num_dims() > 0
+            || default_map(transfer.base.ty(ir), transfer.vector.ty(ir)) == Some(transfer.map));
+    let map = if is_default { "permutation_map" } else { "" };
     let in_bounds = if transfer.in_bounds.iter().any(|flag| flag.as_bool() == Some(true)) { "" } else { "in_bounds" };
     let typed = if read.is_some() { [transfer.base, transfer.vector] } else { [transfer.vector, transfer.base] };
     p.attr_dict(op, &[map, in_bounds]).text(" : ").types_of(&typed);
@@ -201,6 +211,11 @@ pub(super) fn parse_mask(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResu
         state.operands.push(p.resolve(passthru, ty)?);
     }
     Ok(())
+}
+
+/// After a masked op, the syntax has no place for the attributes of the terminator.
+pub(super) fn fits_mask(ir: &Ir, mask: Mask) -> bool {
+    mask.body(ir).ops(ir).nth(1).is_none_or(|exit| exit.attributes(ir).is_empty())
 }
 
 pub(super) fn print_mask(p: &mut OpPrinter<'_>, ir: &Ir, mask: Mask) {

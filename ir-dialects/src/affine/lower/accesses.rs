@@ -1,12 +1,14 @@
 //! Turning affine accesses into those of `memref` and `vector`.
 
-use ir_core::{Attr, Op, OpState, Rewriter, Values};
+use ir_core::{Attr, Op, OpState, Rewriter, Type, Values};
 
-use super::arithmetic::expand_all;
-use crate::affine::applied::dma_parts;
+use super::arithmetic::{expand_all, is_defined};
+use crate::affine::applied::{Place, dma_parts};
 use crate::affine::ops::{DmaStart, MapUser, Prefetch};
 use crate::memref::ops as memref;
 use crate::shared::edits::replace;
+use crate::shared::shapes::shape_of;
+use crate::shared::strides::has_unit_last_stride;
 
 pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let name = match op.name(rw).as_str() {
@@ -16,6 +18,10 @@ pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
         "affine.vector_load" => rw.context().dialect("vector")?.op("vector.load")?,
         _ => rw.context().dialect("vector")?.op("vector.store")?,
     };
+    if name.dialect() == "vector" {
+        let (memref, vector) = (op.operand(rw, op.memref_position(rw)).ty(rw), op.moved_value(rw).ty(rw));
+        is_contiguous_access(memref, vector).then_some(())?;
+    }
     let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
     let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
     let hints: Vec<_> = match op.is::<Prefetch>(rw) {
@@ -25,8 +31,17 @@ pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     replace(rw, op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints))
 }
 
+/// What `vector.load` and `vector.store` need, and their affine forms do not.
+fn is_contiguous_access(memref: Type, vector: Type) -> bool {
+    let is_one_lane = vector.element_count() == Some(1) && !vector.is_scalable();
+    (is_one_lane || has_unit_last_stride(memref)) && memref.rank() >= vector.rank()
+}
+
 pub(super) fn lower_dma(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let ((places, sizes), location) = (dma_parts(rw, op)?, op.location(rw));
+    let has_each_subscript =
+        |(memref, subscripts): &Place| shape_of(rw, *memref).len() == subscripts.map.results().len();
+    places.iter().all(|place| has_each_subscript(place) && is_defined(&place.1)).then_some(())?;
     let (mut operands, sizes) = (Values::new(), Values::from(&op.operands(rw)[sizes]));
     let mut tag_start = 0;
     for (memref, subscripts) in places {

@@ -41,7 +41,13 @@ fn obstacle(name: OpName) -> &'static str {
         "affine.parallel" => {
             "it needs a dimension, positive divisors and steps, and reductions that `arith` can compute"
         }
-        "affine.vector_load" | "affine.vector_store" => "it needs positive divisors, and the `vector` dialect",
+        "affine.vector_load" | "affine.vector_store" => {
+            "it needs positive divisors, the `vector` dialect, and a memref with \
+             a last stride of 1 and the vector's rank or more"
+        }
+        "affine.dma_start" | "affine.dma_wait" => {
+            "it needs positive divisors, and one subscript per dimension of each memref"
+        }
         _ => "it has a divisor or a modulus that is not positive",
     }
 }

@@ -55,7 +55,7 @@ pub(in crate::affine) fn parse_access(p: &mut OpParser<'_>, state: &mut OpState)
 
 pub(in crate::affine) fn print_access(p: &mut OpPrinter<'_>, ir: &Ir, op: MapUser) {
     let memref = op.operand(ir, op.memref_position(ir));
-    let value = op.results(ir).first().copied().unwrap_or(op.operand(ir, 0));
+    let value = op.moved_value(ir);
     if op.results(ir).is_empty() {
         p.text(" ").value(value).text(",");
     }

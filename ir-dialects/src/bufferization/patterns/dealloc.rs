@@ -1,7 +1,7 @@
 //! Patterns that spare allocations and the freeing of them.
 
-use ir_core::interfaces::EffectKind;
-use ir_core::{Attr, Ir, Op, Rewriter, Traits, Type, Types, Value, Values};
+use ir_core::interfaces::{Effect, EffectKind};
+use ir_core::{Attr, Ir, Op, Rewriter, Traits, Type, Types, Value, Values, Walk};
 use rustc_hash::FxHashMap;
 
 use crate::arith::build;
@@ -30,6 +30,25 @@ fn viewed(ir: &Ir, view: Value) -> Option<Value> {
     op.operands(ir).get(view.index(ir)).copied().filter(|source| source.ty(ir).is_memref())
 }
 
+/// The first op after `start` in its block that frees a buffer, or holds an op that frees one from outside.
+fn first_to_free(ir: &Ir, start: Op) -> Option<Op> {
+    let mut budget = MAX_SEARCH;
+    let first = std::iter::successors(start.next(ir), |op| op.next(ir)).find(|&outer| {
+        let is_local =
+            |buffer: Value| is_allocation(ir, buffer) && buffer.op(ir).is_some_and(|op| outer.contains(ir, op));
+        let frees = |effect: &Effect| effect.kind == EffectKind::Free && !effect.value.is_some_and(is_local);
+        !outer.walk(ir, &mut |op| {
+            budget -= 1;
+            if budget == 0 || op.own_effects(ir).is_some_and(|all| all.iter().any(frees)) {
+                Walk::Stop
+            } else {
+                Walk::Enter
+            }
+        })
+    });
+    first.filter(|_| budget > 0)
+}
+
 /// A clone goes if it, or its source, is freed in the same block before anything else is.
 pub(in crate::bufferization) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Option<()> {
     let (source, output) = (clone.input(rw), clone.output(rw));
@@ -41,10 +60,7 @@ pub(in crate::bufferization) fn needless_clone(rw: &mut Rewriter<'_>, clone: Clo
     }
     let redundant =
         candidates.into_iter().flatten().find(|op| op.block(rw) == clone.block(rw) && op.results(rw).is_empty())?;
-    let frees =
-        |op: &Op| op.own_effects(rw).is_some_and(|all| all.iter().any(|effect| effect.kind == EffectKind::Free));
-    let first_to_free = std::iter::successors(clone.next(rw), |op| op.next(rw)).take(MAX_SEARCH).find(frees)?;
-    (first_to_free == redundant).then_some(())?;
+    (first_to_free(rw, *clone)? == redundant).then_some(())?;
     CASTS.replace(rw, *clone, source)?;
     rw.erase(redundant);
     Some(())

@@ -4,7 +4,9 @@ use ir_core::{AffineExpr, DYNAMIC, Ir, Op, OpState, Rewriter, Value, Values};
 
 use super::insert_forwarding;
 use crate::affine::compose::folded_apply;
-use crate::linalg::ops::{CopyAll, Fill, Pack};
+use crate::linalg::body::forwards_input;
+use crate::linalg::ops::{Fill, Pack};
+use crate::linalg::structured::Structured;
 use crate::shared::edits::replace;
 use crate::shared::mixed::{Mixed, MixedList};
 use crate::shared::shapes::shape_of;
@@ -18,7 +20,7 @@ const MAX_INSERTIONS: usize = 64;
 
 /// The value that fills `tensor`, and the destination that it was written over.
 fn filling(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
-    let fill: Fill = tensor.producer(ir)?;
+    let fill = tensor.producer::<Fill>(ir).filter(|fill| forwards_input(ir, **fill))?;
     Some((fill.operand(ir, 0), fill.operand(ir, 1))).filter(|parts| parts.1 != tensor)
 }
 
@@ -40,12 +42,13 @@ pub(in crate::linalg) fn extract_of_fill(rw: &mut Rewriter<'_>, extract: Extract
 
 /// A copy or a transpose of a filled tensor fills its own destination.
 pub(in crate::linalg) fn move_of_fill(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let (value, _) = filling(rw, op.operand(rw, 0))?;
+    let (value, _) = filling(rw, op.operand(rw, 0)).filter(|_| forwards_input(rw, op))?;
     replace_by_fill(rw, op, value, op.operand(rw, 1))
 }
 
-pub(in crate::linalg) fn copy_over_fill(rw: &mut Rewriter<'_>, copy: CopyAll) -> Option<()> {
-    filling(rw, copy.operand(rw, 1)).map(|(_, init)| rw.set_operand(copy, 1, init))
+pub(in crate::linalg) fn copy_over_fill(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
+    let (_, init) = filling(rw, copy.operand(rw, 1))?;
+    (!copy.reads(rw, 1)).then(|| rw.set_operand(copy, 1, init))
 }
 
 pub(in crate::linalg) fn pack_of_fill(rw: &mut Rewriter<'_>, pack: Pack) -> Option<()> {

@@ -1,8 +1,9 @@
 //! Patterns for ops that only move elements.
 
-use ir_core::{Attr, Rewriter, Type, Value, Values};
+use ir_core::{Attr, Ir, Op, Rewriter, Type, Value, Values};
 
 use super::insert_forwarding;
+use crate::linalg::body::forwards_input;
 use crate::linalg::ops::{Broadcast, Transpose};
 use crate::linalg::structured::Structured;
 use crate::shared::lists::{Ints, ints};
@@ -16,10 +17,12 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
     let body = op.body(rw)?;
     let source = |value: &Value| (value.argument_of(rw) == Some(body)).then(|| op.operand(rw, value.index(rw)));
     let sources: Values = body.only_op(rw)?.operands(rw).iter().map(source).collect::<Option<_>>()?;
-    op.maps(rw)?.windows(2).all(|pair| pair[0] == pair[1]).then_some(())?;
+    let maps = op.maps(rw).filter(|maps| maps.windows(2).all(|pair| pair[0] == pair[1]))?;
     if !op.is_on_tensors(rw) {
         return matches!((op.inputs(rw), op.inits(rw)), ([input], [init]) if input == init).then(|| rw.erase(op));
     }
+    // Along a diagonal, say, the other elements stay those of the output.
+    (maps[0].is_permutation() || *sources == *op.inits(rw)).then_some(())?;
     let types = op.result_types(rw);
     let can_stand_in = |(source, &ty): (&Value, &Type)| {
         let given = source.ty(rw);
@@ -36,7 +39,8 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
 }
 
 pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
-    let source = Some(copy.operand(rw, 0)).filter(|&source| source == copy.operand(rw, 1))?;
+    let source =
+        Some(copy.operand(rw, 0)).filter(|&source| source == copy.operand(rw, 1) && forwards_input(rw, *copy))?;
     if source.ty(rw).is_tensor() {
         return CASTS.replace(rw, *copy, source);
     }
@@ -44,8 +48,14 @@ pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> O
     Some(())
 }
 
+/// Fails if one of two ops has a body of its own.
+fn both_forward(ir: &Ir, inner: Op, outer: Op) -> Option<()> {
+    (forwards_input(ir, inner) && forwards_input(ir, outer)).then_some(())
+}
+
 pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpose) -> Option<()> {
     let inner = outer.input(rw).producer::<Transpose>(rw).filter(|&inner| inner != outer)?;
+    both_forward(rw, *inner, *outer)?;
     let both = permuted(ints(inner.permutation(rw)), ints(outer.permutation(rw)));
     let state = Transpose::at(outer.location(rw)).with("permutation", Attr::i64_array(&both));
     let merged = insert_forwarding(rw, state, inner.input(rw), outer.init(rw));
@@ -54,6 +64,7 @@ pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpos
 
 pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcast) -> Option<()> {
     let inner = outer.input(rw).producer::<Broadcast>(rw).filter(|&inner| inner != outer)?;
+    both_forward(rw, *inner, *outer)?;
     let added = position_mask(ints(outer.dimensions(rw)), shape_of(rw, outer.init(rw)).len())?;
     let kept: Ints = (0..).zip(added).filter(|entry| !entry.1).map(|entry| entry.0).collect();
     let mut both = permuted(&kept, ints(inner.dimensions(rw)));
@@ -67,6 +78,7 @@ pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcas
 /// The smaller tensor is transposed, before it is broadcast.
 pub(in crate::linalg) fn transpose_before_broadcast(rw: &mut Rewriter<'_>, transpose: Transpose) -> Option<()> {
     let broadcast: Broadcast = Some(transpose.input(rw)).filter(|input| input.has_one_use(rw))?.producer(rw)?;
+    both_forward(rw, *broadcast, *transpose)?;
     let (order, added, at) = (ints(transpose.permutation(rw)), ints(broadcast.dimensions(rw)), transpose.location(rw));
     let before = |dim: i64| added.iter().filter(|&&other| other < dim).count() as i64;
     let small_order: Ints = order.iter().filter(|dim| !added.contains(dim)).map(|&dim| dim - before(dim)).collect();

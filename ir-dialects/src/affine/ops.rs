@@ -33,8 +33,8 @@ const RANKED_VECTOR: TypeConstraint =
 op_family! {
     /// An op whose first property is a map, and whose last operand group holds that map's inputs.
     MapUser = |name| {
-        [Apply::NAME, Min::NAME, Max::NAME, Load::NAME, Store::NAME, VectorLoad::NAME, VectorStore::NAME, Prefetch::NAME]
-            .contains(&name)
+        [Apply::NAME, Min::NAME, Max::NAME].contains(&name)
+            || [Load::NAME, Store::NAME, VectorLoad::NAME, VectorStore::NAME, Prefetch::NAME].contains(&name)
     }
 }
 

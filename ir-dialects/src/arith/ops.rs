@@ -79,7 +79,8 @@ ops! {
             .pattern("compare-before-conversion", patterns::float::compare_before_conversion);
 
     /// Flips the sign of a float.
-    pub(crate) NegF = "arith.negf" operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
+    pub(crate) NegF = "arith.negf"
+        operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
             .format(&format!("$input {FAST_MATH_CLAUSE} attr-dict `:` type($result)"))

@@ -83,7 +83,10 @@ ops! {
         properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
         => |op| op
             .effect(Read, "buffer")
-            .format("$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($tensor)")
+            .format(
+                "$buffer (`restrict` $restrict^)? (`writable` $writable^)? \
+                 attr-dict `:` type($buffer) `to` type($tensor)",
+            )
             .verify(verify::crossing)
             .fold(fold::to_tensor);
 }

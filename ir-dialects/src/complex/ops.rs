@@ -48,7 +48,8 @@ ops! {
 
     /// A number to an integer power.
     pub(crate) PowI = "complex.powi"
-        operands(lhs: COMPLEX, rhs: SIGNLESS_INTEGER) results(result: COMPLEX) properties(fastmath[?]: OPTIONAL_FAST_MATH)
+        operands(lhs: COMPLEX, rhs: SIGNLESS_INTEGER) results(result: COMPLEX)
+        properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_SHAPE)
             .same_type(&["lhs", "result"])

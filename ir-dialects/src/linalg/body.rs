@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use ir_core::{ApFloat, Attr, FloatFormat, Ir, Op, OpName, OpState, Region, Type};
+use ir_core::{ApFloat, Attr, FloatFormat, Ir, Op, OpName, OpState, Region, Type, Value};
 use smallvec::SmallVec;
 
 use super::attrs::{CAST_UNSIGNED, Function};
@@ -51,30 +51,31 @@ impl Body {
     /// and rewrites must respect.
     pub(super) fn is_body_of(self, ir: &Ir, op: Op) -> bool {
         let Some(body) = op.region(ir, 0).entry(ir) else { return false };
-        let recipe = self.recipe(&op.operand_types(ir), op.attribute(ir, "cast"));
-        recipe.is_ok_and(|(recipe, result)| recipe.describes(ir, body, result))
+        let mut recipe = Recipe::default();
+        let result = self.write(&mut recipe, ir, op.operands(ir), op.attribute(ir, "cast"));
+        result.is_ok_and(|result| recipe.describes(ir, body, result))
     }
 
     /// Makes the body of the op that `state` describes.
     pub(super) fn build(self, ir: &mut Ir, state: &OpState) -> Result<Region, String> {
-        let recipe = self.recipe(&ir.types_of(&state.operands), state.get("cast"));
-        let (recipe, result) = recipe.map_err(|problem| format!("`{}` {problem}", state.name))?;
-        Ok(recipe.build(ir, state, result))
+        let mut recipe = Recipe::default();
+        match self.write(&mut recipe, ir, &state.operands, state.get("cast")) {
+            Ok(result) => Ok(recipe.build(ir, state, result)),
+            Err(problem) => Err(format!("`{}` {problem}", state.name)),
+        }
     }
 
-    /// The steps for an op with operands of these `types`, and what it yields.
-    fn recipe(self, types: &[Type], cast: Option<Attr>) -> Result<(Recipe, Term), String> {
-        let (wanted, found) = (self.inputs() + 1, types.len());
+    /// Adds the steps for an op with these `operands` to `recipe`, and gives what it yields.
+    fn write(self, recipe: &mut Recipe, ir: &Ir, operands: &[Value], cast: Option<Attr>) -> Written {
+        let (wanted, found) = (self.inputs() + 1, operands.len());
         if wanted != found {
             return Err(format!("needs {wanted} operands, but has {found}"));
         }
         let is_unsigned = matches!(self, Self::Pool(Function::MaxUnsigned | Function::MinUnsigned))
             || cast.and_then(Attr::as_enum) == Some(CAST_UNSIGNED);
-        let arguments: Terms =
-            types.iter().enumerate().map(|(index, &ty)| Term::argument(index, payload_type(ty))).collect();
-        let mut writer = RecipeWriter { recipe: Recipe::default(), is_unsigned };
-        let result = writer.compute(self, &arguments[..found - 1], arguments[found - 1])?;
-        Ok((writer.recipe, result))
+        let argument = |(index, operand): (usize, &Value)| Term::argument(index, payload_type(operand.ty(ir)));
+        let arguments: Terms = operands.iter().enumerate().map(argument).collect();
+        RecipeWriter { recipe, is_unsigned }.compute(self, &arguments[..found - 1], arguments[found - 1])
     }
 }
 
@@ -83,8 +84,8 @@ pub(super) fn forwards_input(ir: &Ir, op: Op) -> bool {
     Body::Forward.is_body_of(ir, op)
 }
 
-struct RecipeWriter {
-    recipe: Recipe,
+struct RecipeWriter<'a> {
+    recipe: &'a mut Recipe,
     is_unsigned: bool,
 }
 
@@ -93,7 +94,7 @@ type Terms = SmallVec<[Term; 5]>;
 /// A value, or why the types allow none.
 type Written = Result<Term, String>;
 
-impl RecipeWriter {
+impl RecipeWriter<'_> {
     fn op(&mut self, name: OpName, operands: &[Term], ty: Type) -> Term {
         self.recipe.push(Step::new(name, operands, ty))
     }
@@ -205,12 +206,14 @@ impl RecipeWriter {
         let ty = last.ty;
         let name =
             scalar_op(function, ty).ok_or_else(|| format!("cannot apply `{}` to `{ty}`", function.spelling()))?;
-        let operands: Terms = match (function, ty.float_format()) {
-            (Function::Reciprocal, Some(format)) => [self.float(ty, format, 1.0), last][..].into(),
-            (Function::Square, _) => [last, last][..].into(),
-            _ => operands.into(),
-        };
-        Ok(self.op(name, &operands, ty))
+        Ok(match (function, ty.float_format()) {
+            (Function::Reciprocal, Some(format)) => {
+                let one = self.float(ty, format, 1.0);
+                self.op(name, &[one, last], ty)
+            }
+            (Function::Square, _) => self.op(name, &[last, last], ty),
+            _ => self.op(name, operands, ty),
+        })
     }
 }
 

@@ -6,8 +6,7 @@ use ir_core::{Arity, OpDefBuilder, OpName};
 
 use super::attrs::Function::*;
 use super::attrs::WINDOW_STEPS;
-use super::body::Body;
-use super::body::Body::{Accumulate, Apply, Pool, Quantized, Random};
+use super::body::Body::{self, Accumulate, Apply, Pool, Quantized, Random};
 use super::formula::Formula;
 use super::structured::{Indexing, structured};
 use super::{fold, syntax, verify};

@@ -38,7 +38,7 @@ pub(super) struct Step {
 
 impl Step {
     pub(super) fn new(name: OpName, operands: &[Term], ty: Type) -> Step {
-        Step { name, operands: operands.into(), ty, property: None, constant: None }
+        Step { name, operands: SmallVec::from_slice(operands), ty, property: None, constant: None }
     }
 }
 

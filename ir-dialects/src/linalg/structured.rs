@@ -116,7 +116,8 @@ impl Structured {
             Indexing::Identity if given.is_some() => return maps_in(given?),
             Indexing::Identity => {
                 let loops = rank(self.inits(ir).first()?);
-                let map = |operand| map_of_dims(loops, 0..if rank(operand) == 0 { 0 } else { loops });
+                let whole = identity(loops);
+                let map = |operand| if rank(operand) == 0 { map_of_dims(loops, 0..0) } else { whole };
                 return Some(self.operands(ir).iter().map(map).collect());
             }
             Indexing::Reduce => {

@@ -12,6 +12,7 @@ use super::ops::{Elementwise, Yield};
 use super::recipe::new_body;
 use super::structured::{Indexing, MEMOIZED_MAPS, Structured, indexed_shape, maps_attr, payload_type};
 use crate::arith::attrs::FAST_MATH;
+use crate::shared::lists::items;
 
 /// operands = ("<" dictionary ">")? attr-dict ("ins" "(" typed-values ")")? ("outs" "(" typed-values ")")?
 ///
@@ -84,7 +85,7 @@ pub(super) fn print_generic(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured) {
         if name != "iterator_types" {
             return p.attr(value);
         }
-        let names = value.as_array().unwrap_or_default().iter().filter_map(|item| ITERATOR.name_of(item.as_enum()?));
+        let names = items(value).iter().filter_map(|item| ITERATOR.name_of(item.as_enum()?));
         p.text("[").list(names, |p, name| p.string(name.as_bytes())).text("]")
     });
     print_operands(p.text("}"), ir, op);

@@ -118,7 +118,10 @@ ops! {
         => |op| op
             .traits(Traits::SYMBOL)
             .directive(syntax::CONTENTS)
-            .format("($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) attr-dict")
+            .format(
+                "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` \
+                 custom<Contents>($type, $initial_value) attr-dict",
+            )
             .syntax_only_if(syntax::fits_global)
             .verify(verify::global);
 
@@ -155,12 +158,16 @@ ops! {
 
     /// Combines an element with a value in one step, and gives the former element.
     pub(crate) AtomicRmw = "memref.atomic_rmw"
-        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER) properties(kind: ATOMIC_KIND_ATTR)
+        operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER)
+        properties(kind: ATOMIC_KIND_ATTR)
         => |op| element_access(op)
             .effect(Read, "memref")
             .effect(Write, "memref")
             .same_type(&["value", "former"])
-            .format("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($former)")
+            .format(
+                "$kind $value `,` $memref `[` $indices `]` \
+                 attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($former)",
+            )
             .verify(verify::atomic_rmw)
             .fold(fold::bypass_casts);
 
@@ -357,7 +364,9 @@ ops! {
         operands(source: STRIDED) results(base_buffer: STRIDED, offset: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         => |op| op
             .traits(Traits::PURE | Traits::SAME_RESULT_GROUP_SIZE)
-            .infer_results(|ir, state| Ok(ir.types_of(&state.operands).into_iter().flat_map(layout::metadata_types).collect()))
+            .infer_results(|ir, state| {
+                Ok(ir.types_of(&state.operands).into_iter().flat_map(layout::metadata_types).collect())
+            })
             .name_results(name_after_groups)
             .format(QUERY_FORMAT)
             .verify(verify::extract_metadata)

@@ -16,6 +16,7 @@ pub(crate) fn ints_at(ir: &Ir, op: Op, index: usize) -> &'static [i64] {
     op.property_at(ir, index).map_or(&[], ints)
 }
 
+/// The items of an array such as `[true, "a"]`.
 pub(crate) fn items(list: Attr) -> &'static [Attr] {
     list.as_array().unwrap_or_default()
 }
@@ -25,6 +26,7 @@ pub(crate) fn numbers(list: Attr) -> Ints {
     items(list).iter().filter_map(|item| item.as_i64()).collect()
 }
 
+/// The array of these numbers, as `i64`.
 pub(crate) fn number_list(numbers: &[i64]) -> Attr {
     Attr::array(&numbers.iter().map(|&number| Attr::int(Type::I64, number)).collect::<Vec<_>>())
 }

@@ -2,6 +2,7 @@
 
 use ir_core::{Ir, Op, Traits};
 
+/// The traits of arithmetic.
 pub(crate) const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 
 /// The number of an op's last operand group.
@@ -11,7 +12,10 @@ pub(crate) fn last_group(ir: &Ir, op: Op) -> usize {
 
 /// Declares a table of ops that have the same operands, and one `result`.
 macro_rules! alike_ops {
-    ($list:ident: $operands:tt -> $result:ident; $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*) => {
+    (
+        $list:ident: $operands:tt -> $result:ident;
+        $($(#[$doc:meta])* $view:ident = $name:literal => $describe:expr;)*
+    ) => {
         ir_core::ops! {
             pub(super) const $list;
             $($(#[$doc])* pub(crate) $view = $name operands $operands results(result: $result) => $describe;)*

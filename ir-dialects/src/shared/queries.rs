@@ -3,8 +3,7 @@
 use ir_core::{Attr, DYNAMIC, Folded, Folder, Ir, Op, OpDefBuilder, OpState, Rewriter, Traits, Type};
 
 use super::shapes::shape_of;
-use crate::arith::build;
-use crate::arith::build::CastOp;
+use crate::arith::build::{self, CastOp};
 
 /// Describes a `dim` op, whose operands are `source` and `index`.
 pub(crate) fn dim_query(op: OpDefBuilder) -> OpDefBuilder {

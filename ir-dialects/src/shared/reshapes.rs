@@ -55,25 +55,32 @@ impl Reshapes {
             .pattern("collapse-of-expand", move |rw, op| self.collapse_of_expand(rw, op))
     }
 
-    pub(crate) fn expanded(self, source: Value, groups: &Groups, sizes: &[Mixed], ty: Type, at: Location) -> OpState {
-        let state = OpState::new(self.expand, at).operand(source).with("reassociation", groups_attr(groups));
+    pub(crate) fn expanded(
+        self,
+        source: Value,
+        groups: &Groups,
+        sizes: &[Mixed],
+        ty: Type,
+        location: Location,
+    ) -> OpState {
+        let state = OpState::new(self.expand, location).operand(source).with("reassociation", groups_attr(groups));
         with_mixed(state, "static_output_shape", sizes).result(ty)
     }
 
-    fn collapsed(self, source: Value, groups: &Groups, ty: Type, at: Location) -> OpState {
-        OpState::new(self.collapse, at).operand(source).with("reassociation", groups_attr(groups)).result(ty)
+    fn collapsed(self, source: Value, groups: &Groups, ty: Type, location: Location) -> OpState {
+        OpState::new(self.collapse, location).operand(source).with("reassociation", groups_attr(groups)).result(ty)
     }
 
     /// Replaces `outer` by one reshape of `source`, unless that would not verify.
     fn replace(self, rw: &mut Rewriter<'_>, outer: Op, source: Value, groups: &Groups) -> Option<()> {
-        let (ty, at) = (outer.result_type(rw, 0), outer.location(rw));
+        let (ty, location) = (outer.result_type(rw, 0), outer.location(rw));
         let (from, to) = (shape_of(rw, source), extents(ty));
         let state = if from.len() > to.len() || outer.name(rw) == self.collapse && from.len() == to.len() {
-            relates(from, groups, to).then(|| self.collapsed(source, groups, ty, at))?
+            relates(from, groups, to).then(|| self.collapsed(source, groups, ty, location))?
         } else {
             relates(to, groups, from).then_some(())?;
             let sizes = if outer.name(rw) == self.expand { output_shape(rw, outer) } else { merged_sizes(rw, outer)? };
-            self.expanded(source, groups, &sizes, ty, at)
+            self.expanded(source, groups, &sizes, ty, location)
         };
         replace(rw, outer, state)
     }
@@ -150,7 +157,7 @@ fn relates(wide: &[i64], groups: &[Range<usize>], narrow: &[i64]) -> bool {
 
 /// The sizes of the result of `collapse`, from those that the expansion before it states.
 fn merged_sizes(rw: &mut Rewriter<'_>, collapse: Op) -> Option<MixedList> {
-    let (sizes, at) = (output_shape(rw, collapse.operand(rw, 0).op(rw)?), collapse.location(rw));
+    let (sizes, location) = (output_shape(rw, collapse.operand(rw, 0).op(rw)?), collapse.location(rw));
     let groups = groups(rw, collapse);
     let constant_factor = |group: &Range<usize>| {
         sizes[group.clone()]
@@ -164,8 +171,8 @@ fn merged_sizes(rw: &mut Rewriter<'_>, collapse: Op) -> Option<MixedList> {
         let unknown: MixedList = sizes[group].iter().copied().filter(|size| size.constant(rw).is_none()).collect();
         let all = unknown.into_iter().chain((factor != 1).then_some(Mixed::Static(factor)));
         let multiply = |left, right| {
-            let [left, right] = [left, right].map(|entry| index_value(rw, entry, at));
-            Mixed::Dynamic(rw.value(binary(BinaryOp::MulI, left, right, at)))
+            let [left, right] = [left, right].map(|entry| index_value(rw, entry, location));
+            Mixed::Dynamic(rw.value(binary(BinaryOp::MulI, left, right, location)))
         };
         all.reduce(multiply).unwrap_or(Mixed::Static(1))
     };

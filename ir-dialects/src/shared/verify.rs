@@ -4,6 +4,7 @@ use ir_core::{DYNAMIC, Ir, Op, Region, Type, Value, Verdict, counted, ensure};
 
 use super::mixed::count_dynamic;
 use super::shapes::extents;
+use super::strides::has_unit_last_stride;
 
 /// The types of an op's first operand and first result.
 pub(crate) fn end_types(ir: &Ir, op: Op) -> (Type, Type) {
@@ -41,6 +42,14 @@ pub(crate) fn verify_shapes_agree(left: Type, right: Type) -> Verdict {
 pub(crate) fn verify_shape_operand(shape: Type, result: Type) -> Verdict {
     let Some(rank) = result.rank() else { return Ok(()) };
     ensure!(extents(shape) == [rank as i64], "needs a shape of length {rank} for `{result}`, but has `{shape}`");
+    Ok(())
+}
+
+/// Checks that `vector.load` and `vector.store` can move a `vector` in a memref of type `base`.
+pub(crate) fn verify_contiguous(base: Type, vector: Type) -> Verdict {
+    let is_one_lane = vector.element_count() == Some(1) && !vector.is_scalable();
+    ensure!(is_one_lane || has_unit_last_stride(base), "needs a last stride of 1 in `{base}`");
+    ensure!(base.rank() >= vector.rank(), "cannot move `{vector}` in a memref of lower rank");
     Ok(())
 }
 

@@ -135,7 +135,9 @@ ops! {
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| pure(op, "extracted_slice")
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
-            .verify(|ir, slice: ExtractSlice| verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0)))
+            .verify(|ir, slice: ExtractSlice| {
+                verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0))
+            })
             .fold(fold::extract_slice)
             .pattern("extract-constants", patterns::slices::extract_constants)
             .pattern("extract-of-cast", patterns::slices::extract_of_cast);
@@ -174,7 +176,8 @@ ops! {
         => |op| element_body(pure(op, "padded"))
             .format(
                 "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) \
-                 `high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)",
+                 `high` `` custom<DynamicIndexList>($high, $static_high) $body \
+                 attr-dict `:` type($source) `to` type($result)",
             )
             .verify(verify::pad)
             .fold(fold::pad)

@@ -11,30 +11,30 @@ use crate::shared::shapes::{extents, join_shapes, shape_of};
 use crate::shared::strides::plus;
 
 /// Extent number `dim` of a ranked tensor.
-pub(crate) fn size_of_dim(rw: &mut Rewriter<'_>, tensor: Value, dim: usize, at: Location) -> Mixed {
+pub(crate) fn size_of_dim(rw: &mut Rewriter<'_>, tensor: Value, dim: usize, location: Location) -> Mixed {
     match shape_of(rw, tensor)[dim] {
         DYNAMIC => {
-            let dim = rw.value(index(dim as i64, at));
-            Mixed::Dynamic(rw.folded_value(Dim::at(at).operand(tensor).operand(dim)))
+            let dim = rw.value(index(dim as i64, location));
+            Mixed::Dynamic(rw.folded_value(Dim::at(location).operand(tensor).operand(dim)))
         }
         extent => Mixed::Static(extent),
     }
 }
 
 /// All its extents.
-pub(crate) fn sizes_of(rw: &mut Rewriter<'_>, tensor: Value, at: Location) -> MixedList {
-    (0..shape_of(rw, tensor).len()).map(|dim| size_of_dim(rw, tensor, dim, at)).collect()
+pub(crate) fn sizes_of(rw: &mut Rewriter<'_>, tensor: Value, location: Location) -> MixedList {
+    (0..shape_of(rw, tensor).len()).map(|dim| size_of_dim(rw, tensor, dim, location)).collect()
 }
 
 /// A `tensor.empty` of these sizes.
-pub(crate) fn empty_tensor(sizes: &[Mixed], element: Type, at: Location) -> OpState {
-    Empty::at(at).operands(&dynamic_half(sizes)).result(Type::tensor(&static_half(sizes), element))
+pub(crate) fn empty_tensor(sizes: &[Mixed], element: Type, location: Location) -> OpState {
+    Empty::at(location).operands(&dynamic_half(sizes)).result(Type::tensor(&static_half(sizes), element))
 }
 
 /// The sum of some indices.
-pub(crate) fn sum_of(rw: &mut Rewriter<'_>, terms: &[Mixed], at: Location) -> Mixed {
+pub(crate) fn sum_of(rw: &mut Rewriter<'_>, terms: &[Mixed], location: Location) -> Mixed {
     let expr = (0..terms.len() as u32).fold(AffineExpr::constant(0), |sum, term| sum + AffineExpr::dim(term));
-    folded_apply(rw, at, expr, terms, &[])
+    folded_apply(rw, location, expr, terms, &[])
 }
 
 /// The shape of `inputs` put together along `dim`, if they agree in the other dimensions.

@@ -15,8 +15,16 @@ use crate::linalg::syntax::{add_body, parse_operands};
 macro_rules! products {
     ($($name:literal => $target:literal, $formula:literal;)*) => {
         pub(super) const OPS: &[OldOp] = &[
-            OldOp { names: "linalg.elemwise_unary linalg.elemwise_binary", parse: parse_elementwise, translate: elementwise },
-            $(OldOp { names: $name, parse: parse_product, translate: |rw, op| product(rw, op, $target, Formula($formula)) },)*
+            OldOp {
+                names: "linalg.elemwise_unary linalg.elemwise_binary",
+                parse: parse_elementwise,
+                translate: elementwise,
+            },
+            $(OldOp {
+                names: $name,
+                parse: parse_product,
+                translate: |rw, op| product(rw, op, $target, Formula($formula)),
+            },)*
         ];
     };
 }

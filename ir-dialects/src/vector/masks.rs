@@ -6,8 +6,7 @@ use super::dims::{Dims, dims, vector_of};
 use super::ops::{
     ConstantMask, Contract, CreateMask, Gather, MultiReduction, OuterProduct, Reduction, TransferRead, TransferWrite,
 };
-use super::transfer;
-use super::transfer::Transfer;
+use super::transfer::{self, Transfer};
 use crate::shared::constants::uniform;
 use crate::shared::lists::{ints, items};
 use crate::shared::shapes::extents;

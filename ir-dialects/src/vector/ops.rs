@@ -4,7 +4,6 @@ use ir_core::constraints::{
     AFFINE_MAP_ATTR, AFFINE_MAP_LIST, ANY, BOOL_ATTR, I64_ARRAY, I64_ATTR, I64_LIST, INDEX, RANKED_MEMREF,
     RANKED_TENSOR, STRING_ATTR, TypeConstraint, VECTOR,
 };
-use ir_core::interfaces::EffectKind;
 use ir_core::interfaces::EffectKind::{Read, Write};
 use ir_core::{Arity, Directive, OpDefBuilder, Traits, Type, Types, ops};
 
@@ -132,7 +131,8 @@ ops! {
 
     /// `0, 1, 2, ...`
     pub(crate) Step = "vector.step" results(result: INDEX_ROW)
-        => |op| pure(op, "attr-dict `:` type($result)").pattern("step-below-bound", patterns::compute::step_below_bound);
+        => |op| pure(op, "attr-dict `:` type($result)")
+            .pattern("step-below-bound", patterns::compute::step_below_bound);
 
     /// The factor by which scalable dimensions are longer than they say.
     pub(crate) VScale = "vector.vscale" results(result: INDEX) => |op| pure(op, "attr-dict").result_name("vscale");
@@ -173,7 +173,8 @@ ops! {
             .pattern("transpose-of-broadcast", patterns::shapes::transpose_of_broadcast);
 
     /// Picks rows from two vectors.
-    pub(crate) Shuffle = "vector.shuffle" operands(v1: FIXED, v2: FIXED) results(result: LANES) properties(mask: I64_ARRAY)
+    pub(crate) Shuffle = "vector.shuffle"
+        operands(v1: FIXED, v2: FIXED) results(result: LANES) properties(mask: I64_ARRAY)
         => |op| pure(op, "operands $mask attr-dict `:` type(operands)")
             .traits(Traits::SAME_ELEMENT_TYPE)
             .infer_results(|ir, state| {
@@ -234,7 +235,10 @@ ops! {
         operands(source: VECTOR, acc[?]: ANY) results(dest: ANY) properties(kind: KIND_ATTR, fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(Traits::PURE)
-            .format(&format!("$kind `,` $source (`,` $acc^)? {FAST_MATH_CLAUSE} attr-dict `:` type($source) `into` type($dest)"))
+            .format(&format!(
+                "$kind `,` $source (`,` $acc^)? {FAST_MATH_CLAUSE} \
+                 attr-dict `:` type($source) `into` type($dest)"
+            ))
             .same_type(&["dest", "acc"])
             .verify(verify::compute::reduction)
             .pattern("reduce-one-lane", patterns::compute::reduce_one_lane);
@@ -262,7 +266,7 @@ ops! {
     pub(crate) Print = "vector.print"
         operands(source[?]: PRINTABLE) properties(punctuation: PUNCTUATION_ATTR, stringLiteral[?]: STRING_ATTR)
         => |op| op
-            .global_effect(EffectKind::Write)
+            .global_effect(Write)
             .format("($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict")
             .verify(verify::compute::print);
 }
@@ -324,7 +328,8 @@ ops! {
 
     /// Reads contiguous elements.
     pub(crate) Load = "vector.load"
-        operands(base: RANKED_MEMREF, indices[*]: INDEX) results(result: VECTOR) properties(nontemporal[?]: FALSE_BY_DEFAULT)
+        operands(base: RANKED_MEMREF, indices[*]: INDEX) results(result: VECTOR)
+        properties(nontemporal[?]: FALSE_BY_DEFAULT)
         => |op| aligned(op, "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")
             .effect(Read, "base")
             .verify(|ir, op: Load| verify::memory::contiguous(ir, op.base(ir), op.indices(ir), op.result(ir)))
@@ -362,7 +367,9 @@ ops! {
     pub(crate) Gather = "vector.gather"
         operands(base: TENSOR_OR_MEMREF, indices[*]: INDEX, offsets: OFFSETS, mask: MASK, pass_thru: LANES)
         results(result: LANES)
-        => |op| scattered(op, "$pass_thru", "`into` type($result)").effect(Read, "base").same_type(&["pass_thru", "result"]);
+        => |op| scattered(op, "$pass_thru", "`into` type($result)")
+            .effect(Read, "base")
+            .same_type(&["pass_thru", "result"]);
 
     /// Writes each lane that a mask picks to an offset of its own.
     pub(crate) Scatter = "vector.scatter"

@@ -1,6 +1,6 @@
 //! Turning affine accesses into those of `memref` and `vector`.
 
-use ir_core::{Attr, Op, OpState, Rewriter, Type, Values};
+use ir_core::{Attr, Op, OpState, Rewriter, Values};
 
 use super::arithmetic::{expand_all, is_defined};
 use crate::affine::applied::{Place, dma_parts};
@@ -8,7 +8,7 @@ use crate::affine::ops::{DmaStart, MapUser, Prefetch};
 use crate::memref::ops as memref;
 use crate::shared::edits::replace;
 use crate::shared::shapes::shape_of;
-use crate::shared::strides::has_unit_last_stride;
+use crate::shared::verify::verify_contiguous;
 
 pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let name = match op.name(rw).as_str() {
@@ -20,7 +20,7 @@ pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     };
     if name.dialect() == "vector" {
         let (memref, vector) = (op.operand(rw, op.memref_position(rw)).ty(rw), op.moved_value(rw).ty(rw));
-        is_contiguous_access(memref, vector).then_some(())?;
+        verify_contiguous(memref, vector).ok()?;
     }
     let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
     let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
@@ -29,12 +29,6 @@ pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
         false => vec![("nontemporal".into(), Attr::bool(false))],
     };
     replace(rw, op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints))
-}
-
-/// What `vector.load` and `vector.store` need, and their affine forms do not.
-fn is_contiguous_access(memref: Type, vector: Type) -> bool {
-    let is_one_lane = vector.element_count() == Some(1) && !vector.is_scalable();
-    (is_one_lane || has_unit_last_stride(memref)) && memref.rank() >= vector.rank()
 }
 
 pub(super) fn lower_dma(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {

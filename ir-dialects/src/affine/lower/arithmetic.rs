@@ -7,8 +7,7 @@ use ir_core::{AffineExpr, AffineKind, AffineOp, Ir, Location, Op, Rewriter, Valu
 
 use crate::affine::applied::{Applied, Side};
 use crate::affine::ops::{Delinearize, Linearize, MapUser, Max};
-use crate::arith::IntPredicate;
-use crate::arith::IntPredicate::{Sle, Slt};
+use crate::arith::IntPredicate::{self, Sle, Slt};
 use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_flags};
 use crate::arith::build::BinaryOp::{AddI, DivSI, FloorDivSI, MaxSI, MinSI, MulI, RemSI, SubI};
 use crate::arith::build::{BinaryOp, binary, cmpi, index, select};

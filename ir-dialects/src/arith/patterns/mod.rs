@@ -14,7 +14,10 @@ const MOST_MERGED_PLACES: usize = 16;
 
 /// The location of an op that stands for `root` and the ops that define `merged`.
 fn merged_location(ir: &Ir, root: Op, merged: &[Value]) -> Location {
-    let is_short = |location: &Location| !matches!(location.kind(), LocationKind::Fused { locations, .. } if locations.len() > MOST_MERGED_PLACES);
+    let is_short = |location: &Location| match location.kind() {
+        LocationKind::Fused { locations, .. } => locations.len() <= MOST_MERGED_PLACES,
+        _ => true,
+    };
     let locations: SmallVec<[Location; 4]> = std::iter::once(root.location(ir))
         .chain(merged.iter().map(|value| value.location(ir)).filter(is_short))
         .collect();

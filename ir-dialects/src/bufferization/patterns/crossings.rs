@@ -59,14 +59,14 @@ pub(in crate::bufferization) fn buffer_of_tensor(rw: &mut Rewriter<'_>, op: ToBu
         return memref::casts::CASTS.replace(rw, *op, source);
     }
     (ty.rank().is_some() && layout_symbols(ty) == 0).then_some(())?;
-    let at = op.location(rw);
+    let location = op.location(rw);
     let size = |(dim, _): (i64, &i64)| -> Value {
-        let dim = rw.value(index(dim, at));
-        rw.value(memref::ops::Dim::at(at).operand(source).operand(dim))
+        let dim = rw.value(index(dim, location));
+        rw.value(memref::ops::Dim::at(location).operand(source).operand(dim))
     };
     let sizes: Values = (0..).zip(extents(ty)).filter(|entry| *entry.1 == DYNAMIC).map(size).collect();
-    let copy = rw.value(memref::ops::Alloc::at(at).operands(&sizes).result(ty));
-    rw.insert(memref::ops::CopyAll::at(at).operands(&[source, copy]));
+    let copy = rw.value(memref::ops::Alloc::at(location).operands(&sizes).result(ty));
+    rw.insert(memref::ops::CopyAll::at(location).operands(&[source, copy]));
     rw.replace(op, &[copy]);
     Some(())
 }

@@ -4,8 +4,7 @@ use ir_core::interfaces::{Effect, EffectKind};
 use ir_core::{Attr, Ir, Op, Rewriter, Traits, Type, Types, Value, Values, Walk};
 use rustc_hash::FxHashMap;
 
-use crate::arith::build;
-use crate::arith::build::BinaryOp;
+use crate::arith::build::{self, BinaryOp};
 use crate::bufferization::ops::{CloneBuffer, Dealloc};
 use crate::memref::casts::{CASTS, can_cast};
 use crate::memref::ops::ExtractMetadata;

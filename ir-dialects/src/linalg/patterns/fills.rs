@@ -78,18 +78,18 @@ pub(in crate::linalg) fn concat_of_fills(rw: &mut Rewriter<'_>, concat: Concat) 
 }
 
 pub(in crate::linalg) fn pad_of_fill(rw: &mut Rewriter<'_>, pad: Pad) -> Option<()> {
-    let (source, at) = (pad.source(rw), pad.location(rw));
+    let (source, location) = (pad.source(rw), pad.location(rw));
     let (value, _) = filling(rw, source).filter(|parts| Some(parts.0) == pad.padding(rw))?;
     let (shape, (low, high)) = (shape_of(rw, pad.result(rw)), pad.margins(rw));
     let size = |(dim, &extent): (usize, &i64)| match extent {
         DYNAMIC => {
-            let inner = size_of_dim(rw, source, dim, at);
-            sum_of(rw, &[inner, low[dim], high[dim]], at)
+            let inner = size_of_dim(rw, source, dim, location);
+            sum_of(rw, &[inner, low[dim], high[dim]], location)
         }
         _ => Mixed::Static(extent),
     };
     let sizes: MixedList = shape.iter().enumerate().map(size).collect();
-    let init = rw.value(empty_tensor(&sizes, value.ty(rw), at));
+    let init = rw.value(empty_tensor(&sizes, value.ty(rw), location));
     replace_by_fill(rw, *pad, value, init)
 }
 
@@ -106,7 +106,7 @@ fn span(slice: &Slice, dim: usize) -> Option<(i64, i64)> {
 /// A margin need not be inserted where the destination holds that value already.
 pub(in crate::linalg) fn pad_into_fill(rw: &mut Rewriter<'_>, insert: InsertSlice) -> Option<()> {
     let pad: Pad = insert.source(rw).producer(rw)?;
-    let (slice, (low, high), at) = (Slice::of(rw, *insert), pad.margins(rw), insert.location(rw));
+    let (slice, (low, high), location) = (Slice::of(rw, *insert), pad.margins(rw), insert.location(rw));
     let cuts_off = low.iter().chain(&high).any(|margin| margin.constant(rw).is_some_and(|margin| margin < 0));
     (low.len() == slice.sizes.len() && !cuts_off).then_some(())?;
     let is_elsewhere = |earlier: &InsertSlice| {
@@ -119,9 +119,9 @@ pub(in crate::linalg) fn pad_into_fill(rw: &mut Rewriter<'_>, insert: InsertSlic
     let steps: Vec<i64> = slice.strides.iter().map(|stride| stride.constant(rw)).collect::<Option<_>>()?;
     let offset = |dim: usize| {
         let expr = AffineExpr::symbol(0) * steps[dim] + AffineExpr::symbol(1);
-        folded_apply(rw, at, expr, &[], &[low[dim], slice.offsets[dim]])
+        folded_apply(rw, location, expr, &[], &[low[dim], slice.offsets[dim]])
     };
     let offsets = (0..low.len()).map(offset).collect();
-    let inner = Slice { offsets, sizes: sizes_of(rw, pad.source(rw), at), ..slice };
-    replace(rw, insert, inner.add_to(InsertSlice::at(at).operand(pad.source(rw)).operand(insert.dest(rw))))
+    let inner = Slice { offsets, sizes: sizes_of(rw, pad.source(rw), location), ..slice };
+    replace(rw, insert, inner.add_to(InsertSlice::at(location).operand(pad.source(rw)).operand(insert.dest(rw))))
 }

@@ -32,8 +32,9 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
             && source.op(rw) != Some(*op)
     };
     sources.iter().zip(&types).all(can_stand_in).then_some(())?;
-    let at = op.location(rw);
-    let results: Values = sources.into_iter().zip(types).map(|(source, ty)| CASTS.to(rw, source, ty, at)).collect();
+    let location = op.location(rw);
+    let results: Values =
+        sources.into_iter().zip(types).map(|(source, ty)| CASTS.to(rw, source, ty, location)).collect();
     rw.replace(op, &results);
     Some(())
 }
@@ -79,15 +80,16 @@ pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcas
 pub(in crate::linalg) fn transpose_before_broadcast(rw: &mut Rewriter<'_>, transpose: Transpose) -> Option<()> {
     let broadcast: Broadcast = Some(transpose.input(rw)).filter(|input| input.has_one_use(rw))?.producer(rw)?;
     both_forward(rw, *broadcast, *transpose)?;
-    let (order, added, at) = (ints(transpose.permutation(rw)), ints(broadcast.dimensions(rw)), transpose.location(rw));
+    let (order, added, location) =
+        (ints(transpose.permutation(rw)), ints(broadcast.dimensions(rw)), transpose.location(rw));
     let before = |dim: i64| added.iter().filter(|&&other| other < dim).count() as i64;
     let small_order: Ints = order.iter().filter(|dim| !added.contains(dim)).map(|&dim| dim - before(dim)).collect();
     let input = broadcast.input(rw);
-    let sizes = permuted(&sizes_of(rw, input, at), &small_order);
-    let init = rw.value(empty_tensor(&sizes, input.ty(rw).element_or_self(), at));
+    let sizes = permuted(&sizes_of(rw, input, location), &small_order);
+    let init = rw.value(empty_tensor(&sizes, input.ty(rw).element_or_self(), location));
     let small =
-        insert_forwarding(rw, Transpose::at(at).with("permutation", Attr::i64_array(&small_order)), input, init);
-    let state = Broadcast::at(at).with("dimensions", Attr::i64_array(&permuted(&inverted(order), added)));
+        insert_forwarding(rw, Transpose::at(location).with("permutation", Attr::i64_array(&small_order)), input, init);
+    let state = Broadcast::at(location).with("dimensions", Attr::i64_array(&permuted(&inverted(order), added)));
     let large = insert_forwarding(rw, state, small.result(rw, 0), transpose.init(rw));
     CASTS.replace(rw, *transpose, large.result(rw, 0))
 }

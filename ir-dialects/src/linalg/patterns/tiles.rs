@@ -11,8 +11,7 @@ use crate::shared::ops::last_group;
 use crate::shared::shapes::{extents, shape_of};
 use crate::shared::slice::Slice;
 use crate::tensor::casts::CASTS;
-use crate::tensor::destination;
-use crate::tensor::destination::{destination_of, follow_destinations};
+use crate::tensor::destination::{self, destination_of, follow_destinations};
 use crate::tensor::ops::ExtractSlice;
 
 /// Casts before the op go. Tile sizes that its types then tell become numbers.

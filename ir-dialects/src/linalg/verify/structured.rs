@@ -21,10 +21,11 @@ pub(in crate::linalg) fn input_count(ir: &Ir, op: Structured, wanted: usize) -> 
     Ok(())
 }
 
-fn loop_count(ir: &Ir, op: Structured) -> Option<usize> {
+/// `first_map` is asked only if the op does not list its loops.
+fn loop_count(ir: &Ir, op: Structured, first_map: impl FnOnce() -> Option<AffineMap>) -> Option<usize> {
     match op.property(ir, "iterator_types") {
         Some(iterators) => Some(iterators.as_array()?.len()),
-        None => Some(op.maps(ir)?.first()?.num_dims() as usize),
+        None => Some(first_map()?.num_dims() as usize),
     }
 }
 
@@ -40,7 +41,7 @@ pub(in crate::linalg) fn structured(ir: &Ir, op: Structured) -> Verdict {
     if let (Some(Indexing::Formula(_)), Some(stated)) = (op.interface(ir), op.attribute(ir, MEMOIZED_MAPS)) {
         ensure!(stated == maps_attr(&maps), "has `{MEMOIZED_MAPS}` that are not its indexing maps");
     }
-    let loops = loop_count(ir, op).unwrap_or(0);
+    let loops = loop_count(ir, op, || maps.first().copied()).unwrap_or(0);
     for (map, &ty) in maps.iter().zip(&types) {
         ensure!(map.num_symbols() == 0, "has the indexing map `{map}`, but may not use symbols");
         ensure!(map.num_dims() as usize == loops, "has {}, which `{map}` does not take", counted(loops, "loop"));
@@ -116,7 +117,8 @@ pub(in crate::linalg) fn exit(ir: &Ir, exit: Yield) -> Verdict {
 }
 
 pub(in crate::linalg) fn index(ir: &Ir, index: Index) -> Verdict {
-    let (dim, loops) = (index.dim(ir).as_i64().unwrap_or(0), loop_count(ir, owner(ir, *index)?));
+    let (dim, owner) = (index.dim(ir).as_i64().unwrap_or(0), owner(ir, *index)?);
+    let loops = loop_count(ir, owner, || owner.maps(ir)?.first().copied());
     ensure!(loops.is_none_or(|loops| dim < loops as i64), "names loop {dim}, which the op around it does not have");
     Ok(())
 }

@@ -118,8 +118,8 @@ pub(in crate::memref) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Opti
         dim.block(rw) == reshape.block(rw) || outer != inner && outer.contains(rw, inner)
     };
     is_available.then_some(())?;
-    let at = dim.location(rw);
+    let location = dim.location(rw);
     rw.set_insert_point(InsertPoint::after(rw, *reshape));
-    let load = Load::at(at).with("nontemporal", Attr::bool(false));
+    let load = Load::at(location).with("nontemporal", Attr::bool(false));
     replace_dim(rw, *dim, load.operand(reshape.shape(rw)).operand(index))
 }

@@ -3,8 +3,7 @@
 use ir_core::{Ir, Mapping, Op, OpState, Rewriter, Value};
 use rustc_hash::FxHashSet;
 
-use crate::arith::build;
-use crate::arith::build::CastOp;
+use crate::arith::build::{self, CastOp};
 use crate::arith::ops::IndexCast;
 use crate::shared::edits::replace;
 use crate::shared::queries::{dynamic_dim, replace_dim};
@@ -20,10 +19,10 @@ pub(in crate::tensor) fn extract_of_cast(rw: &mut Rewriter<'_>, extract: Extract
 
 /// Only the element that is needed is converted.
 pub(in crate::tensor) fn extract_of_index_cast(rw: &mut Rewriter<'_>, extract: Extract) -> Option<()> {
-    let (source, at) = (extract.tensor(rw).producer::<IndexCast>(rw)?.operand(rw, 0), extract.location(rw));
+    let (source, location) = (extract.tensor(rw).producer::<IndexCast>(rw)?.operand(rw, 0), extract.location(rw));
     source.ty(rw).rank()?;
-    let element = rw.value(Extract::at(at).operand(source).operands(extract.indices(rw)));
-    replace(rw, extract, build::cast(CastOp::IndexCast, element, extract.result_type(rw, 0), at))
+    let element = rw.value(Extract::at(location).operand(source).operands(extract.indices(rw)));
+    replace(rw, extract, build::cast(CastOp::IndexCast, element, extract.result_type(rw, 0), location))
 }
 
 /// Only the element that is needed is computed. A body that reads memory must run where it stands.
@@ -79,8 +78,8 @@ pub(in crate::tensor) fn dim_of_same_shape(rw: &mut Rewriter<'_>, dim: Dim) -> O
 }
 
 pub(in crate::tensor) fn dim_of_reshape(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {
-    let (reshape, at) = (dim.source(rw).producer::<Reshape>(rw)?, dim.location(rw));
-    replace_dim(rw, *dim, Extract::at(at).operand(reshape.shape(rw)).operand(dim.index(rw)))
+    let (reshape, location) = (dim.source(rw).producer::<Reshape>(rw)?, dim.location(rw));
+    replace_dim(rw, *dim, Extract::at(location).operand(reshape.shape(rw)).operand(dim.index(rw)))
 }
 
 pub(in crate::tensor) fn dim_of_empty(rw: &mut Rewriter<'_>, dim: Dim) -> Option<()> {

@@ -75,9 +75,9 @@ pub(in crate::tensor) fn merge_pads(rw: &mut Rewriter<'_>, outer: Pad) -> Option
     let mut all = [&outer_low, &outer_high, &inner_low, &inner_high].into_iter().flatten();
     // What a negative margin cuts off does not come back.
     all.all(|margin| margin.constant(rw).is_none_or(|margin| margin >= 0)).then_some(())?;
-    let at = outer.location(rw);
+    let location = outer.location(rw);
     let [high, low] = [(&outer_high, &inner_high), (&outer_low, &inner_low)].map(|(outer, inner)| {
-        outer.iter().zip(inner).map(|(&outer, &inner)| sum_of(rw, &[outer, inner], at)).collect::<MixedList>()
+        outer.iter().zip(inner).map(|(&outer, &inner)| sum_of(rw, &[outer, inner], location)).collect::<MixedList>()
     });
     let source = inner.source(rw);
     let ty = sharpest_type(rw, outer, source, &low, &high)?;

@@ -2,8 +2,7 @@
 
 use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Op, Rewriter, Value, Values};
 
-use crate::arith::build;
-use crate::arith::build::BinaryOp;
+use crate::arith::build::{self, BinaryOp};
 use crate::arith::ops::MulI;
 use crate::shared::edits::replace;
 use crate::shared::lists::{Ints, ints, numbers};

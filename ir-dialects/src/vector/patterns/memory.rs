@@ -7,6 +7,7 @@ use crate::shared::lists::{Ints, bool_list};
 use crate::shared::permutations::{inverted, permuted};
 use crate::shared::slice::Slice;
 use crate::shared::strides::has_unit_last_stride;
+use crate::shared::verify::verify_contiguous;
 use crate::tensor;
 use crate::vector::dims::{Dim, dims, rank, vector_of};
 use crate::vector::masks::uniform_mask;
@@ -15,7 +16,6 @@ use crate::vector::ops::{
 };
 use crate::vector::sources::SEARCH_LIMIT;
 use crate::vector::transfer::{Transfer, masking_op};
-use crate::vector::verify::memory::contiguous_layout;
 
 /// The parts of an op that starts with a base and its indices, and ends in a mask and a vector.
 struct MaskedAccess {
@@ -50,7 +50,7 @@ pub(in crate::vector) fn no_lane_picked(rw: &mut Rewriter<'_>, op: Op) -> Option
 pub(in crate::vector) fn every_lane_picked(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let MaskedAccess { base, indices, mask, lanes, is_load } = MaskedAccess::of(rw, op)?;
     let (ty, location) = (lanes.ty(rw), op.location(rw));
-    (uniform_mask(rw, mask)? && contiguous_layout(base.ty(rw), ty).is_ok()).then_some(())?;
+    (uniform_mask(rw, mask)? && verify_contiguous(base.ty(rw), ty).is_ok()).then_some(())?;
     let state = if is_load { Load::at(location).result(ty) } else { Store::at(location).operand(lanes) };
     replace(rw, op, state.operand(base).operands(&indices).with("nontemporal", Attr::bool(false)))
 }

@@ -4,9 +4,9 @@ use ir_core::{AffineExpr, Diagnostic, Ir, Op, Type, Value, Verdict, counted, ens
 
 use super::{expect_type, row_bits};
 use crate::shared::shapes::extents;
-use crate::shared::strides::{Strided, has_unit_last_stride};
-use crate::shared::verify::{verify_indices, verify_same_element};
-use crate::vector::dims::{fixed_len, rank};
+use crate::shared::strides::Strided;
+use crate::shared::verify::{verify_contiguous, verify_indices, verify_same_element};
+use crate::vector::dims::rank;
 use crate::vector::ops::{TransferRead, TransferWrite, TypeCast};
 use crate::vector::transfer::{Transfer, mask_type};
 
@@ -56,16 +56,9 @@ pub(in crate::vector) fn transfer_write(ir: &Ir, op: TransferWrite) -> Verdict {
     op.result(ir).map_or(Ok(()), |result| expect_type("a result", result.ty(ir), base))
 }
 
-/// Whether `vector.load` and `vector.store` can move a `vector` in a memref of type `base`.
-pub(in crate::vector) fn contiguous_layout(base: Type, vector: Type) -> Verdict {
-    ensure!(fixed_len(vector) == Some(1) || has_unit_last_stride(base), "needs a last stride of 1 in `{base}`");
-    ensure!(rank(base) >= rank(vector), "cannot move `{vector}` in a memref of lower rank");
-    Ok(())
-}
-
 pub(in crate::vector) fn contiguous(ir: &Ir, base: Value, indices: &[Value], vector: Value) -> Verdict {
     let (element, vector) = (base.ty(ir).element_or_self(), vector.ty(ir));
-    contiguous_layout(base.ty(ir), vector)?;
+    verify_contiguous(base.ty(ir), vector)?;
     if element.is_vector() {
         expect_type("a vector", vector, element)
     } else {

@@ -15,7 +15,8 @@ pub struct OpKind {
     /// The name as it was written, which for an unregistered op need not be UTF-8.
     bytes: &'static [u8],
     describe: Option<fn(OpDefBuilder) -> OpDefBuilder>,
-    def: OnceLock<OpDef>,
+    /// Boxed, because the loader writes to every page that holds one of these statics.
+    def: OnceLock<Box<OpDef>>,
 }
 
 impl OpKind {
@@ -84,7 +85,7 @@ impl OpName {
     /// The definition.
     #[inline]
     pub fn def(self) -> &'static OpDef {
-        self.0.def.get_or_init(|| self.0.build())
+        self.0.def.get_or_init(|| Box::new(self.0.build()))
     }
 }
 
@@ -110,7 +111,7 @@ impl OpDeclaration {
     /// Says what is wrong with the definition; another may then be tried.
     pub fn define(&self, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<(), Diagnostic> {
         let def = describe(OpDefBuilder::new()).finish().map_err(Diagnostic::error)?;
-        self.0.0.def.set(def).map_err(|_| Diagnostic::error("it is already defined or in use"))
+        self.0.0.def.set(Box::new(def)).map_err(|_| Diagnostic::error("it is already defined or in use"))
     }
 }
 

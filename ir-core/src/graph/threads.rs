@@ -63,7 +63,7 @@ impl Ir {
     pub fn edit_bodies<R: Send>(&mut self, functions: &[Op], edit: impl Fn(&mut Ir, Op) -> R + Sync) -> Vec<R> {
         let mut groups: Vec<(ZoneId, Vec<usize>)> = Vec::new();
         let mut group_of_zone = FxHashMap::default();
-        if self.context.threads() > 1 && self.storage.outer.is_none() {
+        if functions.len() > 1 && self.storage.outer.is_none() && self.context.threads() > 1 {
             for (position, zone) in
                 functions.iter().enumerate().filter_map(|(at, &op)| Some((at, self.lendable_zone(op)?)))
             {

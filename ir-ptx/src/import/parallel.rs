@@ -41,7 +41,7 @@ pub(super) struct SkippedBody<'s> {
 }
 
 pub(super) fn is_worthwhile(ir: &Ir, source: &Source<'_>) -> bool {
-    ir.context().threads() > 1 && source.text().len() > 4 * GROUP_BYTES
+    source.text().len() > 4 * GROUP_BYTES && ir.context().threads() > 1
 }
 
 /// Fills `ir`, which is of no use after a `None`.

@@ -169,7 +169,12 @@ fn the_output_file_changes_only_on_success() {
     assert_eq!(fs::read_to_string(&file).unwrap(), FOLDABLE);
     assert_eq!(run(&[name, "--canonicalize", "-o", name], "").status, Some(0));
     assert_eq!(fs::read_to_string(&file).unwrap(), FOLDED);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    let other = folder.path().join("other.mlir");
+    for (flag, is_generic) in [("--mlir-print-op-generic", true), ("--cse", false)] {
+        assert_eq!(run(&[name, flag, "-o", other.to_str().unwrap()], "").status, Some(0));
+        assert_eq!(fs::read_to_string(&other).unwrap() != FOLDED, is_generic);
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
 #[cfg(target_os = "linux")]

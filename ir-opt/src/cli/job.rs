@@ -9,8 +9,8 @@ use ir_pass::{PassManager, Pipeline};
 use ir_print::PrintOptions;
 
 use super::args::Format;
-use super::files::Output;
 use super::instruments::{IrDumper, Statistics, Timing};
+use super::output::Output;
 use super::{Args, Console, log, parts, progress};
 
 pub(super) struct Job<'a> {

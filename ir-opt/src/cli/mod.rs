@@ -15,6 +15,7 @@ mod heap;
 mod instruments;
 mod job;
 mod listings;
+mod output;
 mod parts;
 mod progress;
 mod spellings;

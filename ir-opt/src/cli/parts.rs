@@ -6,8 +6,8 @@ use ir_core::{Diagnostic, Error, Severity};
 use ir_parse::Source;
 
 use super::console::Console;
-use super::files::Output;
 use super::flags::PartFlags;
+use super::output::Output;
 use super::{expectations, progress};
 
 /// Has `make` turn each part into a product and its warnings, and `write` write the product. Tells

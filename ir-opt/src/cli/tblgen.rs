@@ -9,8 +9,9 @@ use ir_parse::Source;
 use ir_tablegen::{ReadOptions, TokenKind};
 
 use super::console::{self, Console};
-use super::files::{self, Output};
+use super::files;
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, OUTPUT};
+use super::output::Output;
 use super::spellings;
 
 /// Reads TableGen and prints the records that it defines.

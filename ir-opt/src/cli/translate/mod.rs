@@ -12,8 +12,9 @@ use ir_parse::{ParseOptions, Source};
 use table::{Direction, TRANSLATIONS, Translation};
 
 use super::console::{self, Console, Failure};
-use super::files::{self, Output};
+use super::files;
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, PartFlags, PrinterFlags};
+use super::output::Output;
 use super::{parts, spellings};
 
 const PROGRAM: &str = "ir-translate";

@@ -115,8 +115,11 @@ impl SymbolTables {
     }
 
     /// Like [`resolve`](Self::resolve), with an error for a verifier that suggests the near miss.
+    /// Where no symbol table is around `user`, it may also name the top-level op.
     pub fn require(&mut self, ir: &Ir, user: Op, reference: Attr) -> Result<Op, Diagnostic> {
-        self.resolve(ir, user, reference).ok_or_else(|| {
+        let names_root =
+            || user.symbol_table(ir).is_none() && ir.root().symbol_name(ir).map(Attr::symbol_ref) == Some(reference);
+        self.resolve(ir, user, reference).or_else(|| names_root().then(|| ir.root())).ok_or_else(|| {
             let known =
                 user.symbol_table(ir).and_then(|table| self.tables.get(&table)).into_iter().flat_map(FxHashMap::keys);
             let spelled: Vec<String> = known.map(|&name| Attr::symbol_ref(name).to_string()).collect();

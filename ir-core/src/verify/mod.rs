@@ -19,14 +19,20 @@ impl Ir {
     /// # Errors
     /// The first fault of each function, and the first outside functions.
     pub fn verify(&self) -> Result<(), Error> {
-        self.verify_op(self.root())
+        // Users are left over if the top-level op is no symbol table.
+        self.run_verifier(|verifier| verifier.check_all(self.root()).and_then(|()| verifier.check_symbol_users(0)))
     }
 
-    /// Like [`verify`](Self::verify), for one op and what is in it.
+    /// Like [`verify`](Self::verify), for one op and what is in it. References to symbols are checked where
+    /// their table is in it too.
     pub fn verify_op(&self, op: Op) -> Result<(), Error> {
+        self.run_verifier(|verifier| verifier.check_all(op))
+    }
+
+    fn run_verifier(&self, check: impl FnOnce(&mut Verifier<'_>) -> Verdict + Send) -> Result<(), Error> {
         on_large_stack(|| {
             let mut verifier = Verifier::new(self);
-            let outcome = verifier.check_all(op);
+            let outcome = check(&mut verifier);
             verifier.faults.extend(outcome.err());
             Error::check(verifier.faults)
         })
@@ -141,12 +147,18 @@ impl<'a> Verifier<'a> {
         blame(ir, op, self.on_exit(op))?;
         if def.has(Traits::SYMBOL_TABLE) {
             traits::check_unique_symbols(ir, op)?;
-            for user in self.symbol_users.split_off(first_user) {
-                let hook = user.def(ir).hooks().verify_symbols.as_ref();
-                blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))?;
-            }
+            self.check_symbol_users(first_user)?;
         }
         Ok(())
+    }
+
+    /// Checks the waiting users from number `first` on.
+    fn check_symbol_users(&mut self, first: usize) -> Verdict {
+        let ir = self.ir;
+        self.symbol_users.split_off(first).into_iter().try_for_each(|user| {
+            let hook = user.def(ir).hooks().verify_symbols.as_ref();
+            blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))
+        })
     }
 
     #[inline]

@@ -88,7 +88,7 @@ impl Context {
         self.allows_unregistered
     }
 
-    /// How many threads may be used.
+    /// How many threads may be used. The first call may have to ask the system, which small jobs should avoid.
     pub fn threads(&self) -> usize {
         static CORES: OnceLock<usize> = OnceLock::new();
         let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));

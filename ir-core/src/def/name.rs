@@ -15,7 +15,7 @@ pub struct OpKind {
     /// The name as it was written, which for an unregistered op need not be UTF-8.
     bytes: &'static [u8],
     describe: Option<fn(OpDefBuilder) -> OpDefBuilder>,
-    /// Boxed, because the loader writes to every page that holds one of these statics.
+    /// Boxed, because the dynamic linker writes to every page that holds one of these statics.
     def: OnceLock<Box<OpDef>>,
 }
 

@@ -90,6 +90,21 @@ fn long_chains_of_ops_and_blocks_work() {
 }
 
 #[test]
+fn an_access_lists_each_of_many_values_once() {
+    let each = |spell: fn(usize) -> String| (0..40).map(spell).collect::<Vec<_>>().join(", ");
+    let (arguments, ty) = (each(|n| format!("%i{n}: index")), format!("memref<{}f32>", "1x".repeat(80)));
+    let subscripts = each(|n| if n % 2 == 0 { format!("%i{n}") } else { format!("symbol(%i{n})") });
+    let text = format!(
+        "func.func @f(%m: {ty}, {arguments}) {{ %0 = affine.load %m[{subscripts}, {subscripts}] : {ty}\nreturn }}"
+    );
+    let ir = ir_opt::parse(&text).unwrap();
+    let load = ir.root().children(&ir).flat_map(|function| function.children(&ir)).next().unwrap();
+    assert_eq!(load.operands(&ir).len(), 1 + 40);
+    let results = each(|n| format!("{}{}", ["d", "s"][n % 2], n / 2));
+    assert!(load.attribute(&ir, "map").unwrap().to_string().ends_with(&format!("-> ({results}, {results})>")));
+}
+
+#[test]
 fn a_splat_of_a_trillion_elements_folds() {
     let ty = "tensor<1000000x1000000xi32>";
     let text = format!(

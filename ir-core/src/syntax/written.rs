@@ -1,8 +1,10 @@
 //! The text as a syntax hook meets it: places, tokens, and names that are not resolved yet.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
-use crate::{Attr, Location, Type};
+use crate::{AffineExpr, Attr, Location, Type};
 
 /// A place in the text, to report an error at later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,10 +79,44 @@ pub struct Argument {
 /// The values that affine expressions mention: `%i` is a dimension and `symbol(%n)` a symbol. A
 /// value that is named twice is listed once.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct AffineOperands {
+    dims: Operands,
+    symbols: Operands,
+    /// The values past the first few of each list, which a search would take quadratic time to find.
+    later: FxHashMap<(SmolStr, u32), AffineExpr>,
+}
+
+impl AffineOperands {
     /// The dimensions, in order.
-    pub dims: Operands,
+    pub fn dims(&self) -> &[Operand] {
+        &self.dims
+    }
+
     /// The symbols, in order.
-    pub symbols: Operands,
+    pub fn symbols(&self) -> &[Operand] {
+        &self.symbols
+    }
+
+    /// The dimension or symbol for `value`, which stands in `text`. A value keeps the role that it was first given.
+    #[doc(hidden)]
+    pub fn leaf_for(&mut self, text: &str, value: Operand, is_symbol: bool) -> AffineExpr {
+        const SEARCHED: usize = 16;
+        let identity = |operand: &Operand| (&text[operand.start as usize..operand.end as usize], operand.number);
+        let (name, number) = identity(&value);
+        let position = |known: &Operands| known.iter().take(SEARCHED).position(|one| identity(one) == (name, number));
+        let known = position(&self.dims)
+            .map(|at| AffineExpr::dim(at as u32))
+            .or_else(|| position(&self.symbols).map(|at| AffineExpr::symbol(at as u32)))
+            .or_else(|| self.later.get(&(name.into(), number)).copied());
+        known.unwrap_or_else(|| {
+            let (list, make): (_, fn(u32) -> AffineExpr) =
+                if is_symbol { (&mut self.symbols, AffineExpr::symbol) } else { (&mut self.dims, AffineExpr::dim) };
+            let leaf = make(list.len() as u32);
+            list.push(value);
+            if list.len() > SEARCHED {
+                self.later.insert((name.into(), number), leaf);
+            }
+            leaf
+        })
+    }
 }

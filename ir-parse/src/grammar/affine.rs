@@ -1,9 +1,7 @@
 //! Affine expressions, maps and sets.
 
 use chumsky::Parser;
-use ir_core::{
-    AffineExpr, AffineMap, AffineOp, AffineOperands, IntegerSet, MAX_NESTING, Operand, Operands, did_you_mean,
-};
+use ir_core::{AffineExpr, AffineMap, AffineOp, AffineOperands, IntegerSet, MAX_NESTING, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use super::numbers::signed;
@@ -152,11 +150,11 @@ fn factor<'s>(input: &mut Input<'s, '_>, leaves: &mut Leaves<'_, 's>) -> Parsed<
         }),
         (T::PercentIdentifier, Leaves::Values(operands)) => {
             let value = operand(input)?;
-            Ok(leaf_for(input.state().text, operands, value, false))
+            Ok(operands.leaf_for(input.state().text, value, false))
         }
         (T::KwSymbol, Leaves::Values(operands)) => {
             let value = input.parse(token(T::KwSymbol).ignore_then(enclosed(PARENS, rule(operand))))?;
-            Ok(leaf_for(input.state().text, operands, value, true))
+            Ok(operands.leaf_for(input.state().text, value, true))
         }
         (kind, Leaves::Named(names)) if kind.is_word() => {
             input.skip();
@@ -169,23 +167,4 @@ fn factor<'s>(input: &mut Input<'s, '_>, leaves: &mut Leaves<'_, 's>) -> Parsed<
         }
         _ => Err(input.expected("an affine expression")),
     }
-}
-
-/// A value keeps the role that it was first given.
-fn leaf_for(text: &str, operands: &mut AffineOperands, value: Operand, is_symbol: bool) -> AffineExpr {
-    let identity = |operand: &Operand| (&text[operand.start as usize..operand.end as usize], operand.number);
-    let position =
-        |known: &Operands| known.iter().position(|operand| identity(operand) == identity(&value)).map(|at| at as u32);
-    position(&operands.dims)
-        .map(AffineExpr::dim)
-        .or(position(&operands.symbols).map(AffineExpr::symbol))
-        .unwrap_or_else(|| {
-            let (known, leaf): (_, fn(u32) -> AffineExpr) = if is_symbol {
-                (&mut operands.symbols, AffineExpr::symbol)
-            } else {
-                (&mut operands.dims, AffineExpr::dim)
-            };
-            known.push(value);
-            leaf(known.len() as u32 - 1)
-        })
 }

@@ -33,7 +33,7 @@ fn print_inputs(p: &mut OpPrinter<'_>, applied: &Applied) {
 
 /// The map with these results, over the values that they mention.
 fn resolve_inline(p: &mut OpParser<'_>, results: &[AffineExpr], names: &AffineOperands) -> ParseResult<Applied> {
-    let (dims, symbols) = (p.resolve_each(&names.dims, Type::INDEX)?, p.resolve_each(&names.symbols, Type::INDEX)?);
+    let (dims, symbols) = (p.resolve_each(names.dims(), Type::INDEX)?, p.resolve_each(names.symbols(), Type::INDEX)?);
     Ok(Applied::from_parts(results, &dims, &symbols))
 }
 

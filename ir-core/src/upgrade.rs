@@ -18,8 +18,8 @@ pub enum Era {
 
 /// The ops, as older releases spelled them.
 pub trait Upgrader: Sync + std::fmt::Debug {
-    /// Dates a file by its tokens.
-    fn era(&self, tokens: &mut dyn Iterator<Item = &str>) -> Era;
+    /// Dates a file by its tokens, or by the `version` of LLVM that the user states.
+    fn era(&self, tokens: &mut dyn Iterator<Item = &str>, version: Option<u32>) -> Era;
 
     /// What reads the op that was called `name`. `today` is the op that this name means now, if any.
     fn op(&self, context: &Context, name: &str, is_quoted: bool, today: Option<OpName>, era: Era) -> Option<OpName>;

@@ -9,6 +9,7 @@ pub struct ParseOptions {
     pub(crate) keep_names: bool,
     pub(crate) keep_comments: bool,
     pub(crate) upgrade: bool,
+    pub(crate) upgrade_from: Option<u32>,
 }
 
 impl Default for ParseOptions {
@@ -20,6 +21,7 @@ impl Default for ParseOptions {
             keep_names: false,
             keep_comments: false,
             upgrade: false,
+            upgrade_from: None,
         }
     }
 }
@@ -51,6 +53,12 @@ impl ParseOptions {
     /// known to contexts that start from `ir_dialects::context()`.
     pub fn with_upgrade(self, upgrade: bool) -> Self {
         Self { upgrade, ..self }
+    }
+
+    /// Like [`with_upgrade`](Self::with_upgrade), for text that was written for this major version of
+    /// LLVM. That settles the few spellings whose meaning has changed, which are otherwise an error.
+    pub fn with_upgrade_from(self, version: u32) -> Self {
+        Self { upgrade: true, upgrade_from: Some(version), ..self }
     }
 
     #[inline]

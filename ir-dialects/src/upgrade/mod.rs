@@ -112,8 +112,13 @@ fn today(name: &str) -> OpName {
 pub(crate) struct OldReleases;
 
 impl Upgrader for OldReleases {
-    fn era(&self, tokens: &mut dyn Iterator<Item = &str>) -> Era {
-        era::of(tokens)
+    fn era(&self, tokens: &mut dyn Iterator<Item = &str>, version: Option<u32>) -> Era {
+        match version {
+            None => era::of(tokens),
+            Some(..=14) => Era::Standard,
+            Some(15 | 16) => Era::BeforeProperties,
+            Some(_) => Era::Current,
+        }
     }
 
     fn op(&self, _: &Context, name: &str, is_quoted: bool, today: Option<OpName>, era: Era) -> Option<OpName> {

@@ -1,11 +1,10 @@
 //! The flags of `ir-opt`.
 
-use std::path::PathBuf;
-
 use clap::{ArgAction, Parser, ValueEnum};
 use ir_core::Context;
 use ir_parse::ParseOptions;
 
+use super::dialects::DialectFlags;
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, OUTPUT, PartFlags, PrinterFlags};
 
 const PASSES: &str = "Passes";
@@ -38,21 +37,11 @@ pub(super) struct Args {
     /// What the input is written in
     #[arg(long, help_heading = INPUT, value_name = "FORMAT", default_value = "mlir")]
     pub input_format: Format,
-    /// Load the dialects and patterns of a TableGen file; repeat it for more
-    #[arg(long, help_heading = INPUT, value_name = "FILE")]
-    pub load_dialect: Vec<PathBuf>,
-    /// Search this folder for what the TableGen files include
-    #[arg(short = 'I', help_heading = INPUT, value_name = "FOLDER")]
-    pub include: Vec<PathBuf>,
-    /// Define a name for the `#ifdef`s of the TableGen files
-    #[arg(short = 'D', help_heading = INPUT, value_name = "NAME")]
-    pub define: Vec<String>,
+    #[command(flatten)]
+    pub dialects: DialectFlags,
     /// Do not put the top-level ops in a module; there must be exactly one
     #[arg(long, help_heading = INPUT)]
     pub no_implicit_module: bool,
-    /// Also read the text of older MLIR releases, and turn it into MLIR 22
-    #[arg(long, help_heading = INPUT)]
-    pub upgrade: bool,
 
     /// Run a pass, such as `cse` or 'canonicalize{max-iterations=3}'; repeat it for more, in order
     #[arg(long, help_heading = PASSES, value_name = "NAME")]
@@ -132,7 +121,7 @@ impl Args {
         let (reads, writes, printer) =
             (self.input_format == Format::Json, self.output_format == Format::Json, &self.printer);
         let flags = [
-            ("upgrade", self.upgrade && reads),
+            ("upgrade", self.dialects.upgrades() && reads),
             ("no-implicit-module", self.no_implicit_module && reads),
             ("keep-names", self.keep_names && (reads || writes)),
             ("keep-comments", self.keep_comments && (reads || writes)),
@@ -158,11 +147,11 @@ impl Args {
     }
 
     pub fn parse_options(&self) -> ParseOptions {
-        ParseOptions::default()
+        let options = ParseOptions::default()
             .with_implicit_module(!self.no_implicit_module)
             .with_max_errors(self.parts.max_errors(&self.diagnostics))
             .with_names_kept(self.keep_names)
-            .with_comments_kept(self.keep_comments)
-            .with_upgrade(self.upgrade)
+            .with_comments_kept(self.keep_comments);
+        self.dialects.adjust(options)
     }
 }

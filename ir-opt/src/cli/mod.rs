@@ -8,6 +8,7 @@
 
 mod args;
 mod console;
+mod dialects;
 mod expectations;
 mod files;
 mod flags;
@@ -30,7 +31,7 @@ use console::{Console, Failure};
 use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
-use ir_tablegen::{DialectLoader, LoadedDialects};
+use ir_tablegen::LoadedDialects;
 use progress::log;
 // Only the programs of this package need these two.
 #[doc(hidden)]
@@ -63,7 +64,7 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
         console.fail(Diagnostic::error(conflict));
         return Err(Failure::BadUsage);
     }
-    let loaded = load_dialects(args, context)?;
+    let loaded = args.dialects.load(context, &args.diagnostics)?;
     let context = loaded.as_ref().map_or(context, LoadedDialects::context);
     if let Some(listing) = listings::requested(args, context, passes, loaded.as_ref()) {
         return files::show_listing(&listing, &console);
@@ -71,19 +72,6 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
     let pipeline = pipeline(args, passes, &console)?;
     files::convert(&args.files, &console, |source, output| {
         job::Job::new(args, context, pipeline, &console).run(source, output)
-    })
-}
-
-fn load_dialects(args: &Args, context: &Context) -> Result<Option<LoadedDialects>, Failure> {
-    if args.load_dialect.is_empty() {
-        return Ok(None);
-    }
-    let loader = args.include.iter().fold(DialectLoader::new(), DialectLoader::with_include_folder);
-    let loader = args.define.iter().fold(loader, DialectLoader::with_define);
-    loader.load_files(context, &args.load_dialect).map(Some).map_err(|error| {
-        let console = Console::new(&args.diagnostics).with_tokens::<ir_tablegen::TokenKind>();
-        console.show_all_among(error.diagnostics(), error.sources());
-        Failure::BadInput
     })
 }
 

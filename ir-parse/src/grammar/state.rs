@@ -31,7 +31,7 @@ pub(super) struct Shared<'s> {
 impl<'s> Shared<'s> {
     pub fn new(context: &Context, source: &'s Source<'_>, options: &'s ParseOptions) -> Self {
         let (aliases, alias_index) = Default::default();
-        let upgrade = options.upgrade.then(|| Upgrade::of(context, source.text()));
+        let upgrade = options.upgrade.then(|| Upgrade::of(context, source.text(), options.upgrade_from));
         Self {
             text: source.text(),
             upgrade,

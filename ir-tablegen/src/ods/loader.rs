@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ir_core::{Context, Dialect, Directive, Ir, Location, Rewriter};
+use ir_core::{Context, Diagnostic, Dialect, Directive, Ir, Location, Rewriter};
+use ir_parse::Source;
 
 use super::cpp::Datum;
 use super::{Bindings, Session, headers};
@@ -120,7 +121,7 @@ impl DialectLoader {
 }
 
 fn explain_missing_headers(error: &ReadError) -> ReadError {
-    let explain = |diagnostic: &ir_core::Diagnostic| match diagnostic.message().contains("mlir/") {
+    let explain = |diagnostic: &Diagnostic| match diagnostic.message().contains("mlir/") {
         true => diagnostic.clone().with_help(headers::HOW_TO_INSTALL),
         false => diagnostic.clone(),
     };
@@ -164,6 +165,8 @@ pub struct LoadedDialects {
     pub(super) context: Context,
     pub(super) dialects: Vec<&'static Dialect>,
     pub(super) unsupported: Vec<Unsupported>,
+    pub(super) remarks: Vec<Diagnostic>,
+    pub(super) sources: Vec<Source<'static>>,
 }
 
 impl LoadedDialects {
@@ -180,5 +183,15 @@ impl LoadedDialects {
     /// What needs C++, by dialect and then by consequence.
     pub fn unsupported(&self) -> &[Unsupported] {
         &self.unsupported
+    }
+
+    /// The warnings of the files, and what their `dump` statements said.
+    pub fn remarks(&self) -> &[Diagnostic] {
+        &self.remarks
+    }
+
+    /// The files that reports of the [`remarks`](Self::remarks) need.
+    pub fn sources(&self) -> &[Source<'static>] {
+        &self.sources
     }
 }

@@ -153,6 +153,16 @@ impl<'r> Session<'r> {
         let context = dialects.iter().copied().fold(self.context.clone(), Context::with_dialect);
         let context =
             loaded.into_iter().fold(context, |context, loaded| context.with_pattern(loaded.root, loaded.pattern));
-        Ok(LoadedDialects { context, dialects, unsupported: self.unsupported.into_iter().collect() })
+        let talkative = || files.iter().filter(|file| !file.remarks().is_empty());
+        // Two files may include the same header.
+        let mut said = FxHashSet::default();
+        let remarks = talkative().flat_map(Records::remarks).filter(|remark| said.insert(remark.to_string()));
+        Ok(LoadedDialects {
+            context,
+            dialects,
+            unsupported: self.unsupported.into_iter().collect(),
+            remarks: remarks.cloned().collect(),
+            sources: talkative().flat_map(Records::sources).cloned().collect(),
+        })
     }
 }

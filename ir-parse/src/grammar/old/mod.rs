@@ -23,10 +23,10 @@ pub(super) struct Upgrade {
 }
 
 impl Upgrade {
-    pub fn of(context: &Context, text: &str) -> Self {
+    pub fn of(context: &Context, text: &str, version: Option<u32>) -> Self {
         let ops = context.upgrader();
         let tokens = || tokenize(text).map(|token| &text[token.range()]);
-        let era = ops.map_or(Era::Current, |ops| ops.era(&mut tokens()));
+        let era = ops.map_or(Era::Current, |ops| ops.era(&mut tokens(), version));
         // An op's syntax has a list after `offset:`, so these tokens are a layout.
         let spells_strides = text.contains("strides") && !text.contains("strided<") && {
             let mut last = [""; 8];

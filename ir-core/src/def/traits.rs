@@ -30,7 +30,7 @@ bitflags::bitflags! {
         const IDEMPOTENT = 1 << 11;
         /// `f(f(x)) = x`
         const INVOLUTION = 1 << 12;
-        /// It neither reads nor writes memory.
+        /// It neither reads nor writes memory. The ops in its regions still may, unless it is isolated.
         const NO_EFFECTS = 1 << 13;
         /// It has the effects of the ops in its regions, besides any that it declares.
         const RECURSIVE_EFFECTS = 1 << 14;

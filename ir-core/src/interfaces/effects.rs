@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::def::Part;
-use crate::{Ir, Op, Traits, Value, Walk};
+use crate::{Ir, Op, OpDefBuilder, Traits, Value, Walk};
 
 /// What an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +44,45 @@ impl EffectKind {
 /// A short list of effects.
 pub type Effects = SmallVec<[Effect; 2]>;
 
+/// The marks that [`OpDefBuilder::tied_to_parent`] and [`OpDefBuilder::ties_children`] leave on a definition.
+struct TiedToParent;
+struct TiesChildren;
+
+/// Ops whose meaning depends on where they stand. Passes neither move them to another region, nor merge
+/// them with ops there.
+impl OpDefBuilder {
+    /// Says that its results depend on the op around it, as the position of a loop does.
+    pub fn tied_to_parent(self) -> Self {
+        self.interface(&TiedToParent)
+    }
+
+    /// Says that it changes what the ops directly in its regions do, as a mask does.
+    pub fn ties_children(self) -> Self {
+        self.interface(&TiesChildren)
+    }
+}
+
 impl Op {
+    /// Whether it would mean something else, or nothing, in another op than the one around it.
+    #[inline]
+    pub fn is_tied_to_parent(self, ir: &Ir) -> bool {
+        let def = self.def(ir);
+        !def.parents().is_empty()
+            || def.interface::<TiedToParent>().is_some()
+            || self.parent(ir).is_some_and(|parent| parent.interface::<TiesChildren>(ir).is_some())
+    }
+
+    /// Whether the ops in its regions may run as part of it. Definitions call an op pure and forget its
+    /// body, so only one that is isolated, as a function is, is believed.
+    #[inline]
+    #[doc(hidden)]
+    pub fn may_run_regions(self, ir: &Ir) -> bool {
+        let def = self.def(ir);
+        !self.regions(ir).is_empty()
+            && (!def.has(Traits::ISOLATED)
+                || def.traits().intersects(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE))
+    }
+
     /// Its effects, without those of the ops in its regions; `None` if they are unknown.
     pub fn own_effects(self, ir: &Ir) -> Option<Effects> {
         let def = self.def(ir);
@@ -76,7 +114,7 @@ impl Op {
             if !def.has(Traits::NO_EFFECTS) && !op.own_effects(ir).is_some_and(|effects| test(op, &effects)) {
                 return Walk::Stop;
             }
-            if def.has(Traits::RECURSIVE_EFFECTS) { Walk::Enter } else { Walk::Skip }
+            if op.may_run_regions(ir) { Walk::Enter } else { Walk::Skip }
         })
     }
 
@@ -88,20 +126,21 @@ impl Op {
 
     /// Whether it may run where the program would not have run it.
     pub fn is_speculatable(self, ir: &Ir) -> bool {
-        self.walk(ir, &mut |op| {
-            let def = op.def(ir);
-            let recursive = def.has(Traits::RECURSIVELY_SPECULATABLE);
-            match def
-                .hooks()
-                .speculatable
-                .as_ref()
-                .map_or(recursive || def.has(Traits::SPECULATABLE), |test| test(ir, op))
-            {
-                true if recursive => Walk::Enter,
-                true => Walk::Skip,
-                false => Walk::Stop,
-            }
+        self.walk(ir, &mut |op| match op.is_speculatable_itself(ir) {
+            true if op.may_run_regions(ir) => Walk::Enter,
+            true => Walk::Skip,
+            false => Walk::Stop,
         })
+    }
+
+    /// The same, leaving aside the ops in its regions.
+    #[doc(hidden)]
+    pub fn is_speculatable_itself(self, ir: &Ir) -> bool {
+        let def = self.def(ir);
+        match &def.hooks().speculatable {
+            Some(test) => test(ir, self),
+            None => def.traits().intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE),
+        }
     }
 
     /// Whether it could be erased if its results were unused: it only reads, or touches memory that
@@ -109,7 +148,7 @@ impl Op {
     #[inline]
     pub fn is_removable(self, ir: &Ir) -> bool {
         let def = self.def(ir);
-        let is_leaf = def.has(Traits::NO_EFFECTS) && !def.has(Traits::RECURSIVE_EFFECTS);
+        let is_leaf = def.has(Traits::NO_EFFECTS) && self.regions(ir).is_empty();
         !def.has(Traits::TERMINATOR)
             && !def.has(Traits::SYMBOL)
             && (is_leaf

@@ -1,6 +1,7 @@
 //! Changing the IR in ways that others can follow: folds, patterns and the rewriter.
 
 mod fold;
+mod inherit;
 mod pattern;
 mod rewriter;
 

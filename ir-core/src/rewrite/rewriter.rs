@@ -171,9 +171,10 @@ impl Rewriter<'_> {
         self.erase(op);
     }
 
-    /// Makes an op at the insertion point, and replaces `op` by its results.
+    /// Makes an op at the insertion point, and replaces `op` by its results. The new op takes over the
+    /// properties that it [inherits](crate::OpDefBuilder::inherits), such as an alignment.
     pub fn replace_with(&mut self, op: impl OpView, state: OpState) -> Op {
-        let new = self.insert(state);
+        let new = self.insert(state.in_place_of(self, op.op()));
         let results: Values = new.results(self).into();
         self.replace(op, &results);
         new

@@ -140,6 +140,7 @@ ops! {
         results(position: INDEX) properties(dim: POSITION)
         => |op| op
             .traits(Traits::PURE)
+            .tied_to_parent()
             .format("$dim attr-dict `:` type($position)")
             .verify(verify::structured::index)
             .fold(fold::index);

@@ -98,6 +98,7 @@ ops! {
     pub(crate) Realloc = "memref.realloc"
         operands(source: ROW, size[?]: INDEX) results(memref: ROW) properties(alignment[?]: ALIGNMENT)
         => |op| op
+            .inherits()
             .effect(Free, "source")
             .effect(Allocate, "memref")
             .format("$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($memref)")
@@ -208,6 +209,7 @@ ops! {
         operands(memref: RANKED_MEMREF, indices[*]: INDEX)
         properties(isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
         => |op| op
+            .inherits()
             .effect(Write, "memref")
             .syntax(syntax::parse_prefetch, syntax::print_prefetch)
             .verify(|ir, prefetch: Prefetch| verify_indices(ir, prefetch.memref(ir), prefetch.indices(ir)))
@@ -378,6 +380,7 @@ const QUERY_FORMAT: &str = "$source `:` type($source) `->` type(results) attr-di
 
 fn allocation(op: OpDefBuilder) -> OpDefBuilder {
     op.effect(Allocate, "memref")
+        .inherits()
         .format("`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)")
         .verify(verify::allocation)
         .pattern("constant-sizes", patterns::memory::constant_sizes)
@@ -385,7 +388,7 @@ fn allocation(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn element_access(op: OpDefBuilder) -> OpDefBuilder {
-    op.derived_type("value", "memref", Type::element)
+    op.derived_type("value", "memref", Type::element).inherits()
 }
 
 fn view(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {

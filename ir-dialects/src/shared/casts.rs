@@ -42,7 +42,7 @@ impl Casts {
 
     /// Replaces `op`, which has one result, by a new op.
     pub(crate) fn replace_with(self, rw: &mut Rewriter<'_>, op: Op, state: OpState) -> Option<()> {
-        let value = rw.value(state);
+        let value = rw.value(state.in_place_of(rw, op));
         self.replace(rw, op, value)
     }
 

@@ -290,6 +290,7 @@ ops! {
     pub(crate) Mask = "vector.mask" operands(mask: MASK, passthru[?]: ANY) results(outputs[*]: ANY) regions(body)
         => |op| op
             .traits(Traits::RECURSIVE_EFFECTS | Traits::NO_REGION_ARGUMENTS)
+            .ties_children()
             .one_block_in(&["body"])
             .implicit_terminator(Yield::NAME)
             .syntax(syntax::parse_mask, syntax::print_mask)
@@ -403,7 +404,7 @@ fn any_transfer(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn aligned(op: OpDefBuilder, format: &str) -> OpDefBuilder {
-    op.property("alignment", Arity::Optional, ALIGNMENT).format(format)
+    op.property("alignment", Arity::Optional, ALIGNMENT).inherits().format(format)
 }
 
 fn masked(op: OpDefBuilder, lanes: &str, tail: &str) -> OpDefBuilder {

@@ -11,7 +11,7 @@ use crate::shared::shapes::shape_of;
 pub(in crate::memref) fn constant_sizes(rw: &mut Rewriter<'_>, alloc: Op) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(rw, alloc.result_type(rw, 0), alloc.operand_group(rw, 0))?;
     let state = OpState::new(alloc.name(rw), alloc.location(rw)).operands(&sizes).operands(alloc.operand_group(rw, 1));
-    CASTS.replace_with(rw, alloc, state.with_optional("alignment", alloc.property_at(rw, 0)).result(ty))
+    CASTS.replace_with(rw, alloc, state.result(ty))
 }
 
 /// A buffer that is only written and freed goes, with those ops.

@@ -36,15 +36,20 @@ fn write_in(printer: &mut Printer<'_>, syntax: AttrSyntax, value: Attr) {
     }
 }
 
+/// Whether `terminator` is no more than what the parser makes when the text leaves it out.
+fn is_bare(ir: &Ir, terminator: Op) -> bool {
+    terminator.operands(ir).is_empty()
+        && terminator.results(ir).is_empty()
+        && terminator.regions(ir).is_empty()
+        && terminator.successors(ir).is_empty()
+        && terminator.attributes(ir).is_empty()
+        && terminator.properties(ir).next().is_none()
+}
+
 impl<'a> Subject<'a> {
     #[inline]
     fn values(&self, list: TypeList) -> &'a [Value] {
-        match list {
-            TypeList::Operand(group) => self.op.operand_group(self.ir, group),
-            TypeList::Result(group) => self.op.result_group(self.ir, group),
-            TypeList::AllOperands => self.op.operands(self.ir),
-            TypeList::AllResults => self.op.results(self.ir),
-        }
+        list.values(self.ir, self.op)
     }
 
     #[inline]
@@ -59,30 +64,9 @@ impl<'a> Subject<'a> {
         self.op.property_at(self.ir, index).filter(|&value| Some(value) != self.def.properties()[index].default())
     }
 
-    /// Whether `element` has something to say.
+    #[inline]
     fn is_present(&self, element: &Element) -> bool {
-        let has_blocks = |regions: &[Region]| regions.iter().any(|region| !region.is_empty(self.ir));
-        match *element {
-            Element::Operand(group) => {
-                let list = TypeList::Operand(group);
-                self.inner_sizes(list).map_or(!self.values(list).is_empty(), |sizes| !sizes.is_empty())
-            }
-            Element::AllOperands => !self.op.operands(self.ir).is_empty(),
-            Element::Types(list) | Element::UnnamedType(list, _) => !self.values(list).is_empty(),
-            Element::FunctionalType(inputs, results) => {
-                !self.values(inputs).is_empty() || !self.values(results).is_empty()
-            }
-            Element::Property { index, .. } | Element::Flag(index) => self.given(index).is_some(),
-            Element::Region(group) => has_blocks(self.op.region_group(self.ir, group)),
-            Element::AllRegions => has_blocks(self.op.regions(self.ir)),
-            Element::Successor(group) => !self.op.successor_group(self.ir, group).is_empty(),
-            Element::AllSuccessors => !self.op.successors(self.ir).is_empty(),
-            Element::Optional(ref group) => self.is_present(&group.anchor),
-            Element::Custom { ref arguments, .. } => {
-                arguments.iter().any(|argument| !argument.is_reference && self.is_present(&argument.element))
-            }
-            _ => false,
-        }
+        element.is_present(self.ir, self.op, self.def)
     }
 
     fn elements(&self, printer: &mut Printer<'_>, elements: &[Element]) {
@@ -188,9 +172,8 @@ impl<'a> Subject<'a> {
     fn regions(&self, printer: &mut Printer<'_>, regions: &[Region]) {
         let ir = self.ir;
         printer.list(regions, |printer, region| {
-            let is_bare = |last: Op| last.operands(ir).is_empty() && last.results(ir).is_empty();
             let is_implied = self.def.implicit_terminator().is_some()
-                && region.entry(ir).and_then(|entry| entry.last_op(ir)).is_some_and(is_bare);
+                && region.entry(ir).and_then(|entry| entry.last_op(ir)).is_some_and(|last| is_bare(ir, last));
             printer.region(region, RegionStyle::FULL.with_terminator(!is_implied));
         });
     }

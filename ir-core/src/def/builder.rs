@@ -96,6 +96,15 @@ impl OpDefBuilder {
         self.edit(|def| def.traits |= traits)
     }
 
+    /// Says that a part of its definition is code that cannot run here, which also decides `traits`.
+    #[doc(hidden)]
+    pub fn partly_known(self, traits: Traits) -> Self {
+        self.edit(|def| {
+            def.is_partly_known = true;
+            def.undecided_traits = traits;
+        })
+    }
+
     /// Requires exactly one block in each of the named regions.
     pub fn one_block_in(mut self, regions: &[&str]) -> Self {
         for name in regions {
@@ -320,6 +329,13 @@ impl OpDefBuilder {
         }
         def.derive_facts();
         def.format = format.map(|format| Format::compile(&format, &def, &directives)).transpose()?;
+        if def.format.as_ref().is_some_and(|format| !format.fits_every_op(&def)) {
+            let own_test = def.hooks.fits_syntax.take();
+            def.hooks.fits_syntax = Some(Box::new(move |ir, op| {
+                own_test.as_ref().is_none_or(|fits| fits(ir, op))
+                    && op.def(ir).format().is_some_and(|format| format.fits(ir, op))
+            }));
+        }
         Ok(def)
     }
 }

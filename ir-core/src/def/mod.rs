@@ -68,6 +68,9 @@ pub struct Hooks {
 pub struct OpDef {
     traits: Traits,
     is_registered: bool,
+    /// What code that cannot run here decides for each op.
+    undecided_traits: Traits,
+    is_partly_known: bool,
     operands: Vec<ValueSpec>,
     results: Vec<ValueSpec>,
     properties: Vec<PropertySpec>,
@@ -195,6 +198,17 @@ impl OpDef {
 /// For the parser, the printer and the verifier.
 #[doc(hidden)]
 impl OpDef {
+    /// Whether it has `traits`, or nothing here can tell.
+    #[inline]
+    pub fn might_have(&self, traits: Traits) -> bool {
+        (self.traits | self.undecided_traits).contains(traits) || !self.is_registered
+    }
+
+    /// Whether a type rule that has no answer means "unknown", and not "invalid".
+    pub fn is_partly_known(&self) -> bool {
+        self.is_partly_known
+    }
+
     #[inline]
     pub fn format(&self) -> Option<&Format> {
         self.format.as_ref()

@@ -89,7 +89,24 @@ pub struct ParametricDef {
     parameters: &'static [Parameter],
     type_of: &'static TypeOf,
     is_encoded: bool,
+    foreign_interfaces: &'static [&'static str],
     compiled: OnceLock<Result<ParameterFormat, String>>,
+}
+
+#[doc(hidden)]
+impl Type {
+    /// Whether it is a dialect's type that may implement the C++ interface called `name`.
+    pub fn might_implement(self, name: &str) -> bool {
+        match self.kind() {
+            TypeKind::Dialect { def, .. } => def.foreign_interfaces.contains(&name),
+            _ => self.is_opaque(),
+        }
+    }
+
+    /// Whether it may have a shape and elements that nothing here knows.
+    pub fn has_unknown_shape(self) -> bool {
+        self.might_implement("ShapedType")
+    }
 }
 
 /// Describing one.
@@ -102,6 +119,7 @@ impl ParametricDef {
             parameters: &[],
             type_of: &|_| None,
             is_encoded: false,
+            foreign_interfaces: &[],
             compiled: OnceLock::new(),
         }
     }
@@ -128,6 +146,13 @@ impl ParametricDef {
     /// Says that the parameters are a private encoding, which may change. JSON then holds only the text.
     pub const fn encoded(mut self) -> Self {
         self.is_encoded = true;
+        self
+    }
+
+    /// Names the interfaces that it implements in code that cannot run here.
+    #[doc(hidden)]
+    pub const fn with_foreign_interfaces(mut self, names: &'static [&'static str]) -> Self {
+        self.foreign_interfaces = names;
         self
     }
 

@@ -74,7 +74,7 @@ impl OpDef {
         })
     }
 
-    fn arity(&self, part: Part) -> Arity {
+    pub(crate) fn arity(&self, part: Part) -> Arity {
         match part {
             Part::Operand(group) => self.operands[group].arity,
             Part::Result(group) => self.results[group].arity,

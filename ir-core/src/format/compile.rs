@@ -14,20 +14,35 @@ struct Compiler<'a> {
     directives: &'a [Directive],
     /// Every element that the text spells, nested ones included.
     spelled: Vec<Element>,
+    /// What is wrong so far, but did not stop the reading.
+    problems: Vec<String>,
 }
 
 impl Format {
+    /// The error gives all the problems that were found, with `; ` between them.
     pub(crate) fn compile(text: &str, def: &OpDef, directives: &[Directive]) -> Compiled<Format> {
-        let mut compiler = Compiler { tokens: Tokens::new(text)?, def, directives, spelled: Vec::new() };
-        let mut elements = compiler.unanchored()?;
-        compiler.tokens.expect_end()?;
-        Spacing::new().apply(&mut elements);
-        elements.iter_mut().for_each(|element| compiler.allow_absence(element));
-        complete(def, elements, &compiler.spelled)
+        let tokens = Tokens::new(text)?;
+        let mut compiler = Compiler { tokens, def, directives, spelled: Vec::new(), problems: Vec::new() };
+        match compiler.format() {
+            Ok(format) if compiler.problems.is_empty() => return Ok(format),
+            Ok(_) => {}
+            Err(problem) => compiler.problems.push(problem),
+        }
+        Err(compiler.problems.join("; "))
     }
 }
 
 impl Compiler<'_> {
+    fn format(&mut self) -> Compiled<Format> {
+        let mut elements = self.unanchored()?;
+        self.tokens.expect_end()?;
+        Spacing::new().apply(&mut elements);
+        for element in &mut elements {
+            self.allow_absence(element);
+        }
+        complete(self.def, elements, &self.spelled)
+    }
+
     fn enclosed<T>(&mut self, inner: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
         self.tokens.open()?;
         let value = inner(self)?;
@@ -198,11 +213,6 @@ impl Compiler<'_> {
     fn custom(&mut self) -> Compiled<Element> {
         self.tokens.expect('<')?;
         let Token::Word(name) = self.tokens.next()? else { return Err("`custom<` lacks a name".into()) };
-        let directive = *self
-            .directives
-            .iter()
-            .find(|known| known.name() == name)
-            .ok_or_else(|| format!("nothing is bound to its `custom<{name}>`"))?;
         self.tokens.expect('>')?;
         let arguments = self.enclosed(|this| {
             let mut arguments = Vec::new();
@@ -211,10 +221,16 @@ impl Compiler<'_> {
             }
             Ok(arguments)
         })?;
-        if !directive.fits(&arguments.iter().map(|argument| argument.kind).collect::<Vec<_>>()) {
-            return Err(format!("`custom<{name}>` does not take these arguments"));
+        let kinds: Vec<SlotKind> = arguments.iter().map(|argument| argument.kind).collect();
+        let problem = match self.directives.iter().find(|known| known.name() == name) {
+            Some(&directive) if directive.fits(&kinds) => return Ok(Element::Custom { directive, arguments }),
+            Some(_) => format!("`custom<{name}>` does not take these arguments"),
+            None => format!("nothing is bound to its `custom<{name}>`"),
+        };
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
         }
-        Ok(Element::Custom { directive, arguments })
+        Ok(Element::Glue)
     }
 
     /// argument = element | "ref" "(" element ")" | string

@@ -98,18 +98,19 @@ pub(super) fn complete(def: &OpDef, elements: Vec<Element>, spelled: &[Element])
 
     let mut known: Vec<Part> = def.value_parts().filter(|&part| spelled.has_type_of(part)).collect();
     let type_plan = def.plan_types(&mut known);
-    let mut infers_results = false;
-    for part in def.value_parts().filter(|part| !known.contains(part)) {
-        infers_results = matches!(part, Part::Result(_)) && def.hooks().infer.is_some();
-        if !infers_results {
-            return Err(format!("the format neither gives nor implies the type of `{}`", def.part_name(part)));
-        }
+    let (inferred, lacking): (Vec<Part>, Vec<Part>) = def
+        .value_parts()
+        .filter(|part| !known.contains(part))
+        .partition(|part| matches!(part, Part::Result(_)) && def.hooks().infer.is_some());
+    if !lacking.is_empty() {
+        let problem = |&part| format!("the format neither gives nor implies the type of `{}`", def.part_name(part));
+        return Err(lacking.iter().map(problem).collect::<Vec<_>>().join("; "));
     }
     Ok(Format {
         elements,
         assumed_types: type_plan.iter().filter_map(|&step| assumed_type(def, step)).collect(),
         type_plan,
-        infers_results,
+        infers_results: !inferred.is_empty(),
         spelled_properties: spelled.properties(def),
         has_prop_dict: spelled.has(|element| matches!(element, Element::PropDict)),
         has_all_operands: spelled.has_all_operands(),

@@ -3,6 +3,7 @@
 
 mod compile;
 mod coverage;
+mod fit;
 mod parameters;
 mod spacing;
 mod tokens;
@@ -12,7 +13,7 @@ use smol_str::SmolStr;
 pub(crate) use parameters::ParameterFormat;
 
 use crate::def::{Derivation, Part};
-use crate::{Directive, Name, ParametricDef, SlotKind, Type};
+use crate::{Directive, Ir, Name, Op, OpDef, ParametricDef, Region, SlotKind, Type, Value};
 
 /// The custom syntax of one op.
 pub struct Format {
@@ -40,6 +41,19 @@ pub enum TypeList {
     Result(usize),
     AllOperands,
     AllResults,
+}
+
+impl TypeList {
+    /// The values of `op` whose types it lists.
+    #[inline]
+    pub fn values(self, ir: &Ir, op: Op) -> &[Value] {
+        match self {
+            TypeList::Operand(group) => op.operand_group(ir, group),
+            TypeList::Result(group) => op.result_group(ir, group),
+            TypeList::AllOperands => op.operands(ir),
+            TypeList::AllResults => op.results(ir),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +95,39 @@ pub enum Element {
         directive: Directive,
         arguments: Vec<Argument>,
     },
+}
+
+impl Element {
+    /// Whether it has something to say about `op`, whose definition is `def`.
+    #[inline]
+    pub fn is_present(&self, ir: &Ir, op: Op, def: &OpDef) -> bool {
+        let has_blocks = |regions: &[Region]| regions.iter().any(|region| !region.is_empty(ir));
+        let has_values = |list: TypeList| !list.values(ir, op).is_empty();
+        match *self {
+            Element::Operand(group) => {
+                let sizes = def.operands()[group].inner_sizes().and_then(|index| op.property_at(ir, index));
+                match sizes.and_then(|sizes| sizes.as_int_array()) {
+                    Some(sizes) => !sizes.is_empty(),
+                    None => has_values(TypeList::Operand(group)),
+                }
+            }
+            Element::AllOperands => has_values(TypeList::AllOperands),
+            Element::Types(list) | Element::UnnamedType(list, _) => has_values(list),
+            Element::FunctionalType(inputs, results) => has_values(inputs) || has_values(results),
+            Element::Property { index, .. } | Element::Flag(index) => {
+                op.property_at(ir, index).is_some_and(|value| Some(value) != def.properties()[index].default())
+            }
+            Element::Region(group) => has_blocks(op.region_group(ir, group)),
+            Element::AllRegions => has_blocks(op.regions(ir)),
+            Element::Successor(group) => !op.successor_group(ir, group).is_empty(),
+            Element::AllSuccessors => !op.successors(ir).is_empty(),
+            Element::Optional(ref group) => group.anchor.is_present(ir, op, def),
+            Element::Custom { ref arguments, .. } => {
+                arguments.iter().any(|argument| !argument.is_reference && argument.element.is_present(ir, op, def))
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

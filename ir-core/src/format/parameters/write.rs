@@ -17,7 +17,9 @@ impl ParameterFormat {
                 Piece::Literal(text) => _ = writer.text(text),
                 Piece::Layout(text) => _ = writer.text(text),
                 Piece::Group { anchors, present, absent, is_inverted } => {
-                    let has_value = anchors.iter().any(|field| is_given(&field));
+                    // A type has no generic form to fall back on, so any value in the anchor's half selects it.
+                    let anchored = if *is_inverted { absent } else { present };
+                    let has_value = anchors.iter().any(|field| is_given(&field)) || self.has_given(anchored, values);
                     self.write_pieces(writer, if has_value != *is_inverted { present } else { absent }, values);
                 }
                 Piece::Fields { fields, style, has_space } => {
@@ -37,6 +39,18 @@ impl ParameterFormat {
                 }
             }
         }
+    }
+
+    /// Whether a parameter among `pieces` has a value that would not come back if it were left out.
+    fn has_given(&self, pieces: &[Piece], values: &[Attr]) -> bool {
+        let differs = |field: &Field| {
+            self.parameters[field.index].omitted().is_some_and(|omitted| values.get(field.index) != Some(&omitted))
+        };
+        pieces.iter().any(|piece| match piece {
+            Piece::Fields { fields, .. } => fields.iter().any(differs),
+            Piece::Group { present, absent, .. } => self.has_given(present, values) || self.has_given(absent, values),
+            Piece::Literal(_) | Piece::Layout(_) => false,
+        })
     }
 
     fn write_field(&self, writer: &mut Writer<'_>, field: Field, value: Attr, is_bracketed: bool) {

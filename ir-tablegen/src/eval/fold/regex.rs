@@ -1,6 +1,7 @@
 //! `!match` and `!instances`, whose patterns are POSIX extended regular expressions.
 
 use std::cmp::Ordering;
+use std::str::Chars;
 
 use regex_lite::RegexBuilder;
 
@@ -8,6 +9,78 @@ use super::Folded;
 use crate::eval::Evaluator;
 use crate::fault::{Fallible, Fault, fail};
 use crate::store::{Name, Term, Terms, Ty};
+
+/// The names that POSIX gives the characters from the blank to `~`, apart from letters. Where a
+/// character has two, a `|` stands between them.
+const CHARACTER_NAMES: &str = "space exclamation-mark quotation-mark number-sign dollar-sign percent-sign ampersand \
+    apostrophe left-parenthesis right-parenthesis asterisk plus-sign comma hyphen|hyphen-minus period|full-stop \
+    slash|solidus zero one two three four five six seven eight nine colon semicolon less-than-sign equals-sign \
+    greater-than-sign question-mark commercial-at left-square-bracket backslash|reverse-solidus right-square-bracket \
+    circumflex|circumflex-accent underscore|low-line grave-accent left-brace|left-curly-bracket vertical-line \
+    right-brace|right-curly-bracket tilde";
+
+const CONTROL_NAMES: [(&str, char); 7] = [
+    ("alert", '\x07'),
+    ("backspace", '\x08'),
+    ("tab", '\t'),
+    ("newline", '\n'),
+    ("vertical-tab", '\x0b'),
+    ("form-feed", '\x0c'),
+    ("carriage-return", '\r'),
+];
+
+/// The character that `[.name.]` or `[=name=]` stands for in the C locale.
+fn named_character(name: &str) -> Option<char> {
+    let characters = (' '..='~').filter(|character| !character.is_ascii_alphabetic());
+    let printable = CHARACTER_NAMES.split_whitespace().zip(characters);
+    let named = printable.chain(CONTROL_NAMES).find(|(names, _)| names.split('|').any(|known| known == name));
+    name.parse().ok().or(named.map(|(_, character)| character))
+}
+
+/// member = character | "[." name ".]" | "[=" name "=]"
+fn take_member(rest: &mut Chars<'_>) -> Result<char, &'static str> {
+    for (open, close) in [("[.", ".]"), ("[=", "=]")] {
+        if let Some(inside) = rest.as_str().strip_prefix(open) {
+            let (name, after) = inside.split_once(close).ok_or("a `[.` or `[=` is not closed")?;
+            *rest = after.chars();
+            return named_character(name).ok_or("a `[.` or `[=` names no character");
+        }
+    }
+    rest.next().ok_or("a `[` is not closed")
+}
+
+/// bracket = "[" "^"? ("[:" class ":]" | member ("-" member)?)+ "]", from after its "["
+fn translate_bracket(rest: &mut Chars<'_>, out: &mut String) -> Result<(), &'static str> {
+    for (written, boundary) in [("[:<:]]", r"\b{start}"), ("[:>:]]", r"\b{end}")] {
+        if let Some(after) = rest.as_str().strip_prefix(written) {
+            *rest = after.chars();
+            out.push_str(boundary);
+            return Ok(());
+        }
+    }
+    out.push('[');
+    if rest.as_str().starts_with('^') {
+        out.extend(rest.next());
+    }
+    let start = out.len();
+    while out.len() == start || !rest.as_str().starts_with(']') {
+        if rest.as_str().starts_with("[:") {
+            let (class, after) = rest.as_str().split_once(']').ok_or("a `[:` is not closed")?;
+            out.extend([class, "]"]);
+            *rest = after.chars();
+            continue;
+        }
+        let first = take_member(rest)?;
+        let mut last = first;
+        if rest.as_str().starts_with('-') && !rest.as_str().starts_with("-]") {
+            rest.next();
+            last = take_member(rest)?;
+        }
+        out.push_str(&format!(r"\x{{{:x}}}-\x{{{:x}}}", u32::from(first), u32::from(last)));
+    }
+    out.extend(rest.next());
+    Ok(())
+}
 
 /// A POSIX pattern in the syntax of `regex_lite`. POSIX has no classes such as `\d`, and within
 /// brackets a backslash is itself.
@@ -23,26 +96,7 @@ fn translate(pattern: &str) -> Result<String, &'static str> {
             },
             '(' if rest.as_str().starts_with('?') => return Err("a `?` has nothing to repeat"),
             '{' if !rest.as_str().starts_with(|next: char| next.is_ascii_digit()) => literal(&mut out, character),
-            '[' => {
-                out.push('[');
-                if rest.as_str().starts_with('^') {
-                    out.extend(rest.next());
-                }
-                let start = out.len();
-                loop {
-                    match rest.next().ok_or("a `[` is not closed")? {
-                        ']' if out.len() > start => break,
-                        '[' if rest.as_str().starts_with(':') => {
-                            let (class, after) = rest.as_str().split_once(']').ok_or("a `[:` is not closed")?;
-                            out.extend(["[", class, "]"]);
-                            rest = after.chars();
-                        }
-                        '-' => out.push('-'),
-                        member => literal(&mut out, member),
-                    }
-                }
-                out.push(']');
-            }
+            '[' => translate_bracket(&mut rest, &mut out)?,
             _ => out.push(character),
         }
     }

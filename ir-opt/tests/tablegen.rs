@@ -176,6 +176,119 @@ fn rust_can_stand_in_for_cpp() {
     assert_eq!(loaded.unsupported().len(), 4);
 }
 
+fn foggy() -> &'static Context {
+    static FOGGY: OnceLock<LoadedDialects> = OnceLock::new();
+    FOGGY.get_or_init(|| DialectLoader::new().load_files(&ir_opt::context(), [fixture("Foggy.td")]).unwrap()).context()
+}
+
+#[test]
+fn what_cpp_decides_makes_passes_do_less() {
+    headers_or_return!();
+    let context = foggy().clone().with_unregistered_dialects(true);
+    let used = |op: &str| format!("%0 = {op}\n%1 = arith.addi %0, %0 : i32\n\"t.use\"(%1) : (i32) -> ()");
+    let shifted = |amount: &str| used(&format!(r#""fog.shift"(%x) {amount} : (i32) -> i32"#));
+    for (ops, expected) in [
+        (r#""fog.fill"() ({ "fog.end"() : () -> () }) : () -> ()"#.into(), "fog.fill"),
+        (r#""fog.ring"() : () -> ()"#.into(), "fog.ring"),
+        (r#""fog.hum"() : () -> ()"#.into(), "fog.hum"),
+        (used(r#""fog.power"() <{value = 3 : i32}> : () -> i32"#), "arith.addi"),
+        (used(r#""fog.number"() <{value = 3 : i32}> : () -> i32"#), "arith.constant 6"),
+        (shifted("<{amount = 3}>"), "fog.nudge"),
+        (shifted("<{amount = -1}>"), "fog.shift"),
+        (shifted(""), "fog.shift"),
+    ] {
+        let result = body(&context, "%x: i32", &ops, "canonicalize").unwrap();
+        assert!(result.contains(expected), "{ops}:\n{result}");
+    }
+    for op in ["fog.risk", "fog.lane"] {
+        let value = used(&format!(r#""{op}"() : () -> i32"#));
+        let ops = format!("scf.for %i = %n to %n step %n {{\n{value}\n}}");
+        let result = body(&context, "%n: index", &ops, "loop-invariant-code-motion").unwrap();
+        assert!(result.starts_with("scf.for"), "{result}");
+    }
+}
+
+#[test]
+fn an_op_that_needs_its_parent_is_not_inlined() {
+    headers_or_return!();
+    for op in ["fog.lane", "fog.depth"] {
+        let text = format!(
+            r#"func.func private @g() -> i32 {{ %0 = "{op}"() : () -> i32  return %0 : i32 }}
+            func.func @f(%c: i1) {{ scf.if %c {{ %0 = func.call @g() : () -> i32  vector.print %0 : i32 }} return }}"#
+        );
+        let mut ir = parse_in(foggy(), &text).unwrap();
+        ir_opt::run_passes(&mut ir, "inline").unwrap();
+        assert!(ir_opt::print(&ir).contains("call @g"), "{op}");
+    }
+}
+
+#[test]
+fn a_symbol_stays_if_cpp_decides() {
+    headers_or_return!();
+    for (op, stays) in [("kept", true), ("held", true), ("loose", false)] {
+        let text = format!(r#""fog.{op}"() <{{sym_name = "s", sym_visibility = "private"}}> : () -> ()"#);
+        let mut ir = parse_in(foggy(), &text).unwrap();
+        ir_opt::run_passes(&mut ir, "symbol-dce,canonicalize").unwrap();
+        assert_eq!(ir_opt::print(&ir).contains("fog."), stays, "{op}");
+    }
+}
+
+#[test]
+fn rules_see_what_cpp_would() {
+    headers_or_return!();
+    let check = |op: &str| body(foggy(), "%s: !fog.sheet<2xf16>", op, "");
+    check(r#""fog.cut"(%s) : (!fog.sheet<2xf16>) -> f16"#).unwrap();
+    check(r#""fog.few"() <{count = 7 : i32}> : () -> ()"#).unwrap();
+    assert!(check(r#""fog.few"() <{count = -1 : i32}> : () -> ()"#).unwrap_err().contains("count is below 8"));
+    assert_eq!(check(r#""fog.step"() : () -> !fog.span<from 0 to 7>"#).as_deref(), Ok("%0 = fog.step"));
+}
+
+#[test]
+fn a_format_that_would_lose_something_gives_way() {
+    headers_or_return!();
+    for op in [
+        "fog.pair",
+        "fog.pair k 1 n 9(%arg0)",
+        r#""fog.pair"() <{n = 9 : i32}> : () -> ()"#,
+        r#""fog.pair"(%arg0) <{n = 4 : i32}> : (i32) -> ()"#,
+        "fog.two at, 1, 2",
+        r#""fog.two"() <{b = 2 : i32}> : () -> ()"#,
+        r#"fog.say "hi""#,
+        r#""fog.say"() <{text = "hi" : i8}> : () -> ()"#,
+        r#"%0 = "fog.maybe"() : () -> i32"#,
+        "fog.cell {\n}",
+        "fog.cell {\n\"fog.end\"() <{code = 7 : i64}> : () -> ()\n}",
+        "fog.cell {\n\"fog.end\"() {note} : () -> ()\n}",
+        "\"fog.cell\"() ({\n}) : () -> ()",
+        r#"%0 = "fog.step"() : () -> !fog.span<from to 9>"#,
+    ] {
+        assert_eq!(body(foggy(), "%arg0: i32", op, "").as_deref(), Ok(op));
+    }
+}
+
+#[test]
+fn every_reason_for_the_generic_form_is_listed() {
+    headers_or_return!();
+    let listing = run(&["--load-dialect", fixture("Foggy.td").to_str().unwrap(), "--show-dialects"], "").out;
+    for reason in ["its `custom<Left>`", "its `custom<Right>`", "the type of `a`", "the type of `b`"] {
+        assert!(listing.contains(&format!("{reason}\n    fog.hopeless")), "{reason}: {listing}");
+    }
+}
+
+#[test]
+fn loading_shows_warnings_and_names_the_headers() {
+    let headers = headers_or_return!();
+    let folder = tempfile::tempdir().unwrap();
+    let load = |text: &str| {
+        let file = folder.path().join("mine.td");
+        std::fs::write(&file, text).unwrap();
+        run(&["--load-dialect", file.to_str().unwrap(), "--diagnostic-format=short"], "").err
+    };
+    assert!(load("dump \"look here\";").contains("look here"));
+    let refusal = load("include \"mlir/IR/OpBase.td\"\ndef A : Op<NoSideEffect>;");
+    assert!(refusal.contains(headers.to_str().unwrap()) && refusal.contains("`-I`"), "{refusal}");
+}
+
 const UPSTREAM_FILES: [&str; 16] = [
     "Dialect/Affine/IR/AffineOps",
     "Dialect/Arith/IR/ArithOps",
@@ -203,6 +316,8 @@ const CHECKS_SHAPES_ITSELF: [&str; 4] =
 const STATED_IN_CPP: Traits = Traits::PURE
     .union(Traits::RECURSIVELY_SPECULATABLE)
     .union(Traits::CAST)
+    .union(Traits::CONSTANT)
+    .union(Traits::RECURSIVE_EFFECTS)
     .union(Traits::INVOLUTION)
     .union(Traits::SAME_SHAPE)
     .union(Traits::SAME_ELEMENT_TYPE)
@@ -247,7 +362,8 @@ fn the_built_in_tables_agree_with_the_installed_files() {
         } else {
             Traits::empty()
         };
-        let lacking = theirs.def().traits() - ours.def().traits() - ABOUT_SEGMENTS - own_checks;
+        // Upstream calls some ops pure that can trap or allocate.
+        let lacking = theirs.def().traits() - ours.def().traits() - ABOUT_SEGMENTS - own_checks - Traits::PURE;
         let extra = ours.def().traits() - theirs.def().traits() - ABOUT_SEGMENTS - STATED_IN_CPP;
         differences
             .extend((!(lacking | extra).is_empty()).then(|| format!("{ours} lacks {lacking:?} and adds {extra:?}")));

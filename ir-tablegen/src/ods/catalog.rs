@@ -1,6 +1,6 @@
 //! What the C++ names in a set of records stand for.
 
-use ir_core::EnumDef;
+use ir_core::{EnumDef, ParametricDef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cpp::{BoundFunction, Class};
@@ -12,6 +12,8 @@ pub(super) struct Catalog {
     /// The C++ name and the number of each case.
     cases: FxHashMap<&'static EnumDef, Vec<(String, u64)>>,
     parameter_names: FxHashSet<&'static str>,
+    /// The `get` of each type and attribute, by its address.
+    builders: FxHashMap<*const ParametricDef, BoundFunction>,
     functions: FxHashMap<String, BoundFunction>,
 }
 
@@ -29,6 +31,14 @@ impl Catalog {
             self.parameter_names.extend(def.parameters().iter().map(|parameter| parameter.name()));
         }
         self.classes.entry(name.into()).or_default().push((namespace.into(), class));
+    }
+
+    pub fn add_builder(&mut self, def: &'static ParametricDef, builder: BoundFunction) {
+        self.builders.insert(def, builder);
+    }
+
+    pub fn builder(&self, def: &'static ParametricDef) -> Option<BoundFunction> {
+        self.builders.get(&std::ptr::from_ref(def)).cloned()
     }
 
     pub fn add_cases(&mut self, def: &'static EnumDef, cases: Vec<(String, u64)>) {

@@ -58,15 +58,26 @@ pub(super) struct Draft<'r> {
     steps: Vec<Step>,
     pub gaps: Vec<String>,
     /// Why its format cannot be used, even if it compiles.
-    pub obstacle: Option<String>,
+    pub obstacles: Vec<String>,
+    /// Whether it has a rule about the ops around it.
+    pub depends_on_place: bool,
     /// Whether its C++ chooses the names of its results and the default dialect of its regions.
     pub has_asm_interface: bool,
 }
 
 impl<'r> Draft<'r> {
     pub fn new(record: Record<'r>) -> Self {
-        let (operands, results, properties, steps, gaps) = Default::default();
-        Self { record, operands, results, properties, steps, gaps, obstacle: None, has_asm_interface: false }
+        Self {
+            record,
+            operands: Vec::new(),
+            results: Vec::new(),
+            properties: Vec::new(),
+            steps: Vec::new(),
+            gaps: Vec::new(),
+            obstacles: Vec::new(),
+            depends_on_place: false,
+            has_asm_interface: false,
+        }
     }
 
     /// The `x` of a `getDefaultDialect` that does nothing but return `"x"`.

@@ -3,16 +3,42 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use ir_core::Severity;
+
+use crate::ReadError;
+
 /// Newest first: the formats and predicates that are understood are those of the first.
 const VERSIONS: [&str; 6] = ["22", "21", "20", "19", "23", "18"];
 
 const PREFIXES: [&str; 5] = ["/usr/local", "/usr", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm", "/opt/llvm"];
 
-pub(super) const HOW_TO_INSTALL: &str = "MLIR's headers were not found; install them (Debian and Ubuntu: \
+const HOW_TO_INSTALL: &str = "MLIR's headers were not found; install them (Debian and Ubuntu: \
     `libmlir-22-dev`, Homebrew: `llvm`, conda-forge: `mlir`), or name their `include` folder with `-I`";
 
 pub(super) fn has_headers(folder: &Path) -> bool {
     folder.join("mlir/IR/OpBase.td").is_file()
+}
+
+/// Adds to the first error where MLIR's headers came from, if the file uses any. The classes in them
+/// change with each release, so that is the likely cause.
+pub(super) fn explain(error: &ReadError, headers: Option<&PathBuf>) -> ReadError {
+    let mut diagnostics = error.diagnostics().to_vec();
+    if let Some(first) = diagnostics.iter_mut().find(|diagnostic| diagnostic.severity() == Severity::Error) {
+        let lacks_header = first.message().contains("mlir/");
+        let has_read_from = |folder| error.sources().iter().any(|source| Path::new(source.name()).starts_with(folder));
+        let hint = match headers {
+            Some(folder) if lacks_header || has_read_from(folder) => format!(
+                "MLIR's headers came from `{}`; if this file was written for another version, name that one's \
+                 `include` folder with `-I`",
+                folder.display()
+            ),
+            None if lacks_header => HOW_TO_INSTALL.into(),
+            _ => return error.clone(),
+        };
+        let help = first.help().map_or(hint.clone(), |help| format!("{help}; {hint}"));
+        *first = first.clone().with_help(help);
+    }
+    ReadError::new(diagnostics, error.sources().to_vec())
 }
 
 /// The `include` folder of an MLIR installation, found through `llvm-config` or in the usual places.

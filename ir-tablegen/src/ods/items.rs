@@ -4,7 +4,7 @@ use ir_core::constraints::{AttrConstraint, AttrSyntax};
 use ir_core::{Arity, Attr, Parameter, ParametricDef, Signedness, Type, TypeKind};
 
 use super::catalog::segments;
-use super::cpp::{Class, Datum, Family};
+use super::cpp::{Class, Datum, Family, Scope, builders};
 use super::fields::{keep, keep_str};
 use super::{Session, predicates, traits};
 use crate::{Record, Value};
@@ -55,6 +55,10 @@ impl<'r> Session<'r> {
         });
         let Some(class) = class else { return };
         self.catalog.add_class(dialect.namespace(), class_name, class);
+        if let Class::Item(_, def) = class {
+            let builder = builders::of(record, class, Scope::new(&self.catalog, dialect.namespace(), &[]));
+            self.catalog.add_builder(def, builder);
+        }
         if record.namespace() != dialect.namespace() {
             self.catalog.add_class(record.namespace(), class_name, class);
         }
@@ -81,14 +85,19 @@ impl<'r> Session<'r> {
             self.note_gap(dialect, &subject, "its C++ verifier does not run");
         }
         let has_own_type = record.entries("parameters").filter_map(|(value, _)| value.as_record()).any(is_own_type);
-        let all = traits::flattened(record).into_iter();
-        for ignored in all.filter(|each| !(has_own_type && each.text("trait") == Some("TypedAttr::Trait"))) {
-            traits::gap(ignored).into_iter().for_each(|gap| self.note_gap(dialect, &subject, &gap));
+        let all = traits::flattened(record);
+        let ignored = all.iter().filter(|each| !(has_own_type && each.text("trait") == Some("TypedAttr::Trait")));
+        for gap in ignored.copied().filter_map(traits::gap) {
+            self.note_gap(dialect, &subject, &gap);
         }
-        self.formatted_item(record, name, dialect.namespace()).unwrap_or_else(|reason| {
-            self.note_gap(dialect, &subject, &format!("kept as text: {reason}"));
+        let def = self.formatted_item(record, name, dialect.namespace()).unwrap_or_else(|reasons| {
+            for reason in reasons {
+                self.note_gap(dialect, &subject, &format!("kept as text: {reason}"));
+            }
             ParametricDef::new(name).opaque()
-        })
+        });
+        let interfaces: Vec<&str> = all.iter().filter_map(|each| each.text("cppInterfaceName")).map(keep_str).collect();
+        def.with_foreign_interfaces(interfaces.leak())
     }
 
     fn formatted_item(
@@ -96,17 +105,24 @@ impl<'r> Session<'r> {
         record: Record<'r>,
         name: &'static str,
         namespace: &str,
-    ) -> Result<ParametricDef, String> {
+    ) -> Result<ParametricDef, Vec<String>> {
         if record.flag("hasCustomAssemblyFormat") {
-            return Err("its syntax is written in C++".into());
+            return Err(vec!["its syntax is written in C++".into()]);
         }
         let format = keep_str(record.text("assemblyFormat").unwrap_or_default());
-        let parameters = record
-            .entries("parameters")
-            .map(|(value, name)| self.parameter(value, keep_str(name.unwrap_or_default()), namespace, format));
-        let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
+        let mut parameters = Vec::new();
+        let mut reasons = Vec::new();
+        for (value, name) in record.entries("parameters") {
+            match self.parameter(value, keep_str(name.unwrap_or_default()), namespace, format) {
+                Ok(parameter) => parameters.push(parameter),
+                Err(reason) => reasons.push(reason),
+            }
+        }
+        if !reasons.is_empty() {
+            return Err(reasons);
+        }
         let def = ParametricDef::new(name).format(format, parameters.leak());
-        def.check().map(|()| def).map_err(|problem| problem.message().into())
+        def.check().map(|()| def).map_err(|problem| vec![problem.message().into()])
     }
 
     fn parameter(
@@ -136,9 +152,13 @@ impl<'r> Session<'r> {
             .constraint_of_class(cpp_type, namespace, field("parser").is_some(), is_qualified)
             .ok_or_else(|| format!("a parameter has the C++ type `{}`", segments(cpp_type).last().unwrap_or(&"")))?;
         if let Some(record) = record.filter(|record| record.link("predicate").is_some()) {
-            let (holds, of_class) = (predicates::of_stored(self.predicate(record, namespace), constraint), constraint);
-            constraint =
-                constraint.such_that(record.summary(), keep(move |attr| of_class.accepts(attr) && holds(attr)));
+            let predicate = self.predicate(record, namespace);
+            let of_class = constraint;
+            // The predicate of a list is about all of it, and this tests its items.
+            let is_list = list.is_some();
+            let holds = predicates::of_stored(predicate, constraint, cpp_type);
+            constraint = constraint
+                .such_that(record.summary(), keep(move |attr| of_class.accepts(attr) && (is_list || holds(attr))));
         }
         let arity = if list.is_some() { Arity::Variadic } else { Arity::One };
         let Some(default) = field("defaultValue") else { return Ok(Parameter::new(name, arity, constraint)) };

@@ -98,13 +98,12 @@ impl DialectLoader {
         context: &Context,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<LoadedDialects, ReadError> {
-        let is_given = self.folders.iter().any(|folder| headers::has_headers(folder));
-        let installed = if is_given { None } else { headers::installed_headers() };
+        let given = self.folders.iter().find(|folder| headers::has_headers(folder));
+        let installed = if given.is_some() { None } else { headers::installed_headers() };
         let read = |path: &Path| {
             let folders = self.folders.iter().map(PathBuf::as_path).chain(path.parent()).chain(installed.as_deref());
             let options = folders.fold(self.options.clone(), ReadOptions::with_include_folder);
-            crate::read_file(path, &options)
-                .map_err(|error| if is_given || installed.is_some() { error } else { explain_missing_headers(&error) })
+            crate::read_file(path, &options).map_err(|error| headers::explain(&error, given.or(installed.as_ref())))
         };
         let files: Vec<Records> = paths.into_iter().map(|path| read(path.as_ref())).collect::<Result<_, _>>()?;
         self.load_records(context, &files)
@@ -118,14 +117,6 @@ impl DialectLoader {
         ir_core::on_large_stack(|| Session::new(context, &self.bindings).run(files))
             .map_err(|error| ReadError::new(vec![error], files.iter().flat_map(Records::sources).cloned().collect()))
     }
-}
-
-fn explain_missing_headers(error: &ReadError) -> ReadError {
-    let explain = |diagnostic: &Diagnostic| match diagnostic.message().contains("mlir/") {
-        true => diagnostic.clone().with_help(headers::HOW_TO_INSTALL),
-        false => diagnostic.clone(),
-    };
-    ReadError::new(error.diagnostics().iter().map(explain).collect(), error.sources().to_vec())
 }
 
 impl fmt::Debug for DialectLoader {

@@ -12,6 +12,7 @@ mod headers;
 mod items;
 mod loader;
 mod ops;
+mod overrides;
 mod patterns;
 mod predicates;
 mod properties;
@@ -71,8 +72,9 @@ impl DialectDraft {
         let ops: &'static [OpName] = self.ops.into_values().collect::<Vec<_>>().leak();
         let dialect =
             Dialect::new(keep_str(name), keep([ops])).with_types(self.types.leak()).with_attrs(self.attrs.leak());
-        // Other files, or C++, may add to it. Only its C++ knows what is safe to inline.
-        keep(dialect.partial().with_inline_rule(|ir, op, _| op.has_no_effects(ir)))
+        // Other files, or C++, may add to it. Only its C++ knows what is safe to inline, and which
+        // of its regions may get more blocks.
+        keep(dialect.partial().with_inline_rule(|ir, op, _| op.has_no_effects(ir) && op.successors(ir).is_empty()))
     }
 }
 
@@ -85,6 +87,8 @@ struct Session<'r> {
     unsupported: BTreeSet<Unsupported>,
     enums: FxHashMap<Record<'r>, enums::Enum>,
     op_names: FxHashMap<Record<'r>, OpName>,
+    /// The properties, by op and number, whose value only C++ knows when they are left out.
+    unknown_defaults: FxHashSet<(OpName, usize)>,
     /// By record, and by the namespace that names in it are looked up from.
     type_constraints: FxHashMap<(Record<'r>, &'r str), Loaded<TypeConstraint>>,
     attr_constraints: FxHashMap<(Record<'r>, &'r str), Loaded<AttrConstraint>>,
@@ -92,9 +96,18 @@ struct Session<'r> {
 
 impl<'r> Session<'r> {
     fn new(context: &'r Context, bindings: &'r Bindings) -> Self {
-        let (drafts, unsupported, enums, op_names, type_constraints, attr_constraints) = Default::default();
-        let catalog = Catalog::new(bindings.functions.clone());
-        Self { context, bindings, catalog, drafts, unsupported, enums, op_names, type_constraints, attr_constraints }
+        Self {
+            context,
+            bindings,
+            catalog: Catalog::new(bindings.functions.clone()),
+            drafts: BTreeMap::new(),
+            unsupported: BTreeSet::new(),
+            enums: FxHashMap::default(),
+            op_names: FxHashMap::default(),
+            unknown_defaults: FxHashSet::default(),
+            type_constraints: FxHashMap::default(),
+            attr_constraints: FxHashMap::default(),
+        }
     }
 
     /// What there is of a dialect so far, or `None` if the context has it.

@@ -4,10 +4,14 @@ use ir_core::constraints::{AttrSyntax, I32_ARRAY};
 use ir_core::{Arity, Diagnostic, Ir, Item, Op, OpDeclaration, OpDefBuilder, OpName, SetName};
 
 use super::Session;
+use super::constraints::UNKNOWN_DEFAULT;
 use super::cpp::{Class, Datum};
 use super::draft::{Draft, Entry, Part, entries};
 use super::fields::keep_str;
 use crate::Record;
+
+/// As in the error of a format.
+const BETWEEN_REASONS: &str = "; ";
 
 const CPP_HOOKS: [(&[&str], &str); 2] = [
     (&["hasVerifier", "hasRegionVerifier"], "its C++ verifier does not run"),
@@ -78,27 +82,37 @@ impl<'r> Session<'r> {
 
     pub(super) fn define_op(&mut self, record: Record<'r>, declaration: &OpDeclaration) -> Result<(), Diagnostic> {
         let mut draft = self.read_parts(record);
+        for (index, part) in draft.properties.iter().enumerate() {
+            if part.loaded.gap == Some(UNKNOWN_DEFAULT) || part.loaded.is_unspellable {
+                self.unknown_defaults.insert((declaration.name(), index));
+            }
+        }
         self.read_regions(&mut draft);
         self.read_traits(&mut draft);
         add_syntax_hooks(&mut draft);
-        let outcome = match (record.text("assemblyFormat"), draft.obstacle.take()) {
-            _ if record.flag("hasCustomAssemblyFormat") => Err("its syntax is written in C++".into()),
-            (None, _) => Ok(false),
-            (Some(_), Some(obstacle)) => Err(obstacle),
-            (Some(format), None) => {
-                let with_directives = |op| {
-                    self.bindings.directives.iter().fold(op, |op: OpDefBuilder, &directive| op.directive(directive))
-                };
-                let defined = declaration.define(|op| with_directives(draft.describe(op)).format(format));
-                defined.map(|()| true).map_err(|problem| problem.message().into())
+        let with_format = |op: OpDefBuilder, format: &str| {
+            let op = draft.describe(op).format(format);
+            self.bindings.directives.iter().fold(op, |op, &directive| op.directive(directive))
+        };
+        let problem = match record.text("assemblyFormat") {
+            _ if record.flag("hasCustomAssemblyFormat") => Some("its syntax is written in C++".to_owned()),
+            None => None,
+            Some(format) if draft.obstacles.is_empty() => {
+                declaration.define(|op| with_format(op, format)).err().map(|problem| problem.message().into())
+            }
+            // The format cannot be used, but may have more problems to tell.
+            Some(format) => {
+                let more = OpName::define(declaration.name().as_str(), |op| with_format(op, format)).err();
+                let all = draft.obstacles.iter().map(String::as_str).chain(more.as_ref().map(Diagnostic::message));
+                Some(all.collect::<Vec<_>>().join(BETWEEN_REASONS))
             }
         };
-        let fallback = match outcome {
-            Ok(true) => Ok(()),
-            Ok(false) => declaration.define(|op| draft.describe(op)),
-            Err(reason) => {
-                draft.gaps.push(format!("generic form only: {reason}"));
-                declaration.define(|op| draft.describe(op).without_syntax(reason))
+        let fallback = match problem {
+            None if record.text("assemblyFormat").is_some() => Ok(()),
+            None => declaration.define(|op| draft.describe(op)),
+            Some(reasons) => {
+                draft.gaps.extend(reasons.split(BETWEEN_REASONS).map(|reason| format!("generic form only: {reason}")));
+                declaration.define(|op| draft.describe(op).without_syntax(reasons))
             }
         };
         let name = declaration.name();
@@ -147,9 +161,11 @@ impl<'r> Session<'r> {
             .map(str::to_owned)
             .collect();
         let format = record.text("assemblyFormat").unwrap_or_default();
-        if draft.properties.iter().any(|part| part.loaded.is_unspellable && format.contains(&format!("${}", part.name)))
-        {
-            draft.obstacle = Some("a property's syntax is written in C++".into());
+        let is_separator = |character: char| !character.is_alphanumeric() && !"$_".contains(character);
+        for part in draft.properties.iter().filter(|part| part.loaded.is_unspellable) {
+            if format.split(is_separator).any(|word| word.strip_prefix('$') == Some(part.name)) {
+                draft.obstacles.push(format!("the syntax of its property `{}` is written in C++", part.name));
+            }
         }
         draft
     }

@@ -4,7 +4,7 @@ use ir_core::constraints::AttrConstraint;
 use ir_core::{Arity, Attr, Parameter};
 
 use super::Session;
-use super::cpp::{Datum, Scope, Snippet};
+use super::cpp::{Datum, NumberType, Scope, Snippet};
 use super::fields::{LONGEST_CHAIN, keep_str};
 use crate::Record;
 
@@ -13,9 +13,14 @@ const LONGEST_TEXT: usize = 1 << 18;
 
 /// The predicate of a constraint or trait. One that is unset always holds.
 pub(super) fn compile(constraint: Record<'_>, scope: Scope<'_>) -> Snippet {
+    scope.compile(&text(constraint, scope))
+}
+
+/// The C++ of a predicate, or nothing if it is too long.
+fn text(constraint: Record<'_>, scope: Scope<'_>) -> String {
     let mut writer = PredicateWriter { scope, text: String::new(), substitutions: Vec::new() };
     let is_whole = writer.write(constraint, 0).is_some();
-    scope.compile(if is_whole { &writer.text } else { "" })
+    if is_whole { writer.text } else { String::new() }
 }
 
 /// What to list for a constraint whose predicate is not all known.
@@ -27,13 +32,27 @@ pub(super) fn unchecked(summary: &str) -> &'static str {
     keep_str(&format!("not fully checked: {summary}"))
 }
 
-/// A test of an attribute that stores a C++ value, by a predicate about that value.
-pub(super) fn of_stored(predicate: Snippet, storage: AttrConstraint) -> impl Fn(Attr) -> bool + Sync {
+/// A test of an attribute that stores a value of `cpp_type`, by a predicate about that value.
+pub(super) fn of_stored(
+    predicate: Snippet,
+    storage: AttrConstraint,
+    cpp_type: &str,
+) -> impl Fn(Attr) -> bool + Sync + use<> {
     let plain = Parameter::new("", Arity::One, storage);
-    move |attr| Datum::loaded_from(&plain, attr).is_none_or(|datum| predicate.allows(None, &[datum]))
+    let number_type = NumberType::named(cpp_type);
+    move |attr| {
+        let stored = Datum::loaded_from(&plain, attr);
+        let value = stored.and_then(|value| number_type.map_or(Some(value.clone()), |ty| ty.convert(&value)));
+        value.is_none_or(|value| predicate.allows(None, &[value]))
+    }
 }
 
 impl Session<'_> {
+    /// The C++ of a `PredTrait`.
+    pub(super) fn rule_text(&self, rule: Record<'_>) -> String {
+        text(rule, Scope::new(&self.catalog, "", &[]))
+    }
+
     /// The predicate of a constraint on one thing, its `$_self`.
     pub(super) fn predicate(&self, constraint: Record<'_>, namespace: &str) -> Snippet {
         compile(constraint, Scope::new(&self.catalog, namespace, &["_self"]))
@@ -63,7 +82,9 @@ impl<'r> PredicateWriter<'_, 'r> {
     }
 
     fn write(&mut self, record: Record<'r>, depth: usize) -> Option<()> {
-        (depth < LONGEST_CHAIN).then_some(())?;
+        if depth >= LONGEST_CHAIN {
+            return None;
+        }
         if self.scope.catalog.function(record.name()).is_some() {
             // A constraint of a pattern gets its arguments, and any other its subject.
             let numbered = self.scope.variables.iter().filter(|name| name.parse::<u8>().is_ok());

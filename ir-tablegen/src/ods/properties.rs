@@ -149,7 +149,8 @@ impl<'r> Session<'r> {
         if record.chain("baseProperty").any(|base| base.is_a("ConfinedProp")) {
             let predicate = self.predicate(record, namespace);
             if predicate.is_known() && !matches!(stock.syntax(), AttrSyntax::Custom(_)) {
-                loaded.constraint = stock.such_that(summary, keep(predicates::of_stored(predicate, stock)));
+                let cpp_type = record.text("storageType").unwrap_or_default();
+                loaded.constraint = stock.such_that(summary, keep(predicates::of_stored(predicate, stock, cpp_type)));
             } else {
                 loaded.gap = Some(predicates::unchecked(summary));
             }

@@ -1,20 +1,58 @@
 //! The predicates over a whole op, and the relations between its types that they state.
 
-use ir_core::{Arity, Ir, Op, OpState, Type, Types, ensure};
+use ir_core::constraints::AttrConstraint;
+use ir_core::{Arity, Attr, Ir, Op, OpState, PropertySpec, Type, Types, ensure};
 
-use super::cpp::{Datum, Scope};
-use super::draft::Draft;
+use super::constraints::UNKNOWN_DEFAULT;
+use super::cpp::{Datum, NumberType, Scope, Snippet};
+use super::draft::{Draft, Part};
 use super::{Session, predicates};
 use crate::Record;
 
+/// What the getter that ODS makes for an attribute returns. A rule's `$name` stands for that, and
+/// not for the attribute.
+#[derive(Clone)]
+struct Getter {
+    convert: Snippet,
+    number_type: Option<NumberType>,
+    has_unknown_default: bool,
+}
+
+impl Getter {
+    fn of(part: &Part<'_, AttrConstraint>, scope: Scope<'_>) -> Self {
+        let record = part.entry.constraint;
+        // An `OptionalAttr` only wraps what its base returns.
+        let is_plain = |record: &Record<'_>| !record.text("returnType").unwrap_or_default().contains("optional<");
+        let base = record.chain("baseAttr").find(is_plain).unwrap_or(record);
+        Self {
+            convert: scope.compile(base.text("convertFromStorage").unwrap_or_default()),
+            number_type: base.text("returnType").and_then(NumberType::named),
+            has_unknown_default: part.loaded.gap == Some(UNKNOWN_DEFAULT) || record.is_a("Property"),
+        }
+    }
+
+    fn value(&self, spec: &PropertySpec, stored: Option<Attr>) -> Option<Datum> {
+        let Some(attr) = stored.or(spec.default()) else { return (!self.has_unknown_default).then_some(Datum::Null) };
+        let value = self.convert.value(None, &[attr.into()])?;
+        let value = self.number_type.map_or(Some(value.clone()), |ty| ty.convert(&value))?;
+        // A `std::optional` that holds zero is true.
+        let is_optional = spec.is_optional() && spec.default().is_none();
+        (value.is_true() || !is_optional).then_some(value)
+    }
+}
+
 /// The values of `_op`, `_self` and the op's parts, in the order of [`Draft::variables`].
-fn variables(ir: &Ir, op: Op, properties: usize) -> Vec<Datum> {
+fn variables(ir: &Ir, op: Op, getters: &[Getter]) -> Vec<Datum> {
     let def = op.def(ir);
     let operands =
         def.operands().iter().enumerate().map(|(group, spec)| Datum::group(spec.arity(), op.operand_group(ir, group)));
     let results =
         def.results().iter().enumerate().map(|(group, spec)| Datum::group(spec.arity(), op.result_group(ir, group)));
-    let properties = (0..properties).map(|index| op.property_at(ir, index).map_or(Datum::Null, Datum::Attr));
+    let properties = getters
+        .iter()
+        .zip(def.properties())
+        .enumerate()
+        .map(|(index, (getter, spec))| getter.value(spec, op.property_at(ir, index)).unwrap_or(Datum::Unknown));
     [Datum::Op(op), Datum::Op(op)].into_iter().chain(operands).chain(results).chain(properties).collect()
 }
 
@@ -62,7 +100,7 @@ impl<'r> Session<'r> {
         let ((source, source_arity), (target, _)) =
             (draft.part(record.text("lhs")?)?, draft.part(record.text("rhs")?)?);
         let is_list = record.is_a("RangedTypesMatchWith");
-        let compares_exactly = is_list || record.link("predicate")?.text("predExpr")?.contains("equal_to<>");
+        let compares_exactly = is_list || record.link("predicate")?.text("predExpr")?.contains("std::equal_to<>");
         let transform =
             Scope::new(&self.catalog, draft.record.namespace(), &["_self"]).compile(record.text("transformer")?);
         if !transform.is_known() || !compares_exactly || source_arity == Arity::Variadic {
@@ -93,12 +131,15 @@ impl<'r> Session<'r> {
         }
         let predicate =
             predicates::compile(record, Scope::new(&self.catalog, draft.record.namespace(), &draft.variables()));
-        let (summary, properties) = (record.summary(), draft.properties.len());
+        let summary = record.summary();
+        let scope = Scope::new(&self.catalog, draft.record.namespace(), &["_self"]);
+        let getters: Vec<Getter> = draft.properties.iter().map(|part| Getter::of(part, scope)).collect();
         draft.gaps.extend(predicates::gap(&predicate, summary).map(String::from));
         draft.then(move |op| {
             let predicate = predicate.clone();
+            let getters = getters.clone();
             op.verify(move |ir, op: Op| {
-                ensure!(predicate.allows(Some(ir), &variables(ir, op, properties)), "breaks its rule: {summary}");
+                ensure!(predicate.allows(Some(ir), &variables(ir, op, &getters)), "breaks its rule: {summary}");
                 Ok(())
             })
         });

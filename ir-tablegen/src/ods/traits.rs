@@ -3,7 +3,10 @@
 use ir_core::{Arity, Ir, Op, OpName, Traits, Type, Verdict, ensure};
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, Part, entries};
+use super::cpp::is_getter_of;
+use super::draft::{Draft, Entry, Part, entries};
+use super::effects::OwnEffects;
+use super::overrides::Overrides;
 use super::{Session, effects};
 use crate::Record;
 
@@ -39,6 +42,14 @@ const PLAIN_TRAITS: [(&str, Traits); 28] = [
     ("AttrSizedResultSegments", Traits::RESULT_SEGMENTS),
 ];
 
+/// The methods by which C++ decides whether a symbol may be seen, or erased.
+const SYMBOL_METHODS: [&str; 6] =
+    ["canDiscardOnUseEmpty", "getNameAttr", "getVisibility", "isNested", "isPrivate", "isPublic"];
+
+/// Words in a trait's name or predicate that show that it is about where the op stands.
+const ABOUT_PLACE: [&str; 3] = ["Parent", "Ancestor", "getBlock"];
+
+const SPECULATION: &str = "ConditionallySpeculatable::Trait";
 const ASM_INTERFACE: &str = "OpAsmOpInterface::Trait";
 const REGION_KINDS: &str = "RegionKindInterface::Trait";
 
@@ -47,7 +58,7 @@ type Check = fn(&Ir, Op) -> Verdict;
 const CHECKED_TRAITS: [(&str, Check); 4] = [
     ("SameOperandsElementType", |ir, op| {
         agree(&op.operand_types(ir), "one element type for all operands", |a, b| {
-            a.element_or_self() == b.element_or_self()
+            a.element_or_self() == b.element_or_self() || a.has_unknown_shape() || b.has_unknown_shape()
         })
     }),
     ("SameOperandsShape", |ir, op| {
@@ -62,12 +73,16 @@ const CHECKED_TRAITS: [(&str, Check); 4] = [
     }),
     ("ResultsAreFloatLike", |ir, op| {
         ensure!(
-            op.result_types(ir).iter().all(|ty| ty.element_or_self().is_float()),
+            op.result_types(ir).iter().map(|ty| ty.element_or_self()).all(may_be_float),
             "needs its results to be floats, or vectors or tensors of them"
         );
         Ok(())
     }),
 ];
+
+fn may_be_float(ty: Type) -> bool {
+    ty.is_float() || ty.might_implement("FloatType") || ty.has_unknown_shape()
+}
 
 fn agree(types: &[Type], what: &str, agrees: fn(Type, Type) -> bool) -> Verdict {
     types.iter().try_for_each(|&ty| {
@@ -102,9 +117,7 @@ pub(super) fn gap(record: Record<'_>) -> Option<String> {
 fn is_covered(name: &str, draft: &Draft<'_>, traits: Traits) -> bool {
     match name {
         effects::INTERFACE => true,
-        "ConditionallySpeculatable::Trait" => {
-            traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE)
-        }
+        SPECULATION => traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE),
         REGION_KINDS => traits.contains(Traits::GRAPH_REGIONS),
         ASM_INTERFACE => draft.default_dialect().is_some(),
         _ => false,
@@ -120,9 +133,38 @@ fn kept_by_shape(draft: &Draft<'_>, mut traits: Traits) -> Traits {
     for (name, operands) in [(Traits::INVOLUTION, &[1][..]), (Traits::IDEMPOTENT, &[1, 2]), (Traits::CONSTANT, &[0])] {
         traits.set(name, traits.contains(name) && has_one_result && has(&draft.operands, operands));
     }
-    // Which attribute a constant stands for is clear only if it has just one.
-    if !matches!(&draft.properties[..], [only] if only.loaded.arity == Arity::One) {
+    // Only operands that play the same part can change places.
+    let is_symmetric = draft.operands.windows(2).all(|pair| {
+        pair[0].entry.constraint == pair[1].entry.constraint && pair.iter().all(|part| part.loaded.arity == Arity::One)
+    });
+    if !is_symmetric {
+        traits.remove(Traits::COMMUTATIVE);
+    }
+    // These folds erase an op, with its regions and whatever else it does.
+    if !traits.contains(Traits::NO_EFFECTS) || !entries(draft.record, "regions").is_empty() {
+        traits.remove(Traits::INVOLUTION | Traits::IDEMPOTENT | Traits::CONSTANT);
+    }
+    traits
+}
+
+/// Whether the value of a `ConstantLike` op is its one attribute. In MLIR it is what `fold` returns.
+fn is_its_attribute(draft: &Draft<'_>, overrides: &Overrides<'_>) -> bool {
+    let [only] = &draft.properties[..] else { return false };
+    let is_returned = |getter: &str| is_getter_of(getter.strip_suffix("Attr").unwrap_or(getter), only.name);
+    let has_fold = draft.record.flag("hasFolder") || overrides.has("fold");
+    only.loaded.arity == Arity::One && (!has_fold || overrides.getter_of_fold().is_some_and(is_returned))
+}
+
+/// Leaves out the traits whose meaning the op's own C++ decides.
+fn kept_by_cpp(draft: &mut Draft<'_>, all: &[Record<'_>], overrides: &Overrides<'_>, mut traits: Traits) -> Traits {
+    if traits.contains(Traits::CONSTANT) && !is_its_attribute(draft, overrides) {
         traits.remove(Traits::CONSTANT);
+        draft.gaps.push("its value comes from C++, so it does not count as a constant".into());
+    }
+    let declares =
+        |record: &Record<'_>| record.is_a("DeclareInterfaceMethods") && record.text("trait") == Some(SPECULATION);
+    if all.iter().any(declares) || overrides.has("getSpeculatability") {
+        traits.remove(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE);
     }
     traits
 }
@@ -130,8 +172,12 @@ fn kept_by_shape(draft: &Draft<'_>, mut traits: Traits) -> Traits {
 impl<'r> Session<'r> {
     pub(super) fn read_traits(&self, draft: &mut Draft<'r>) {
         let all = flattened(draft.record);
-        let (mut traits, mut others) = (Traits::empty(), Vec::new());
+        let overrides = Overrides::of(draft.record, &all);
+        let mut traits = Traits::empty();
+        let mut others = Vec::new();
         for &record in &all {
+            let code = record.text("trait").map_or_else(|| self.rule_text(record), str::to_owned);
+            draft.depends_on_place |= ABOUT_PLACE.iter().any(|word| code.contains(word));
             if record.is_a("PredTrait") {
                 self.read_rule(draft, record);
             }
@@ -145,15 +191,25 @@ impl<'r> Session<'r> {
                 others.push((name, record));
             }
         }
-        // Its C++ says which regions are graphs. A single block may be one, so allow for that.
-        let has_single_blocks = traits.contains(Traits::SINGLE_BLOCK)
-            || entries(draft.record, "regions").iter().all(|entry| entry.constraint.number("blocks") == Some(1));
-        if has_single_blocks && all.iter().any(|record| record.text("trait") == Some(REGION_KINDS)) {
-            traits |= Traits::GRAPH_REGIONS;
+        let mut undecided = Traits::empty();
+        if all.iter().any(|record| record.text("trait") == Some(REGION_KINDS)) {
+            // Its C++ says which regions are graphs. Any region of one block may be one.
+            undecided |= Traits::GRAPH_REGIONS;
+            let is_single = |entry: &Entry<'_>| entry.constraint.number("blocks") == Some(1);
+            if traits.contains(Traits::SINGLE_BLOCK) || entries(draft.record, "regions").iter().all(is_single) {
+                traits |= Traits::GRAPH_REGIONS;
+            }
         }
+        let mut own_effects = effects::read(draft, &all);
+        if traits.contains(Traits::SYMBOL) && SYMBOL_METHODS.iter().any(|method| overrides.has(method)) {
+            // Its name can still be looked up, but no pass erases or hides it.
+            traits.remove(Traits::SYMBOL);
+            own_effects = OwnEffects::Unknown("C++ decides whether its symbol is needed, so it always stays");
+        }
+        let traits = effects::declare(draft, own_effects, traits);
+        let traits = kept_by_cpp(draft, &all, &overrides, traits);
         let traits = kept_by_shape(draft, traits);
-        draft.then(move |op| op.traits(traits));
-        effects::read(draft, &all);
+        draft.then(move |op| op.traits(traits).partly_known(undecided));
         others.retain(|&(name, _)| !is_covered(name, draft, traits));
         draft.gaps.extend(others.into_iter().filter_map(|(_, record)| gap(record)));
     }
@@ -170,7 +226,7 @@ impl<'r> Session<'r> {
             }
             ("SingleBlockImplicitTerminator", Some(ops)) => draft.then(move |op| op.implicit_terminator(ops[0])),
             ("SingleBlockImplicitTerminator", None) => {
-                draft.obstacle = Some(format!("no loaded file defines its terminator `{classes}`"))
+                draft.obstacles.push(format!("no loaded file defines its terminator `{classes}`"))
             }
             _ => return None,
         }

@@ -267,6 +267,9 @@ impl Class {
                     (Test::Attr(test), Item::Attr(attr)) => test(attr),
                     _ => false,
                 };
+                if class.name == "FloatType" && subject.as_type().is_some_and(|ty| ty.might_implement(class.name)) {
+                    return None;
+                }
                 let is_foreign = item.as_parametric().is_some() || item.as_opaque().is_some();
                 (is_member || !is_foreign || !OPEN_CLASSES.contains(&class.name)).then_some(is_member)
             }
@@ -298,10 +301,10 @@ impl Class {
                     arguments.first()?.elements()?.iter().map(|item| item.stored_as(syntax)).collect();
                 Some(Attr::array(&items?).into())
             }
-            // Only the builder that ODS makes is known: it takes the parameters in order.
-            Class::Item(family, def) if arguments.len() <= def.parameters().len() => {
-                let padded = arguments.iter().chain(std::iter::repeat(&Datum::Null));
-                let stored: Vec<Attr> = padded
+            // The builder that ODS makes takes the parameters in order.
+            Class::Item(family, def) if arguments.len() == def.parameters().len() => {
+                let stored: Vec<Attr> = arguments
+                    .iter()
                     .zip(def.parameters())
                     .map(|(argument, parameter)| argument.stored_in(parameter))
                     .collect::<Option<_>>()?;

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use ir_core::constraints::AttrSyntax;
 use ir_core::{ApFloat, ApInt, Arity, Attr, Block, Ir, Item, Name, Op, Parameter, Region, Type, Value};
 
+use super::numbers::{self, Integer, NumberType};
+
 /// What a predicate or native call that is bound to Rust gets and gives.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -33,6 +35,12 @@ pub enum Datum {
     Block(Block),
     /// A variadic group, or any other list.
     List(Arc<[Datum]>),
+    /// An integer whose C++ type may be unsigned. Rust gets it as an [`Int`](Self::Int).
+    #[doc(hidden)]
+    Unsigned(Integer),
+    /// A variable whose value only C++ knows. Rust never gets it.
+    #[doc(hidden)]
+    Unknown,
 }
 
 macro_rules! data_from {
@@ -73,9 +81,21 @@ impl Datum {
     pub fn as_int(&self) -> Option<i64> {
         match self {
             Self::Int(number) => Some(*number),
+            Self::Unsigned(number) => Some(number.bits()),
             Self::Bits(bits) => bits.to_i64(),
             _ => None,
         }
+    }
+
+    /// `arguments` as a function that is bound to Rust gets them.
+    pub(crate) fn for_rust(arguments: &[Datum]) -> Vec<Datum> {
+        let plain = |datum: &Datum| match datum {
+            Self::Unsigned(number) => Self::Int(number.bits()),
+            Self::Bits(bits) if bits.width() == 1 => datum.is_true().into(),
+            Self::List(items) => Self::List(Self::for_rust(items).into()),
+            _ => datum.clone(),
+        };
+        arguments.iter().map(plain).collect()
     }
 
     pub(crate) fn list<T: Into<Datum>>(items: impl IntoIterator<Item = T>) -> Self {
@@ -98,12 +118,17 @@ impl Datum {
         if let Self::Text(text) = *self { Some(text) } else { Name::from_attr(self.as_attr()?) }
     }
 
-    pub(super) fn as_bits(&self) -> Option<ApInt> {
-        if let Self::Bits(bits) = self { Some(bits.clone()) } else { Some(ApInt::from_i64(64, self.as_int()?)) }
+    pub(super) fn as_bits(&self) -> Option<&ApInt> {
+        if let Self::Bits(bits) = self { Some(bits) } else { None }
     }
 
     pub(super) fn as_float(&self) -> Option<f64> {
-        if let Self::Float(number) = *self { Some(number) } else { Some(self.as_int()? as f64) }
+        match *self {
+            Self::Float(number) => Some(number),
+            Self::Int(number) => Some(number as f64),
+            Self::Unsigned(number) => Some(number.to_f64()),
+            _ => None,
+        }
     }
 
     /// What a C++ loop over it would see.
@@ -118,22 +143,44 @@ impl Datum {
         }
     }
 
-    pub(super) fn is_true(&self) -> bool {
-        !matches!(self, Self::Null | Self::Int(0))
+    pub(crate) fn is_true(&self) -> bool {
+        match self {
+            Self::Null => false,
+            Self::Bits(bits) => !bits.is_zero(),
+            _ => self.as_float() != Some(0.0),
+        }
     }
 
-    pub(super) fn equals(&self, other: &Datum) -> bool {
+    /// `==`, or `None` if that depends on conversions or spellings that only C++ knows.
+    pub(super) fn equals(&self, other: &Datum) -> Option<bool> {
         match (self, other) {
-            (Self::List(left), Self::List(right)) => {
-                left.len() == right.len() && left.iter().zip(&**right).all(|(left, right)| left.equals(right))
+            (Self::Null, _) | (_, Self::Null) => Some(self == other),
+            (Self::List(_), _) | (_, Self::List(_)) => {
+                let left = self.elements()?;
+                let right = other.elements()?;
+                let answers = left.iter().zip(&*right).map(|(left, right)| left.equals(right));
+                let has_same_length = Some(left.len() == right.len());
+                Some(super::decide(false, std::iter::once(has_same_length).chain(answers))?.is_true())
             }
-            (Self::Bits(bits), Self::Int(number)) | (Self::Int(number), Self::Bits(bits)) => {
-                bits.to_u64() == Some(*number as u64)
+            (Self::Bits(left), Self::Bits(right)) => (left.width() == right.width()).then(|| left == right),
+            (Self::Bits(bits), number) | (number, Self::Bits(bits)) => {
+                Some(bits.to_u64() == Some(number.as_int()? as u64))
             }
-            (Self::Text(text), other) | (other, Self::Text(text)) => other.as_text() == Some(*text),
-            (Self::Float(number), other) | (other, Self::Float(number)) => other.as_float() == Some(*number),
-            _ => self == other,
+            (Self::Text(text), other) | (other, Self::Text(text)) => Some(other.as_text()? == *text),
+            (Self::Int(_) | Self::Unsigned(_) | Self::Float(_), _) => {
+                numbers::compare(self, other, std::cmp::Ordering::is_eq)
+            }
+            _ if self == other => Some(true),
+            _ if std::mem::discriminant(self) != std::mem::discriminant(other) => None,
+            _ => (self.text_kind().is_none() || self.text_kind() != other.text_kind()).then_some(false),
         }
+    }
+
+    /// The dialect and name of a type or attribute that is kept as text, or of such elements. Two
+    /// texts of one kind may spell the same thing.
+    fn text_kind(&self) -> Option<(Name, &'static str)> {
+        let item = self.as_type().map(|ty| Item::Type(ty.element_or_self())).or(self.as_item())?;
+        item.as_opaque().map(|text| (text.dialect(), text.mnemonic()))
     }
 
     /// The type of a value, an attribute or an op's one result, or the types of a list.
@@ -142,7 +189,10 @@ impl Datum {
             Self::Value(value) => Some(value.ty(ir?).into()),
             Self::Attr(attr) if attr.as_bytes().is_some() => Some(attr.ty().unwrap_or(Type::NONE).into()),
             Self::Attr(attr) => Some(attr.ty()?.into()),
-            Self::Op(op) => Some(op.results(ir?).first()?.ty(ir?).into()),
+            Self::Op(op) => match *op.results(ir?) {
+                [only] => Some(only.ty(ir?).into()),
+                _ => None,
+            },
             Self::List(items) => items.iter().map(|item| item.type_of(ir)).collect::<Option<_>>().map(Self::List),
             _ => None,
         }
@@ -153,7 +203,11 @@ impl Datum {
         // `{}` is the zero of any number.
         let number = || self.as_int().or_else(|| self.elements().filter(|items| items.is_empty()).map(|_| 0));
         match (self, syntax) {
+            (Self::Attr(attr), AttrSyntax::SymbolRef) if attr.as_bytes().is_some() => {
+                Name::from_attr(*attr).map(Attr::symbol_ref)
+            }
             (Self::Attr(attr), _) => Some(*attr),
+            (Self::Bits(bits), AttrSyntax::Typed(ty)) if ty.width().is_some_and(|width| width != bits.width()) => None,
             (Self::Type(ty), _) => Some((*ty).into()),
             (Self::Text(text), AttrSyntax::SymbolRef) => Some(Attr::symbol_ref(*text)),
             (Self::Text(text), _) => Some((*text).into()),
@@ -195,9 +249,9 @@ impl Datum {
             AttrSyntax::String => Name::from_attr(attr).map(Self::Text),
             AttrSyntax::IntEnum(..) => Some(Self::Int(attr.as_int()?.to_u64()? as i64)),
             AttrSyntax::Typed(ty) if ty == Type::I1 => attr.as_bool().map(Self::from),
-            AttrSyntax::Typed(_) => {
-                attr.as_i64().map(Self::Int).or_else(|| Some(Self::Float(attr.as_float()?.to_f64())))
-            }
+            AttrSyntax::Typed(ty) if ty.is_float() => Some(Self::Float(attr.as_float()?.to_f64())),
+            AttrSyntax::Typed(ty) if ty.is_integer() => NumberType(ty).convert(&attr.as_int()?.to_i64()?.into()),
+            AttrSyntax::Typed(_) => attr.as_i64().map(Self::Int),
             _ => Some(Self::Attr(attr)),
         };
         match parameter.arity() {

@@ -3,8 +3,10 @@
 //! Nearly all of it is one expression in a small, fixed vocabulary, and that is evaluated. Whatever
 //! lies outside the vocabulary is *unknown*, and so is any result that depends on it.
 
+pub(super) mod builders;
 mod classes;
 mod datum;
+mod numbers;
 mod parse;
 mod scope;
 mod tokens;
@@ -15,7 +17,9 @@ use std::sync::Arc;
 pub(super) use classes::{Class, Family};
 pub use datum::Datum;
 use ir_core::Ir;
+pub(super) use numbers::NumberType;
 pub(super) use scope::Scope;
+pub(super) use tokens::{is_word, tokenize};
 
 /// A C++ function that the user has written in Rust.
 pub(super) type BoundFunction = Arc<dyn Fn(Option<&Ir>, &[Datum]) -> Option<Datum> + Send + Sync>;
@@ -51,6 +55,7 @@ enum Expr {
         may_fail: bool,
         subject: Box<Expr>,
     },
+    Convert(NumberType, Box<Expr>),
     Build(Class, Vec<Expr>),
     /// Not a value: a call or `all_of` takes its body.
     Lambda(Box<Expr>),
@@ -96,7 +101,7 @@ impl Snippet {
 }
 
 /// Whether `name` is the getter that ODS makes for `part`, as `getElementType` is for `element_type`.
-fn is_getter_of(name: &str, part: &str) -> bool {
+pub(super) fn is_getter_of(name: &str, part: &str) -> bool {
     let letters = |text: &str| text.replace('_', "").to_ascii_lowercase();
     name.strip_prefix("get").is_some_and(|rest| rest.len() <= part.len() && letters(rest) == letters(part))
 }
@@ -143,7 +148,11 @@ impl Machine<'_> {
         match expr {
             Expr::Unknown | Expr::Context | Expr::Lambda(_) => None,
             Expr::Constant(datum) => Some(datum.clone()),
-            Expr::Variable(place) => self.variables.iter().chain(&self.locals).nth(*place).cloned(),
+            Expr::Variable(place) => {
+                let value = self.variables.iter().chain(&self.locals).nth(*place)?;
+                (*value != Datum::Unknown).then(|| value.clone())
+            }
+            Expr::Convert(ty, operand) => ty.convert(&self.value(operand)?),
             Expr::Not(operand) => Some((!self.truth(operand)?).into()),
             Expr::Connective { decided_by, operands } => {
                 decide(*decided_by, operands.iter().map(|operand| self.truth(operand)))
@@ -153,7 +162,7 @@ impl Machine<'_> {
                 self.value(&parts[chosen])
             }
             Expr::Builtin(call, arguments) => call(self.ir, &self.values(arguments)?),
-            Expr::Bound(call, arguments) => call(self.ir, &self.values(arguments)?),
+            Expr::Bound(call, arguments) => call(self.ir, &Datum::for_rust(&self.values(arguments)?)),
             Expr::Getter { name, otherwise, receiver } => {
                 let receiver = self.value(receiver)?;
                 let Some((def, stored)) = receiver.as_item().and_then(|item| item.as_parametric()) else {
@@ -220,6 +229,33 @@ mod tests {
         ] {
             assert_eq!(run(text, matrix), expected.map(Datum::from), "{text}");
         }
+    }
+
+    #[test]
+    fn integers_have_the_types_of_cpp() {
+        for (text, expected) in [
+            ("$_self.getValue().getZExtValue() < 64", Some(false)),
+            ("$_self.getValue().getZExtValue() > 64", Some(true)),
+            ("$_self.getValue().getSExtValue() < 64", Some(true)),
+            ("$_self.getInt() < 1ull", Some(false)),
+            ("$_self.getType().getWidth() - 65 > 0", None),
+            ("$_self.getType().getWidth() - 65u > 0", Some(true)),
+            ("$_self.getType().getWidth() / 8 == 8", Some(true)),
+            ("static_cast<uint8_t>($_self.getInt()) == 255", Some(true)),
+            ("static_cast<unsigned>($_self.getInt()) < 3", Some(false)),
+            ("static_cast<Mystery>($_self.getInt()) < 3", None),
+            ("[](uint64_t n) { return n < 3; }($_self.getInt())", Some(false)),
+            ("$_self.getValue() + 1 == 0", Some(true)),
+            ("($_self.getValue().getZExtValue() & ~(7u)) == 0xfffffff8", Some(true)),
+            ("(1 << 31) > 0", None),
+            ("0.1f == 0.1", Some(false)),
+            ("$_self == 3", None),
+            ("mine::isDynamic($_self.getInt())", None),
+            ("SmallVector<int64_t>(2) == 2", None),
+        ] {
+            assert_eq!(run(text, Attr::int(Type::I64, -1)), expected.map(Datum::from), "{text}");
+        }
+        assert_eq!(run("$_self.getValue().getSExtValue()", Attr::bool(true)), Some(Datum::Int(-1)));
     }
 
     #[test]

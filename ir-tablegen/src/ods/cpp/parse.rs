@@ -2,10 +2,10 @@
 
 use ir_core::Name;
 
-use super::scope::{Path, Scope};
+use super::scope::{Path, Scope, is_upstream};
 use super::tokens::{is_word, number, tokenize};
 use super::vocabulary::{self, OPERATORS};
-use super::{Datum, Expr, Snippet};
+use super::{Datum, Expr, NumberType, Snippet};
 
 /// Evaluating recurses, on threads with little stack too.
 const DEEPEST: usize = 160;
@@ -19,12 +19,20 @@ impl Scope<'_> {
     }
 }
 
+fn converted(ty: Option<NumberType>, expr: Expr) -> Expr {
+    match ty {
+        Some(ty) => Expr::Convert(ty, expr.into()),
+        None => expr,
+    }
+}
+
 /// Its methods give `None` for text outside the grammar. The parentheses around that text then
 /// count as unknown, so one odd predicate does not spoil those that it is combined with.
 struct Parser<'a> {
     scope: Scope<'a>,
     tokens: &'a [&'a str],
-    locals: Vec<&'a str>,
+    /// The parameters of the lambdas around, each with its type if that is a number's.
+    locals: Vec<(&'a str, Option<NumberType>)>,
     depth: usize,
     is_known: bool,
 }
@@ -181,14 +189,17 @@ impl<'a> Parser<'a> {
         self.skip_group("[", "]")?;
         self.expect("(")?;
         let parameter = self.skip_group("(", ")").filter(|tokens| !tokens.contains(&","))?;
-        self.locals.push(parameter.last()?);
-        if self.eat("->") {
-            self.path()?;
-        }
-        ["{", "return"].into_iter().try_for_each(|token| self.expect(token))?;
-        let body = self.expression()?;
+        let (&name, ty) = parameter.split_last()?;
+        let words: Vec<&str> = ty.iter().copied().filter(|token| !matches!(*token, "const" | "&")).collect();
+        self.locals.push((name, NumberType::named(&words.join(" "))));
+        let returned = if self.eat("->") { NumberType::named(&self.path()?.segments.join("::")) } else { None };
+        self.expect("{")?;
+        self.expect("return")?;
+        let body = converted(returned, self.expression()?);
         self.locals.pop();
-        [";", "}"].into_iter().try_for_each(|token| self.expect(token)).map(|()| Expr::Lambda(body.into()))
+        self.expect(";")?;
+        self.expect("}")?;
+        Some(Expr::Lambda(body.into()))
     }
 
     /// path = "::"? (word % "::") ("<" ... ">")?
@@ -198,7 +209,7 @@ impl<'a> Parser<'a> {
         while segments.is_empty() || self.eat("::") {
             segments.push(self.next().filter(|token| is_word(token))?);
         }
-        let is_template = !self.locals.contains(&segments[0]) && self.eat("<");
+        let is_template = !self.locals.iter().any(|local| local.0 == segments[0]) && self.eat("<");
         let inside = if is_template { self.skip_group("<", ">")? } else { &[] };
         let words = |tokens: &[&'a str]| tokens.iter().copied().filter(|token| *token != "::").collect();
         Some(Path {
@@ -225,12 +236,15 @@ impl<'a> Parser<'a> {
             let arguments = self.list(")")?;
             return Some(self.scope.call(path, arguments).unwrap_or_else(|| self.unknown()));
         }
-        let local = self.locals.iter().rposition(|local| *local == name).filter(|_| outer.is_empty());
+        let local = self.locals.iter().rposition(|local| local.0 == name).filter(|_| outer.is_empty());
         let case = || self.scope.catalog.case(outer, name, self.scope.namespace).map(|value| Datum::Int(value as i64));
-        let local = local.map(|place| Expr::Variable(self.scope.variables.len() + place));
+        let local =
+            local.map(|place| converted(self.locals[place].1, Expr::Variable(self.scope.variables.len() + place)));
         Some(
             local
-                .or_else(|| case().or_else(|| vocabulary::constant(name)).map(Expr::Constant))
+                .or_else(|| {
+                    case().or_else(|| vocabulary::constant(name).filter(|_| is_upstream(outer))).map(Expr::Constant)
+                })
                 .unwrap_or_else(|| self.unknown()),
         )
     }

@@ -1,12 +1,18 @@
 //! What the names and the calls in a snippet mean.
 
-use super::{Class, Datum, Expr, is_getter_of, vocabulary};
+use super::{Class, Datum, Expr, NumberType, is_getter_of, vocabulary};
 use crate::ods::catalog::Catalog;
 
 /// A name such as `::llvm::isa<A, B>`.
 pub(super) struct Path<'a> {
     pub segments: Vec<&'a str>,
     pub template_arguments: Vec<Vec<&'a str>>,
+}
+
+/// Whether a name with this qualifier is one of MLIR's, LLVM's or C++'s own. A dialect may give the
+/// same name another meaning.
+pub(super) fn is_upstream(qualifier: &[&str]) -> bool {
+    matches!(qualifier, [] | ["llvm" | "mlir" | "std" | "ShapedType"] | ["mlir", "ShapedType"])
 }
 
 /// What the names in a snippet can refer to.
@@ -45,7 +51,10 @@ impl<'a> Scope<'a> {
                 Some(Expr::Getter { name: name.into(), otherwise, receiver: receiver.into() })
             }
             // Its methods are its own, whatever they are called.
-            Expr::Cast { class: Class::Item(..), .. } => None,
+            Expr::Cast { class: Class::Item(..) | Class::Interface(_), .. } => None,
+            // An op's class has these getters for parts of the same names.
+            Expr::Cast { class: Class::Op(_), .. } if matches!(name, "getType" | "getOperands" | "getResults") => None,
+            _ if otherwise.is_some() && arguments.len() > vocabulary::most_arguments(name) => None,
             _ => {
                 arguments.insert(0, receiver);
                 match otherwise {
@@ -68,15 +77,27 @@ impl<'a> Scope<'a> {
         let part = self.variables.iter().position(|part| is_getter_of(name, part)).filter(|_| outer.is_empty());
         match name {
             "getContext" => Some(Expr::Context),
-            "get" => Some(Expr::Build(self.class(outer).filter(|class| class.can_build())?, arguments)),
+            "get" => self.build(self.class(outer)?, arguments),
+            _ if !is_upstream(outer) => None,
             "all_of" | "any_of" | "none_of" => {
                 let Ok([list, Expr::Lambda(body)]) = <[Expr; 2]>::try_from(arguments) else { return None };
                 let quantifier = Expr::Quantifier { decided_by: name != "all_of", list: list.into(), body };
                 Some(if name == "none_of" { Expr::Not(quantifier.into()) } else { quantifier })
             }
-            "ArrayRef" | "SmallVector" | "StringRef" | "static_cast" | "TypeRange" => {
-                Some(arguments.pop().unwrap_or(Expr::Constant(Datum::list::<Datum>([]))))
-                    .filter(|_| arguments.is_empty())
+            "StringRef" if arguments.is_empty() => Some(Expr::Constant(Datum::Text("".into()))),
+            "ArrayRef" | "SmallVector" | "TypeRange" if arguments.is_empty() => {
+                Some(Expr::Constant(Datum::list::<Datum>([])))
+            }
+            "StringRef" => Some(Expr::Builtin(vocabulary::text_of, arguments)),
+            "ArrayRef" | "SmallVector" => Some(Expr::Builtin(vocabulary::elements_of, arguments)),
+            "TypeRange" => Some(Expr::Builtin(vocabulary::types_of, arguments)),
+            "static_cast" => {
+                let target = path.template_arguments.first()?;
+                let operand = arguments.pop()?;
+                match NumberType::named(&target.join(" ")).or_else(|| NumberType::named(&target.join("::"))) {
+                    Some(ty) => Some(Expr::Convert(ty, operand.into())),
+                    None => matches!(self.class(target)?, Class::Enum(..)).then_some(operand),
+                }
             }
             _ if !path.template_arguments.is_empty() => self.templated(name, &path.template_arguments, arguments),
             _ if arguments.is_empty() && part.is_some() => part.map(Expr::Variable),
@@ -88,11 +109,20 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The `get` of a class.
+    fn build(&self, class: Class, arguments: Vec<Expr>) -> Option<Expr> {
+        match class {
+            _ if !class.can_build() => None,
+            Class::Item(_, def) => Some(Expr::Bound(self.catalog.builder(def)?, arguments)),
+            _ => Some(Expr::Build(class, arguments)),
+        }
+    }
+
     fn templated(&self, name: &str, names: &[Vec<&str>], mut arguments: Vec<Expr>) -> Option<Expr> {
         let classes: Vec<Class> = names.iter().map(|segments| self.class(segments)).collect::<Option<_>>()?;
         let (class, is_testable) = (*classes.first()?, classes.iter().all(|class| class.can_test()));
         match name {
-            "getType" | "getAttr" => class.can_build().then(|| Expr::Build(class, arguments)),
+            "getType" | "getAttr" => self.build(class, arguments),
             "isa" | "isa_and_nonnull" | "isa_and_present" | "hasTrait" if is_testable => {
                 Some(Expr::IsA(classes, arguments.pop()?.into()))
             }

@@ -1,8 +1,8 @@
 //! The tokens of a snippet.
 
-use super::Datum;
+use super::{Datum, numbers};
 
-pub(super) fn tokenize(mut text: &str) -> Vec<&str> {
+pub(crate) fn tokenize(mut text: &str) -> Vec<&str> {
     const PAIRS: [&str; 9] = ["::", "->", "==", "!=", "<=", ">=", "&&", "||", "<<"];
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
@@ -27,17 +27,24 @@ pub(super) fn tokenize(mut text: &str) -> Vec<&str> {
     tokens
 }
 
-pub(super) fn is_word(token: &str) -> bool {
+pub(crate) fn is_word(token: &str) -> bool {
     token.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
 }
 
 pub(super) fn number(token: &str) -> Option<Datum> {
     let digits = token.trim_end_matches(['u', 'U', 'l', 'L']);
+    let suffix = &token[digits.len()..];
     let (digits, radix) = match (digits.strip_prefix("0x"), digits.strip_prefix("0b")) {
         (Some(hex), _) => (hex, 16),
         (_, Some(binary)) => (binary, 2),
         _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
     };
-    let integer = u64::from_str_radix(digits, radix).ok().map(|bits| Datum::Int(bits as i64));
-    integer.or_else(|| token.trim_end_matches('f').parse().ok().map(Datum::Float))
+    if let Ok(value) = u64::from_str_radix(digits, radix) {
+        return numbers::literal(value, radix == 10, suffix);
+    }
+    let float = match token.strip_suffix(['f', 'F']) {
+        Some(single) => single.parse::<f32>().map(f64::from),
+        None => token.parse(),
+    };
+    float.ok().filter(|_| token.contains(['.', 'e', 'E'])).map(Datum::Float)
 }

@@ -6,46 +6,56 @@ use std::cmp::Ordering;
 use ir_core::{ApInt, Attr, AttrKind, DYNAMIC, Ir, Name, Op, Signedness, Type, TypeKind};
 
 use super::classes::{abbreviated_type, valid_shaped};
-use super::{Builtin, Datum};
-
-macro_rules! integers {
-    (|$left:ident, $right:ident| $result:expr) => {
-        |_, operands| {
-            let ($left, $right) = (operands.first()?.as_int()?, operands.get(1)?.as_int()?);
-            $result.map(Datum::Int)
-        }
-    };
-}
+use super::numbers::Promoted::{U32, U64};
+use super::numbers::{arithmetic, compare, shift_left, unary};
+use super::{Builtin, Datum, decide};
 
 /// Each with its precedence; higher binds tighter.
 pub(super) const OPERATORS: [(&str, u8, Builtin); 15] = [
-    ("|", 1, integers!(|a, b| Some(a | b))),
-    ("^", 2, integers!(|a, b| Some(a ^ b))),
-    ("&", 3, integers!(|a, b| Some(a & b))),
+    ("|", 1, |_, operands| arithmetic(operands, |a, b| Some(a | b))),
+    ("^", 2, |_, operands| arithmetic(operands, |a, b| Some(a ^ b))),
+    ("&", 3, |_, operands| arithmetic(operands, |a, b| Some(a & b))),
     ("==", 4, equal),
     ("!=", 4, |ir, operands| Some((!equal(ir, operands)?.is_true()).into())),
-    ("<", 5, |_, operands| Some(order(operands)?.is_lt().into())),
-    ("<=", 5, |_, operands| Some(order(operands)?.is_le().into())),
-    (">", 5, |_, operands| Some(order(operands)?.is_gt().into())),
-    (">=", 5, |_, operands| Some(order(operands)?.is_ge().into())),
-    ("<<", 6, integers!(|a, b| a.checked_shl(b.try_into().ok()?))),
-    ("+", 7, integers!(|a, b| a.checked_add(b))),
-    ("-", 7, integers!(|a, b| a.checked_sub(b))),
-    ("*", 8, integers!(|a, b| a.checked_mul(b))),
-    ("/", 8, integers!(|a, b| a.checked_div(b))),
-    ("%", 8, integers!(|a, b| a.checked_rem(b))),
+    ("<", 5, |_, operands| is_ordered(operands, Ordering::is_lt).map(Datum::from)),
+    ("<=", 5, |_, operands| is_ordered(operands, Ordering::is_le).map(Datum::from)),
+    (">", 5, |_, operands| is_ordered(operands, Ordering::is_gt).map(Datum::from)),
+    (">=", 5, |_, operands| is_ordered(operands, Ordering::is_ge).map(Datum::from)),
+    ("<<", 6, |_, operands| shift_left(operands)),
+    ("+", 7, |_, operands| arithmetic(operands, i128::checked_add)),
+    ("-", 7, |_, operands| arithmetic(operands, i128::checked_sub)),
+    ("*", 8, |_, operands| arithmetic(operands, |a, b| Some(a.wrapping_mul(b)))),
+    ("/", 8, |_, operands| arithmetic(operands, i128::checked_div)),
+    ("%", 8, |_, operands| arithmetic(operands, i128::checked_rem)),
 ];
 
 fn equal(_: Option<&Ir>, operands: &[Datum]) -> Option<Datum> {
-    Some(operands.first()?.equals(operands.get(1)?).into())
+    let [left, right] = operands else { return None };
+    left.equals(right).map(Datum::from)
 }
 
-fn order(operands: &[Datum]) -> Option<Ordering> {
+fn is_ordered(operands: &[Datum], test: fn(Ordering) -> bool) -> Option<bool> {
     let [left, right] = operands else { return None };
-    match (left.as_int(), right.as_int()) {
-        (Some(left), Some(right)) => Some(left.cmp(&right)),
-        _ => left.as_float()?.partial_cmp(&right.as_float()?),
-    }
+    compare(left, right, test)
+}
+
+/// A copy of a list. With a number, a constructor would make that many items.
+pub(super) fn elements_of(_: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
+    let [list] = arguments else { return None };
+    list.elements().map(Datum::List)
+}
+
+pub(super) fn text_of(_: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
+    let [text] = arguments else { return None };
+    text.as_text().map(Datum::Text)
+}
+
+/// A `TypeRange`, of types or of values.
+pub(super) fn types_of(ir: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
+    let [subject] = arguments else { return None };
+    let ty = |item: &Datum| item.as_type().or_else(|| Some(item.as_value()?.ty(ir?))).map(Datum::Type);
+    let items = subject.elements().unwrap_or_else(|| [subject.clone()].into());
+    items.iter().map(ty).collect::<Option<_>>().map(Datum::List)
 }
 
 /// `{a, b}`. Lists share their parts, so deeper ones could double in size with each lambda.
@@ -61,6 +71,10 @@ pub(super) fn element_at(_: Option<&Ir>, arguments: &[Datum]) -> Option<Datum> {
 
 fn position(arguments: &[Datum]) -> Option<usize> {
     arguments.get(1)?.as_int()?.try_into().ok()
+}
+
+fn dropped(arguments: &[Datum]) -> Option<usize> {
+    if arguments.len() == 1 { Some(1) } else { position(arguments) }
 }
 
 pub(super) fn constant(name: &str) -> Option<Datum> {
@@ -85,6 +99,15 @@ fn count(ir: Option<&Ir>, subject: &Datum) -> Option<i64> {
     count.try_into().ok()
 }
 
+/// The `size` of dense elements and arrays is signed, and that of all else a `size_t`.
+fn size(ir: Option<&Ir>, subject: &Datum) -> Option<Datum> {
+    let count = count(ir, subject)?;
+    Some(match subject.as_attr().map(Attr::kind) {
+        Some(AttrKind::Dense(_) | AttrKind::DenseArray(_)) => count.into(),
+        _ => U64.of(count),
+    })
+}
+
 fn compare_count(ir: Option<&Ir>, arguments: &[Datum], test: fn(Ordering) -> bool) -> Option<Datum> {
     Some(test(count(ir, arguments.first()?)?.cmp(&arguments.get(1)?.as_int()?)).into())
 }
@@ -100,23 +123,17 @@ pub(super) fn function(name: &str) -> Option<Builtin> {
     Some(match name {
         "-" => |_, operands| match operands.first()? {
             Datum::Float(number) => Some(Datum::Float(-number)),
-            other => Some(other.as_int()?.wrapping_neg().into()),
+            other => unary(other, |number| -number),
         },
-        "~" => |_, operands| Some((!operands.first()?.as_int()?).into()),
+        "~" => |_, operands| unary(operands.first()?, |number| !number),
         "equal" | "equal_to" => equal,
         "is_contained" => |_, arguments| {
-            Some(
-                arguments
-                    .first()?
-                    .elements()?
-                    .iter()
-                    .any(|item| arguments.get(1).is_some_and(|wanted| item.equals(wanted)))
-                    .into(),
-            )
+            let [list, wanted] = arguments else { return None };
+            decide(true, list.elements()?.iter().map(|item| item.equals(wanted)))
         },
         "is_sorted" => |_, arguments| {
-            let orders: Option<Vec<Ordering>> = arguments.first()?.elements()?.windows(2).map(order).collect();
-            Some(orders?.into_iter().all(Ordering::is_le).into())
+            let [list] = arguments else { return None };
+            decide(false, list.elements()?.windows(2).map(|pair| is_ordered(pair, Ordering::is_le)))
         },
         "hasNItems" => |ir, arguments| compare_count(ir, arguments, Ordering::is_eq),
         "hasNItemsOrMore" => |ir, arguments| compare_count(ir, arguments, Ordering::is_ge),
@@ -128,10 +145,11 @@ pub(super) fn function(name: &str) -> Option<Builtin> {
         "isDynamic" => |_, arguments| Some((arguments.first()?.as_int()? == DYNAMIC).into()),
         "getElementTypeOrSelf" => |ir, arguments| {
             let subject = arguments.first()?;
-            Some(subject.as_type().or_else(|| subject.type_of(ir)?.as_type())?.element_or_self().into())
+            let ty = subject.as_type().or_else(|| subject.type_of(ir)?.as_type())?;
+            (!ty.has_unknown_shape()).then(|| ty.element_or_self().into())
         },
         "getI1SameShape" => |_, arguments| {
-            let ty = arguments.first()?.as_type()?;
+            let ty = arguments.first()?.as_type().filter(|ty| !ty.has_unknown_shape())?;
             Some(if ty.is_shaped() { ty.with_element(Type::I1) } else { Type::I1 }.into())
         },
         "getZeroAttr" => |_, arguments| Attr::zero(arguments.first()?.as_type()?).map(Datum::Attr),
@@ -161,6 +179,11 @@ fn is_integer(ty: Type, signedness: Option<Signedness>, arguments: &[Datum]) -> 
     )
 }
 
+/// `FloatType` is an interface, which a dialect's type may implement.
+fn is_float(ty: Type) -> Option<bool> {
+    (!ty.might_implement("FloatType")).then(|| ty.is_float())
+}
+
 fn with_element(ty: Type, arguments: &[Datum]) -> Option<Type> {
     let [_, Datum::Type(element)] = *arguments else { return None };
     valid_shaped(ty.is_shaped().then(|| ty.with_element(element))?)
@@ -173,9 +196,8 @@ fn is(ty: Type, stem: &str) -> bool {
 /// What `getValue` gives.
 fn contents(attr: Attr) -> Option<Datum> {
     Some(match attr.kind() {
-        AttrKind::Integer { ty, value } if *ty == Type::I1 => (!value.is_zero()).into(),
         AttrKind::Integer { value, .. } => Datum::Bits(value.clone()),
-        AttrKind::Float(number) => Datum::Float(number.to_f64()),
+        AttrKind::Float(number) if attr.ty()?.width()? <= 64 => Datum::Float(number.to_f64()),
         AttrKind::String { bytes, .. } => Datum::Text(Name::new(bytes)),
         AttrKind::SymbolRef { root, nested: [] } => Datum::Text(*root),
         AttrKind::Type(ty) => Datum::Type(*ty),
@@ -188,19 +210,41 @@ fn as_op(subject: &Datum) -> Option<Op> {
     if let Datum::Op(op) = *subject { Some(op) } else { None }
 }
 
+/// How many arguments the known overloads of a method take, beside the receiver.
+pub(super) fn most_arguments(method: &str) -> usize {
+    const WITH_ONE: [&str; 12] = [
+        "isInteger",
+        "isSignlessInteger",
+        "isSignedInteger",
+        "isUnsignedInteger",
+        "clone",
+        "getDimSize",
+        "isDynamicDim",
+        "drop_front",
+        "drop_back",
+        "getOperand",
+        "getResult",
+        "eq",
+    ];
+    usize::from(WITH_ONE.contains(&method))
+}
+
 pub(super) fn method(name: &str) -> Option<Builtin> {
     methods! { name, |ir, arguments| let ty = arguments.first()?.as_type()?;
         "isIndex" => ty.is_index(),
         "isInteger" => is_integer(ty, None, arguments)?,
-        "isSignlessInteger" | "isSignless" => is_integer(ty, Some(Signedness::Signless), arguments)?,
-        "isSignedInteger" | "isSigned" => is_integer(ty, Some(Signedness::Signed), arguments)?,
-        "isUnsignedInteger" | "isUnsigned" => is_integer(ty, Some(Signedness::Unsigned), arguments)?,
+        "isSignlessInteger" => is_integer(ty, Some(Signedness::Signless), arguments)?,
+        "isSignless" => ty.signedness()? == Signedness::Signless,
+        "isSignedInteger" => is_integer(ty, Some(Signedness::Signed), arguments)?,
+        "isSigned" => ty.signedness()? == Signedness::Signed,
+        "isUnsignedInteger" => is_integer(ty, Some(Signedness::Unsigned), arguments)?,
+        "isUnsigned" => ty.signedness()? == Signedness::Unsigned,
         "isIntOrIndex" => ty.is_integer_or_index(),
-        "isIntOrFloat" => ty.is_integer() || ty.is_float(),
-        "isIntOrIndexOrFloat" => ty.is_integer_or_index() || ty.is_float(),
+        "isIntOrFloat" => ty.is_integer() || is_float(ty)?,
+        "isIntOrIndexOrFloat" => ty.is_integer_or_index() || is_float(ty)?,
         "isSignlessIntOrIndex" => ty.is_signless_integer() || ty.is_index(),
-        "isSignlessIntOrFloat" => ty.is_signless_integer() || ty.is_float(),
-        "isSignlessIntOrIndexOrFloat" => ty.is_signless_integer() || ty.is_index() || ty.is_float(),
+        "isSignlessIntOrFloat" => ty.is_signless_integer() || is_float(ty)?,
+        "isSignlessIntOrIndexOrFloat" => ty.is_signless_integer() || ty.is_index() || is_float(ty)?,
         "isF16" => is(ty, "F16"),
         "isBF16" => is(ty, "BF16"),
         "isTF32" => is(ty, "TF32"),
@@ -208,9 +252,9 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
         "isF64" => ty == Type::F64,
         "isF80" => is(ty, "F80"),
         "isF128" => is(ty, "F128"),
-        "getWidth" | "getIntOrFloatBitWidth" => i64::from(ty.width()?),
+        "getWidth" | "getIntOrFloatBitWidth" => U32.of(ty.width()?),
         "getElementType" => ty.element().or(ty.complex_part())?,
-        "getElementTypeBitWidth" => i64::from(ty.element()?.width()?),
+        "getElementTypeBitWidth" => U32.of(ty.element()?.width()?),
         "clone" => with_element(ty, arguments)?,
         "getInputs" => Datum::list(ty.as_function()?.0.iter().copied()),
     }
@@ -221,7 +265,7 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
         "getShape" => Datum::list(ty.shape()?.iter().copied()),
         "getDimSize" => *ty.shape()?.get(position(arguments)?)?,
         "isDynamicDim" => *ty.shape()?.get(position(arguments)?)? == DYNAMIC,
-        "getNumDynamicDims" => ty.shape()?.iter().filter(|&&extent| extent == DYNAMIC).count() as i64,
+        "getNumDynamicDims" => U64.of(ty.shape()?.iter().filter(|&&extent| extent == DYNAMIC).count() as u64),
         "getNumElements" => ty.element_count()?,
         "isScalable" => ty.is_scalable(),
         "allDimsScalable" => ty.scalable_dims().iter().all(|&is_scalable| is_scalable),
@@ -231,11 +275,12 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
     }
     methods! { name, |ir, arguments| let attr = arguments.first()?.as_attr()?;
         "getValue" | "asArrayRef" | "strref" | "getValueAsDouble" => contents(attr)?,
-        "getInt" | "getSInt" | "getUInt" => attr.as_i64()?,
+        "getInt" | "getSInt" => attr.as_int()?.to_i64()?,
+        "getUInt" => U64.of(attr.as_int()?.to_u64()?),
         "isSplat" => attr.as_dense()?.is_splat(),
     }
     methods! { name, |ir, arguments| let bits = arguments.first()?.as_bits()?;
-        "getZExtValue" => bits.to_u64()? as i64,
+        "getZExtValue" => U64.of(bits.to_u64()?),
         "getSExtValue" => bits.to_i64()?,
         "isZero" => bits.is_zero(),
         "isOne" => bits.is_one(),
@@ -248,8 +293,8 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
     methods! { name, |ir, arguments| let items = arguments.first()?.elements()?;
         "front" => items.first()?.clone(),
         "back" => items.last()?.clone(),
-        "drop_front" => Datum::List(items.get(position(arguments).unwrap_or(1)..)?.into()),
-        "drop_back" => Datum::List(items[..items.len().checked_sub(position(arguments).unwrap_or(1))?].into()),
+        "drop_front" => Datum::List(items.get(dropped(arguments)?..)?.into()),
+        "drop_back" => Datum::List(items[..items.len().checked_sub(dropped(arguments)?)?].into()),
     }
     methods! { name, |ir, arguments| let value = arguments.first()?.as_value()?;
         "use_empty" => value.is_unused(ir?),
@@ -257,8 +302,8 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
         "getDefiningOp" => value.op(ir?).map_or(Datum::Null, Datum::Op),
     }
     methods! { name, |ir, arguments| let op = as_op(arguments.first()?)?;
-        "getNumOperands" => op.operands(ir?).len() as i64,
-        "getNumResults" => op.results(ir?).len() as i64,
+        "getNumOperands" => U32.of(op.operands(ir?).len() as u64),
+        "getNumResults" => U32.of(op.results(ir?).len() as u64),
         "getOperand" => *op.operands(ir?).get(position(arguments)?)?,
         "getResult" => *op.results(ir?).get(position(arguments)?)?,
         "getOperands" => Datum::list(op.operands(ir?).iter().copied()),
@@ -276,9 +321,9 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
             Some(ty) => Datum::list(ty.as_function()?.1.iter().copied()),
             None => Datum::list(as_op(subject)?.results(ir?).iter().copied()),
         },
-        "size" => count(ir, subject)?,
+        "size" => size(ir, subject)?,
         "empty" => count(ir, subject)? == 0,
-        "eq" => subject.equals(arguments.get(1)?),
+        "eq" => subject.equals(arguments.get(1)?)?,
     }
     None
 }

@@ -131,11 +131,15 @@ impl<'r> Compiler<'_, 'r> {
 }
 
 impl Place {
-    fn get(self, ir: &Ir, op: Op) -> Datum {
+    /// `None` if only C++ knows what is there.
+    fn get(self, ir: &Ir, op: Op) -> Option<Datum> {
         match self {
-            Place::Operands(group, arity) => Datum::group(arity, op.operand_group(ir, group)),
-            Place::Property(index) => {
-                op.property_at(ir, index).or(op.def(ir).properties()[index].default()).map_or(Datum::Null, Datum::Attr)
+            Place::Operands(group, arity) => Some(Datum::group(arity, op.operand_group(ir, group))),
+            Place::Property { index, has_unknown_default } => {
+                match op.property_at(ir, index).or(op.def(ir).properties()[index].default()) {
+                    Some(attr) => Some(attr.into()),
+                    None => (!has_unknown_default).then_some(Datum::Null),
+                }
             }
         }
     }
@@ -144,14 +148,14 @@ impl Place {
 impl Argument {
     fn matches(&self, ir: &Ir, op: Op, found: &mut Match) -> Option<()> {
         match self {
-            Argument::One(place, matcher) => matcher.matches(ir, &place.get(ir, op), found),
+            Argument::One(place, matcher) => matcher.matches(ir, &place.get(ir, op)?, found),
             Argument::Either([first, second], matchers) => {
                 let attempt = |places: [&Place; 2]| {
                     let mut found = found.clone();
                     matchers
                         .iter()
                         .zip(places)
-                        .try_for_each(|(matcher, place)| matcher.matches(ir, &place.get(ir, op), &mut found))
+                        .try_for_each(|(matcher, place)| matcher.matches(ir, &place.get(ir, op)?, &mut found))
                         .map(|()| found)
                 };
                 *found = attempt([first, second]).or_else(|| attempt([second, first]))?;

@@ -23,7 +23,7 @@ type Compiled<T> = Result<T, String>;
 #[derive(Clone, Copy)]
 enum Place {
     Operands(usize, Arity),
-    Property(usize),
+    Property { index: usize, has_unknown_default: bool },
 }
 
 /// `$name`, or `$name__1` for one result of an op.
@@ -106,7 +106,10 @@ impl<'r> Compiler<'_, 'r> {
         let mut groups = name.def().operands().iter().enumerate();
         let place = |entry: Entry<'_>| match entry.is_operand() {
             true => groups.next().map(|(group, spec)| Place::Operands(group, spec.arity())),
-            false => name.def().property_index(entry.name?).map(Place::Property),
+            false => name.def().property_index(entry.name?).map(|index| Place::Property {
+                index,
+                has_unknown_default: self.session.unknown_defaults.contains(&(name, index)),
+            }),
         };
         Ok((name, entries(record, "arguments").into_iter().map(place).collect::<Option<_>>().ok_or_else(unknown)?))
     }
@@ -162,7 +165,9 @@ impl Rule {
     fn apply(&self, rewriter: &mut Rewriter<'_>, root: Op) -> Option<()> {
         let mut found = matching::Match::new(self.slots);
         self.source.matches(rewriter, &Datum::Op(root), &mut found)?;
-        self.conditions.iter().all(|condition| condition.holds(rewriter, &found.slots) == Some(true)).then_some(())?;
+        if self.conditions.iter().any(|condition| condition.holds(rewriter, &found.slots) != Some(true)) {
+            return None;
+        }
         self.replacement.apply(rewriter, root, found)
     }
 }

@@ -1,11 +1,11 @@
 //! The results of a pattern.
 
-use ir_core::{Arity, Location, LocationKind, Op, OpName, OpState, Rewriter, Type, Value};
+use ir_core::{Arity, Location, LocationKind, Op, OpName, OpState, Rewriter, Traits, Type, Value};
 
 use super::matching::Match;
 use super::{Compiled, Compiler, DEEPEST, Place, Reference, dags, operator, results_of};
-use crate::ods::NativeCall;
 use crate::ods::cpp::{Datum, Snippet};
+use crate::ods::{NativeCall, traits};
 use crate::{Dag, Record};
 
 enum Producer {
@@ -28,6 +28,8 @@ struct NewOp {
     types: Option<Vec<Producer>>,
     /// `(location ...)`
     location: Option<Vec<Producer>>,
+    /// Whether its result has the type of its first attribute, or the type in it.
+    is_typed_by_attribute: bool,
 }
 
 pub(super) struct Replacement {
@@ -141,7 +143,15 @@ impl<'r> Compiler<'_, 'r> {
         if arguments.len() != places.len() {
             return Err(format!("it gives `{name}` the wrong number of arguments"));
         }
-        Ok(NewOp { name, arguments: places.into_iter().zip(arguments).collect(), types, location })
+        let is_typed_by_attribute = name.def().has(Traits::CONSTANT)
+            || traits::flattened(operator(dag)?).iter().any(|each| each.name() == "FirstAttrDerivedResultType");
+        Ok(NewOp {
+            name,
+            arguments: places.into_iter().zip(arguments).collect(),
+            types,
+            location,
+            is_typed_by_attribute,
+        })
     }
 
     /// Here a string is C++ that gives a type.
@@ -189,7 +199,8 @@ impl Builder<'_, '_> {
                 self.all(arguments).and_then(|arguments| snippet.value(Some(self.rewriter), &arguments))
             }
             Producer::Native(call, arguments) => {
-                self.all(arguments).and_then(|arguments| call(self.rewriter, self.location, &arguments))
+                let arguments = Datum::for_rust(&self.all(arguments)?);
+                call(self.rewriter, self.location, &arguments)
             }
             Producer::Op(op) => self.create(op, types).map(|op| results_of(self.rewriter, op)),
             Producer::Named(inner, reference) => {
@@ -224,8 +235,8 @@ impl Builder<'_, '_> {
                     (values.len() == 1 || arity == Arity::Variadic || values.is_empty() && arity == Arity::Optional)
                         .then(|| state.add_operands(&values))?;
                 }
-                (Place::Property(_), Datum::Null) => {}
-                (Place::Property(index), datum) => {
+                (Place::Property { .. }, Datum::Null) => {}
+                (Place::Property { index, .. }, datum) => {
                     state.set_property_at(index, Some(datum.stored_as(def.properties()[index].constraint().syntax())?))
                 }
             }
@@ -241,10 +252,9 @@ impl Builder<'_, '_> {
             (None, Some(types)) => types.into(),
             (None, None) => match def.infer_result_types(self.rewriter, &state) {
                 Some(inferred) => inferred.ok()?,
-                // As for a constant, whose attribute has its type.
                 None => [state
                     .property_at(0)
-                    .filter(|_| state.operands.is_empty())
+                    .filter(|_| op.is_typed_by_attribute)
                     .and_then(|attr| attr.ty().or(attr.as_type()))?]
                 .into_iter()
                 .collect(),
@@ -280,6 +290,7 @@ impl Replacement {
                     || from.is_tensor()
                         && to.is_tensor()
                         && from.element() == to.element()
+                        && from.encoding() == to.encoding()
                         && from.has_compatible_shape(to))
         };
         let uses_root = builder.created.iter().flat_map(|op| op.operands(ir)).any(|operand| results.contains(operand));

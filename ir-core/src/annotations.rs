@@ -1,9 +1,9 @@
-//! What the author wrote that has no meaning: the names of values and blocks, and comments.
+//! What the author wrote that has no meaning: the names of values, blocks and aliases, and comments.
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::{Block, Location, Op, Value};
+use crate::{Block, Item, Location, Op, Value};
 
 /// Filled in by the parser on request, and used by the printer. Passes need not know of it: what
 /// survives keeps its handle, and what replaces an op usually has its location.
@@ -15,6 +15,10 @@ pub struct Annotations {
     pub arguments: FxHashMap<Value, SmolStr>,
     /// Each without its `^`.
     pub blocks: FxHashMap<Block, SmolStr>,
+    /// The first name that each was given, with its `#` or `!`.
+    pub aliases: FxHashMap<Item, SmolStr>,
+    /// The comments of a file that has no op.
+    pub lone_comments: Vec<Box<str>>,
 }
 
 #[derive(Clone, Debug)]

@@ -10,6 +10,8 @@ use crate::{Dialect, OpName, Pattern, PatternSet, builtin};
 #[derive(Clone, Debug)]
 pub struct Context {
     dialects: Arc<Vec<&'static Dialect>>,
+    /// Those that were taken out.
+    carried: Arc<Vec<&'static Dialect>>,
     patterns: Arc<PatternSet>,
     /// `patterns` with those of the dialects, gathered on first use.
     canonical: Arc<OnceLock<Arc<PatternSet>>>,
@@ -29,6 +31,7 @@ impl Context {
     pub fn new() -> Self {
         Self {
             dialects: Arc::new(vec![&builtin::DIALECT]),
+            carried: Arc::default(),
             patterns: Arc::default(),
             canonical: Arc::default(),
             allows_unregistered: false,
@@ -43,6 +46,24 @@ impl Context {
         dialects.retain(|known| known.name() != dialect.name());
         dialects.push(dialect);
         Self { canonical: Arc::default(), ..self }
+    }
+
+    /// Treats the dialect `name` as unknown, for files of another MLIR version: its ops are then
+    /// [carried](crate::Op::is_carried), if [unregistered dialects](Self::with_unregistered_dialects) are allowed.
+    ///
+    /// # Panics
+    /// For `builtin`, on which every program rests.
+    pub fn with_dialect_carried(mut self, name: &str) -> Self {
+        assert!(name != builtin::DIALECT.name(), "the dialect `builtin` cannot be carried");
+        let taken = Arc::make_mut(&mut self.dialects).extract_if(.., |known| known.name() == name);
+        Arc::make_mut(&mut self.carried).extend(taken);
+        Self { canonical: Arc::default(), ..self }
+    }
+
+    /// The definition that the carried dialect `name` had. Ops of other dialects may need its types and attributes.
+    #[doc(hidden)]
+    pub fn carried_dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.carried.iter().copied().find(|dialect| dialect.name() == name)
     }
 
     /// Adds a canonicalization pattern for the ops called `root`, to be tried after their own.
@@ -61,7 +82,8 @@ impl Context {
         self.canonical.get_or_init(|| Arc::new(PatternSet::canonical(self))).clone()
     }
 
-    /// Whether ops, types and attributes of unknown dialects are carried along instead of refused.
+    /// Whether ops, types and attributes of unknown dialects are accepted instead of refused. An op in a custom
+    /// syntax is then [carried](crate::Op::is_carried).
     pub fn with_unregistered_dialects(self, allowed: bool) -> Self {
         Self { allows_unregistered: allowed, ..self }
     }

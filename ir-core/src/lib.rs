@@ -22,6 +22,8 @@ mod affine;
 mod annotations;
 mod attr;
 pub mod builtin;
+#[allow(missing_docs, reason = "only `internal` exports its types")]
+mod carried;
 mod context;
 mod def;
 mod diagnostic;
@@ -74,13 +76,15 @@ pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::annotations::{Annotations, OpAnnotation};
+    pub use crate::carried::{DeclaredName, Hole, Piece, RegionHead, Template};
     pub use crate::def::{Derivation, OpKind, Part, group_range};
     pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
     pub use crate::graph::{Handle, SideTable};
-    pub use crate::item::Summary;
+    pub use crate::item::{Holds, Summary, alias_names};
     pub use crate::syntax::{ParserBackend, PrinterBackend};
     pub use crate::text::{
-        ElementLimits, FileContext, TypeSuffix, is_bare_identifier, unescape, write_hex, write_name, write_string,
+        AliasReach, ElementLimits, FileContext, TypeSuffix, is_bare_identifier, unescape, write_hex, write_name,
+        write_string,
     };
     pub use crate::threads::{map_in_parallel, map_runs_in_parallel};
     pub use crate::upgrade::{Era, Upgrader};

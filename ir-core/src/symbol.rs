@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::item::Holds;
 use crate::text::{leading_literal, unescape};
 use crate::{Attr, AttrKind, Diagnostic, Ir, Item, Name, Op, Traits, did_you_mean};
 
@@ -46,9 +47,9 @@ impl Op {
             .unwrap_or(Visibility::Public)
     }
 
-    /// Whether it is unregistered and shaped like a symbol table.
+    /// Whether it is unregistered and shaped like a symbol table. A carried op may have more braces than regions.
     pub(crate) fn might_be_unknown_symbol_table(self, ir: &Ir) -> bool {
-        !self.def(ir).is_registered() && self.regions(ir).len() == 1
+        !self.def(ir).is_registered() && (self.regions(ir).len() == 1 || self.is_carried(ir))
     }
 
     /// The nearest symbol table around it.
@@ -56,27 +57,61 @@ impl Op {
         self.ancestors(ir).find(|ancestor| ancestor.has(ir, Traits::SYMBOL_TABLE))
     }
 
-    /// Visits each symbol reference in its own properties and attributes. In the text of an unknown
-    /// attribute, whatever looks like one counts.
+    /// Visits each symbol reference in its own properties and attributes, and in the types of its results and of
+    /// its blocks' arguments. In text of an unknown syntax, whatever looks like one counts.
     pub fn for_each_symbol_ref(self, ir: &Ir, visit: &mut dyn FnMut(Attr)) {
-        fn search(item: Item, seen: &mut FxHashSet<Item>, visit: &mut dyn FnMut(Attr)) {
-            match item {
-                // Opaque bodies may share what they mention to any degree.
-                _ if item.as_opaque().is_some() && !seen.insert(item) => {}
-                Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => visit(attr),
-                _ => {
-                    item.as_opaque()
-                        .into_iter()
-                        .for_each(|opaque| references_in_text(opaque.body()).for_each(&mut *visit));
-                    item.for_each_child(&mut |child| search(child, seen, visit));
-                }
+        let mut search = ReferenceSearch { seen: FxHashSet::default(), visit };
+        for index in 0..self.def(ir).properties().len().max(1) {
+            if let Some(property) = self.property_at(ir, index) {
+                search.item(property.into());
             }
         }
-        let mut seen = FxHashSet::default();
-        let properties = (0..self.def(ir).properties().len().max(1)).filter_map(|index| self.property_at(ir, index));
-        properties
-            .chain(self.attributes(ir).iter().map(|entry| entry.1))
-            .for_each(|attr| search(attr.into(), &mut seen, visit));
+        for &(_, attribute) in self.attributes(ir) {
+            search.item(attribute.into());
+        }
+        for value in self.results(ir).iter().chain(self.blocks(ir).flat_map(|block| block.arguments(ir))) {
+            search.item(value.ty(ir).into());
+        }
+    }
+
+    /// Visits each name that it mentions without a known rule for where that is looked up, so that every symbol of
+    /// that name counts as used: those in the text of a carried op, and in the attributes of a symbol table.
+    #[doc(hidden)]
+    pub fn for_each_unscoped_symbol(self, ir: &Ir, visit: &mut dyn FnMut(Name)) {
+        if !(self.is_carried(ir) || self.has(ir, Traits::SYMBOL_TABLE)) {
+            return;
+        }
+        self.for_each_symbol_ref(ir, &mut |reference| {
+            if let AttrKind::SymbolRef { root, nested } = *reference.kind() {
+                std::iter::once(root).chain(nested.iter().copied()).for_each(&mut *visit);
+            }
+        });
+    }
+}
+
+struct ReferenceSearch<'a> {
+    /// Aliases let items share their parts to any degree.
+    seen: FxHashSet<Item>,
+    visit: &'a mut dyn FnMut(Attr),
+}
+
+impl ReferenceSearch<'_> {
+    #[inline]
+    fn item(&mut self, item: Item) {
+        if item.summary().holds.contains(Holds::SYMBOL) {
+            self.holder(item);
+        }
+    }
+
+    fn holder(&mut self, item: Item) {
+        match item {
+            Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => (self.visit)(attr),
+            _ if self.seen.insert(item) => {
+                references_in_text(item.unknown_text().unwrap_or_default()).for_each(&mut *self.visit);
+                item.for_each_child(&mut |child| self.item(child));
+            }
+            _ => {}
+        }
     }
 }
 
@@ -90,7 +125,7 @@ fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
             Some(literal) => Name::new(unescape(literal)),
             None => Name::new(bare().unwrap_or_default()),
         };
-        match paths.last_mut().filter(|_| text[..at].ends_with("::")) {
+        match paths.last_mut().filter(|_| text[..at].trim_end().ends_with("::")) {
             Some(path) => path.push(name),
             None => paths.push(vec![name]),
         }
@@ -102,6 +137,8 @@ fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
 #[derive(Debug, Default)]
 pub struct SymbolTables {
     tables: FxHashMap<Op, FxHashMap<Name, Op>>,
+    /// For a table, the names that the carried ops directly in it mention.
+    carried: FxHashMap<Op, FxHashSet<Name>>,
 }
 
 impl SymbolTables {
@@ -126,6 +163,35 @@ impl SymbolTables {
             let error = Diagnostic::error(format!("refers to `{reference}`, which is not defined"));
             did_you_mean(error, &reference.to_string(), spelled.iter().map(String::as_str))
         })
+    }
+
+    /// Whether `user` refers to a name that no known op defines, but that a carried op in a table around it might.
+    #[cold]
+    pub(crate) fn might_refer_to_carried(&mut self, ir: &Ir, user: Op) -> bool {
+        let mut unresolved = Vec::new();
+        user.for_each_symbol_ref(ir, &mut |reference| {
+            if let AttrKind::SymbolRef { root, .. } = *reference.kind()
+                && self.resolve(ir, user, Attr::symbol_ref(root)).is_none()
+            {
+                unresolved.push(root);
+            }
+        });
+        for scope in user.ancestors(ir).filter(|scope| scope.might_have(ir, Traits::SYMBOL_TABLE)) {
+            let mentioned = self.carried.entry(scope).or_insert_with(|| {
+                let mut names = FxHashSet::default();
+                for op in scope.children(ir).filter(|op| op.is_carried(ir)) {
+                    op.for_each_unscoped_symbol(ir, &mut |name| _ = names.insert(name));
+                }
+                names
+            });
+            if unresolved.iter().any(|name| mentioned.contains(name)) {
+                return true;
+            }
+            if scope.has(ir, Traits::SYMBOL_TABLE) {
+                break;
+            }
+        }
+        false
     }
 
     /// The op that `reference` names when `user` holds it. An unregistered op around `user` that might

@@ -14,6 +14,7 @@
 //! # Ok::<(), ir_core::Error>(())
 //! ```
 
+mod carried;
 mod numbers;
 mod read;
 mod schema;
@@ -24,8 +25,9 @@ use std::io;
 use ir_core::{Context, Error, Ir, on_large_stack};
 use ir_parse::Source;
 
-/// The version of the schema that is written. It and all earlier ones can be read.
-pub const VERSION: u32 = 1;
+/// The latest version of the schema. It and all earlier ones can be read, and a program is written in the
+/// earliest that holds it.
+pub const VERSION: u32 = 2;
 
 /// The JSON of a program.
 pub fn print(ir: &Ir) -> String {
@@ -51,4 +53,18 @@ pub fn parse(context: &Context, source: &Source<'_>) -> Result<Ir, Error> {
         let ir = read::document(context, source)?;
         ir.verify().map(|()| ir)
     })
+}
+
+/// The documents that follow each other in `source`. What is malformed stays with the last, for [`parse`] to report.
+#[doc(hidden)]
+pub fn documents<'a>(source: &'a Source<'_>) -> Vec<Source<'a>> {
+    let mut stream = serde_json::Deserializer::from_str(source.text()).into_iter::<serde::de::IgnoredAny>();
+    let mut starts = vec![0];
+    while let Some(Ok(_)) = stream.next() {
+        let rest = source.text()[stream.byte_offset()..].trim_start();
+        if !rest.is_empty() {
+            starts.push(source.text().len() - rest.len());
+        }
+    }
+    source.slices(starts.iter().zip(starts[1..].iter().chain([&source.text().len()])).map(|(&start, &end)| start..end))
 }

@@ -106,6 +106,9 @@ pub(crate) struct OpEntry {
     /// What an unregistered op has in place of named properties.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opaque_properties: Option<Id>,
+    /// The text of a carried op.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carried: Option<CarriedEntry>,
     #[serde(default)]
     pub attributes: Entries,
     #[serde(default)]
@@ -113,6 +116,53 @@ pub(crate) struct OpEntry {
     #[serde(default)]
     pub successors: Vec<Id>,
     pub location: Option<Id>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CarriedEntry {
+    pub pieces: Vec<PieceEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<NameEntry>,
+    /// For each region, the names of its arguments; `None` if its first block has a label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<Option<Vec<u32>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub result_groups: Vec<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ends_in_location: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = r#"expected text, or a hole such as {"operand": 0}"#)]
+pub(crate) enum PieceEntry {
+    Text(String),
+    Hole(HoleEntry),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum HoleEntry {
+    Operand(u32),
+    Successor(u32),
+    Region(u32),
+    Name(u32),
+    ArgumentLocation(u32, u32),
+    /// Each with how it was written.
+    Type(Id, String),
+    Attribute(Id, String),
+    /// `dense_resource<key>`
+    Resource(Text),
+    LineBreak {},
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NameEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operand: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -152,6 +202,7 @@ pub(crate) enum TypeEntry {
     Index {},
     Float { format: String },
     None {},
+    Unknown {},
     Complex { element: Id },
     Tuple { elements: Vec<Id> },
     Function { inputs: Vec<Id>, results: Vec<Id> },

@@ -98,7 +98,8 @@ fn reports_suggest_near_misses() {
         ("func.func @f() { cf.br ^exti\n^exit: return }", "`^exit`"),
         ("func.func @helper() { call @helpr() : () -> ()\n return }", "`@helper`"),
         ("\"gpu.barrier\"() : () -> ()", "--allow-unregistered-dialect"),
-        ("gpu.barrier", "--mlir-print-op-generic"),
+        ("gpu.barrier", "--allow-unregistered-dialect"),
+        ("%0 = arth.constant 1 : i32", "`arith.constant`"),
         ("module\u{a0}{}", "no-break space (U+00A0)"),
     ] {
         assert_has(&run(&[], text).err, &[hint]);

@@ -37,6 +37,7 @@ fn check(file: &Path) -> Result<(), String> {
     }
     let is_about_input = |flag: &&str| {
         ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module", "--upgrade"].contains(flag)
+            || flag.starts_with("--carry-dialect=")
     };
     let again: Vec<&str> = flags.into_iter().filter(is_about_input).chain(["--verify-roundtrip"]).collect();
     run(file, &again).and(run(&snapshot, &again)).map(drop)

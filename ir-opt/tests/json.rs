@@ -107,8 +107,8 @@ fn faults_are_named_and_located() {
         ("[".repeat(100_000), "malformed JSON"),
         (r#"{"format":"other","version":1}"#.into(), "t.json:1:11: error: this JSON is not a program"),
         (
-            r#"{"format":"ir-opt","version":2,"novelty":[]}"#.into(),
-            "version 2 of the schema, but this release reads only up to version 1",
+            r#"{"format":"ir-opt","version":3,"novelty":[]}"#.into(),
+            "version 3 of the schema, but this release reads only up to version 2",
         ),
         (
             edited("/ops/2/operands/0", json!(999)),

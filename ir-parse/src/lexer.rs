@@ -18,7 +18,7 @@ static CLASSES: [u8; 256] = {
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b' ' | b'\t' | b'\n' | b'\r' => SPACE,
+            b' ' | b'\t' | b'\n' | b'\r' | 0 => SPACE,
             b'0'..=b'9' => WORD | SUFFIX | DIGIT | HEX,
             b'a'..=b'f' | b'A'..=b'F' => WORD | SUFFIX | HEX,
             b'g'..=b'z' | b'G'..=b'Z' | b'_' | b'$' | b'.' => WORD | SUFFIX,

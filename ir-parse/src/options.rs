@@ -5,6 +5,7 @@
 pub struct ParseOptions {
     pub(crate) verify: bool,
     pub(crate) implicit_module: bool,
+    pub(crate) is_excerpt: bool,
     pub(crate) max_errors: usize,
     pub(crate) keep_names: bool,
     pub(crate) keep_comments: bool,
@@ -17,6 +18,7 @@ impl Default for ParseOptions {
         Self {
             verify: true,
             implicit_module: true,
+            is_excerpt: false,
             max_errors: 20,
             keep_names: false,
             keep_comments: false,
@@ -38,7 +40,13 @@ impl ParseOptions {
         Self { implicit_module, ..self }
     }
 
-    /// Whether the printer later uses the names that the text gave to values and blocks.
+    /// Whether the text may show one op of a larger program, as the dump after a pass does. Such an op is put in no
+    /// module, and may refer to symbols that are not there.
+    pub fn with_excerpt(self, is_excerpt: bool) -> Self {
+        Self { is_excerpt, ..self }
+    }
+
+    /// Whether the printer later uses the names that the text gave to values, blocks and aliases.
     pub fn with_names_kept(self, keep_names: bool) -> Self {
         Self { keep_names, ..self }
     }

@@ -4,8 +4,8 @@
 //! MLIR does not look into unknown bodies. So its aliases are named first, and get the names that it
 //! gives them; what only such bodies mention then keeps the author's name where that is free.
 
-use ir_core::internal::FileContext;
-use ir_core::{Attr, Item, Name};
+use ir_core::internal::{AliasReach, FileContext, Holds, alias_names};
+use ir_core::{Attr, AttrKind, Item, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chunk::Visit;
@@ -25,20 +25,26 @@ impl Key {
     }
 }
 
-struct Node {
+struct Node<'a> {
     key: Key,
     /// `None` for an item that gets no alias, but may hold some.
-    stem: Option<&'static str>,
+    stem: Option<&'a str>,
     is_trailing: bool,
     children: Vec<usize>,
 }
 
 /// Finds the items that get an alias.
 #[derive(Default)]
-pub(crate) struct AliasFinder {
+pub(crate) struct AliasFinder<'a> {
     /// In local scope. What unknown bodies mention could be exponentially large if spelled out.
     only_mentions: bool,
-    nodes: Vec<Node>,
+    reach: AliasReach,
+    keeps_mentions: bool,
+    /// The items that have an alias because the author gave them one, with its `#` or `!`.
+    authors: FxHashMap<Item, &'a str>,
+    /// What unknown text mentions but the input did not define. No alias may come to mean something there.
+    undefined: FxHashSet<&'static str>,
+    nodes: Vec<Node<'a>>,
     numbers: FxHashMap<Key, usize>,
     searched: FxHashSet<Item>,
 }
@@ -51,25 +57,92 @@ pub(crate) struct Definition {
     pub is_trailing: bool,
 }
 
-/// The aliases that an unknown body names, with their `#` or `!`.
-fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
-    let all = item.as_opaque().into_iter().flat_map(|opaque| {
-        opaque.mentions().iter().map(move |mention| (&opaque.body()[mention.range()], mention.target()))
-    });
-    all.filter(|(written, _)| written.starts_with(['#', '!']))
+/// What unknown text refers to in its file, each as it was written.
+fn mentions(item: Item) -> Vec<(&'static str, Item)> {
+    match (item, item.as_opaque()) {
+        (Item::Attr(attr), _) if let AttrKind::Carried(template) = attr.kind() => template.mentions().collect(),
+        (_, Some(opaque)) => {
+            opaque.mentions().iter().map(|mention| (&opaque.body()[mention.range()], mention.target())).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
-impl AliasFinder {
-    pub fn new(only_mentions: bool) -> Self {
-        Self { only_mentions, ..Self::default() }
+/// The aliases among those, with their `#` or `!`.
+fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
+    mentions(item).into_iter().filter(|(written, _)| written.starts_with(['#', '!']))
+}
+
+impl<'a> AliasFinder<'a> {
+    pub fn new(only_mentions: bool, reach: AliasReach, keeps_mentions: bool) -> Self {
+        Self { only_mentions, reach, keeps_mentions, ..Self::default() }
     }
 
-    pub fn visit(&mut self, visit: Visit) {
+    /// Gives these items these aliases, if they are used.
+    pub fn keep_names(&mut self, names: impl Iterator<Item = (Item, &'a str)>) {
+        self.authors.extend(names);
+    }
+
+    /// The aliases for a text that has these visits, and their definitions in order.
+    pub fn find(mut self, visits: impl Iterator<Item = Visit> + Clone) -> (Aliases, Vec<Definition>) {
+        if self.keeps_mentions {
+            for visit in visits.clone() {
+                match visit {
+                    Visit::Item(item) => self.survey(item),
+                    Visit::MentionsOnly(attr) => self.survey(attr.into()),
+                    Visit::Trailing(location) if location.summary().holds.contains(Holds::OPAQUE) => {
+                        self.survey(Attr::from(location).into());
+                    }
+                    Visit::Trailing(_) | Visit::Function(_) => {}
+                }
+            }
+            self.searched.clear();
+        }
+        for visit in visits {
+            self.visit(visit);
+        }
+        self.finish()
+    }
+
+    /// Learns which names the unknown text in `item` uses.
+    fn survey(&mut self, item: Item) {
+        let summary = item.summary();
+        if !(summary.notable && summary.holds.contains(Holds::OPAQUE) && self.searched.insert(item)) {
+            return;
+        }
+        if let Some(text) = item.unknown_text() {
+            let defined = mentions(item);
+            let mut places = defined.iter().map(|(written, _)| written.as_bytes().as_ptr_range()).peekable();
+            for (_, name) in alias_names(text) {
+                while places.next_if(|place| place.end <= name.as_ptr()).is_some() {}
+                if !places.peek().is_some_and(|place| place.contains(&name.as_ptr())) {
+                    self.undefined.insert(name);
+                }
+            }
+            for (written, target) in mentioned_aliases(item).filter(|_| self.reach == AliasReach::Opaque) {
+                if target.summary().holds.contains(Holds::OPAQUE) && target.alias_stem().is_none() {
+                    self.authors.entry(target).or_insert(written);
+                }
+            }
+        }
+        item.for_each_child(&mut |child| self.survey(child));
+    }
+
+    #[inline]
+    fn stem_of(&self, item: Item) -> Option<&'a str> {
+        self.authors.get(&item).map(|name| &name[1..]).or(item.alias_stem())
+    }
+
+    fn visit(&mut self, visit: Visit) {
         match visit {
             Visit::Item(item) if self.only_mentions => self.search_mentions(item),
             Visit::Trailing(location) if self.only_mentions => self.search_mentions(Attr::from(location).into()),
-            Visit::Item(item) => _ = self.add(Key::Plain(item), item.alias_stem(), false),
-            Visit::Trailing(location) => _ = self.add(Key::Plain(Attr::from(location).into()), Some("loc"), true),
+            Visit::Item(item) => _ = self.add(Key::Plain(item), self.stem_of(item), false),
+            Visit::Trailing(location) => {
+                let item = Attr::from(location).into();
+                self.add(Key::Plain(item), self.stem_of(item), true);
+            }
+            Visit::MentionsOnly(attr) if self.reach == AliasReach::All => self.visit(Visit::Item(attr.into())),
             Visit::MentionsOnly(attr) => self.search_mentions(attr.into()),
             Visit::Function(_) => {}
         }
@@ -77,15 +150,15 @@ impl AliasFinder {
 
     fn search_mentions(&mut self, item: Item) {
         if item.summary().notable && self.searched.insert(item) {
-            match item.as_opaque() {
-                Some(_) => _ = self.add(Key::Plain(item), None, false),
+            match item.unknown_text() {
+                Some(_) => _ = self.add(Key::Plain(item), self.stem_of(item), false),
                 None => item.for_each_child(&mut |child| self.search_mentions(child)),
             }
         }
     }
 
     /// Adds an item and all in it, but not what unknown bodies mention. Gives its number.
-    fn add(&mut self, key: Key, stem: Option<&'static str>, is_trailing: bool) -> usize {
+    fn add(&mut self, key: Key, stem: Option<&'a str>, is_trailing: bool) -> usize {
         let number = *self.numbers.entry(key).or_insert(self.nodes.len());
         if number < self.nodes.len() {
             if !is_trailing {
@@ -95,14 +168,14 @@ impl AliasFinder {
         }
         self.nodes.push(Node { key, stem, is_trailing, children: Vec::new() });
         let mut add_child = |child: Item| {
-            if child.summary().notable {
-                let child = self.add(Key::Plain(child), child.alias_stem(), is_trailing);
+            if self.reach.covers(child.summary()) {
+                let child = self.add(Key::Plain(child), self.stem_of(child), is_trailing);
                 self.nodes[number].children.push(child);
             }
         };
         match key {
             Key::Mentioned(item) => add_child(item),
-            Key::Plain(item) if item.as_opaque().is_none() => item.for_each_child(&mut add_child),
+            Key::Plain(item) if item.unknown_text().is_none() => item.for_each_child(&mut add_child),
             Key::Plain(Item::Attr(attr)) => attr.ty().into_iter().for_each(|ty| add_child(ty.into())),
             Key::Plain(Item::Type(_)) => {}
         }
@@ -121,7 +194,7 @@ impl AliasFinder {
         let (mut wishes, mut next) = (Vec::new(), 0);
         while let Some(&Node { key, is_trailing, .. }) = self.nodes.get(next) {
             for (written, target) in mentioned_aliases(key.item()).filter(|_| matches!(key, Key::Plain(_))) {
-                let child = match target.alias_stem() {
+                let child = match self.stem_of(target) {
                     Some(stem) => self.add(Key::Plain(target), Some(stem), is_trailing),
                     None => self.add(Key::Mentioned(target), Some(&written[1..]), is_trailing),
                 };
@@ -145,46 +218,69 @@ impl AliasFinder {
     }
 
     /// The nodes that get an alias, in the order of their definitions.
-    fn in_order(&self, naming: &Naming) -> Vec<&Node> {
+    fn in_order(&self, naming: &Naming<'a>) -> Vec<&Node<'a>> {
         let mut known = vec![None; self.nodes.len()];
         let aliased = self.nodes.iter().enumerate().filter(|(_, node)| node.stem.is_some());
         let mut ranked: Vec<_> = aliased.map(|(number, node)| (self.depth(number, &mut known), node)).collect();
         // The name that a mention has got is its stem when the output is read again.
-        let stem = |node: &Node| match node.key {
+        let stem = |node: &Node<'a>| match node.key {
             Key::Mentioned(_) => naming.names.get(&node.key).map(|name| &name[1..]).or(node.stem),
             Key::Plain(_) => node.stem,
         };
-        ranked.sort_by_key(|&(depth, node)| (depth, matches!(node.key.item(), Item::Attr(_)), stem(node)));
+        ranked.sort_by_cached_key(|&(depth, node)| {
+            // `#a2` comes before `#a10`.
+            let stem = stem(node).unwrap_or_default();
+            let letters = stem.trim_end_matches(|last: char| last.is_ascii_digit());
+            (depth, matches!(node.key.item(), Item::Attr(_)), letters, stem.len(), stem)
+        });
         ranked.into_iter().map(|(_, node)| node).collect()
     }
 
-    pub fn finish(mut self, keeps_mentions: bool) -> (Aliases, Vec<Definition>) {
-        let mut naming = Naming::default();
-        self.in_order(&naming).into_iter().for_each(|node| naming.by_stem(node));
-        let wishes = if keeps_mentions { self.add_mentions() } else { Vec::new() };
-        if !wishes.is_empty() {
-            wishes.into_iter().for_each(|(number, written)| _ = naming.claim(self.nodes[number].key, written));
-            self.in_order(&naming).into_iter().for_each(|node| naming.by_stem(node));
+    fn name_by_stems(&self, naming: &mut Naming<'a>) {
+        for node in self.in_order(naming) {
+            naming.by_stem(node);
         }
-        let define = |node: &Node| Definition {
+    }
+
+    fn finish(mut self) -> (Aliases, Vec<Definition>) {
+        let keeps_mentions = self.keeps_mentions;
+        let mut naming = Naming::default();
+        naming.taken.extend(self.undefined.iter().map(|&name| name.into()));
+        // Where the author's names are kept they come first, and the bytes need not be MLIR's.
+        if self.reach == AliasReach::Usual {
+            self.name_by_stems(&mut naming);
+        }
+        let wishes = if keeps_mentions { self.add_mentions() } else { Vec::new() };
+        if !wishes.is_empty() || self.reach != AliasReach::Usual {
+            for node in &self.nodes {
+                if let Some(name) = self.authors.get(&node.key.item()) {
+                    naming.claim(node.key, name);
+                }
+            }
+            for (number, written) in wishes {
+                naming.claim(self.nodes[number].key, written);
+            }
+            self.name_by_stems(&mut naming);
+        }
+        let define = |node: &Node<'_>| Definition {
             name: naming.names[&node.key].clone(),
             item: node.key.item(),
             is_trailing: node.is_trailing,
         };
         let definitions = self.in_order(&naming).into_iter().map(define).collect();
-        (Aliases { keeps_mentions, names: naming.names, ..Aliases::default() }, definitions)
+        (Aliases { keeps_mentions, reach: self.reach, names: naming.names, ..Aliases::default() }, definitions)
     }
 }
 
 #[derive(Default)]
-struct Naming {
+struct Naming<'a> {
     names: FxHashMap<Key, String>,
     taken: FxHashSet<String>,
     /// The next number to try after each stem.
-    counts: FxHashMap<&'static str, usize>,
+    counts: FxHashMap<&'a str, usize>,
 }
 
-impl Naming {
+impl<'a> Naming<'a> {
     /// Gives `key` this name if it has none and the name is free. Tells whether it has a name now.
     fn claim(&mut self, key: Key, name: &str) -> bool {
         if !self.names.contains_key(&key) && self.taken.insert(name.into()) {
@@ -194,7 +290,7 @@ impl Naming {
     }
 
     /// Names a node `#stem`, `#stem1` and so on, unless it has a name.
-    fn by_stem(&mut self, node: &Node) {
+    fn by_stem(&mut self, node: &Node<'a>) {
         let stem = node.stem.unwrap_or_default();
         let sigil = if let Item::Type(_) = node.key.item() { '!' } else { '#' };
         let mut is_named = self.names.contains_key(&node.key);
@@ -211,6 +307,7 @@ impl Naming {
 #[derive(Default)]
 pub(crate) struct Aliases {
     keeps_mentions: bool,
+    reach: AliasReach,
     names: FxHashMap<Key, String>,
     distinct: FxHashMap<Attr, usize>,
     /// The keys of the resources that the text refers to, in order of first use.
@@ -219,6 +316,10 @@ pub(crate) struct Aliases {
 }
 
 impl FileContext for Aliases {
+    fn reach(&self) -> AliasReach {
+        self.reach
+    }
+
     fn alias(&self, item: Item) -> Option<&str> {
         self.names.get(&Key::Plain(item)).map(String::as_str)
     }

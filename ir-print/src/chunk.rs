@@ -20,6 +20,8 @@ pub(crate) enum Hole {
     OpLocation(Location),
     /// An argument's `loc(...)`, which may hold aliases but not be one.
     ArgumentLocation(Location),
+    /// What the text of a carried op mentions: the attribute that holds the text, and the number of the hole.
+    Mention(Attr, u32),
     /// The chunk of this function, by its place in the list of [`Job`]s.
     Function(usize),
 }

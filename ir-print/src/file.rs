@@ -2,8 +2,8 @@
 
 use std::io;
 
-use ir_core::internal::{TypeSuffix, map_runs_in_parallel};
-use ir_core::{Ir, Item, Op, Writer};
+use ir_core::internal::{self, AliasReach, TypeSuffix, map_runs_in_parallel};
+use ir_core::{AttrKind, Ir, Item, Op, Writer};
 use rustc_hash::FxHashMap;
 
 use crate::aliases::{AliasFinder, Aliases, Definition};
@@ -18,15 +18,28 @@ pub(crate) type Sink<'a> = &'a mut (dyn FnMut(&str) -> io::Result<()> + Send);
 pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -> io::Result<()> {
     let options =
         &options.with_generic_form(options.generic || !options.assume_verified && ir.verify_op(root).is_err());
-    let (outside, functions) = print_chunks(ir, root, options);
-    let mut finder = AliasFinder::new(options.local_scope);
-    for &visit in &outside.visits {
-        match visit {
-            Visit::Function(number) => functions[number].visits.iter().for_each(|&visit| finder.visit(visit)),
-            _ => finder.visit(visit),
-        }
+    let kept_aliases = &ir.annotations().aliases;
+    let reach = match options.local_scope {
+        false if !kept_aliases.is_empty() => AliasReach::All,
+        // The carried ops use the author's aliases for unknown types and attributes, so the others do too.
+        false if ir.may_have_carried_ops() => AliasReach::Opaque,
+        _ => AliasReach::Usual,
+    };
+    let (outside, functions) = print_chunks(ir, root, options, reach);
+    let visits = outside.visits.iter().flat_map(|visit| match visit {
+        Visit::Function(number) => &functions[*number].visits[..],
+        _ => std::slice::from_ref(visit),
+    });
+    let keeps_mentions = !options.drop_unknown_aliases || ir.may_have_carried_ops() || reach == AliasReach::All;
+    let mut finder = AliasFinder::new(options.local_scope, reach, keeps_mentions);
+    if reach == AliasReach::All {
+        finder.keep_names(kept_aliases.iter().map(|(&item, name)| (item, name.as_str())));
     }
-    let (aliases, definitions) = finder.finish(!options.drop_unknown_aliases);
+    let (aliases, definitions) = finder.find(visits.copied());
+    for comment in ir.annotations().lone_comments.iter().filter(|_| root == ir.root()) {
+        sink(comment)?;
+        sink("\n")?;
+    }
     let mut output = Output { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink };
     definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
     output.chunk(&outside)?;
@@ -39,11 +52,11 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 }
 
 /// The text outside functions, and that of each function.
-fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions) -> (Chunk, Vec<Chunk>) {
+fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Vec<Chunk>) {
     let threads = ir.threads_worth_using();
     let functions = root.work_units(ir);
     let kept = Kept::new(ir, root);
-    let setting = Setting { ir, options, kept: &kept };
+    let setting = Setting { ir, options, kept: &kept, reach };
     let sizes: FxHashMap<Op, Counters> = if options.generic {
         let count = |(): &mut (), run: &[Op]| run.iter().map(|&op| (op, names::count(setting, op))).collect::<Vec<_>>();
         map_runs_in_parallel(threads, &functions, || (), count).into_iter().flatten().collect()
@@ -126,6 +139,16 @@ impl Output<'_, '_> {
             Hole::OpLocation(location) => return self.spell(|writer| _ = writer.location(location)),
             Hole::ArgumentLocation(location) => {
                 return self.spell(|writer| writer.attr_structure(location.into(), TypeSuffix::Always));
+            }
+            Hole::Mention(holder, number) => {
+                let AttrKind::Carried(template) = holder.kind() else {
+                    unreachable!("only carried text has such holes")
+                };
+                let (offset, internal::Hole::Mention { length, target }) = template.holes[number as usize] else {
+                    unreachable!("the number is that of a mention")
+                };
+                return self
+                    .spell(|writer| writer.mention(&template.text[offset as usize..][..length as usize], target));
             }
             Hole::Type(ty) => self.spell(|writer| _ = writer.ty(ty))?,
             Hole::Attr(attr, suffix) => self.spell(|writer| _ = writer.attr_with(attr, suffix))?,

@@ -15,6 +15,11 @@ pub(crate) struct Kept<'a> {
     pub first_number: u32,
     pub first_argument: u32,
     pub has_names: bool,
+    pub has_any_comment: bool,
+}
+
+fn comments_of(annotation: &OpAnnotation) -> impl Iterator<Item = &str> {
+    annotation.above.iter().chain(&annotation.beside).chain(&annotation.below).map(|comment| &**comment)
 }
 
 impl<'a> Kept<'a> {
@@ -54,6 +59,7 @@ impl<'a> Kept<'a> {
             first_number: above(""),
             first_argument: above("arg"),
             has_names: names().next().is_some(),
+            has_any_comment: all.ops.iter().any(|annotation| comments_of(annotation).next().is_some()),
         }
     }
 
@@ -68,7 +74,11 @@ impl<'a> Kept<'a> {
     }
 
     pub fn has_comments(&self, op: Op) -> bool {
-        self.of(op).is_some_and(|kept| !kept.above.is_empty() || kept.beside.is_some() || !kept.below.is_empty())
+        self.comments(op).next().is_some()
+    }
+
+    pub fn comments(&self, op: Op) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.of(op).into_iter().flat_map(comments_of)
     }
 
     #[inline]

@@ -12,6 +12,7 @@
 //! whole file: on aliases, above all. Those are then settled, and filled in as the chunks are written.
 
 mod aliases;
+mod carried;
 mod chunk;
 mod file;
 mod format;
@@ -27,7 +28,8 @@ use ir_core::on_large_stack;
 use ir_core::{Ir, Op};
 pub use options::PrintOptions;
 
-/// The text of the whole program. If it does not verify, it is printed in generic form.
+/// The text of the whole program. If it does not verify, it is printed in generic form. A
+/// [carried](Op::is_carried) op has none, and always keeps its text; see [`Ir::check_generic_form`].
 pub fn print(ir: &Ir, options: &PrintOptions) -> String {
     print_op(ir, ir.root(), options)
 }

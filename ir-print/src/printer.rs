@@ -1,7 +1,10 @@
 //! Printing ops, blocks and regions into a chunk.
 
-use ir_core::internal::{Part, PrinterBackend, TypeSuffix, write_name, write_string};
-use ir_core::{Attr, Block, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer};
+use ir_core::internal::{AliasReach, Part, PrinterBackend, TypeSuffix, write_name, write_string};
+use ir_core::{
+    Attr, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer,
+};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::chunk::{Chunk, Hole, Job, Visit};
@@ -17,12 +20,16 @@ pub(crate) struct Setting<'a> {
     pub ir: &'a Ir,
     pub options: &'a PrintOptions,
     pub kept: &'a Kept<'a>,
+    pub reach: AliasReach,
 }
 
 pub(crate) struct Printer<'a> {
     pub ir: &'a Ir,
     pub options: &'a PrintOptions,
     kept: &'a Kept<'a>,
+    reach: AliasReach,
+    /// If comments are kept, the ops that have been printed. A short form leaves others out.
+    printed: FxHashSet<Op>,
     names: &'a Names,
     /// When printing a function: the names outside it.
     outer_names: Option<&'a Names>,
@@ -36,7 +43,7 @@ pub(crate) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(
-        Setting { ir, options, kept }: Setting<'a>,
+        Setting { ir, options, kept, reach }: Setting<'a>,
         names: &'a Names,
         outer_names: Option<&'a Names>,
         chunk: Chunk,
@@ -45,6 +52,8 @@ impl<'a> Printer<'a> {
             ir,
             options,
             kept,
+            reach,
+            printed: FxHashSet::default(),
             names,
             outer_names,
             chunk,
@@ -107,14 +116,14 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn hole(&mut self, hole: Hole) {
+    pub fn hole(&mut self, hole: Hole) {
         self.chunk.holes.push((self.chunk.text.len(), hole));
     }
 
     #[inline]
-    fn visit(&mut self, item: impl Into<Item>) {
+    pub fn visit(&mut self, item: impl Into<Item>) {
         let item = item.into();
-        if self.is_visiting && item.summary().notable {
+        if self.is_visiting && self.reach.covers(item.summary()) {
             self.chunk.visits.push(Visit::Item(item));
         }
     }
@@ -136,24 +145,49 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn op(&mut self, op: Op) {
-        let Some(annotation) = self.kept.of(op) else { return self.bare_op(op) };
-        annotation.above.iter().for_each(|comment| self.text(comment).newline());
+        if self.kept.has_any_comment { self.op_with_comments(op) } else { self.bare_op(op) }
+    }
+
+    fn op_with_comments(&mut self, op: Op) {
+        let annotation = self.kept.of(op);
+        self.printed.insert(op);
+        for comment in annotation.iter().flat_map(|annotation| &annotation.above) {
+            self.text(comment).newline();
+        }
         self.bare_op(op);
-        annotation.beside.iter().for_each(|comment| _ = self.text(" ").text(comment));
-        for comment in &annotation.below {
+        if let Some(comment) = annotation.and_then(|annotation| annotation.beside.as_ref()) {
+            self.text(" ").text(comment);
+        }
+        self.comments_left_out_of(op);
+        for comment in annotation.iter().flat_map(|annotation| &annotation.below) {
             self.newline();
             self.text(comment);
         }
     }
 
+    /// Shows below an op the comments of the ops in it that its syntax implies.
+    fn comments_left_out_of(&mut self, op: Op) {
+        for inner in op.children(self.ir) {
+            if self.printed.remove(&inner) {
+                continue;
+            }
+            for comment in self.kept.comments(inner) {
+                self.newline();
+                self.text(comment);
+            }
+            self.comments_left_out_of(inner);
+        }
+    }
+
     fn bare_op(&mut self, op: Op) {
         let ir = self.ir;
-        if self.options.locations {
+        let has_location = self.options.locations || op.template(ir).is_some_and(|template| template.ends_in_location);
+        if has_location {
             self.chunk.visits.push(Visit::Trailing(op.location(ir)));
         }
         self.results(op.results(ir));
         self.op_without_results(op);
-        if self.options.locations {
+        if has_location {
             self.text(" loc(").hole(Hole::OpLocation(op.location(ir)));
             self.text(")");
         }
@@ -230,6 +264,7 @@ impl<'a> Printer<'a> {
             if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
                 self.hole(Hole::Function(self.jobs.len()));
                 self.chunk.visits.push(Visit::Function(self.jobs.len()));
+                self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
                 self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
             } else {
                 self.op(op);
@@ -269,23 +304,31 @@ impl PrinterBackend for Printer<'_> {
 
     #[inline]
     fn value(&mut self, value: Value) {
-        self.names_for(value).write_use(&mut self.chunk.text, self.ir, value);
+        let mut value = value;
+        // Each step leads outwards, unless the IR is broken.
+        for _ in 0..2 * MAX_NESTING {
+            match self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
+                Some(namesake) => value = namesake,
+                None => break,
+            }
+        }
     }
 
     #[inline]
     fn ty(&mut self, ty: Type) {
-        if let Some(text) = ty.known_spelling() {
-            self.text(text);
-        } else if Item::Type(ty).summary().notable {
+        if self.reach.covers(Item::Type(ty).summary()) {
             self.visit(ty);
             self.hole(Hole::Type(ty));
+        } else if let Some(text) = ty.known_spelling() {
+            self.text(text);
         } else {
             Writer::standalone(&mut self.chunk.text, self.options.elements, |writer| _ = writer.ty(ty));
         }
     }
 
     fn attr(&mut self, attr: Attr, suffix: TypeSuffix) {
-        if Item::Attr(attr).summary().notable {
+        let reach = if suffix.is_whole() { self.reach } else { AliasReach::Usual };
+        if reach.covers(Item::Attr(attr).summary()) {
             self.visit(attr);
             self.hole(Hole::Attr(attr, suffix));
         } else {
@@ -309,6 +352,7 @@ impl PrinterBackend for Printer<'_> {
         for (index, block) in region.blocks(ir).enumerate() {
             // Without a header, an empty first block would read back as no block at all.
             let has_header = index > 0
+                || style.entry_label
                 || style.entry_arguments && !block.arguments(ir).is_empty()
                 || style.empty_entry && block.first_op(ir).is_none();
             self.block(block, has_header, index > 0 || style.terminators);
@@ -321,7 +365,11 @@ impl PrinterBackend for Printer<'_> {
     fn op_without_results(&mut self, op: Op) {
         let (ir, name) = (self.ir, op.name(self.ir));
         let def = name.def();
-        if self.options.generic || !has_custom_form(ir, op, def) {
+        if !def.is_registered()
+            && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
+        {
+            self.carried(op, holder, template);
+        } else if self.options.generic || !has_custom_form(ir, op, def) {
             self.generic(op);
         } else {
             let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));

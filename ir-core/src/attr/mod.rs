@@ -11,6 +11,7 @@ pub use dense::{Dense, DenseArray};
 pub use location::{Location, LocationKind};
 pub use name::Name;
 
+use crate::carried::Template;
 use crate::intern::{compare_by_address, interner, keep};
 use crate::item::Summary;
 use crate::{AffineMap, ApFloat, ApInt, EnumDef, IntegerSet, Item, Opaque, ParametricDef, Type};
@@ -76,6 +77,9 @@ pub enum AttrKind<'a> {
     Dialect { def: &'static ParametricDef, parameters: &'a [Attr], ty: Option<Type> },
     /// An attribute of a dialect that is not registered.
     Opaque { opaque: Opaque<'a>, ty: Option<Type> },
+    /// What a [carried](crate::Op::is_carried) op has in place of properties.
+    #[doc(hidden)]
+    Carried(&'a Template),
 }
 
 interner!(static ATTRS: AttrData);
@@ -104,6 +108,7 @@ impl AttrKind<'_> {
             Self::Enum { def, value } => AttrKind::Enum { def, value },
             Self::Dialect { def, parameters, ty } => AttrKind::Dialect { def, parameters: keep(parameters), ty },
             Self::Opaque { opaque, ty } => AttrKind::Opaque { opaque: opaque.keep(), ty },
+            Self::Carried(template) => AttrKind::Carried(Box::leak(Box::new(template.clone()))),
         }
     }
 
@@ -132,6 +137,7 @@ impl AttrKind<'_> {
             Self::Dictionary(entries) => entries.iter().for_each(|&(_, value)| visit(value.into())),
             Self::Distinct { referenced, .. } => visit(referenced.into()),
             Self::Opaque { opaque, .. } => opaque.mentions().iter().for_each(|mention| visit(mention.target())),
+            Self::Carried(template) => template.mentions().for_each(|(_, target)| visit(target)),
             _ => {}
         }
         if let Some(ty) = self.ty() {
@@ -146,10 +152,12 @@ impl AttrKind<'_> {
             }
             Self::Location(location) => location.summary(),
             Self::Opaque { opaque, .. } => opaque.summary(),
+            Self::Carried(template) => template.summary(),
+            Self::SymbolRef { .. } => Summary::SYMBOL,
             _ => Summary::LEAF,
         };
         self.for_each_child(&mut |child| summary.include(child));
-        if let Self::Opaque { .. } = self { summary.aliased() } else { summary }
+        if let Self::Opaque { .. } | Self::Carried(_) = self { summary.aliased() } else { summary }
     }
 }
 

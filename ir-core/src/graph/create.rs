@@ -6,7 +6,7 @@ use super::data::{BlockData, OpData, OpExtra, Owner, RegionData, ValueData};
 use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
 use crate::def::Arity;
-use crate::{Attr, Location, OpName, Type};
+use crate::{Attr, AttrKind, Location, OpName, Type};
 
 /// A zone takes function bodies until it has this many pages of ops: enough to make lending it
 /// worthwhile, few enough to balance the threads.
@@ -57,6 +57,10 @@ impl Ir {
 
     pub(super) fn allocate_op(&mut self, zone: ZoneId, state: &mut OpState) -> Op {
         state.fill_in_properties();
+        if !state.name.def().is_registered() {
+            self.may_have_carried_ops |=
+                state.property_at(0).is_some_and(|attr| matches!(attr.kind(), AttrKind::Carried(_)));
+        }
         for _ in 0..state.missing_regions {
             let home = self.region_zone(zone, state.name);
             state.regions.push(self.region_in(home));

@@ -17,20 +17,32 @@ impl Op {
         found
     }
 
-    /// Isolated ops that can be read independently: its [`functions`](Self::functions), but where a module
-    /// holds many isolated ops, those as they are, so that little is left outside them.
+    /// Ops that can be read independently: its [`functions`](Self::functions) and the carried ops that look like
+    /// them, but where a module holds many isolated ops, those as they are, so that little is left outside them.
     pub fn work_units(self, ir: &Ir) -> Vec<Op> {
         const MANY: usize = 64;
-        let inner =
-            self.regions(ir).iter().filter(|_| self.has(ir, Traits::SYMBOL_TABLE)).flat_map(|region| region.ops(ir));
-        let isolated: Vec<Op> = inner.filter(|op| op.has(ir, Traits::ISOLATED)).collect();
+        if !self.holds_work_units(ir) {
+            return Vec::new();
+        }
+        let isolated: Vec<Op> = self.children(ir).filter(|op| op.may_be_work_unit(ir)).collect();
         if isolated.len() >= MANY {
             return isolated;
         }
-        isolated
-            .into_iter()
-            .flat_map(|op| if op.def(ir).is_function_like() { vec![op] } else { op.work_units(ir) })
-            .collect()
+        let is_whole = |op: Op| op.def(ir).is_function_like() || op.is_carried(ir) && !op.holds_work_units(ir);
+        isolated.into_iter().flat_map(|op| if is_whole(op) { vec![op] } else { op.work_units(ir) }).collect()
+    }
+
+    #[inline]
+    pub(crate) fn may_be_work_unit(self, ir: &Ir) -> bool {
+        self.has(ir, Traits::ISOLATED) || self.is_carried(ir) && !self.regions(ir).is_empty()
+    }
+
+    /// Whether it is a module, or a carried op that like a module has no values of its own.
+    fn holds_work_units(self, ir: &Ir) -> bool {
+        self.has(ir, Traits::SYMBOL_TABLE)
+            || self.is_carried(ir)
+                && self.blocks(ir).all(|block| block.is_entry(ir) && block.arguments(ir).is_empty())
+                && self.children(ir).all(|op| op.results(ir).is_empty())
     }
 
     /// Whether it is function-like and only modules are around it, as for the ops of [`functions`](Self::functions).

@@ -112,6 +112,9 @@ pub struct Ir {
     root: Option<Op>,
     resources: Arc<Resources>,
     annotations: Annotations,
+    /// Whether a carried op was ever made in it.
+    may_have_carried_ops: bool,
+    is_excerpt: bool,
 }
 
 impl Ir {
@@ -133,6 +136,8 @@ impl Ir {
             root: None,
             resources: Arc::default(),
             annotations: Annotations::default(),
+            may_have_carried_ops: false,
+            is_excerpt: false,
         }
     }
 
@@ -178,6 +183,19 @@ impl Ir {
 
 #[doc(hidden)]
 impl Ir {
+    pub fn may_have_carried_ops(&self) -> bool {
+        self.may_have_carried_ops
+    }
+
+    /// Whether its top-level op was cut out of a larger program, whose symbols it may refer to.
+    pub fn is_excerpt(&self) -> bool {
+        self.is_excerpt
+    }
+
+    pub fn mark_as_excerpt(&mut self) {
+        self.is_excerpt = true;
+    }
+
     pub fn annotations(&self) -> &Annotations {
         &self.annotations
     }

@@ -19,6 +19,7 @@ impl Ir {
     }
 
     pub fn absorb(&mut self, mut fragment: Ir) {
+        self.may_have_carried_ops |= fragment.may_have_carried_ops;
         for zone in 0..fragment.storage.zones.len() as ZoneId {
             let id = if zone == ROOT_ZONE { ROOT_ZONE } else { self.storage.zones.len() as ZoneId };
             self.storage.put_zone(Parcel { id, ..fragment.storage.take_zone(zone) });

@@ -3,8 +3,8 @@
 mod opaque;
 mod summary;
 
-pub use opaque::{Mention, Opaque};
-pub use summary::Summary;
+pub use opaque::{Mention, Opaque, alias_names};
+pub use summary::{Holds, Summary};
 
 use crate::{Attr, AttrKind, ParametricDef, Type, TypeKind};
 
@@ -63,6 +63,15 @@ impl Item {
                 AttrKind::Opaque { opaque, .. } => Some(opaque),
                 _ => None,
             },
+        }
+    }
+
+    /// The text of an opaque item or of a carried op.
+    #[doc(hidden)]
+    pub fn unknown_text(self) -> Option<&'static str> {
+        match self {
+            Item::Attr(attr) if let AttrKind::Carried(template) = attr.kind() => Some(&template.text),
+            _ => self.as_opaque().map(|opaque| opaque.body()),
         }
     }
 

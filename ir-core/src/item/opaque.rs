@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Summary;
 use crate::intern::keep;
+use crate::text::leading_literal;
 use crate::{Item, Name};
 
 /// The text of a type or attribute whose dialect is not registered: `dialect<body>`.
@@ -47,8 +48,29 @@ impl<'a> Opaque<'a> {
     }
 
     pub(crate) fn summary(&self) -> Summary {
-        if self.mentions.is_empty() { Summary::LEAF } else { Summary::NOTABLE }
+        Summary::of_text(self.body, !self.mentions.is_empty())
     }
+}
+
+/// What looks like the use of an alias in text of an unknown syntax: each `#name` or `!name`, with its offset.
+pub fn alias_names(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_$.-".contains(byte);
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = done + memchr::memchr3(b'#', b'!', b'"', &text.as_bytes()[done..])?;
+            if text[start..].starts_with('"') {
+                done = start + leading_literal(&text[start..])?.len();
+                continue;
+            }
+            done = start + 1 + text.as_bytes()[start + 1..].iter().take_while(is_in_name).count();
+            // A name may run into the `-` of an arrow.
+            let name = &text[start..done - usize::from(text[done - 1..].starts_with("->"))];
+            if name.len() > 1 && !name.contains('.') && !text[done..].starts_with('<') {
+                return Some((start, name));
+            }
+        }
+    })
 }
 
 /// A part of an opaque body that means something only in its file: an alias, a `distinct`

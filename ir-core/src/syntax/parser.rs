@@ -353,7 +353,10 @@ impl OpParser<'_> {
     pub fn ensure_terminator(&mut self, region: Region, terminator: OpName, location: Location) {
         let ir = self.ir();
         let block = region.last_block(ir).unwrap_or_else(|| ir.append_block(region));
-        if !block.last_op(ir).is_some_and(|last| last.has(ir, crate::Traits::TERMINATOR)) {
+        if !block
+            .last_op(ir)
+            .is_some_and(|last| last.has(ir, crate::Traits::TERMINATOR) || last.is_called(ir, terminator))
+        {
             let op = ir.insert(InsertPoint::End(block), OpState::new(terminator, location));
             for index in 0..op.regions(ir).len() {
                 ir.append_block(op.region(ir, index));

@@ -17,11 +17,13 @@ pub struct RegionStyle {
     pub terminators: bool,
     #[doc(hidden)]
     pub empty_entry: bool,
+    #[doc(hidden)]
+    pub entry_label: bool,
 }
 
 impl RegionStyle {
     /// The first block's header if it has arguments, and all terminators.
-    pub const FULL: Self = Self { entry_arguments: true, terminators: true, empty_entry: false };
+    pub const FULL: Self = Self { entry_arguments: true, terminators: true, empty_entry: false, entry_label: false };
     /// No header on the first block: the op's syntax has declared its arguments.
     pub const BODY: Self = Self { entry_arguments: false, ..Self::FULL };
 

@@ -1,7 +1,7 @@
 //! Spelling attributes and locations.
 
 use super::{Writer, write_name, write_string};
-use crate::{ApInt, Attr, AttrKind, Location, LocationKind, Name, Signedness, Type};
+use crate::{ApInt, Attr, AttrKind, Item, Location, LocationKind, Name, Signedness, Type};
 
 /// When an attribute's `: type` is written, and how much of its head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,14 @@ pub enum TypeSuffix {
     Never,
     /// Never, and the name of a dialect attribute or the `array<type:` is left out too.
     Stripped,
+}
+
+impl TypeSuffix {
+    /// Whether the reader takes any attribute there.
+    #[inline]
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Always | Self::UnlessDefault)
+    }
 }
 
 impl Writer<'_> {
@@ -29,7 +37,8 @@ impl Writer<'_> {
 
     #[doc(hidden)]
     pub fn attr_with(&mut self, attr: Attr, suffix: TypeSuffix) -> &mut Self {
-        if !self.alias(attr.into()) {
+        // Where the reader expects a part of an attribute, only the kinds that always have aliases take one.
+        if !((suffix.is_whole() || Item::Attr(attr).alias_stem().is_some()) && self.alias(attr.into())) {
             self.attr_structure(attr, suffix);
         }
         self
@@ -116,8 +125,9 @@ impl Writer<'_> {
             AttrKind::Dialect { .. } | AttrKind::Opaque { .. } if stripped => _ = self.unnamed(attr.into()),
             AttrKind::Dialect { def, parameters, .. } => self.text("#").parametric(def, parameters),
             AttrKind::Opaque { opaque, .. } => self.text("#").opaque(opaque),
+            AttrKind::Carried(template) => _ = self.string(template.outline().as_bytes()),
         }
-        if matches!(suffix, TypeSuffix::Always | TypeSuffix::UnlessDefault)
+        if suffix.is_whole()
             && !type_is_implied
             && let Some(ty) = attr.ty().filter(|&ty| ty != Type::NONE)
         {

@@ -13,6 +13,7 @@ pub use elements::write_hex;
 pub(crate) use strings::leading_literal;
 pub use strings::{is_bare_identifier, unescape, write_name, write_string};
 
+use crate::item::{Holds, Summary};
 use crate::{Attr, Item, Location, Name, Opaque, ParametricDef, Type};
 
 /// How large constants are shown.
@@ -30,8 +31,36 @@ impl Default for ElementLimits {
     }
 }
 
+/// Which types and attributes may have an alias in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AliasReach {
+    /// Those to which MLIR gives one.
+    #[default]
+    Usual,
+    /// Also those that are kept as text.
+    Opaque,
+    /// Any.
+    All,
+}
+
+impl AliasReach {
+    /// Whether the text of an item with this summary depends on the rest of the file.
+    #[inline]
+    pub fn covers(self, summary: Summary) -> bool {
+        match self {
+            Self::Usual => summary.notable,
+            Self::Opaque => summary.notable || summary.holds.contains(Holds::OPAQUE),
+            Self::All => true,
+        }
+    }
+}
+
 /// What a printer knows about the file that it writes.
 pub trait FileContext {
+    /// What may have an alias.
+    fn reach(&self) -> AliasReach {
+        AliasReach::Usual
+    }
     /// The alias of `item`, with its `#` or `!`.
     fn alias(&self, item: Item) -> Option<&str>;
     /// What to write where an opaque body names `target` by the alias `written`; `None` spells it out.
@@ -72,12 +101,13 @@ pub struct Writer<'a> {
     out: &'a mut String,
     file: &'a mut dyn FileContext,
     limits: ElementLimits,
+    reach: AliasReach,
 }
 
 impl<'a> Writer<'a> {
     #[doc(hidden)]
     pub fn new(out: &'a mut String, file: &'a mut dyn FileContext, limits: ElementLimits) -> Self {
-        Self { out, file, limits }
+        Self { reach: file.reach(), out, file, limits }
     }
 
     /// Runs `write` with a writer that uses no aliases.
@@ -113,7 +143,7 @@ impl<'a> Writer<'a> {
 
     /// Writes the alias of `item`, if it has one.
     fn alias(&mut self, item: Item) -> bool {
-        item.summary().notable && self.file.alias(item).map(|alias| self.out.push_str(alias)).is_some()
+        self.reach.covers(item.summary()) && self.file.alias(item).map(|alias| self.out.push_str(alias)).is_some()
     }
 
     pub(crate) fn out(&mut self) -> &mut String {
@@ -163,15 +193,20 @@ impl<'a> Writer<'a> {
             let range = mention.range();
             self.text(&body[written..range.start]);
             written = range.end;
-            let text = &body[range];
-            let alias = text.starts_with(['#', '!']).then(|| self.file.mention(text, mention.target())).flatten();
-            match (alias, mention.target()) {
-                (Some(alias), _) => self.out.push_str(alias),
-                (None, Item::Type(ty)) => self.type_structure(ty),
-                (None, Item::Attr(attr)) => self.attr_structure(attr, TypeSuffix::Always),
-            }
+            self.mention(&body[range], mention.target());
         }
         self.text(&body[written..]);
+    }
+
+    /// Writes what stands for `target` where text of an unknown syntax has `written`.
+    #[doc(hidden)]
+    pub fn mention(&mut self, written: &str, target: Item) {
+        let alias = written.starts_with(['#', '!']).then(|| self.file.mention(written, target)).flatten();
+        match (alias, target) {
+            (Some(alias), _) => self.out.push_str(alias),
+            (None, Item::Type(ty)) => self.type_structure(ty),
+            (None, Item::Attr(attr)) => self.attr_structure(attr, TypeSuffix::Always),
+        }
     }
 }
 

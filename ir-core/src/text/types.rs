@@ -18,15 +18,16 @@ impl Type {
 impl Writer<'_> {
     /// Writes a type.
     pub fn ty(&mut self, ty: Type) -> &mut Self {
-        if let Some(text) = ty.known_spelling() {
+        let summary = ty.summary();
+        let may_have_alias = self.reach.covers(summary);
+        if let Some(text) = ty.known_spelling().filter(|_| !may_have_alias) {
             return self.text(text);
         }
         if !self.alias(ty.into()) {
             let start = self.out.len();
             self.type_structure(ty);
-            let summary = ty.summary();
             // An encoding may be dense data, whose text depends on the printer's options.
-            if !summary.notable && summary.size <= LARGEST_REMEMBERED && !holds_elements(ty.into()) {
+            if !may_have_alias && summary.size <= LARGEST_REMEMBERED && !holds_elements(ty.into()) {
                 ty.spelling().get_or_init(|| self.out[start..].into());
             }
         }
@@ -64,6 +65,7 @@ impl Writer<'_> {
             TypeKind::Index => self.text("index"),
             TypeKind::Float(format) => self.text(format.name()),
             TypeKind::None => self.text("none"),
+            TypeKind::Unknown => self.text("?"),
             TypeKind::Complex(part) => self.text("complex<").ty(part).text(">"),
             TypeKind::Tuple(members) => self.text("tuple<").types(members).text(">"),
             TypeKind::Function { inputs, results } => {

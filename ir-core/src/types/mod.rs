@@ -67,6 +67,9 @@ pub enum TypeKind<'a> {
     Dialect { def: &'static ParametricDef, parameters: &'a [Attr] },
     /// A type of a dialect that is not registered.
     Opaque(Opaque<'a>),
+    /// The type of a value that a [carried](crate::Op::is_carried) op defines, while no use has stated it. Two
+    /// such values need not have the same type. It is shown as `?`, and cannot be written in a file.
+    Unknown,
 }
 
 /// Declares the types that need no lookup.
@@ -101,6 +104,7 @@ common_types! {
     F32 "f32" = [TypeKind::Float(FloatFormat::F32)],
     F64 "f64" = [TypeKind::Float(FloatFormat::F64)],
     NONE "none" = [TypeKind::None],
+    UNKNOWN "?" = [TypeKind::Unknown],
 }
 
 interner!(static TYPES: TypeData);
@@ -112,6 +116,7 @@ impl TypeKind<'_> {
             Self::Index => TypeKind::Index,
             Self::Float(format) => TypeKind::Float(format),
             Self::None => TypeKind::None,
+            Self::Unknown => TypeKind::Unknown,
             Self::Complex(element) => TypeKind::Complex(element),
             Self::Tuple(members) => TypeKind::Tuple(keep(members)),
             Self::Function { inputs, results } => TypeKind::Function { inputs: keep(inputs), results: keep(results) },
@@ -130,7 +135,7 @@ impl TypeKind<'_> {
     /// Visits the types and attributes directly inside, in printing order.
     pub(crate) fn for_each_child(&self, visit: &mut dyn FnMut(Item)) {
         match *self {
-            Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None => {}
+            Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None | Self::Unknown => {}
             Self::Complex(element) | Self::Vector { element, .. } => visit(element.into()),
             Self::Tuple(members) => members.iter().for_each(|&member| visit(member.into())),
             Self::Function { inputs, results } => inputs.iter().chain(results).for_each(|&ty| visit(ty.into())),

@@ -19,6 +19,9 @@ impl Ir {
     /// # Errors
     /// The first fault of each function, and the first outside functions.
     pub fn verify(&self) -> Result<(), Error> {
+        if self.is_excerpt() {
+            return self.verify_op(self.root());
+        }
         // Users are left over if the top-level op is no symbol table.
         self.run_verifier(|verifier| verifier.check_all(self.root()).and_then(|()| verifier.check_symbol_users(0)))
     }
@@ -132,7 +135,7 @@ impl<'a> Verifier<'a> {
 
     fn check(&mut self, op: Op) -> Verdict {
         let (ir, def) = (self.ir, op.def(self.ir));
-        if def.has(Traits::ISOLATED)
+        if (def.has(Traits::ISOLATED) || !def.is_registered() && op.may_be_work_unit(ir))
             && let Some(users) = self.checked.get_mut(&op)
         {
             self.symbol_users.append(users);
@@ -155,10 +158,14 @@ impl<'a> Verifier<'a> {
     /// Checks the waiting users from number `first` on.
     fn check_symbol_users(&mut self, first: usize) -> Verdict {
         let ir = self.ir;
-        self.symbol_users.split_off(first).into_iter().try_for_each(|user| {
+        for user in self.symbol_users.split_off(first) {
             let hook = user.def(ir).hooks().verify_symbols.as_ref();
-            blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))
-        })
+            let verdict = hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols));
+            if verdict.is_err() && !self.symbols.might_refer_to_carried(ir, user) {
+                return blame(ir, user, verdict);
+            }
+        }
+        Ok(())
     }
 
     #[inline]

@@ -21,7 +21,8 @@ const CHECKS: [(Traits, Check); 10] = [
 ];
 
 pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
-    if !def.parents().is_empty() && !op.parent(ir).is_some_and(|parent| def.parents().contains(&parent.name(ir))) {
+    let is_fit = |parent: Op| def.parents().iter().any(|&name| parent.is_called(ir, name));
+    if !def.parents().is_empty() && !op.parent(ir).is_some_and(is_fit) {
         let names: Vec<String> = def.parents().iter().map(|name| format!("`{name}`")).collect();
         bail!("must stand directly in {}", names.join(" or "));
     }
@@ -35,10 +36,13 @@ pub(super) fn check_types(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
 
 pub(super) fn check_unregistered(ir: &Ir, op: Op) -> Verdict {
     let dialect = op.name(ir).dialect();
-    ensure!(
-        ir.context().dialect(dialect).is_none_or(crate::Dialect::is_partial),
-        "is not an op of the dialect `{dialect}`"
-    );
+    match op.template(ir) {
+        Some(template) => template.check(ir, op)?,
+        None => ensure!(
+            ir.context().dialect(dialect).is_none_or(crate::Dialect::is_partial),
+            "is not an op of the dialect `{dialect}`"
+        ),
+    }
     ensure!(ir.context().allows_unregistered_dialects(), "belongs to the dialect `{dialect}`, which is not registered");
     Ok(())
 }
@@ -122,7 +126,7 @@ pub(super) fn check_unique_symbols(ir: &Ir, table: Op) -> Verdict {
 pub(super) fn check_implicit_terminators(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     let Some(wanted) = def.implicit_terminator() else { return Ok(()) };
     for last in op.regions(ir).iter().filter_map(|region| region.entry(ir)?.last_op(ir)) {
-        if last.name(ir) != wanted {
+        if !last.is_called(ir, wanted) {
             let error = Diagnostic::error(format!("needs its regions to end in `{wanted}`"));
             return Err(error.with_note(last.location(ir), format!("this one ends in `{}`", last.name(ir))));
         }

@@ -1,10 +1,15 @@
 //! The entries of ops, blocks and values. Each must have exactly one place in the program.
 
-use ir_core::{Attr, Block, Diagnostic, InsertPoint, Ir, MAX_NESTING, Op, OpState, Region, Type, Value, bail, ensure};
+use ir_core::internal::RegionHead;
+use ir_core::{
+    Attr, AttrKind, Block, Diagnostic, InsertPoint, Ir, Item, MAX_NESTING, Op, OpName, OpState, Region, Type, Value,
+    bail, ensure,
+};
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
 use super::{Read, Reader, Slot, Table, decode};
+use crate::carried;
 use crate::schema::{BlockEntry, Id, OpEntry, ValueEntry};
 
 struct Builder<'r, 'a> {
@@ -35,6 +40,22 @@ fn check_all_placed<T>(reader: &Reader<'_>, table: &Table<'_, T>) -> Read<()> {
     ))
 }
 
+/// Text must state the type of every value that is not a carried op's alone.
+fn check_stated_types(ir: &Ir, op: Op) -> Read<()> {
+    let template = op.template(ir);
+    let is_declared = |block: Block| {
+        let head = template.zip(block.region(ir)).and_then(|(template, region)| template.regions.get(region.index(ir)));
+        block.is_entry(ir) && matches!(head, Some(RegionHead::Declared(_)))
+    };
+    let own = op.operands(ir).iter().chain(op.results(ir)).filter(|_| template.is_none());
+    let arguments = op.blocks(ir).filter(|&block| !is_declared(block)).flat_map(|block| block.arguments(ir));
+    ensure!(
+        own.chain(arguments).all(|value| value.ty(ir) != Type::UNKNOWN),
+        "a value of the `unknown` type can be defined and used only by carried ops"
+    );
+    Ok(())
+}
+
 pub(super) fn read<'a>(
     reader: &mut Reader<'a>,
     ops: Vec<&'a RawValue>,
@@ -59,7 +80,8 @@ pub(super) fn read<'a>(
 impl Builder<'_, '_> {
     fn value_entry(&mut self, id: Id) -> Read<(ValueEntry, Type)> {
         let (raw, _) = self.values.get(id)?;
-        let read = decode(raw).and_then(|entry: ValueEntry| self.reader.ty(entry.r#type).map(|ty| (entry, ty)));
+        let read =
+            decode(raw).and_then(|entry: ValueEntry| self.reader.type_of_value(entry.r#type).map(|ty| (entry, ty)));
         read.map_err(|error| self.reader.locate(error, raw, "values", id))
     }
 
@@ -92,11 +114,11 @@ impl Builder<'_, '_> {
     fn op(&mut self, id: Id, block: Block) -> Read<Op> {
         let raw = claim(&mut self.ops, id)?;
         decode(raw)
-            .and_then(|entry| self.make_op(id, &entry, block))
+            .and_then(|entry| self.make_op(id, entry, block))
             .map_err(|error| self.reader.locate(error, raw, "ops", id))
     }
 
-    fn make_op(&mut self, id: Id, entry: &OpEntry, block: Block) -> Read<Op> {
+    fn make_op(&mut self, id: Id, mut entry: OpEntry, block: Block) -> Read<Op> {
         let name = entry.name.bytes();
         ensure!(!name.is_empty() && !name.contains(&0), "an op's name cannot be empty or hold a zero byte");
         ensure!(id > 0 || entry.operands.is_empty(), "the top-level op cannot have operands");
@@ -109,7 +131,15 @@ impl Builder<'_, '_> {
             opaque.is_none() || properties.is_empty(),
             "an op cannot have both `properties` and `opaque_properties`"
         );
-        if state.name.def().is_registered() {
+        if let Some(text) = entry.carried.take() {
+            ensure!(opaque.is_none() && properties.is_empty(), "a carried op has no properties");
+            ensure!(carried::is_op_name(name), "the name of a carried op must need no quotes");
+            let reader = &mut *self.reader;
+            let item =
+                |is_type, id| if is_type { reader.ty(id).map(Item::Type) } else { reader.attr(id).map(Item::Attr) };
+            state = OpState::new(OpName::unregistered(name), state.location);
+            state.set_property_at(0, Some(Attr::new(AttrKind::Carried(&carried::template(text, item)?))));
+        } else if state.name.def().is_registered() {
             ensure!(
                 opaque.is_none_or(|attr| attr == Attr::dictionary(&[])),
                 "the properties of a registered op must have names"
@@ -136,6 +166,7 @@ impl Builder<'_, '_> {
         self.ir.end_op(outer);
         state.operands = entry.operands.iter().map(|&operand| self.operand(operand)).collect::<Read<_>>()?;
         let op = self.ir.insert_exact(InsertPoint::End(block), &mut state);
+        check_stated_types(&self.ir, op)?;
         for (index, &result) in entry.results.iter().enumerate() {
             self.define(result, op.result(&self.ir, index));
         }

@@ -31,6 +31,7 @@ struct Header<'a> {
 struct Tables<'a> {
     format: serde::de::IgnoredAny,
     version: serde::de::IgnoredAny,
+    excerpt: bool,
     ops: Vec<&'a RawValue>,
     blocks: Vec<&'a RawValue>,
     values: Vec<&'a RawValue>,
@@ -198,6 +199,9 @@ pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
     );
     let mut reader = Reader { context, source, types, attrs, locations, depth: 0 };
     let mut ir = graph::read(&mut reader, tables.ops, tables.blocks, tables.values)?;
+    if tables.excerpt {
+        ir.mark_as_excerpt();
+    }
     for (raw, id) in tables.resources.into_iter().zip(0..) {
         resource(&mut ir, raw).map_err(|error| reader.locate(error, raw, "resources", id))?;
     }

@@ -26,6 +26,12 @@ fn shape_text(shape: Option<&[Extent]>, scalable: &[bool]) -> Read<String> {
 
 impl Reader<'_> {
     pub(super) fn ty(&mut self, id: Id) -> Read<Type> {
+        let ty = self.type_of_value(id)?;
+        ensure!(ty != Type::UNKNOWN, "only a value can have the `unknown` type");
+        Ok(ty)
+    }
+
+    pub(super) fn type_of_value(&mut self, id: Id) -> Read<Type> {
         self.shared(
             |reader| &mut reader.types,
             id,
@@ -100,6 +106,7 @@ impl Reader<'_> {
                     .ok_or_else(|| Diagnostic::error(format!("`{format}` is not a float format")))?,
             ),
             TypeEntry::None {} => Type::NONE,
+            TypeEntry::Unknown {} => Type::UNKNOWN,
             TypeEntry::Complex { element } => self.container("complex", "", element, [None; 2])?,
             TypeEntry::Tuple { elements } => Type::new(TypeKind::Tuple(&self.all_types(&elements)?)),
             TypeEntry::Function { inputs, results } => {

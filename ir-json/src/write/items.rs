@@ -84,6 +84,13 @@ impl Items {
         }
     }
 
+    pub fn id(&mut self, item: Item) -> u32 {
+        match item {
+            Item::Type(ty) => self.types.id(ty),
+            Item::Attr(attr) => self.attrs.id(attr),
+        }
+    }
+
     /// The lines of each table. An entry may add to any of them.
     pub fn finish(mut self) -> serde_json::Result<[(&'static str, Vec<String>); 3]> {
         let (mut types, mut attrs, mut locations) = (Vec::new(), Vec::new(), Vec::new());
@@ -115,10 +122,7 @@ impl Items {
         let Mentions { aliases, mut distinct, .. } = mentions;
         distinct.sort_unstable();
         distinct.dedup();
-        let id_of = |(name, target)| match target {
-            Item::Type(ty) => (name, self.types.id(ty)),
-            Item::Attr(attr) => (name, self.attrs.id(attr)),
-        };
+        let id_of = |(name, target)| (name, self.id(target));
         let mut entry = DialectEntry {
             text,
             aliases: aliases.into_inner().into_iter().map(id_of).collect(),
@@ -148,6 +152,7 @@ impl Items {
             TypeKind::Index => TypeEntry::Index {},
             TypeKind::Float(format) => TypeEntry::Float { format: format.name().into() },
             TypeKind::None => TypeEntry::None {},
+            TypeKind::Unknown => TypeEntry::Unknown {},
             TypeKind::Complex(part) => TypeEntry::Complex { element: self.types.id(part) },
             TypeKind::Tuple(members) => TypeEntry::Tuple { elements: self.types.ids(members) },
             TypeKind::Function { inputs, results } => {

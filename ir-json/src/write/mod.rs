@@ -5,12 +5,12 @@ mod items;
 use std::hash::Hash;
 use std::io::{self, Write};
 
-use ir_core::{Block, Definition, Ir, Op, Resource, ResourceSection, Value, Walk};
+use ir_core::{Block, Definition, Ir, Op, Resource, ResourceSection, Traits, Value, Walk};
 use items::Items;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::VERSION;
+use crate::carried;
 use crate::schema::{BlockEntry, Contents, FORMAT, Hex, Id, OpEntry, ResourceEntry, Section, Text, ValueEntry};
 
 /// Gives things numbers in the order in which they come up.
@@ -67,7 +67,8 @@ struct Graph {
 
 impl Graph {
     fn op(&mut self, ir: &Ir, op: Op) -> OpEntry {
-        let opaque = op.property_at(ir, 0).filter(|_| !op.def(ir).is_registered());
+        let carried = op.template(ir).map(|template| carried::entry(template, |item| self.items.id(item)));
+        let opaque = op.property_at(ir, 0).filter(|_| !op.def(ir).is_registered() && carried.is_none());
         let named = opaque.and_then(|attr| attr.as_dictionary()).filter(|entries| !entries.is_empty());
         let properties: Vec<_> =
             if op.def(ir).is_registered() { op.properties(ir).collect() } else { named.unwrap_or_default().into() };
@@ -77,6 +78,7 @@ impl Graph {
             results: self.values.ids(op.results(ir)),
             properties: self.items.entries(&properties),
             opaque_properties: opaque.filter(|_| named.is_none()).map(|attr| self.items.attrs.id(attr)),
+            carried,
             attributes: self.items.entries(op.attributes(ir)),
             regions: op
                 .regions(ir)
@@ -121,7 +123,9 @@ fn resources(ir: &Ir) -> impl Iterator<Item = ResourceEntry> {
 
 pub(crate) fn document(ir: &Ir, out: &mut dyn Write) -> io::Result<()> {
     let mut graph = Graph::default();
+    let mut has_carried_ops = false;
     ir.root().walk(ir, &mut |op| {
+        has_carried_ops |= op.is_carried(ir);
         graph.ops.id(op);
         graph.values.ids(op.results(ir));
         for block in op.blocks(ir) {
@@ -130,7 +134,13 @@ pub(crate) fn document(ir: &Ir, out: &mut dyn Write) -> io::Result<()> {
         }
         Walk::Enter
     });
-    write!(out, "{{\"format\":\"{FORMAT}\",\"version\":{VERSION}")?;
+    // An excerpt that is whole by itself needs no mark.
+    let is_excerpt = ir.is_excerpt() && !ir.root().has(ir, Traits::SYMBOL_TABLE);
+    let version = if has_carried_ops || is_excerpt { 2 } else { 1 };
+    write!(out, "{{\"format\":\"{FORMAT}\",\"version\":{version}")?;
+    if is_excerpt {
+        out.write_all(b",\"excerpt\":true")?;
+    }
     table(out, "ops", graph.ops.list.clone().into_iter().map(|op| graph.op(ir, op)), entry)?;
     let block = |&block: &Block| BlockEntry {
         arguments: graph.values.ids(block.arguments(ir)),

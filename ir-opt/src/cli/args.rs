@@ -1,7 +1,7 @@
 //! The flags of `ir-opt`.
 
 use clap::{ArgAction, Parser, ValueEnum};
-use ir_core::Context;
+use ir_core::{Context, Diagnostic, Dialect, did_you_mean};
 use ir_parse::ParseOptions;
 
 use super::dialects::DialectFlags;
@@ -31,9 +31,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "SHELL")]
     pub completions: Option<clap_complete::Shell>,
 
-    /// Carry along ops, types and attributes of unknown dialects
+    /// Carry along ops, types and attributes of unknown dialects, in any syntax
     #[arg(long, help_heading = INPUT)]
     pub allow_unregistered_dialect: bool,
+    /// Treat these dialects as unknown, for a file of another MLIR version
+    #[arg(long, help_heading = INPUT, value_name = "NAMES", value_delimiter = ',')]
+    pub carry_dialect: Vec<String>,
     /// What the input is written in
     #[arg(long, help_heading = INPUT, value_name = "FORMAT", default_value = "mlir")]
     pub input_format: Format,
@@ -62,7 +65,7 @@ pub(super) struct Args {
     pub output_format: Format,
     #[command(flatten)]
     pub printer: PrinterFlags,
-    /// Keep the input's names of values and blocks
+    /// Keep the input's names of values, blocks and aliases
     #[arg(long, help_heading = OUTPUT)]
     pub keep_names: bool,
     /// Keep the input's comments
@@ -144,6 +147,23 @@ impl Args {
         let is_lenient = self.allow_unregistered_dialect || context.allows_unregistered_dialects();
         let threads = if self.mlir_disable_threading { Some(1) } else { self.threads };
         threads.into_iter().fold(context.with_unregistered_dialects(is_lenient), Context::with_threads)
+    }
+
+    /// `context` without the dialects that are to be carried.
+    pub fn carry_dialects(&self, context: &Context) -> Result<Context, Diagnostic> {
+        let mut remaining = context.clone();
+        for name in &self.carry_dialect {
+            if name == "builtin" {
+                return Err(Diagnostic::error("the dialect `builtin` cannot be carried, as every program rests on it"));
+            }
+            if context.dialect(name).is_none() {
+                let error = Diagnostic::error(format!("`--carry-dialect` names `{name}`, which is no known dialect"))
+                    .with_help("`--allow-unregistered-dialect` alone carries the unknown ones");
+                return Err(did_you_mean(error, name, context.dialects().map(Dialect::name)));
+            }
+            remaining = remaining.with_dialect_carried(name);
+        }
+        Ok(remaining)
     }
 
     pub fn parse_options(&self) -> ParseOptions {

@@ -29,15 +29,20 @@ pub(super) struct PartFlags {
     /// Treat the parts between marker lines as separate files
     #[arg(long, help_heading = INPUT, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_MARKER)]
     pub split_input_file: Option<String>,
-    /// The line between the outputs of a split file
-    #[arg(long, help_heading = OUTPUT, value_name = "MARKER", default_value = DEFAULT_MARKER)]
-    pub output_split_marker: String,
+    /// The line between the outputs of a split file [default: "// -----", and none for JSON]
+    #[arg(long, help_heading = OUTPUT, value_name = "MARKER")]
+    pub output_split_marker: Option<String>,
     /// Check the diagnostics against the input's `expected-error {{...}}` comments
     #[arg(long, help_heading = DIAGNOSTICS)]
     pub verify_diagnostics: bool,
 }
 
 impl PartFlags {
+    /// The line between outputs of text, with its end.
+    pub fn output_marker(&self) -> String {
+        format!("{}\n", self.output_split_marker.as_deref().unwrap_or(DEFAULT_MARKER))
+    }
+
     /// How many errors a reader should look for; 0 is all, as expectations need.
     pub fn max_errors(&self, diagnostics: &DiagnosticFlags) -> usize {
         if self.verify_diagnostics { 0 } else { diagnostics.max_errors }

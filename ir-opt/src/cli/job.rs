@@ -11,6 +11,7 @@ use ir_print::PrintOptions;
 use super::args::Format;
 use super::instruments::{IrDumper, Statistics, Timing};
 use super::output::Output;
+use super::parts::Part;
 use super::{Args, Console, log, parts, progress};
 
 pub(super) struct Job<'a> {
@@ -53,8 +54,9 @@ impl<'a> Job<'a> {
                 Format::Json => ir_json::write(ir, output.writer()?),
             })
         };
-        let is_success =
-            parts::run(&self.args.parts, self.console, source, output, |part| self.transform(part), write)?;
+        let is_success = self.with_parts(source, |parts| {
+            parts::run_parts(&self.args.parts, self.console, parts, output, |part| self.transform(part), write)
+        })?;
         if self.args.mlir_pass_statistics {
             log(&self.statistics.report());
         }
@@ -64,7 +66,41 @@ impl<'a> Job<'a> {
         Ok(is_success)
     }
 
-    fn read(&self, source: &Source<'_>) -> Result<Ir, Error> {
+    /// Gives `work` the programs in `source`.
+    fn with_parts<R>(&self, source: &Source<'_>, work: impl FnOnce(&[Part<'_>]) -> R) -> R {
+        let flags = &self.args.parts;
+        // Readers of JSON take one document after another, and nothing between them.
+        let writes_text = self.args.output_format == Format::Mlir;
+        let marker =
+            if writes_text || flags.output_split_marker.is_some() { flags.output_marker() } else { String::new() };
+        let dumps = if self.args.input_format == Format::Mlir { source.dumps() } else { Vec::new() };
+        let mut parts = Vec::new();
+        for (heading, dump) in &dumps {
+            let mut inner = parts::split(flags, dump, &marker);
+            let is_first = parts.is_empty();
+            inner[0].heading = if writes_text {
+                heading
+            } else if is_first {
+                ""
+            } else {
+                &marker
+            };
+            inner[0].is_dump = !heading.is_empty();
+            parts.append(&mut inner);
+        }
+        if dumps.is_empty() {
+            parts = parts::split(flags, source, &marker);
+        }
+        if self.args.input_format == Format::Mlir || flags.split_input_file.is_none() {
+            return work(&parts);
+        }
+        let documents = parts.iter().flat_map(|part| ir_json::documents(&part.source)).enumerate();
+        let part = |(number, source)| Part { source, heading: if number == 0 { "" } else { &marker }, is_dump: false };
+        work(&documents.map(part).collect::<Vec<_>>())
+    }
+
+    fn read(&self, part: &Part<'_>) -> Result<Ir, Error> {
+        let source = &part.source;
         let refuse =
             |message: &str, help: &str| Err(Diagnostic::error(message).with_help(help).at(source.locate(0)).into());
         match (self.args.input_format, apparent_format(source.text())) {
@@ -72,18 +108,23 @@ impl<'a> Job<'a> {
             (Format::Json, Some(Format::Mlir)) => {
                 refuse("this is not JSON", "for MLIR text, leave out `--input-format json`")
             }
-            (Format::Mlir, _) => ir_parse::parse(self.context, source, &self.args.parse_options()),
+            (Format::Mlir, _) => {
+                ir_parse::parse(self.context, source, &self.args.parse_options().with_excerpt(part.is_dump))
+            }
             (Format::Json, _) => ir_json::parse(self.context, source),
         }
     }
 
-    fn transform(&self, source: &Source<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        let mut ir = self.timing.measure("parsing and verifying", || self.read(source))?;
+    fn transform(&self, part: &Part<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
+        let mut ir = self.timing.measure("parsing and verifying", || self.read(part))?;
         if self.args.verify_roundtrip {
-            self.check_roundtrip(&ir, source)?;
+            self.check_roundtrip(&ir, &part.source)?;
         }
         progress::set_stage(Some("running passes"));
         let warnings = self.manager.run(&mut ir)?;
+        if self.args.printer.mlir_print_op_generic && self.args.output_format == Format::Mlir {
+            ir.check_generic_form().or_else(|error| Error::check([&warnings[..], &[error]].concat()))?;
+        }
         Ok((ir, warnings))
     }
 
@@ -98,7 +139,8 @@ impl<'a> Job<'a> {
                     1,
                 ))
             };
-            let again = ir_parse::parse(self.context, &Source::new("<printed>", text), &self.args.parse_options());
+            let options = self.args.parse_options().with_excerpt(ir.is_excerpt());
+            let again = ir_parse::parse(self.context, &Source::new("<printed>", text), &options);
             let again = again.map_err(|error| refuse(format!("does not read back: {error}")))?;
             // Custom syntax has no place for the locations of what it leaves implicit.
             let options = exact.with_generic_form(true).with_locations(form == "generic");

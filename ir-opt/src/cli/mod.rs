@@ -66,6 +66,10 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
     }
     let loaded = args.dialects.load(context, &args.diagnostics)?;
     let context = loaded.as_ref().map_or(context, LoadedDialects::context);
+    let context = &args.carry_dialects(context).map_err(|error| {
+        console.fail(error);
+        Failure::BadUsage
+    })?;
     if let Some(listing) = listings::requested(args, context, passes, loaded.as_ref()) {
         return files::show_listing(&listing, &console);
     }

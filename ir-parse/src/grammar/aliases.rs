@@ -37,8 +37,21 @@ pub(super) fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
     if head.kind == T::ExclamationIdentifier && input.state().upgrades() {
         input.eat(T::KwType);
     }
+    let start = input.upcoming().start as usize;
     let item = if head.kind == T::HashIdentifier { Item::Attr(attr(input)?) } else { Item::Type(ty(input)?) };
-    Arc::make_mut(&mut input.state().shared.aliases).insert(name, Alias { item, defined_at: head.start });
+    let next = input.upcoming().start;
+    let state = input.state();
+    Arc::make_mut(&mut state.shared.aliases).insert(name, Alias { item, defined_at: head.start });
+    if !matches!(item, Item::Attr(attr) if attr.as_location().is_some()) {
+        // A comment after the definition is no part of it.
+        let tokens = lexer::tokens_from(state.text, start).take_while(|token| token.start < next);
+        let has_comment = memchr::memchr(b'/', &state.text.as_bytes()[start..next as usize]).is_some();
+        let end = if has_comment { tokens.last().map_or(next, |last| last.end.min(next)) } else { next };
+        Arc::make_mut(&mut state.shared.alias_texts).entry(item).or_insert(start..end as usize);
+    }
+    if state.shared.options.keep_names {
+        state.ir.annotations_mut().aliases.entry(item).or_insert_with(|| name.into());
+    }
     Ok(())
 }
 
@@ -55,7 +68,7 @@ pub(super) fn alias(input: &mut Input<'_, '_>) -> Parsed<Item> {
     }
     let error = state.draft(token.start, format!("the alias `{name}` is not defined before this use"));
     let error = did_you_mean(error, name, state.shared.aliases.keys().copied());
-    Err(state.report(error))
+    Err(state.blame_name().report(error))
 }
 
 /// Within a location, an alias may be defined further down. It is then read there and then, which

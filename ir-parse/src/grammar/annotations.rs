@@ -30,9 +30,11 @@ impl State<'_> {
             let token = T::lex(self.text, self.comments.searched);
             beside = None;
             for (number, line) in
-                self.text[self.comments.searched..token.start as usize].split('\n').map(str::trim).enumerate()
+                self.text[self.comments.searched..token.start as usize].split(['\n', '\r']).enumerate()
             {
-                if !line.is_empty() && !is_predecessor_list(line) {
+                let Some(line) = line.find("//").map(|start| line[start..].trim_end()) else { continue };
+                let is_beside_label = number == 0 && self.text[..self.comments.searched].ends_with(':');
+                if !(is_beside_label && is_predecessor_list(line)) {
                     beside = beside.or((number == 0).then_some(self.comments.waiting.len()));
                     self.comments.waiting.push(line.into());
                 }
@@ -89,8 +91,10 @@ impl State<'_> {
     /// Gives the comments that no op follows to the last one.
     pub fn keep_last_comments(&mut self) {
         let mut rest = self.comments_above(self.text.len() as u32);
-        if let Some(last) = self.ir.annotations_mut().ops.last_mut() {
-            last.below.append(&mut rest);
+        let annotations = self.ir.annotations_mut();
+        match annotations.ops.last_mut() {
+            Some(last) => last.below.append(&mut rest),
+            None => annotations.lone_comments = rest,
         }
     }
 

@@ -43,14 +43,39 @@ pub(super) fn dialect_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
         };
     }
     let Some(dialect) = known_dialect(input.state(), &head, Dialect::types)? else {
-        return opaque(input, &head, |_, opaque| Ok(Type::new(TypeKind::Opaque(opaque))));
+        if let Some(ty) = of_carried_dialect(input, &head, type_of_dialect) {
+            return Ok(ty);
+        }
+        return opaque(input, &head, |input, opaque| Ok(input.state().unify_type(Type::new(TypeKind::Opaque(opaque)))));
     };
-    registered(input, &head, |input, mnemonic| {
-        match dialect.types().iter().find(|def| is_called(def.name(), &head, mnemonic)) {
+    type_of_dialect(input, dialect, &head)
+}
+
+fn type_of_dialect<'s>(input: &mut Input<'s, '_>, dialect: &Dialect, head: &Head<'s>) -> Parsed<Type> {
+    registered(input, head, |input, mnemonic| {
+        match dialect.types().iter().find(|def| is_called(def.name(), head, mnemonic)) {
             Some(def) => Ok(def.ty(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)),
-            None => Err(input.state().no_such(&head, "type", mnemonic, dialect.types().iter().map(|def| def.name()))),
+            None => Err(input.state().no_such(head, "type", mnemonic, dialect.types().iter().map(|def| def.name()))),
         }
     })
+}
+
+/// What `read` makes of the item at `head` if its dialect is carried, unless the syntax has changed. The ops of other
+/// dialects may need the real item.
+#[inline]
+fn of_carried_dialect<'s, 'p, O>(
+    input: &mut Input<'s, 'p>,
+    head: &Head<'s>,
+    read: impl FnOnce(&mut Input<'s, 'p>, &Dialect, &Head<'s>) -> Parsed<O>,
+) -> Option<O> {
+    let dialect = input.state().ir.context().carried_dialect(head.dialect)?;
+    let errors = input.state().error_count();
+    let item = read(input, dialect, head).ok();
+    if item.is_none() {
+        input.state().take_errors_from(errors);
+        input.jump_to(head.token.start as usize);
+    }
+    item
 }
 
 /// dialect-attribute = "#" (alias | (dialect "." mnemonic body? | dialect body) (":" type)?)
@@ -63,12 +88,26 @@ pub(super) fn dialect_attr(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
         };
     }
     let Some(dialect) = known_dialect(input.state(), &head, Dialect::attrs)? else {
+        if let Some(attr) =
+            of_carried_dialect(input, &head, |input, dialect, head| attr_of_dialect(input, dialect, head, known))
+        {
+            return Ok(attr);
+        }
         return opaque(input, &head, |input, opaque| {
             let ty = input.parse(after(T::Colon, rule(ty)))?.or(known).filter(|&ty| ty != Type::NONE);
-            Ok(Attr::new(AttrKind::Opaque { opaque, ty }))
+            Ok(input.state().unify_attr(Attr::new(AttrKind::Opaque { opaque, ty })))
         });
     };
-    let attr = registered(input, &head, |input, mnemonic| registered_attr(input, dialect, &head, mnemonic))?;
+    attr_of_dialect(input, dialect, &head, known)
+}
+
+fn attr_of_dialect<'s>(
+    input: &mut Input<'s, '_>,
+    dialect: &Dialect,
+    head: &Head<'s>,
+    known: Option<Type>,
+) -> Parsed<Attr> {
+    let attr = registered(input, head, |input, mnemonic| registered_attr(input, dialect, head, mnemonic))?;
     let written = input.parse(after(T::Colon, rule(ty)))?;
     if let (Some((def, parameters)), Some(ty)) = (Item::Attr(attr).as_parametric(), written.or(known))
         && let Some(index) = def.own_type()
@@ -120,7 +159,8 @@ fn registered<'s, 'p, O>(
 /// What follows the name of a type, where the format tells which it is.
 pub(super) fn unnamed_type(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Type> {
     if def.is_opaque() {
-        return unnamed_opaque(input, def, |opaque| Type::new(TypeKind::Opaque(opaque)));
+        let ty = unnamed_opaque(input, def, |opaque| Type::new(TypeKind::Opaque(opaque)))?;
+        return Ok(input.state().unify_type(ty));
     }
     super::nested(input, |input| Ok(def.ty(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
 }
@@ -128,7 +168,8 @@ pub(super) fn unnamed_type(input: &mut Input<'_, '_>, def: &'static ParametricDe
 /// What follows the name of an attribute, where the format tells which it is.
 pub(super) fn unnamed_attr(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Attr> {
     if def.is_opaque() {
-        return unnamed_opaque(input, def, |opaque| Attr::new(AttrKind::Opaque { opaque, ty: None }));
+        let attr = unnamed_opaque(input, def, |opaque| Attr::new(AttrKind::Opaque { opaque, ty: None }))?;
+        return Ok(input.state().unify_attr(attr));
     }
     super::nested(input, |input| Ok(def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
 }
@@ -159,11 +200,12 @@ fn known_dialect(
         {
             Ok(None)
         }
-        None if !state.ir.context().allows_unregistered_dialects() => {
-            Err(state.unknown_dialect(head.token.start, head.dialect))
-        }
         None if !ir_core::internal::is_bare_identifier(head.dialect.as_bytes()) => {
             Err(state.error(head.token.start, format!("`{}` cannot be the name of a dialect", head.dialect)))
+        }
+        None => {
+            state.note_dialect(head.token.start, head.dialect);
+            Ok(None)
         }
         found => Ok(found),
     }
@@ -185,17 +227,7 @@ impl State<'_> {
 
     #[cold]
     pub fn with_help_if_partial(&self, error: ir_core::Diagnostic, dialect: &str) -> ir_core::Diagnostic {
-        let help = "if another `.td` file defines it, load that too; `--allow-unregistered-dialect` carries it along in generic form";
+        let help = "if another `.td` file defines it, load that too; `--allow-unregistered-dialect` carries it along";
         if self.ir.context().dialect(dialect).is_some_and(Dialect::is_partial) { error.with_help(help) } else { error }
-    }
-
-    #[cold]
-    pub fn unknown_dialect(&mut self, offset: u32, dialect: &str) -> super::Stop {
-        let error = self.draft(offset, format!("the dialect `{dialect}` is not registered"));
-        let error = error.with_help(
-            "pass `--load-dialect` its `.td` file, or `--allow-unregistered-dialect` to carry it along in generic form",
-        );
-        let error = did_you_mean(error, dialect, self.ir.context().dialects().map(Dialect::name));
-        self.report(error)
     }
 }

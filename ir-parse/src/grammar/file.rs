@@ -33,6 +33,7 @@ pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
     if state.error_count() > 0 {
         return Err(Stop);
     }
+    state.settle_doubts();
     state.finish_upgrade()?;
     state.choose_root(block).map(|()| state.keep_map_sizes())
 }
@@ -41,6 +42,10 @@ impl State<'_> {
     fn choose_root(&mut self, block: Block) -> Parsed<()> {
         let implicit_module = self.shared.options.implicit_module;
         match block.only_op(&self.ir) {
+            Some(only) if self.shared.options.is_excerpt && only.operands(&self.ir).is_empty() => {
+                self.ir.set_root(only);
+                self.ir.mark_as_excerpt();
+            }
             Some(only) if only.is::<Module>(&self.ir) || !implicit_module => self.ir.set_root(only),
             _ if implicit_module => {}
             _ => {

@@ -5,7 +5,7 @@ use ir_core::{Attr, AttrKind, Location, LocationKind, Name};
 
 use super::attrs::{attr, string};
 use super::numbers::unsigned;
-use super::{ANGLES, Input, PARENS, Parsed, Rule, SQUARES, T, check_size, enclosed, nested, rule};
+use super::{ANGLES, Input, PARENS, Parsed, Rule, SQUARES, T, Token, check_size, enclosed, nested, rule};
 use crate::frontend::{TokenStream, after, list, optional, token};
 
 /// `("loc" "(" location ")")?`
@@ -16,13 +16,17 @@ pub(super) fn trailing_location(input: &mut Input<'_, '_>) -> Parsed<Option<Loca
 
 /// `"loc" "(" location ")"`
 pub(super) fn wrapped_location<'s>() -> impl Rule<'s, Location> {
-    let inner = rule(|input| {
-        let outer = std::mem::replace(&mut input.state().in_location, true);
-        let parsed = location(input);
-        input.state().in_location = outer;
-        parsed
-    });
-    token(T::KwLoc).ignore_then(enclosed(PARENS, inner))
+    rule(|input| location_with_end(input).map(|(location, _)| location))
+}
+
+/// The same, with its `)`.
+#[inline]
+pub(super) fn location_with_end(input: &mut Input<'_, '_>) -> Parsed<(Location, Token)> {
+    let opener = input.parse(token(T::KwLoc).ignore_then(token(T::LParen)))?;
+    let outer = std::mem::replace(&mut input.state().in_location, true);
+    let parsed = location(input);
+    input.state().in_location = outer;
+    Ok((parsed?, input.close(T::RParen, opener)?))
 }
 
 /// A word that is special only here.

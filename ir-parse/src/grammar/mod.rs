@@ -6,6 +6,7 @@ mod aliases;
 mod annotations;
 mod attrs;
 mod backend;
+mod carried;
 mod dialect_items;
 mod elements;
 mod file;
@@ -22,8 +23,10 @@ mod recovery;
 mod regions;
 mod resources;
 mod scope;
+mod spellings;
 mod state;
 mod types;
+mod unknown_dialects;
 
 use aliases::Alias;
 use chumsky::Parser;

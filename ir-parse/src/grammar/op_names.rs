@@ -2,6 +2,7 @@
 
 use ir_core::{Dialect, OpName, did_you_mean};
 
+use super::carried::UNKNOWN_DIALECT;
 use super::{Input, Parsed, State, T, Token};
 use crate::frontend::{Stop, TokenStream};
 use crate::lexer;
@@ -32,6 +33,7 @@ impl State<'_> {
         let written = &self.text[token.range()];
         let needs = (token.kind != T::String && !written.contains('.')).then_some(self.default_dialect);
         let whole = match needs {
+            Some(UNKNOWN_DIALECT) => written.as_bytes().into(),
             Some(dialect) => format!("{dialect}.{written}").into_bytes().into(),
             None if token.kind == T::String => lexer::unescape(written),
             None => written.as_bytes().into(),
@@ -39,20 +41,29 @@ impl State<'_> {
         let context = self.ir.context();
         let name = context.op_name(&whole);
         let def = name.def();
-        let is_readable = match token.kind {
-            T::String if def.is_registered() => true,
-            T::String => {
-                context.allows_unregistered_dialects()
-                    && context.dialect(name.dialect()).is_none_or(Dialect::is_partial)
-                    && !whole.is_empty()
-                    && !whole.contains(&0)
-            }
-            _ => def.format().is_some() || def.hooks().parse.is_some(),
-        };
+        let is_bare = needs == Some(UNKNOWN_DIALECT);
+        // An unknown dialect that is not allowed is reported once, for the whole file.
+        let may_be_unregistered = is_bare
+            || match context.dialect(name.dialect()) {
+                Some(dialect) => dialect.is_partial() && context.allows_unregistered_dialects(),
+                None => needs.is_none() && !whole.is_empty() && !whole.contains(&0),
+            };
+        let is_generic = token.kind == T::String;
+        let has_syntax = def.format().is_some() || def.hooks().parse.is_some();
+        let is_readable = if is_generic { def.is_registered() || may_be_unregistered } else { has_syntax };
         let today = is_readable.then_some(name);
-        let Some(name) = self.old_op(token, today).or(today) else {
+        let is_carried = if def.is_registered() {
+            def.why_no_syntax().is_some() && context.allows_unregistered_dialects()
+        } else {
+            may_be_unregistered
+        };
+        let carried = || is_carried.then(|| OpName::unregistered(&whole));
+        let Some(name) = self.old_op(token, today).or(today).or_else(carried) else {
             return Err(self.unreadable_op(token, name, needs.is_some()));
         };
+        if !name.def().is_registered() && !is_bare {
+            self.note_dialect(token.start, name.dialect());
+        }
         self.op_names.insert(written, (name, needs));
         Ok(name)
     }
@@ -72,26 +83,20 @@ impl State<'_> {
             match name.def().why_no_syntax() {
                 Some(reason) => self
                     .draft(token.start, format!("`{name}` can be read only in generic form: {reason}"))
-                    .with_help("have the file written with `--mlir-print-op-generic`"),
+                    .with_help("pass `--allow-unregistered-dialect` to carry it along as text"),
                 None => self.draft(token.start, format!("`{name}` has no custom syntax; write it in generic form")),
             }
         } else if context.dialect(dialect).is_some() {
             let error = self.draft(token.start, format!("the dialect `{dialect}` has no op `{name}`"));
             did_you_mean(self.with_help_if_partial(error, dialect), written, all_ops())
-        } else if token.kind != T::String {
-            let error = self.draft(
-                token.start,
-                format!("the custom syntax of `{name}` is unknown, as the dialect `{dialect}` is not registered"),
-            );
-            let help = "pass `--load-dialect` its `.td` file, or have the input written with `--mlir-print-op-generic` and read it with `--allow-unregistered-dialect`";
-            // `gpu.barrier` is no slip for `ptx.barrier`, however alike the two are.
-            let is_slip = did_you_mean(error.clone(), dialect, context.dialects().map(Dialect::name)).help().is_some();
-            if is_slip { did_you_mean(error.with_help(help), written, all_ops()) } else { error.with_help(help) }
-        } else if context.allows_unregistered_dialects() {
-            self.draft(token.start, "an op's name cannot be empty or hold a zero byte")
         } else {
-            return self.unknown_dialect(token.start, dialect);
+            self.draft(token.start, "an op's name cannot be empty or hold a zero byte")
         };
-        self.report(error)
+        let number = self.error_count();
+        let stop = self.report(error);
+        if !lacks_prefix {
+            self.suggest_carrying(number, dialect);
+        }
+        stop
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn unnamed_opaque<O>(
 }
 
 /// Gives the offset after the bracket that closes the one at `offset`. Mentions count from `origin`.
-fn scan_body(
+pub(super) fn scan_body(
     input: &mut Input<'_, '_>,
     mut offset: usize,
     origin: usize,
@@ -98,7 +98,7 @@ fn scan_body(
 }
 
 /// What `token` refers to outside the body, and where the reference ends.
-fn mention(input: &mut Input<'_, '_>, token: Token) -> Parsed<Option<(Item, usize)>> {
+pub(super) fn mention(input: &mut Input<'_, '_>, token: Token) -> Parsed<Option<(Item, usize)>> {
     let text = input.state().text;
     let ahead = || lexer::tokens_from(text, token.end as usize);
     let is_followed_by = |kinds: &[T]| ahead().map(|next| next.kind).take(kinds.len()).eq(kinds.iter().copied());
@@ -111,11 +111,17 @@ fn mention(input: &mut Input<'_, '_>, token: Token) -> Parsed<Option<(Item, usiz
             let (attr, end) = super::nested(input, distinct_with_end)?;
             Some((attr.into(), end as usize))
         }
-        T::KwDenseResource if is_followed_by(&[T::Less, T::BareIdentifier, T::Greater]) => {
-            let parts: Vec<Token> = ahead().take(3).collect();
-            let attr = Attr::new(AttrKind::DenseResource { ty: Type::NONE, key: Name::new(&text[parts[1].range()]) });
-            Some((attr.into(), parts[2].end as usize))
-        }
+        T::KwDenseResource => match ahead().take(3).collect::<Vec<_>>()[..] {
+            [open, key, close] if (open.kind, close.kind) == (T::Less, T::Greater) => {
+                let key = match key.kind {
+                    T::String => Name::new(lexer::unescape(&text[key.range()])),
+                    kind if kind.is_word() => Name::new(&text[key.range()]),
+                    _ => return Ok(None),
+                };
+                Some((Attr::new(AttrKind::DenseResource { ty: Type::NONE, key }).into(), close.end as usize))
+            }
+            _ => None,
+        },
         _ => None,
     })
 }

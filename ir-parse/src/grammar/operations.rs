@@ -1,7 +1,7 @@
 //! Ops, in generic and in custom form.
 
 use chumsky::Parser;
-use ir_core::{Block, InsertPoint, Op, OpParser, OpState, Operand, Types, counted};
+use ir_core::{Block, InsertPoint, Location, Op, OpName, OpParser, OpState, Operand, Types, counted};
 
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
@@ -11,8 +11,11 @@ use super::numbers::unsigned;
 use super::op_names::op_name;
 use super::regions::region;
 use super::types::{signature, ty};
-use super::{ANGLES, Input, PARENS, Parsed, State, T, Token, enclosed, format, old, rule};
+use super::{ANGLES, Input, PARENS, Parsed, State, T, Token, carried, enclosed, format, old, rule};
 use crate::frontend::{Items, Stop, TokenStream, after, list, optional, separated, token};
+
+/// The name of one or more results, and how many if that is written.
+pub(super) type ResultGroup = (Token, Option<u32>);
 
 /// operand = value ("#" digits)?
 #[inline]
@@ -39,7 +42,7 @@ pub(super) fn successor(input: &mut Input<'_, '_>) -> Parsed<Block> {
     Ok(input.state().block_named(label))
 }
 
-/// operation = (value (":" count)? % "," "=")? (generic | custom) ("loc" "(" location ")")?
+/// operation = (value (":" count)? % "," "=")? (generic | custom | carried) ("loc" "(" location ")")?
 pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
     let (start, state) = (input.upcoming().start, input.state());
     let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
@@ -47,25 +50,58 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
     let mut groups =
         input.parse(optional(T::PercentIdentifier, separated(group, T::Comma).then_ignore(token(T::Equal))))?;
     let first = input.upcoming();
-    let name = op_name(input)?;
-    let mut op = OpState::new(name, input.state().locate(first.start));
-    let (outer_zone, errors) = (input.state().ir.begin_op(name), input.state().error_count());
-    let body = if first.kind == T::String { generic(input, &mut op) } else { custom(input, &mut op) };
-    input.state().ir.end_op(outer_zone);
-    if body.is_err() {
-        op = old::former_syntax(input, first, name, errors)?;
+    let name = op_name(input).inspect_err(|_| suggest_carrying_previous(input.state(), block, start))?;
+    let groups = groups.as_deref_mut().unwrap_or_default();
+    let op = if first.kind == T::String || name.def().is_registered() {
+        let mut op = OpState::new(name, input.state().locate(first.start));
+        let outer_zone = input.state().ir.begin_op(name);
+        let errors = input.state().error_count();
+        let body = if first.kind == T::String { generic(input, &mut op) } else { custom(input, &mut op) };
+        input.state().ir.end_op(outer_zone);
+        if body.is_err() {
+            op = old::former_syntax(input, first, name, errors)
+                .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
+        }
+        op.location = trailing_location(input)?.unwrap_or(op.location);
+        input.state().make_op(block, &mut op, groups, |_, _| {})?
+    } else {
+        carried::operation(input, block, start, groups, (first, name))?
+    };
+    if let Some(above) = comments {
+        let next = input.upcoming();
+        input.state().annotate_op(op, groups, above, next);
     }
-    op.location = trailing_location(input)?.unwrap_or(op.location);
-    let (groups, next, state) = (groups.as_deref_mut().unwrap_or_default(), input.upcoming(), input.state());
-    let op = state.finish_op(block, &mut op, groups)?;
-    comments.into_iter().for_each(|above| state.annotate_op(op, groups, above, next));
     Ok(())
 }
 
+/// For an op in custom form that has failed, if the error after the first `errors` is its own.
+#[cold]
+fn suggest_carrying(state: &mut State<'_>, head: Token, name: OpName, errors: usize) {
+    if head.kind != T::String && state.error_count() == errors + 1 {
+        state.suggest_carrying(errors, name.dialect());
+    }
+}
+
+/// What is no op but follows one on its line may be a clause that another version has.
+#[cold]
+fn suggest_carrying_previous(state: &mut State<'_>, block: Block, start: u32) {
+    let line_of = |location: Location| location.position().map(|(_, line, _)| line);
+    let line = line_of(state.locate(start));
+    if let Some(previous) = block.last_op(&state.ir).filter(|op| line_of(op.location(&state.ir)) == line) {
+        state.suggest_carrying(state.error_count().saturating_sub(1), previous.name(&state.ir).dialect());
+    }
+}
+
 impl State<'_> {
-    /// Makes the op, and names its results.
+    /// Makes the op, shows it to `on_made`, and names its results.
     #[inline]
-    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &mut [(Token, Option<u32>)]) -> Parsed<Op> {
+    pub fn make_op(
+        &mut self,
+        block: Block,
+        state: &mut OpState,
+        groups: &mut [ResultGroup],
+        on_made: impl FnOnce(&mut Self, Op),
+    ) -> Parsed<Op> {
         if let Some(&(first, _)) = groups.first() {
             let named: usize = groups.iter().map(|group| group.1.unwrap_or(1) as usize).sum();
             if groups.iter().any(|group| group.1 == Some(0)) {
@@ -81,6 +117,7 @@ impl State<'_> {
             }
         }
         let op = self.ir.insert_exact(InsertPoint::End(block), state);
+        on_made(self, op);
         let mut next = 0;
         for &(Token { start, end, .. }, count) in &*groups {
             self.define(Operand { start, end, number: 0 }, op.result(&self.ir, next), count.unwrap_or(1))?;

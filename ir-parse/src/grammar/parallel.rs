@@ -6,8 +6,9 @@
 //! messages never depend on the guess.
 
 use ir_core::internal::map_in_parallel;
-use ir_core::{Block, InsertPoint};
+use ir_core::{Block, InsertPoint, Item, Op};
 
+use super::carried::Doubt;
 use super::operations::operation;
 use super::{Input, Parsed, T, run};
 use crate::frontend::TokenStream;
@@ -24,7 +25,10 @@ const MOST_ATTEMPTS: usize = 4;
 #[inline]
 pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
     let state = input.state();
-    let is_possible = state.parallel_attempts < MOST_ATTEMPTS && !state.shared.is_piece && state.scope.is_empty();
+    let is_possible = state.parallel_attempts < MOST_ATTEMPTS
+        && !state.shared.is_piece
+        && state.scope.is_empty()
+        && state.carried.lend_nothing();
     is_possible && attempt(input, block)
 }
 
@@ -63,7 +67,14 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     );
     let mut end = start;
     for (fragment, piece, cut) in pieces.into_iter().map_while(|piece| piece) {
+        // The piece could not know how the text before it spells its unknown types.
+        if !piece.spellings.iter().all(|&item| state.spellings.unify(&state.shared, item) == item) {
+            break;
+        }
         state.ir.absorb(fragment);
+        for (op, doubt) in piece.doubts {
+            state.scope.add_doubts(op, state.text, [doubt]);
+        }
         while let Some(op) = piece.block.first_op(&state.ir) {
             state.ir.move_op(op, InsertPoint::End(block));
         }
@@ -81,6 +92,8 @@ struct Piece {
     /// Where the token after its last op starts.
     end: usize,
     lines: crate::source::LineCursor,
+    spellings: Vec<Item>,
+    doubts: Vec<(Op, Doubt)>,
 }
 
 fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
@@ -92,7 +105,9 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
     if !state.scope.is_empty() {
         return Err(state.error(end, "this piece depends on the rest of the file"));
     }
-    Ok(Piece { block, end: end as usize, lines: state.shared.lines })
+    state.settle_doubts();
+    let spellings = std::mem::take(&mut state.spellings.firsts);
+    Ok(Piece { block, end: end as usize, lines: state.shared.lines, spellings, doubts: state.scope.take_doubts() })
 }
 
 /// `start`, then offsets at which an op seems to start at the same indentation, then the end of the text.

@@ -6,7 +6,7 @@ use ir_core::{Argument, Block, Region};
 use super::locations::trailing_location;
 use super::operations::{operand, operation};
 use super::types::ty;
-use super::{Input, PARENS, Parsed, State, T, nested, old, parallel, recovery, rule};
+use super::{Input, PARENS, Parsed, State, T, Token, nested, old, parallel, recovery, rule};
 use crate::frontend::{TokenStream, list, optional, token};
 
 /// region = "{" operation* block* "}"
@@ -17,12 +17,27 @@ pub(super) fn region(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parse
         return old::else_if(input);
     }
     let opener = input.bump();
+    let region = contents(input, opener, arguments)?;
+    input.close(T::RBrace, opener).map(|_| region)
+}
+
+/// The region of a carried op, and its `}`.
+pub(super) fn region_with_end(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parsed<(Region, Token)> {
+    let opener = input.bump();
+    let region = contents(input, opener, arguments)?;
+    if !input.at(T::RBrace) {
+        return Err(input.state().error(opener.start, "this `{` is not closed by a `}`"));
+    }
+    Ok((region, input.bump()))
+}
+
+#[inline]
+fn contents(input: &mut Input<'_, '_>, opener: Token, arguments: &[Argument]) -> Parsed<Region> {
     let region = input.state().ir.create_region();
     let outer = input.state().enter_region(opener.start);
     let parsed = nested(input, |input| blocks(input, region, arguments));
     input.state().leave_region(outer);
-    parsed?;
-    input.close(T::RBrace, opener).map(|_| region)
+    parsed.map(|()| region)
 }
 
 fn blocks(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]) -> Parsed<()> {
@@ -34,6 +49,7 @@ fn blocks(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]) -> 
     }
     if !arguments.is_empty() || !matches!(first.kind, T::CaretIdentifier | T::RBrace) {
         let entry = input.state().ir.append_block(region);
+        input.state().carried.enter(entry);
         input.state().add_arguments(entry, arguments)?;
         operations(input, entry)?;
     }

@@ -1,11 +1,14 @@
 //! The names of values and blocks. A name is visible in its region and in those inside it, from
 //! the start of the region: a use ahead of the definition gets a stand-in until then.
 
+use std::collections::hash_map;
+
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use ir_core::{Block, Operand, Type, Value, counted, did_you_mean};
+use ir_core::{Block, Op, Operand, Type, Value, counted, did_you_mean};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::carried::Doubt;
 use super::{Parsed, State, Token};
 
 #[derive(Default)]
@@ -25,6 +28,21 @@ pub(super) struct Scope<'s> {
     blocks: FxHashMap<&'s str, Label>,
     /// Every name that has been defined, once there is an early use that may need a suggestion.
     seen_since_early_use: Vec<&'s str>,
+    wall: Wall,
+    /// The places in `defined` of each name that was defined again, and of what it hides.
+    hidden: Vec<(u32, u32)>,
+    /// The names in carried ops that a later definition may claim, each in the order of the text.
+    doubts: FxHashMap<&'s str, Vec<(Op, Doubt)>>,
+    /// Those that one has claimed.
+    namesakes: Vec<(Op, Doubt, Value)>,
+}
+
+/// The start of the innermost region of a carried op. That might be isolated, so it may define any name again.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wall {
+    offset: u32,
+    /// How many names were defined outside it.
+    defined: usize,
 }
 
 /// A name for `count` consecutive results, or for one block argument.
@@ -116,11 +134,52 @@ impl<'s> Scope<'s> {
     pub fn doubt(&mut self, name: &'s str) {
         self.doubtful.insert(name);
     }
+
+    /// Whether `name` has been used, and its definition is still to come.
+    pub fn is_awaited(&self, name: &str) -> bool {
+        !self.early_uses.is_empty()
+            && self.early_uses.get(&(name, 0)).is_some_and(|early| early.used_at >= self.wall.offset)
+    }
+
+    /// Says that a region of a carried op starts at `offset`, and gives the wall around that.
+    pub fn raise_wall(&mut self, offset: u32) -> Wall {
+        std::mem::replace(&mut self.wall, Wall { offset, defined: self.defined.len() })
+    }
+
+    pub fn restore_wall(&mut self, outer: Wall) {
+        self.wall = outer;
+    }
+
+    #[inline]
+    pub fn add_doubts(&mut self, op: Op, text: &'s str, doubts: impl IntoIterator<Item = Doubt>) {
+        for doubt in doubts {
+            self.doubts.entry(&text[doubt.token.range()]).or_default().push((op, doubt));
+        }
+    }
+
+    /// The doubts that nothing has claimed, in the order of the text.
+    pub fn take_doubts(&mut self) -> Vec<(Op, Doubt)> {
+        let mut doubts: Vec<_> = self.doubts.drain().flat_map(|(_, doubts)| doubts).collect();
+        doubts.sort_by_key(|(_, doubt)| doubt.token.start);
+        doubts
+    }
+
+    pub fn take_namesakes(&mut self) -> Vec<(Op, Doubt, Value)> {
+        std::mem::take(&mut self.namesakes)
+    }
+
+    /// Lets `value` claim the doubts about its `name` in the region being read.
+    fn claim_doubts(&mut self, name: &str, value: Value) {
+        let Some(doubts) = self.doubts.get_mut(name) else { return };
+        while let Some((op, doubt)) = doubts.pop_if(|(_, doubt)| doubt.token.start >= self.region_start) {
+            self.namesakes.push((op, doubt, value));
+        }
+    }
 }
 
 impl<'s> State<'s> {
     #[inline]
-    fn name_of(&self, operand: Operand) -> &'s str {
+    pub fn name_of(&self, operand: Operand) -> &'s str {
         &self.text[operand.start as usize..operand.end as usize]
     }
 
@@ -148,6 +207,10 @@ impl<'s> State<'s> {
         }
         for (place, binding) in (outer.defined as u32..).zip(scope.defined.drain(outer.defined..)) {
             _ = scope.values.find_entry(spread(binding.hash), |&known| known == place).map(|entry| entry.remove());
+        }
+        while let Some((_, place)) = scope.hidden.pop_if(|&mut (inner, _)| inner as usize >= outer.defined) {
+            let hash_at = |&place: &u32| spread(scope.defined[place as usize].hash);
+            scope.values.insert_unique(hash_at(&place), place, hash_at);
         }
         let blocks = std::mem::replace(&mut scope.blocks, outer.blocks);
         // After an error, a label may be missing only because it was skipped.
@@ -177,13 +240,17 @@ impl<'s> State<'s> {
             name_end: operand.end,
             hash: hash_name(name.as_bytes()),
         };
-        let Scope { values, defined, .. } = &mut self.scope;
+        let Scope { values, defined, wall, hidden, .. } = &mut self.scope;
         let is_same = |&place: &u32| defined[place as usize].is(self.text, binding.hash, name);
         match values.entry(spread(binding.hash), is_same, |&place| spread(defined[place as usize].hash)) {
             Entry::Vacant(entry) => _ = entry.insert(defined.len() as u32),
+            Entry::Occupied(mut entry) if (*entry.get() as usize) < wall.defined => {
+                let place = defined.len() as u32;
+                hidden.push((place, std::mem::replace(entry.get_mut(), place)));
+            }
             Entry::Occupied(entry) => {
                 let earlier = defined[*entry.get() as usize].defined_at;
-                return Err(self.error_with_note(
+                return Err(self.blame_name().error_with_note(
                     operand.start,
                     format!("`{name}` is defined twice"),
                     earlier,
@@ -192,6 +259,9 @@ impl<'s> State<'s> {
             }
         }
         defined.push(binding);
+        if !self.scope.doubts.is_empty() {
+            self.scope.claim_doubts(name, first);
+        }
         if self.scope.early_uses.is_empty() { Ok(()) } else { self.settle_early_uses(name, binding) }
     }
 
@@ -208,14 +278,20 @@ impl<'s> State<'s> {
 
     fn settle_early_uses(&mut self, name: &'s str, binding: Binding) -> Parsed<()> {
         for number in 0..binding.count {
-            let Some(early) = self.scope.early_uses.remove(&(name, number)) else { continue };
+            let hash_map::Entry::Occupied(early) = self.scope.early_uses.entry((name, number)) else { continue };
+            if early.get().used_at < self.scope.wall.offset {
+                continue;
+            }
+            let early = early.remove();
             // The op with that use may not exist yet, and would then keep the stand-in.
             if early.used_at < self.scope.region_start {
                 self.scope.escaped.get_or_insert((name, early.used_at));
             }
             let value = self.member(binding, number);
             let (defined, used) = (value.ty(&self.ir), early.stand_in.ty(&self.ir));
-            if defined != used {
+            if defined == Type::UNKNOWN {
+                self.ir.set_type(value, used);
+            } else if defined != used && used != Type::UNKNOWN {
                 let message = format!("`{name}` is defined with type `{defined}`, but was used as `{used}`");
                 return Err(self.error_with_note(binding.defined_at, message, early.used_at, "used here"));
             }
@@ -234,7 +310,7 @@ impl<'s> State<'s> {
                 if value.ty(&self.ir) == ty {
                     Ok(value)
                 } else {
-                    self.mistyped(operand, ty, value, binding.defined_at, "defined")
+                    self.retyped(operand, ty, value, binding.defined_at, "defined")
                 }
             }
             Some(binding) => {
@@ -243,9 +319,19 @@ impl<'s> State<'s> {
                     counted(binding.count as usize, "value"),
                     operand.number
                 );
-                Err(self.error_with_note(operand.start, message, binding.defined_at, "defined here"))
+                Err(self.blame_name().error_with_note(operand.start, message, binding.defined_at, "defined here"))
             }
             None => self.resolve_early(name, operand, ty),
+        }
+    }
+
+    /// The value that `operand` names, if that is defined.
+    #[inline]
+    pub fn lookup(&mut self, operand: Operand) -> Parsed<Option<Value>> {
+        match self.scope.find(self.text, self.name_of(operand)) {
+            Some(binding) if operand.number < binding.count => Ok(Some(self.member(binding, operand.number))),
+            Some(_) => self.resolve(operand, Type::UNKNOWN).map(Some),
+            None => Ok(self.inherit(operand)),
         }
     }
 
@@ -262,6 +348,12 @@ impl<'s> State<'s> {
     }
 
     fn resolve_early(&mut self, name: &'s str, operand: Operand, ty: Type) -> Parsed<Value> {
+        if let Some(argument) = self.inherit(operand) {
+            if argument.ty(&self.ir) == ty {
+                return Ok(argument);
+            }
+            return self.retyped(operand, ty, argument, self.scope.wall.offset, "first used in the region");
+        }
         if self.scope.doubtful.contains(name) {
             return Ok(self.ir.create_placeholder(ty));
         }
@@ -270,15 +362,23 @@ impl<'s> State<'s> {
         if early.stand_in.ty(&self.ir) == ty {
             Ok(early.stand_in)
         } else {
-            self.mistyped(operand, ty, early.stand_in, early.used_at, "first used")
+            self.retyped(operand, ty, early.stand_in, early.used_at, "first used")
         }
     }
 
-    #[cold]
-    fn mistyped(&mut self, operand: Operand, wanted: Type, value: Value, other: u32, verb: &str) -> Parsed<Value> {
-        let (name, actual) = (self.name_of(operand), value.ty(&self.ir));
+    /// For a use that states another type than `value` has. That is fine if either is not known.
+    #[inline(never)]
+    fn retyped(&mut self, operand: Operand, wanted: Type, value: Value, other: u32, verb: &str) -> Parsed<Value> {
+        let actual = value.ty(&self.ir);
+        if actual == Type::UNKNOWN {
+            self.ir.set_type(value, wanted);
+        }
+        if actual == Type::UNKNOWN || wanted == Type::UNKNOWN {
+            return Ok(value);
+        }
+        let name = self.name_of(operand);
         let message = format!("`{name}` is used as `{wanted}`, but has type `{actual}`");
-        Err(self.error_with_note(operand.start, message, other, &format!("{verb} here as `{actual}`")))
+        Err(self.blame_name().error_with_note(operand.start, message, other, &format!("{verb} here as `{actual}`")))
     }
 
     /// Reports the values that were used and never defined.

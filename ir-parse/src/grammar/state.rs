@@ -1,13 +1,17 @@
 //! What a run of the grammar keeps, and how it reports errors.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use ir_core::{Attr, Context, Diagnostic, Ir, Location, MAX_NESTING, OpName};
+use ir_core::{Attr, Context, Diagnostic, Ir, Item, Location, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
+use super::carried::OpenOps;
 use super::old::Upgrade;
 use super::scope::Scope;
+use super::spellings::Spellings;
+use super::unknown_dialects::UnknownDialects;
 use super::{Alias, T};
 use crate::frontend::{Jump, Session, Stop};
 use crate::source::LineCursor;
@@ -21,6 +25,8 @@ pub(super) struct Shared<'s> {
     pub lines: LineCursor,
     /// By name, with its `#` or `!`.
     pub aliases: Arc<FxHashMap<&'s str, Alias>>,
+    /// Where the first alias for each item spells it out. Locations are left out.
+    pub alias_texts: Arc<FxHashMap<Item, Range<usize>>>,
     /// Where each `#name =` of the file stands; built when a location names one ahead of its definition.
     pub alias_index: Arc<OnceLock<FxHashMap<Box<str>, u32>>>,
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
@@ -30,15 +36,15 @@ pub(super) struct Shared<'s> {
 
 impl<'s> Shared<'s> {
     pub fn new(context: &Context, source: &'s Source<'_>, options: &'s ParseOptions) -> Self {
-        let (aliases, alias_index) = Default::default();
         let upgrade = options.upgrade.then(|| Upgrade::of(context, source.text(), options.upgrade_from));
         Self {
             text: source.text(),
             upgrade,
             options,
             lines: LineCursor::new(source),
-            aliases,
-            alias_index,
+            aliases: Arc::default(),
+            alias_texts: Arc::default(),
+            alias_index: Arc::default(),
             is_piece: false,
         }
     }
@@ -63,6 +69,13 @@ pub(super) struct State<'s> {
     pub distinct: FxHashMap<i64, Attr>,
     pub parallel_attempts: usize,
     pub comments: Comments,
+    pub carried: OpenOps<'s>,
+    pub spellings: Spellings,
+    pub unknown_dialects: UnknownDialects,
+    /// Whether an error has said that a dialect can be carried.
+    has_suggested_carrying: bool,
+    /// The number of the last error about what a name stands for, which no change of syntax would cause.
+    last_naming_error: Option<usize>,
     /// Each old map that had a `size` clause, with the sizes.
     pub map_sizes: Vec<(Attr, Attr)>,
     /// How many old `opaque` attributes have become resources.
@@ -89,6 +102,11 @@ impl<'s> State<'s> {
             distinct: FxHashMap::default(),
             parallel_attempts: 0,
             comments: Comments::default(),
+            carried: OpenOps::default(),
+            spellings: Spellings::default(),
+            unknown_dialects: UnknownDialects::default(),
+            has_suggested_carrying: false,
+            last_naming_error: None,
             map_sizes: Vec::new(),
             opaque_count: 0,
             diagnostics: Vec::new(),
@@ -98,9 +116,12 @@ impl<'s> State<'s> {
 
     /// The IR, and the errors in source order.
     pub fn finish(mut self) -> (Ir, Vec<Diagnostic>) {
+        let unknown_dialects = self.unknown_dialects_error();
+        self.diagnostics.extend(unknown_dialects);
         self.diagnostics
             .sort_by_key(|error| error.location().and_then(Location::position).map(|(_, line, column)| (line, column)));
         self.diagnostics.dedup();
+        self.diagnostics.truncate(self.shared.options.max_errors);
         (self.ir, self.diagnostics)
     }
 
@@ -128,6 +149,22 @@ impl<'s> State<'s> {
         self.diagnostics.split_off(first)
     }
 
+    /// Adds to error number `number`, which is about the syntax of `dialect`, that this may have been another in
+    /// the version that wrote the file. It is said once.
+    #[cold]
+    pub fn suggest_carrying(&mut self, number: usize, dialect: &str) {
+        let is_closed = self.ir.context().dialect(dialect).is_some_and(|known| !known.is_partial());
+        let Some(error) = self.diagnostics.get_mut(number) else { return };
+        if self.has_suggested_carrying || !is_closed || dialect == "builtin" || self.last_naming_error == Some(number) {
+            return;
+        }
+        self.has_suggested_carrying = true;
+        let also = if self.ir.context().allows_unregistered_dialects() { "" } else { " --allow-unregistered-dialect" };
+        let hint = format!("for a file of another MLIR version, pass `--carry-dialect {dialect}{also}`");
+        let help = error.help().map_or(hint.clone(), |help| format!("{help} Or, {hint}"));
+        *error = error.clone().with_help(help);
+    }
+
     /// An error to add notes to before it is reported.
     #[cold]
     pub fn draft(&mut self, offset: u32, message: impl Into<String>) -> Diagnostic {
@@ -145,8 +182,16 @@ impl<'s> State<'s> {
         self.error_with_notes(offset, message, vec![(other, note.into())])
     }
 
+    /// Says that the next error is about what a name stands for.
+    #[cold]
+    pub fn blame_name(&mut self) -> &mut Self {
+        self.last_naming_error = Some(self.error_count());
+        self
+    }
+
     #[cold]
     pub fn too_deep(&mut self, offset: u32) -> Stop {
+        self.has_suggested_carrying = true;
         self.error(offset, format!("this is nested more than {MAX_NESTING} levels deep"));
         self.gave_up = true;
         Stop

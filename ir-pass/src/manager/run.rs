@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ir_core::builtin::Module;
 use ir_core::on_large_stack;
 use ir_core::{Diagnostic, Error, Ir, Op, Severity, Traits};
 
@@ -81,11 +82,20 @@ impl PassManager {
     /// All that was reported, if a pass fails or breaks the IR. Later passes do not run.
     pub fn run(&self, ir: &mut Ir) -> Result<Vec<Diagnostic>, Error> {
         let root = ir.root();
-        if let Some(anchor) = self.pipeline.anchor.as_ref().filter(|&anchor| anchor != root.name(ir).as_str()) {
+        let is_cut_out = ir.is_excerpt() && !root.is::<Module>(ir);
+        if let Some(anchor) =
+            self.pipeline.anchor.as_ref().filter(|&anchor| anchor != root.name(ir).as_str() && !is_cut_out)
+        {
             return Err(root.error(ir, format!("is the top-level op, but the pipeline runs on `{anchor}`")).into());
         }
         let mut context = PassContext::new(self.explains);
-        let outcome = on_large_stack(|| self.run_steps(ir, root, &self.pipeline.steps, &mut context));
+        let outcome = on_large_stack(|| {
+            if is_cut_out {
+                self.run_on_excerpt(ir, &self.pipeline, &mut context)
+            } else {
+                self.run_steps(ir, root, &self.pipeline.steps, &mut context)
+            }
+        });
         match outcome {
             Ok(_) => Ok(context.diagnostics),
             Err(Stopped) => Error::check(context.diagnostics).map(|()| Vec::new()),
@@ -99,6 +109,24 @@ impl PassManager {
         let failure = context.diagnostics.iter().rposition(is_error).map(|last| context.diagnostics.remove(last));
         outer.diagnostics.append(&mut context.diagnostics);
         failure.map_or(Ok(outcome.unwrap_or(true).into()), Err)
+    }
+
+    /// Runs on the top-level op what `pipeline` would have done to it in its module.
+    fn run_on_excerpt(&self, ir: &mut Ir, pipeline: &Pipeline, context: &mut PassContext) -> Result<bool, Stopped> {
+        let root = ir.root();
+        if pipeline.anchor.as_ref().is_some_and(|anchor| anchor == root.name(ir).as_str()) {
+            return self.run_steps(ir, root, &pipeline.steps, context);
+        }
+        let reaches_root = pipeline.anchor.as_ref().is_none_or(|anchor| anchor == Module::NAME.as_str());
+        let mut changed = false;
+        for step in &pipeline.steps {
+            changed |= match step {
+                Step::Nested(inner) => self.run_on_excerpt(ir, inner, context)?,
+                Step::Pass(..) if reaches_root => self.run_steps(ir, root, std::slice::from_ref(step), context)?,
+                Step::Pass(..) => false,
+            };
+        }
+        Ok(changed)
     }
 
     fn run_steps(&self, ir: &mut Ir, op: Op, mut steps: &[Step], context: &mut PassContext) -> Result<bool, Stopped> {

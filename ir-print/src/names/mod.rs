@@ -1,5 +1,6 @@
 //! The names of values and blocks.
 
+mod carried;
 mod namer;
 
 use std::sync::Arc;
@@ -22,6 +23,8 @@ enum Stem {
     Word(u32),
     /// The result is in the group that starts this many results earlier.
     Member(u32),
+    /// The argument of a carried op's region is written as this other value is.
+    Same(Value),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -72,16 +75,22 @@ impl Names {
                 write_number(out, number);
             }
             Stem::Word(index) => out.push_str(&self.words[index as usize]),
-            Stem::Unnamed | Stem::Member(_) => out.push_str("<outer>"),
+            Stem::Unnamed | Stem::Member(_) | Stem::Same(_) => out.push_str("<outer>"),
         }
     }
 
-    /// Writes `%name` or `%name#n`.
+    /// Writes `%name` or `%name#n`, or else gives the value whose name it has.
     #[inline]
-    pub fn write_use(&self, out: &mut String, ir: &Ir, value: Value) {
-        let Some(results) = value.op(ir).map(|op| op.results(ir)).filter(|results| results.len() > 1) else {
-            return self.write_stem(out, value);
+    pub fn write_use(&self, out: &mut String, ir: &Ir, value: Value) -> Option<Value> {
+        let results = match value.op(ir) {
+            Some(op) => op.results(ir),
+            None if let Stem::Same(namesake) = self.stems.get(value) => return Some(namesake),
+            None => &[],
         };
+        if results.len() <= 1 {
+            self.write_stem(out, value);
+            return None;
+        }
         let index = value.index(ir);
         let member = if let Stem::Member(member) = self.stems.get(value) { member } else { 0 };
         self.write_stem(out, results[index - member as usize]);
@@ -89,6 +98,7 @@ impl Names {
             out.push('#');
             write_number(out, member);
         }
+        None
     }
 
     pub fn write_block(&self, out: &mut String, block: Block) {

@@ -61,15 +61,15 @@ pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
     total
 }
 
-struct Namer<'a> {
-    ir: &'a Ir,
+pub(super) struct Namer<'a> {
+    pub ir: &'a Ir,
     options: &'a PrintOptions,
-    kept: &'a Kept<'a>,
+    pub kept: &'a Kept<'a>,
     functions: Option<&'a FxHashMap<Op, Counters>>,
     /// The function that is named by itself.
     unit: Option<Op>,
-    names: Names,
-    counters: Counters,
+    pub names: Names,
+    pub counters: Counters,
     /// The words of the regions around the one at hand: those outside the function, and those in it.
     taken_outside: Arc<FxHashSet<SmolStr>>,
     taken: FxHashSet<SmolStr>,
@@ -82,7 +82,7 @@ struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     fn new(
-        Setting { ir, options, kept }: Setting<'a>,
+        Setting { ir, options, kept, .. }: Setting<'a>,
         start: Start,
         functions: Option<&'a FxHashMap<Op, Counters>>,
     ) -> Self {
@@ -104,6 +104,30 @@ impl<'a> Namer<'a> {
     }
 
     fn name_regions(&mut self, op: Op) {
+        let Some(template) = op.template(self.ir).filter(|template| !template.names.is_empty()) else {
+            return self.name_each_region(op);
+        };
+        let outer = self.counters;
+        let first_word = self.in_scope.len();
+        self.name_declared(op, template);
+        self.name_each_region(op);
+        self.release_words(first_word);
+        if !self.options.generic {
+            self.counters = outer;
+        }
+    }
+
+    fn release_words(&mut self, first: usize) {
+        if self.in_scope.len() > first {
+            for word in self.in_scope.drain(first..) {
+                self.taken.remove(&self.names.words[word as usize]);
+            }
+            self.snapshot = None;
+        }
+    }
+
+    #[inline]
+    fn name_each_region(&mut self, op: Op) {
         for &region in op.regions(self.ir).iter().rev() {
             let outer = self.counters;
             self.name_region(op, region);
@@ -117,7 +141,9 @@ impl<'a> Namer<'a> {
         let ir = self.ir;
         let first_word = self.in_scope.len();
         for &argument in region.blocks(ir).flat_map(|block| block.arguments(ir)).filter(|_| self.kept.has_names) {
-            self.kept.argument(argument).into_iter().for_each(|name| self.keep(argument, name));
+            if let Some(name) = self.kept.argument(argument).filter(|_| !self.names.knows(argument)) {
+                self.keep(argument, name);
+            }
         }
         if let Some(hook) = parent.def(ir).hooks().name_arguments.as_ref().filter(|_| !self.options.generic) {
             hook(ir, parent, &mut |value, name| {
@@ -145,7 +171,7 @@ impl<'a> Namer<'a> {
         if self.kept.has_labels() {
             self.keep_labels(region);
         }
-        let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE));
+        let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE) || parent.is_carried(ir));
         for &op in holders.iter().rev() {
             match functions.and_then(|functions| functions.get(&op)) {
                 Some(size) => {
@@ -159,9 +185,8 @@ impl<'a> Namer<'a> {
         }
         // Nothing is named after the body of a function that is printed by itself, so its words can stay.
         let is_last = self.unit == Some(parent) && region.index(ir) == 0;
-        if self.in_scope.len() > first_word && !is_last {
-            self.in_scope.drain(first_word..).for_each(|word| _ = self.taken.remove(&self.names.words[word as usize]));
-            self.snapshot = None;
+        if !is_last {
+            self.release_words(first_word);
         }
     }
 
@@ -180,7 +205,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    fn name_argument(&mut self, argument: Value, is_entry: bool) {
+    pub fn name_argument(&mut self, argument: Value, is_entry: bool) {
         if self.names.knows(argument) || self.name_by_location(argument) {
             return;
         }
@@ -206,6 +231,11 @@ impl<'a> Namer<'a> {
         if !((hook.is_some() || !kept.is_empty()) && self.names.knows(first) || self.name_by_location(first)) {
             self.number(first);
         }
+        if results.len() > 1
+            && let Some(template) = op.template(ir)
+        {
+            self.name_result_groups(results, template);
+        }
         let mut member = 0;
         for &result in &results[1..] {
             member = if self.names.knows(result) { 0 } else { member + 1 };
@@ -216,12 +246,16 @@ impl<'a> Namer<'a> {
     }
 
     /// Uses the author's name as it is, unless a pass has brought it where it is taken.
-    fn keep(&mut self, value: Value, name: &str) {
-        self.spelling.clear();
-        self.spelling.push_str(name);
-        if !self.claim(value) {
+    pub fn keep(&mut self, value: Value, name: &str) {
+        if !self.claim_exactly(value, name) {
             self.name(value, if name.starts_with(|first: char| first.is_ascii_digit()) { "" } else { name });
         }
+    }
+
+    pub fn claim_exactly(&mut self, value: Value, name: &str) -> bool {
+        self.spelling.clear();
+        self.spelling.push_str(name);
+        self.claim(value)
     }
 
     /// Names `value` by `spelling` if that is free.
@@ -240,7 +274,7 @@ impl<'a> Namer<'a> {
     }
 
     #[inline]
-    fn number(&mut self, value: Value) {
+    pub fn number(&mut self, value: Value) {
         self.names.stems.set(value, Stem::Number(self.counters.values));
         self.counters.values += 1;
     }
@@ -282,9 +316,6 @@ fn name_in(location: Location) -> Option<ir_core::Name> {
 
 fn sanitize(out: &mut String, wish: &str) {
     out.clear();
-    if wish.starts_with(|first: char| first.is_ascii_digit()) {
-        out.push('_');
-    }
     for byte in wish.bytes() {
         match byte {
             b' ' => out.push('_'),
@@ -292,5 +323,9 @@ fn sanitize(out: &mut String, wish: &str) {
             // Writing to a `String` cannot fail.
             _ => _ = write!(out, "{byte:X}"),
         }
+    }
+    // A name that starts with a digit ends with its digits.
+    if out.starts_with(|first: char| first.is_ascii_digit()) {
+        out.insert(0, '_');
     }
 }

@@ -30,11 +30,11 @@ bitflags::bitflags! {
         const IDEMPOTENT = 1 << 11;
         /// `f(f(x)) = x`
         const INVOLUTION = 1 << 12;
-        /// It neither reads nor writes memory. The ops in its regions still may, unless it is isolated.
+        /// It neither reads nor writes memory. The ops in its regions still may.
         const NO_EFFECTS = 1 << 13;
         /// It has the effects of the ops in its regions, besides any that it declares.
         const RECURSIVE_EFFECTS = 1 << 14;
-        /// Running it where the program would not have is harmless.
+        /// Running it where the program would not have is harmless, unless `speculatable_if` says otherwise.
         const SPECULATABLE = 1 << 15;
         /// It is speculatable if the ops in its regions are.
         const RECURSIVELY_SPECULATABLE = 1 << 16;

@@ -72,15 +72,16 @@ impl Op {
             || self.parent(ir).is_some_and(|parent| parent.interface::<TiesChildren>(ir).is_some())
     }
 
-    /// Whether the ops in its regions may run as part of it. Definitions call an op pure and forget its
-    /// body, so only one that is isolated, as a function is, is believed.
+    /// Whether the ops in its regions may run as part of it. Definitions call an op pure and forget its body,
+    /// so only two kinds are believed: one that is isolated, as a function is, and a terminator, whose regions
+    /// tell its parent how to combine results.
     #[inline]
     #[doc(hidden)]
     pub fn may_run_regions(self, ir: &Ir) -> bool {
-        let def = self.def(ir);
+        let traits = self.def(ir).traits();
         !self.regions(ir).is_empty()
-            && (!def.has(Traits::ISOLATED)
-                || def.traits().intersects(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE))
+            && (traits.intersects(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
+                || !traits.intersects(Traits::ISOLATED | Traits::TERMINATOR))
     }
 
     /// Its effects, without those of the ops in its regions; `None` if they are unknown.
@@ -151,12 +152,14 @@ impl Op {
         let is_leaf = def.has(Traits::NO_EFFECTS) && self.regions(ir).is_empty();
         !def.has(Traits::TERMINATOR)
             && !def.has(Traits::SYMBOL)
-            && (is_leaf
-                || self.all_effects(ir, |op, effects| {
-                    let is_own =
-                        |value: Value| value.op(ir) == Some(op) && effects.contains(&EffectKind::Allocate.on(value));
-                    effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
-                }))
+            && (is_leaf || self.all_effects(ir, |op, effects| op.leaves_no_trace(ir, effects)))
+    }
+
+    /// Whether each of its own `effects` is a read, or concerns memory that it allocates itself.
+    #[doc(hidden)]
+    pub fn leaves_no_trace(self, ir: &Ir, effects: &[Effect]) -> bool {
+        let is_own = |value: Value| value.op(ir) == Some(self) && effects.contains(&EffectKind::Allocate.on(value));
+        effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
     }
 
     /// Whether it is unused and [removable](Self::is_removable).

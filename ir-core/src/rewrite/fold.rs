@@ -98,7 +98,9 @@ impl Ir {
     #[inline]
     pub fn fold(&mut self, op: Op) -> Option<Folded> {
         let mut constants = SmallVec::<[_; 4]>::new();
-        op.operands(self).iter().for_each(|operand| constants.push(operand.constant(self)));
+        for operand in op.operands(self) {
+            constants.push(operand.constant(self));
+        }
         self.fold_with(op, &constants)
     }
 
@@ -127,12 +129,14 @@ impl Ir {
             })
     }
 
+    /// `f(c, x)` becomes `f(x, c)`, `f(x, x)` becomes `x`, `f(f(x))` becomes `f(x)` or `x`, and a cast to its own
+    /// type becomes its operand. The traits promise each, for two ops with the same properties.
     fn fold_by_traits(&mut self, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
-        let (def, operands) = (op.def(self), op.operands(self));
+        let def = op.def(self);
+        let operands = op.operands(self);
         // Constants go last, so that patterns need to look in one place only.
-        // Operands whose shapes are only compatible stay, as the first gives the result its type.
-        let may_swap =
-            || !def.has(Traits::SAME_TYPE) || operands.windows(2).all(|pair| pair[0].ty(self) == pair[1].ty(self));
+        // Operands of different types stay: each has its own constraint, and the first may give the result's type.
+        let may_swap = || operands.windows(2).all(|pair| pair[0].ty(self) == pair[1].ty(self));
         if def.has(Traits::COMMUTATIVE) && !constants.is_sorted_by_key(Option::is_some) && may_swap() {
             let pick =
                 |constant: bool| operands.iter().zip(constants).filter(move |entry| entry.1.is_some() == constant);
@@ -140,7 +144,8 @@ impl Ir {
             self.set_operands(op, &sorted);
             return Some(Folded::InPlace);
         }
-        let same_op = |value: Value| value.op(self).filter(|inner| inner.name(self) == op.name(self));
+        let is_alike = |inner: &Op| inner.name(self) == op.name(self) && inner.properties(self).eq(op.properties(self));
+        let same_op = |value: Value| value.op(self).filter(is_alike);
         let folded = match *operands {
             [left, right] if def.has(Traits::IDEMPOTENT) && left == right => left.into(),
             [only] if def.has(Traits::IDEMPOTENT) => same_op(only).map(|_| only)?.into(),

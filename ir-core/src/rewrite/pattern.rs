@@ -58,7 +58,9 @@ impl PatternSet {
     /// The canonicalization patterns of every op and dialect of `context`.
     pub fn canonical(context: &crate::Context) -> Self {
         let mut patterns = Self { includes_canonical: true, ..context.patterns().clone() };
-        context.dialects().for_each(|dialect| dialect.add_patterns(&mut patterns));
+        for dialect in context.dialects() {
+            dialect.add_patterns(&mut patterns);
+        }
         patterns
     }
 

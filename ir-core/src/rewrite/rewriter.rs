@@ -145,7 +145,9 @@ impl<'a> Rewriter<'a> {
     pub fn clone_blocks(&mut self, source: Region, target: Region, mapping: &mut Mapping) -> Vec<Block> {
         let blocks = self.ir.clone_blocks(source, target, None, mapping);
         let copies: Vec<Op> = blocks.iter().flat_map(|block| block.ops(self)).collect();
-        copies.into_iter().for_each(|copy| self.announce(copy));
+        for copy in copies {
+            self.announce(copy);
+        }
         blocks
     }
 
@@ -192,7 +194,9 @@ impl Rewriter<'_> {
     /// The same, for the uses that `pick` picks.
     pub fn replace_uses_if(&mut self, from: Value, to: Value, mut pick: impl FnMut(&Ir, Use) -> bool) {
         let picked: Vec<Use> = from.uses(self).filter(|&operand| pick(self, operand)).collect();
-        picked.into_iter().for_each(|operand| self.set_operand(operand.op(), operand.index(), to));
+        for operand in picked {
+            self.set_operand(operand.op(), operand.index(), to);
+        }
     }
 
     /// Erases an op whose results are unused, with everything in it.
@@ -211,7 +215,9 @@ impl Rewriter<'_> {
         if self.listener.is_some() {
             for index in (0..op.regions(self).len()).rev() {
                 let blocks: SmallVec<[Block; 4]> = op.region(self, index).blocks(self).collect();
-                blocks.into_iter().rev().for_each(|block| self.release_block(block));
+                for block in blocks.into_iter().rev() {
+                    self.release_block(block);
+                }
             }
             self.notify(op, Listener::erasing);
             self.ir.drop_operands(op);
@@ -260,7 +266,9 @@ impl Rewriter<'_> {
     /// Adds a block with arguments of these types to `region`, before the block `next` or else at the end.
     pub fn create_block(&mut self, region: Region, next: Option<Block>, types: &[Type], location: Location) -> Block {
         let block = self.ir.insert_block(region, next);
-        types.iter().for_each(|&ty| _ = self.ir.add_argument(block, ty, location));
+        for &ty in types {
+            self.ir.add_argument(block, ty, location);
+        }
         block
     }
 
@@ -276,7 +284,9 @@ impl Rewriter<'_> {
         let tail = self.ir.insert_block(region, block.next(self));
         if let InsertPoint::Before(first) = point {
             let ops: Vec<Op> = std::iter::successors(Some(first), |op| op.next(self)).collect();
-            ops.into_iter().for_each(|op| self.move_op(op, InsertPoint::End(tail)));
+            for op in ops {
+                self.move_op(op, InsertPoint::End(tail));
+            }
         }
         tail
     }
@@ -302,7 +312,9 @@ impl Rewriter<'_> {
     /// Erases blocks that nothing else refers to. They may refer to each other.
     pub fn erase_blocks(&mut self, blocks: &[Block]) {
         if self.listener.is_some() {
-            blocks.iter().for_each(|&block| self.release_block(block));
+            for &block in blocks {
+                self.release_block(block);
+            }
         }
         self.ir.erase_blocks(blocks);
     }

@@ -4,14 +4,17 @@ use ir_core::interfaces::EffectKind;
 use ir_core::{Block, Diagnostic, DominatorTree, Ir, Location, Op, Region, Traits};
 use rustc_hash::FxHashMap;
 
-use super::equivalence::{equivalent, hash};
+use super::equivalence::{equivalent, hash_head, hash_whole};
 use crate::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
 pub(super) const INFO: PassInfo =
     PassInfo::new("cse", "Replace an op by an equal one that dominates it", |_, _| Ok(Box::new(Cse)));
 
-/// Common subexpression elimination. An op that reads memory is replaced by an equal one in its
-/// block if nothing between them may write.
+/// Common subexpression elimination: `%a = f(%x); %b = f(%x)` becomes `%a = f(%x)`.
+///
+/// That is right if the result depends on the operands alone, so the op and its body must have no effects.
+/// An op that reads memory is replaced only by one in its block, and if nothing between them may write.
+/// One that is [tied to its parent](Op::is_tied_to_parent) is also replaced only by one in its block.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Cse;
@@ -30,7 +33,9 @@ impl Pass for Cse {
         eliminator.regions(op, &mut Known::default());
         let Eliminator { doomed, replaced, .. } = eliminator;
         // As in MLIR, erasing waits, so one run does not follow a chain of dead ops.
-        doomed.iter().for_each(|&op| ir.erase_op(op));
+        for &op in &doomed {
+            ir.erase_op(op);
+        }
         context.count("ops replaced", replaced);
         context.count("dead ops erased", doomed.len() as u64 - replaced);
         Ok((!doomed.is_empty()).into())
@@ -51,8 +56,27 @@ struct Entry {
 }
 
 impl Known {
-    /// An op that is equivalent to `op`; or else `op` is added.
-    fn find_or_add(&mut self, ir: &Ir, op: Op, hash: u64) -> Option<Op> {
+    /// An op that is equivalent to `op`, which holds `size` ops; or else `op` is added.
+    #[inline]
+    fn find_or_add(&mut self, ir: &Ir, op: Op, size: usize) -> Option<Op> {
+        let head = hash_head(ir, op, size);
+        // Hashing a body at each level of a nest would take quadratic time. So only a rival of the
+        // same size, of which a nest has few, makes it worth it.
+        if !op.regions(ir).is_empty()
+            && let Some(&rival) = self.newest.get(&head)
+        {
+            let rival = self.entries[rival as usize].op;
+            return if equivalent(ir, rival, op) {
+                Some(rival)
+            } else {
+                self.find_or_chain(ir, op, hash_whole(ir, op))
+            };
+        }
+        self.find_or_chain(ir, op, head)
+    }
+
+    #[inline]
+    fn find_or_chain(&mut self, ir: &Ir, op: Op, hash: u64) -> Option<Op> {
         let number = self.entries.len() as u32;
         let newest = self.newest.entry(hash).or_insert(number);
         let older = Some(*newest).filter(|&older| older != number);
@@ -76,6 +100,47 @@ impl Known {
     }
 }
 
+/// What some ops do, with all that they hold. It is gathered on the way out of a nest, since asking each op
+/// would take quadratic time.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    size: usize,
+    has_effects: bool,
+    does_more_than_read: bool,
+    may_write: bool,
+    leaves_trace: bool,
+}
+
+impl Summary {
+    const UNKNOWN: Self =
+        Self { size: 1, has_effects: true, does_more_than_read: true, may_write: true, leaves_trace: true };
+
+    /// Of `op` without its regions.
+    #[inline]
+    fn of(ir: &Ir, op: Op) -> Self {
+        if op.has(ir, Traits::NO_EFFECTS) {
+            return Self { size: 1, ..Self::default() };
+        }
+        let Some(effects) = op.own_effects(ir) else { return Self::UNKNOWN };
+        Self {
+            size: 1,
+            has_effects: !effects.is_empty(),
+            does_more_than_read: effects.iter().any(|effect| effect.kind != EffectKind::Read),
+            may_write: effects.iter().any(|effect| effect.kind == EffectKind::Write),
+            leaves_trace: !op.leaves_no_trace(ir, &effects),
+        }
+    }
+
+    #[inline]
+    fn include(&mut self, other: Self) {
+        self.size += other.size;
+        self.has_effects |= other.has_effects;
+        self.does_more_than_read |= other.does_more_than_read;
+        self.may_write |= other.may_write;
+        self.leaves_trace |= other.leaves_trace;
+    }
+}
+
 struct Eliminator<'a> {
     ir: &'a mut Ir,
     context: &'a PassContext,
@@ -84,74 +149,86 @@ struct Eliminator<'a> {
 }
 
 impl Eliminator<'_> {
-    fn regions(&mut self, op: Op, known: &mut Known) {
+    fn regions(&mut self, op: Op, known: &mut Known) -> Summary {
+        let mut summary = Summary::default();
         for index in 0..op.regions(self.ir).len() {
             let region = op.region(self.ir, index);
             if op.might_have(self.ir, Traits::ISOLATED) {
-                self.region(region, &mut Known::default());
+                summary.include(self.region(region, &mut Known::default()));
             } else {
                 let outer = known.entries.len();
-                self.region(region, known);
+                summary.include(self.region(region, known));
                 known.truncate(outer);
             }
         }
+        summary
     }
 
-    fn region(&mut self, region: Region, known: &mut Known) {
+    fn region(&mut self, region: Region, known: &mut Known) -> Summary {
         if let Some(block) = region.only_block(self.ir) {
             return self.block(block, known);
         }
+        let mut summary = Summary::default();
         let tree = DominatorTree::new(self.ir, region);
         let mut pending: Vec<(Block, usize)> =
             region.entry(self.ir).map(|entry| (entry, known.entries.len())).into_iter().collect();
         while let Some((block, dominating)) = pending.pop() {
             known.truncate(dominating);
-            self.block(block, known);
+            summary.include(self.block(block, known));
             pending.extend(tree.children(block).iter().rev().map(|&child| (child, known.entries.len())));
         }
+        summary
     }
 
-    fn block(&mut self, block: Block, known: &mut Known) {
+    /// Works through the regions of `op`, and tells what it does.
+    #[inline]
+    fn enter(&mut self, op: Op, known: &mut Known) -> Summary {
+        let mut summary = Summary::of(self.ir, op);
+        if !op.regions(self.ir).is_empty() {
+            let body = if self.context.skips(self.ir, op) { Summary::UNKNOWN } else { self.regions(op, known) };
+            if op.may_run_regions(self.ir) {
+                summary.include(body);
+            }
+        }
+        summary
+    }
+
+    fn block(&mut self, block: Block, known: &mut Known) -> Summary {
         let is_graph = block.region(self.ir).is_some_and(|region| region.is_graph(self.ir));
         // The reads since the last op of this block that may write.
         let mut reads = Known::default();
+        let mut tied = Known::default();
+        let mut whole = Summary::default();
         let mut next = block.first_op(self.ir);
         while let Some(op) = next {
             next = op.next(self.ir);
-            if !op.regions(self.ir).is_empty() && !self.context.skips(self.ir, op) {
-                self.regions(op, known);
-            }
+            let summary = self.enter(op, known);
+            whole.include(summary);
             let ir = &*self.ir;
-            if op.has(ir, Traits::TERMINATOR) {
-                continue;
-            }
-            if op.is_dead(ir) {
+            let must_stay = op.def(ir).traits().intersects(Traits::TERMINATOR | Traits::SYMBOL);
+            if !must_stay && !summary.leaves_trace && op.is_unused(ir) {
                 self.doomed.push(op);
                 continue;
             }
-            let is_simple =
-                op.regions(ir).iter().all(|region| region.entry(ir).is_none_or(|entry| entry.next(ir).is_none()));
-            let candidates = if op.has_no_effects(ir) {
-                &mut *known
-            } else if !op.has(ir, Traits::RECURSIVE_EFFECTS)
-                && op.all_effects(ir, |_, effects| effects.iter().all(|effect| effect.kind == EffectKind::Read))
-            {
-                &mut reads
-            } else {
-                if !reads.entries.is_empty()
-                    && !op.all_effects(ir, |_, effects| effects.iter().all(|effect| effect.kind != EffectKind::Write))
-                {
-                    reads.truncate(0);
-                }
+            if summary.may_write {
+                reads.truncate(0);
+            }
+            let has_branches = op.regions(ir).iter().any(|region| region.blocks(ir).nth(1).is_some());
+            if must_stay || has_branches || summary.does_more_than_read {
                 continue;
+            }
+            let candidates = match summary.has_effects {
+                // As in MLIR, loops and conditionals that read are left alone.
+                true if op.has(ir, Traits::RECURSIVE_EFFECTS) => continue,
+                true => &mut reads,
+                false if op.is_tied_to_parent(ir) => &mut tied,
+                false => &mut *known,
             };
-            if let Some(existing) = (is_simple && !op.has(ir, Traits::SYMBOL))
-                .then(|| candidates.find_or_add(ir, op, hash(ir, op)))
-                .flatten()
-            {
+            if let Some(existing) = candidates.find_or_add(ir, op, summary.size) {
                 self.replace(op, existing, is_graph);
             }
         }
+        whole
     }
 
     fn replace(&mut self, op: Op, existing: Op, is_graph: bool) {

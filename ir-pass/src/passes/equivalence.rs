@@ -2,39 +2,57 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use ir_core::{Block, Ir, Op, Traits, Value};
+use ir_core::{Block, Ir, Op, Traits, Value, Walk};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-/// Equivalent ops have equal hashes.
+/// A hash that leaves out the regions, but for the `size` of all that is in them. Equivalent ops have equal ones.
 #[inline]
-pub(super) fn hash(ir: &Ir, op: Op) -> u64 {
+pub(super) fn hash_head(ir: &Ir, op: Op, size: usize) -> u64 {
     let mut hasher = FxHasher::default();
-    hash_head(ir, op, None, &mut hasher);
-    // One level of the regions, so that many conditionals on one value do not all collide.
-    for block in op.blocks(ir) {
-        block.ops(ir).for_each(|inner| hash_head(ir, inner, Some(block), &mut hasher));
-    }
+    size.hash(&mut hasher);
+    feed(ir, op, &mut hasher, |operand| operand);
     hasher.finish()
 }
 
-/// Operands that `local` defines are left out, as their counterparts are other values.
+/// A hash of `op` and all in it. Equivalent ops have equal ones.
+pub(super) fn hash_whole(ir: &Ir, op: Op) -> u64 {
+    let mut hasher = FxHasher::default();
+    // The counterpart of an inner value is another value, so it goes by its number.
+    let mut numbers = FxHashMap::<Value, usize>::default();
+    op.walk(ir, &mut |inner| {
+        feed(ir, inner, &mut hasher, |operand| numbers.get(&operand).ok_or(operand));
+        let arguments = inner.blocks(ir).flat_map(|block| block.arguments(ir));
+        for &value in inner.results(ir).iter().chain(arguments) {
+            value.ty(ir).hash(&mut hasher);
+            numbers.insert(value, numbers.len());
+        }
+        Walk::Enter
+    });
+    hasher.finish()
+}
+
+/// Hashes `op` without its regions. `key` tells what stands for an operand.
 #[inline]
-fn hash_head(ir: &Ir, op: Op, local: Option<Block>, hasher: &mut FxHasher) {
+fn feed<K: Hash>(ir: &Ir, op: Op, hasher: &mut FxHasher, key: impl Fn(Value) -> K) {
     let def = op.def(ir);
-    (op.name(ir), op.results(ir).first().map(|result| result.ty(ir))).hash(hasher);
-    (0..def.properties().len()).for_each(|index| op.property_at(ir, index).hash(hasher));
-    op.attributes(ir).iter().for_each(|entry| entry.hash(hasher));
-    let outer = op.operands(ir).iter().filter(|operand| local.is_none() || operand.block(ir) != local);
-    if def.has(Traits::COMMUTATIVE) {
-        outer
-            .fold(0u64, |sum, operand| {
-                sum.wrapping_add(
-                    FxBuildHasher.hash_one(operand).rotate_left(29).wrapping_mul(FxBuildHasher.hash_one(operand)),
-                )
-            })
-            .hash(hasher);
-    } else {
-        outer.for_each(|operand| operand.hash(hasher));
+    op.name(ir).hash(hasher);
+    for result in op.results(ir) {
+        result.ty(ir).hash(hasher);
+    }
+    for index in 0..def.properties().len() {
+        op.property_at(ir, index).hash(hasher);
+    }
+    op.attributes(ir).hash(hasher);
+    match *op.operands(ir) {
+        [left, right] if def.has(Traits::COMMUTATIVE) => {
+            let [left, right] = [left, right].map(|operand| FxBuildHasher.hash_one(key(operand)));
+            (left.min(right), left.max(right)).hash(hasher);
+        }
+        ref operands => {
+            for &operand in operands {
+                key(operand).hash(hasher);
+            }
+        }
     }
 }
 
@@ -60,7 +78,8 @@ fn pairwise<T>(
 
 impl Matcher<'_> {
     fn ops(&mut self, left: Op, right: Op) -> bool {
-        let (ir, def) = (self.ir, left.def(self.ir));
+        let ir = self.ir;
+        let def = left.def(ir);
         left.name(ir) == right.name(ir)
             && (0..def.properties().len().max(1))
                 .all(|index| left.property_at(ir, index) == right.property_at(ir, index))

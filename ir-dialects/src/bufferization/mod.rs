@@ -1,5 +1,6 @@
 //! The `bufferization` dialect: the border between tensors and the buffers that hold them.
 
+mod aliases;
 mod fold;
 mod ops;
 mod patterns;

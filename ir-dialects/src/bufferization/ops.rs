@@ -70,12 +70,15 @@ ops! {
     pub(crate) ToBuffer = "bufferization.to_buffer"
         operands(tensor: TENSOR_LIKE) results(buffer: BUFFER_LIKE) properties(read_only[?]: UNIT_ATTR)
         => |op| op
-            .traits(Traits::PURE)
+            .traits(Traits::SPECULATABLE)
+            .effects(ToBuffer::list_effects)
+            .inherits()
             .format("$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)")
             .verify(verify::crossing)
             .fold(fold::to_buffer)
             .pattern("buffer-of-cast", patterns::crossings::buffer_of_cast)
-            .pattern("buffer-of-tensor", patterns::crossings::buffer_of_tensor);
+            .pattern("buffer-of-tensor", patterns::crossings::buffer_of_tensor)
+            .pattern("load-of-to-buffer", patterns::crossings::loads_of_buffer);
 
     /// The contents of a buffer, as a tensor.
     pub(crate) ToTensor = "bufferization.to_tensor"

@@ -241,7 +241,8 @@ fn winograd(op: OpDefBuilder, rule: verify::winograd::ShapeRule) -> OpDefBuilder
 }
 
 fn softmax_effects(ir: &Ir, softmax: Softmax, effects: &mut Effects) {
-    let (input, output) = (softmax.input(ir), softmax.output(ir));
+    let input = softmax.input(ir);
+    let output = softmax.output(ir);
     let all = [EffectKind::Read.on(input), EffectKind::Read.on(output), EffectKind::Write.on(output)];
     effects.extend(all.into_iter().filter(|effect| effect.value.is_some_and(|value| value.ty(ir).is_memref())));
 }

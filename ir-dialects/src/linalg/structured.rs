@@ -2,7 +2,8 @@
 //! that runs on elements.
 
 use ir_core::interfaces::{EffectKind, Effects};
-use ir_core::{AffineExpr, AffineMap, Attr, Block, Ir, OpDefBuilder, Traits, Type, Value};
+use ir_core::{AffineExpr, AffineMap, Attr, Block, DYNAMIC, Ir, OpDefBuilder, Traits, Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::formula::Formula;
@@ -13,6 +14,7 @@ use crate::shared::ops::op_family;
 use crate::shared::permutations::{inverted, is_permutation, position_mask};
 use crate::shared::shapes::extents;
 use crate::tensor::destination::writes_into;
+use crate::tensor::sizes::have_same_extent;
 
 /// One map per operand.
 pub(crate) type Maps = SmallVec<[AffineMap; 4]>;
@@ -156,8 +158,24 @@ pub(super) fn structured(op: OpDefBuilder, indexing: &'static Indexing) -> OpDef
         .implicit_terminator(Yield::NAME)
         .interface(indexing)
         .effects(list_effects)
-        .speculatable_if(|ir, op: Structured| op.is_on_tensors(ir))
+        .speculatable_if(|ir, op: Structured| op.is_on_tensors(ir) && stays_in_bounds(ir, op))
         .verify_regions(verify::structured::structured)
+}
+
+/// Whether its loops are sure to stay within all operands. The verifier sees to that for static shapes, but
+/// two `?` on one loop may differ.
+fn stays_in_bounds(ir: &Ir, op: Structured) -> bool {
+    if op.operands(ir).iter().all(|operand| !indexed_shape(operand.ty(ir)).contains(&DYNAMIC)) {
+        return true;
+    }
+    let Some(maps) = op.maps(ir) else { return false };
+    let mut first_indexed = FxHashMap::default();
+    op.operands(ir).iter().zip(&maps).all(|(&operand, map)| {
+        map.results().iter().enumerate().all(|(dim, result)| {
+            let first = result.as_dim().map(|number| *first_indexed.entry(number).or_insert((operand, dim)));
+            first.is_some_and(|first| have_same_extent(ir, first, (operand, dim)))
+        })
+    })
 }
 
 fn list_effects(ir: &Ir, op: Structured, effects: &mut Effects) {

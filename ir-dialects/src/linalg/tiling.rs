@@ -4,10 +4,11 @@ use ir_core::{DYNAMIC, Ir, Op, Type};
 
 use super::ops::Pack;
 use crate::shared::lists::{Ints, ints_at};
-use crate::shared::mixed::{Mixed, MixedList, join_mixed, static_half};
+use crate::shared::mixed::{MixedList, join_mixed, learn_extents, static_half};
 use crate::shared::ops::last_group;
 use crate::shared::permutations::{inverted, permuted};
-use crate::shared::shapes::extents;
+use crate::shared::shapes::{extents, shape_of};
+use crate::tensor::sizes::have_same_extent;
 
 /// How a tensor is cut into tiles.
 #[derive(Clone, Debug)]
@@ -26,7 +27,8 @@ pub(super) const STATIC_TILES: usize = 2;
 
 /// The types of the side without tiles and of the side with them.
 pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
-    let (source, dest) = (op.operand(ir, 0).ty(ir), op.operand(ir, 1).ty(ir));
+    let source = op.operand(ir, 0).ty(ir);
+    let dest = op.operand(ir, 1).ty(ir);
     if op.is::<Pack>(ir) { (source, dest) } else { (dest, source) }
 }
 
@@ -38,8 +40,8 @@ impl Tiling {
 
     /// The same, with numbers for the tile sizes that the type of the tiled side tells.
     pub(super) fn sharpened(mut self, packed: Type) -> Tiling {
-        let known = self.tiles.iter_mut().rev().zip(extents(packed).iter().rev()).filter(|entry| *entry.1 != DYNAMIC);
-        known.for_each(|(tile, &extent)| *tile = Mixed::Static(extent));
+        let outer_rank = extents(packed).len() - self.tiles.len();
+        learn_extents(&mut self.tiles, &extents(packed)[outer_rank..]);
         self
     }
 
@@ -50,7 +52,8 @@ impl Tiling {
 
     /// The shape of the tiled side.
     pub(super) fn packed_shape(&self, plain: &[i64]) -> Ints {
-        let (mut shape, tiles) = (Ints::from_slice(plain), static_half(&self.tiles));
+        let mut shape = Ints::from_slice(plain);
+        let tiles = static_half(&self.tiles);
         for (&dim, &tile) in self.dims.iter().zip(&tiles) {
             let extent = &mut shape[dim as usize];
             *extent = if *extent < 0 || tile <= 0 { DYNAMIC } else { (*extent as u64).div_ceil(tile as u64) as i64 };
@@ -81,9 +84,14 @@ impl Tiling {
     }
 }
 
+/// Whether the two sides are sure to fit each other. The verifier sees to that for static extents.
 pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
-    let (tiles, packed) = (Tiling::of(ir, op).tiles, extents(sides(ir, op).1));
-    let is_known = |(tile, &extent): (&Mixed, &i64)| tile.constant(ir).is_some() && extent != DYNAMIC;
-    op.cast::<Pack>(ir).is_some_and(|pack| pack.padding_value(ir).is_some())
-        || tiles.iter().rev().zip(packed.iter().rev()).all(is_known)
+    let tiling = Tiling::of(ir, op);
+    let [plain, packed] = if op.is::<Pack>(ir) { [0, 1] } else { [1, 0] }.map(|index| op.operand(ir, index));
+    let fits = |(dim, outer): (usize, i64)| match tiling.dims.contains(&(dim as i64)) {
+        true => shape_of(ir, plain)[dim] != DYNAMIC && shape_of(ir, packed)[outer as usize] != DYNAMIC,
+        false => have_same_extent(ir, (plain, dim), (packed, outer as usize)),
+    };
+    tiling.tiles.iter().all(|tile| tile.stored() > 0)
+        && tiling.outer_positions(shape_of(ir, plain).len()).into_iter().enumerate().all(fits)
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use ir_core::{AffineMap, DYNAMIC, Ir, Type, Types};
 
-use super::ops::ExtractMetadata;
+use super::ops::{CollapseShape, ExtractMetadata};
 use crate::shared::lists::Ints;
-use crate::shared::mixed::{Mixed, fold_mixed};
+use crate::shared::mixed::{Mixed, count_dynamic, fold_mixed, learn_extents};
 use crate::shared::permutations::{Mask, permuted, without};
 use crate::shared::reassociation::collapsed_shape;
 use crate::shared::shapes::{extents, may_equal};
@@ -36,7 +36,8 @@ pub(super) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<
     if surplus == 0 {
         return Some(Mask::from_elem(false, slice.sizes.len()));
     }
-    let (full, reduced) = (subview_layout(source, slice)?, Strided::of(result)?);
+    let full = subview_layout(source, slice)?;
+    let reduced = Strided::of(result)?;
     // Matching from the end leaves out the first of several dimensions that are alike.
     let mut rest = extents(result).iter().zip(&reduced.strides).rev().peekable();
     let mut mask = Mask::new();
@@ -70,7 +71,8 @@ pub(crate) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]
 
 /// The type of `source` with each of `groups` merged, unless one is known to have gaps.
 pub(crate) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
-    let (shape, merged) = (extents(source), collapsed_shape(extents(source), groups));
+    let shape = extents(source);
+    let merged = collapsed_shape(extents(source), groups);
     if has_identity_layout(source) {
         return Some(memref_like(source, &merged, None));
     }
@@ -88,6 +90,13 @@ pub(crate) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Ty
     };
     let strides = groups.iter().map(group_stride).collect::<Option<_>>()?;
     Some(Strided { strides, offset: layout.offset }.memref(&merged, source))
+}
+
+/// Whether the type of its source proves that `collapse` merges only dimensions with no gaps between them.
+pub(super) fn merges_without_gaps(ir: &Ir, collapse: CollapseShape) -> bool {
+    let source = collapse.src(ir).ty(ir);
+    let is_static = |layout: Strided| source.has_static_shape() && count_dynamic(&layout.strides) == 0;
+    has_identity_layout(source) || Strided::of(source).is_some_and(is_static)
 }
 
 /// The type of `source` with its dimensions permuted.
@@ -115,8 +124,7 @@ pub(super) fn sharpened(ir: &Ir, mut slice: Slice, ty: Type) -> Option<Slice> {
     ];
     for (list, in_type, least) in lists {
         fold_mixed(ir, list, |number| number >= least);
-        let known = list.iter_mut().zip(in_type).filter(|entry| *entry.1 != DYNAMIC);
-        known.for_each(|(entry, &number)| *entry = Mixed::Static(number));
+        learn_extents(list, in_type);
     }
     Some(slice)
 }

@@ -8,14 +8,15 @@ use ir_core::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use ir_core::interfaces::{KnownResults, RegionFlow, SlotAccess, SlotAllocation};
 use ir_core::{Attr, Directive, OpDefBuilder, Traits, Type, ops};
 
-use super::casts::RESHAPES;
+use super::casts::{RESHAPES, always_holds};
 use super::{fold, interfaces, layout, patterns, syntax, verify};
 use crate::arith::attrs::ATOMIC_KIND_ATTR;
 use crate::shared::casts::cast_op;
 use crate::shared::interfaces::RunsOnce;
+use crate::shared::ops::never;
 use crate::shared::queries::{dim_query, fold_rank};
 use crate::shared::reassociation::REASSOCIATION;
-use crate::shared::slice::SLICE_LISTS;
+use crate::shared::slice::{SLICE_LISTS, Slice};
 use crate::shared::strides::Strided;
 use crate::shared::syntax::name_after_groups;
 use crate::shared::verify::verify_indices;
@@ -99,6 +100,7 @@ ops! {
         operands(source: ROW, size[?]: INDEX) results(memref: ROW) properties(alignment[?]: ALIGNMENT)
         => |op| op
             .inherits()
+            .effect(Read, "source")
             .effect(Free, "source")
             .effect(Allocate, "memref")
             .format("$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($memref)")
@@ -239,7 +241,7 @@ ops! {
     /// The same buffer, with a type that tells more or less about it.
     pub(crate) Cast = "memref.cast"
         operands(source: MEMREF) results(dest: MEMREF)
-        => |op| cast_op(op).result_name("cast").verify(verify::cast).fold(fold::cast);
+        => |op| cast_op(op).speculatable_if(always_holds).result_name("cast").verify(verify::cast).fold(fold::cast);
 
     /// The same buffer, as seen from another memory space.
     pub(crate) MemorySpaceCast = "memref.memory_space_cast"
@@ -249,11 +251,12 @@ ops! {
             .verify(verify::memory_space_cast)
             .fold(fold::memory_space_cast);
 
-    /// The same buffer, with a promise about its address.
+    /// The same buffer, with a promise about its address. A promise must not be made where it may be false.
     pub(crate) AssumeAlignment = "memref.assume_alignment"
         operands(memref: RANKED_MEMREF) results(aligned: RANKED_MEMREF) properties(alignment: SHORT_ALIGNMENT)
         => |op| op
             .traits(Traits::PURE | Traits::SAME_TYPE)
+            .speculatable_if(never)
             .result_name("assume_align")
             .format("$memref `,` $alignment attr-dict `:` type($memref)")
             .fold(fold::assume_alignment);
@@ -263,6 +266,7 @@ ops! {
         operands(inputs[*]: RANKED_MEMREF) results(outputs[*]: RANKED_MEMREF)
         => |op| op
             .traits(Traits::PURE)
+            .speculatable_if(never)
             .infer_results(|ir, state| Ok(ir.types_of(&state.operands)))
             .format("$inputs attr-dict `:` type($inputs)")
             .verify(verify::distinct_objects);
@@ -273,6 +277,7 @@ ops! {
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| view(op, "subview")
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
+            .speculatable_if(|ir, op: SubView| Slice::of(ir, *op).is_within(ir, op.source(ir)))
             .verify(verify::subview)
             .fold(fold::subview)
             .pattern("subview-constants", patterns::views::subview_constants)
@@ -299,6 +304,7 @@ ops! {
     pub(crate) CollapseShape = "memref.collapse_shape"
         operands(src: STRIDED) results(result: STRIDED) properties(reassociation: REASSOCIATION)
         => |op| RESHAPES.collapse_op(view(op, "collapse_shape"))
+            .speculatable_if(layout::merges_without_gaps)
             .verify(verify::collapse_shape)
             .fold(fold::reshape)
             .pattern("collapse-of-cast", patterns::views::collapse_of_cast);

@@ -4,7 +4,7 @@ use ir_core::{InsertPoint, Ir, Location, Op, OpDefBuilder, OpName, OpState, Rewr
 
 use super::lists::Ints;
 use super::mixed::{MixedList, dynamic_half, fold_mixed, join_mixed, static_half};
-use super::shapes::extents;
+use super::shapes::{claims_no_extent, extents};
 
 /// The cast op of a dialect: `memref.cast` or `tensor.cast`.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,8 @@ impl Casts {
     pub(crate) fn retype_results(self, rw: &mut Rewriter<'_>, op: Op, types: &[Type]) {
         let after = InsertPoint::after(rw, op);
         for (index, &ty) in types.iter().enumerate() {
-            let (result, former) = (op.result(rw, index), op.result_type(rw, index));
+            let result = op.result(rw, index);
+            let former = op.result_type(rw, index);
             if ty != former {
                 rw.modify(op, |ir| ir.set_type(result, ty));
                 let cast = rw.at(after, |rw| self.to(rw, result, former, op.location(rw)));
@@ -75,7 +76,10 @@ pub(crate) fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<
     Some((ty.with_shape(&shape), dynamic_half(&list)))
 }
 
-/// Describes an op that gives its `source` another type as `dest`.
+/// Describes an op that gives its `source` another type as `dest`. If that type claims an extent, the op must
+/// not run where the claim may be false.
 pub(crate) fn cast_op(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE | Traits::CAST).format("$source attr-dict `:` type($source) `to` type($dest)")
+    op.traits(Traits::PURE | Traits::CAST)
+        .speculatable_if(|ir, cast: Op| claims_no_extent(cast.operand(ir, 0).ty(ir), cast.result_type(ir, 0)))
+        .format("$source attr-dict `:` type($source) `to` type($dest)")
 }

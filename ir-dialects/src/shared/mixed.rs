@@ -114,10 +114,20 @@ pub(crate) fn fold_mixed(ir: &Ir, list: &mut [Mixed], accept: impl Fn(i64) -> bo
     changed
 }
 
+/// Puts each static one of `numbers` in the place of its entry.
+pub(crate) fn learn_extents<'a>(entries: impl IntoIterator<Item = &'a mut Mixed>, numbers: &[i64]) {
+    for (entry, &number) in entries.into_iter().zip(numbers) {
+        if number != DYNAMIC {
+            *entry = Mixed::Static(number);
+        }
+    }
+}
+
 /// Checks that a list has `length` entries, and a value for each that is dynamic. `noun` names one.
 pub(crate) fn verify_mixed(noun: &str, length: usize, numbers: &[i64], values: &[Value]) -> Verdict {
     ensure!(numbers.len() == length, "needs {}, but has {}", counted(length, noun), numbers.len());
-    let (wanted, found) = (count_dynamic(numbers), values.len());
+    let wanted = count_dynamic(numbers);
+    let found = values.len();
     ensure!(
         wanted == found,
         "has {}, but {} for them",

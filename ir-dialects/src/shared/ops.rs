@@ -5,6 +5,11 @@ use ir_core::{Ir, Op, Traits};
 /// The traits of arithmetic.
 pub(crate) const ELEMENTWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 
+/// For `speculatable_if`, where nothing in the IR can prove what an op demands of its operands.
+pub(crate) fn never(_: &Ir, _: Op) -> bool {
+    false
+}
+
 /// The number of an op's last operand group.
 pub(crate) fn last_group(ir: &Ir, op: Op) -> usize {
     op.def(ir).operands().len() - 1

@@ -32,7 +32,9 @@ pub(crate) fn is_permutation(positions: &[i64]) -> bool {
 /// The permutation that undoes `positions`.
 pub(crate) fn inverted(positions: &[i64]) -> Ints {
     let mut inverse = Ints::from_elem(0, positions.len());
-    (0..).zip(positions).for_each(|(index, &position)| inverse[position as usize] = index);
+    for (index, &position) in (0..).zip(positions) {
+        inverse[position as usize] = index;
+    }
     inverse
 }
 

@@ -54,7 +54,8 @@ pub(crate) fn collapsed_shape(expanded: &[i64], groups: &[Range<usize>]) -> Ints
 pub(crate) fn verify_reassociation(reassociation: Attr, collapsed: Type, expanded: Type) -> Verdict {
     ensure!(collapsed.rank().is_some() && expanded.rank().is_some(), "needs ranked types");
     verify_same_element(collapsed, expanded)?;
-    let (rank, found) = (extents(collapsed).len(), items(reassociation).len());
+    let rank = extents(collapsed).len();
+    let found = items(reassociation).len();
     ensure!(found == rank, "needs one group per dimension of `{collapsed}`, which makes {rank}, but has {found}");
     let groups = groups_of(reassociation);
     ensure!(!groups.iter().any(Range::is_empty), "has an empty group of dimensions");

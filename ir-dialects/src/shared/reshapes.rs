@@ -40,10 +40,12 @@ fn producer(ir: &Ir, outer: Op, name: OpName) -> Option<Op> {
 }
 
 impl Reshapes {
-    /// Gives `expand_shape` its format, and the patterns for chains.
+    /// Gives `expand_shape` its format, and the patterns for chains. Dynamic sizes may not make up the extent that
+    /// they split, so only a static one is speculatable.
     pub(crate) fn expand_op(self, op: OpDefBuilder) -> OpDefBuilder {
         let sizes = "`output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)";
         op.format(&format!("$src $reassociation {sizes} attr-dict `:` type($src) `into` type($result)"))
+            .speculatable_if(|ir, op: Op| op.result_type(ir, 0).has_static_shape())
             .pattern("merge-expansions", move |rw, op| self.merge(rw, op))
             .pattern("expand-of-collapse", move |rw, op| self.expand_of_collapse(rw, op))
     }
@@ -73,28 +75,35 @@ impl Reshapes {
 
     /// Replaces `outer` by one reshape of `source`, unless that would not verify.
     fn replace(self, rw: &mut Rewriter<'_>, outer: Op, source: Value, groups: &Groups) -> Option<()> {
-        let (ty, location) = (outer.result_type(rw, 0), outer.location(rw));
-        let (from, to) = (shape_of(rw, source), extents(ty));
+        let ty = outer.result_type(rw, 0);
+        let location = outer.location(rw);
+        let from = shape_of(rw, source);
+        let to = extents(ty);
         let state = if from.len() > to.len() || outer.name(rw) == self.collapse && from.len() == to.len() {
             relates(from, groups, to).then(|| self.collapsed(source, groups, ty, location))?
         } else {
-            relates(to, groups, from).then_some(())?;
+            if !relates(to, groups, from) {
+                return None;
+            }
             let sizes = if outer.name(rw) == self.expand { output_shape(rw, outer) } else { merged_sizes(rw, outer)? };
             self.expanded(source, groups, &sizes, ty, location)
         };
         replace(rw, outer, state)
     }
 
-    /// The value that a reshape leaves as it is, or restores.
+    /// `reshape %x` to the type of `%x`, and `expand(collapse %x)` or `collapse(expand %x)` to that type, become
+    /// `%x`.
+    /// Equal types must mean equal extents: the number of elements has to determine each `?`, in the whole or in
+    /// each group.
     pub(crate) fn unchanged(self, ir: &Ir, op: Op) -> Option<Value> {
-        let (source, ty) = (op.operand(ir, 0), op.result_type(ir, 0));
+        let source = op.operand(ir, 0);
+        let ty = op.result_type(ir, 0);
         if source.ty(ir) == ty {
             return Some(source);
         }
         let inverse = if op.name(ir) == self.expand { self.collapse } else { self.expand };
         let inner = source.op(ir).filter(|inner| inner.name(ir) == inverse && inner.operand(ir, 0).ty(ir) == ty)?;
-        // Two dynamic extents that were merged may be split in another way.
-        let is_determined = |extents: &[i64]| count_dynamic(extents) < 2;
+
         let restores = is_determined(extents(ty))
             || op.property_at(ir, 0) == inner.property_at(ir, 0)
                 && (inverse == self.expand
@@ -102,7 +111,8 @@ impl Reshapes {
         restores.then(|| inner.operand(ir, 0))
     }
 
-    /// Two reshapes in one direction become one.
+    /// `expand(expand %x)` becomes one `expand %x`, and likewise for `collapse`. Each keeps the row-major order, so
+    /// only a layout could tell the difference.
     fn merge(self, rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
         let inner = producer(rw, outer, outer.name(rw))?;
         let (coarse, fine) = if outer.name(rw) == self.expand { (inner, outer) } else { (outer, inner) };
@@ -111,10 +121,12 @@ impl Reshapes {
         self.replace(rw, outer, inner.operand(rw, 0), &merged.collect())
     }
 
-    /// A collapse of an expansion becomes one reshape, if the groups of one lie within those of the other.
+    /// `collapse(expand %x)` becomes one reshape or a cast of `%x`, if the groups of one lie within those of the
+    /// other. The groups alone then tell the extents.
     fn collapse_of_expand(self, rw: &mut Rewriter<'_>, collapse: Op) -> Option<()> {
         let expand = producer(rw, collapse, self.expand)?;
-        let (mut coarse, mut fine) = (groups(rw, collapse), groups(rw, expand));
+        let mut coarse = groups(rw, collapse);
+        let mut fine = groups(rw, expand);
         if coarse.len() == fine.len() {
             // Only the spelling of the layout, or the encoding, can differ.
             let source = expand.operand(rw, 0);
@@ -128,7 +140,8 @@ impl Reshapes {
         self.replace(rw, collapse, expand.operand(rw, 0), &groups_of_sizes(sizes.collect::<Option<Vec<_>>>()?))
     }
 
-    /// An expansion of a collapse becomes one reshape, if the extents show how.
+    /// `expand(collapse %x)` becomes one reshape of `%x`, if the extents show how. In each group, the product must
+    /// determine the `?` of one side.
     fn expand_of_collapse(self, rw: &mut Rewriter<'_>, expand: Op) -> Option<()> {
         let collapse = producer(rw, expand, self.collapse)?;
         let source = collapse.operand(rw, 0);
@@ -141,8 +154,9 @@ impl Reshapes {
         }
         let mut sizes = if wide_groups.is_empty() { group_sizes(wide, narrow)? } else { Vec::new() };
         for (wide_group, narrow_group) in wide_groups.into_iter().zip(narrow_groups) {
-            let (wide, narrow) = (&wide[wide_group], &narrow[narrow_group]);
-            if count_dynamic(wide) >= 2 && count_dynamic(narrow) >= 2 {
+            let wide = &wide[wide_group];
+            let narrow = &narrow[narrow_group];
+            if !is_determined(wide) && !is_determined(narrow) {
                 return None;
             }
             sizes.extend(if wide == narrow { vec![1; wide.len()] } else { group_sizes(wide, narrow)? });
@@ -151,13 +165,20 @@ impl Reshapes {
     }
 }
 
+/// Whether the product of these extents tells each of them. Two `?` may be split in another way, and beside a 0
+/// one may be anything.
+fn is_determined(extents: &[i64]) -> bool {
+    count_dynamic(extents) + usize::from(extents.contains(&0)) < 2
+}
+
 fn relates(wide: &[i64], groups: &[Range<usize>], narrow: &[i64]) -> bool {
     groups.last().is_none_or(|last| last.end == wide.len()) && *collapsed_shape(wide, groups) == *narrow
 }
 
 /// The sizes of the result of `collapse`, from those that the expansion before it states.
 fn merged_sizes(rw: &mut Rewriter<'_>, collapse: Op) -> Option<MixedList> {
-    let (sizes, location) = (output_shape(rw, collapse.operand(rw, 0).op(rw)?), collapse.location(rw));
+    let sizes = output_shape(rw, collapse.operand(rw, 0).op(rw)?);
+    let location = collapse.location(rw);
     let groups = groups(rw, collapse);
     let constant_factor = |group: &Range<usize>| {
         sizes[group.clone()]
@@ -185,7 +206,8 @@ fn group_sizes(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
         return (narrow.is_empty() && wide.iter().all(|&extent| extent == 1 || extent == DYNAMIC)).then(Vec::new);
     }
     let reversed = |shape: &[i64]| shape.iter().rev().copied().collect::<Vec<_>>();
-    let (forward, backward) = (earliest_groups(wide, narrow)?, earliest_groups(&reversed(wide), &reversed(narrow))?);
+    let forward = earliest_groups(wide, narrow)?;
+    let backward = earliest_groups(&reversed(wide), &reversed(narrow))?;
     let agree = groups_of_sizes(forward.iter().copied())
         .iter()
         .zip(groups_of_sizes(backward.into_iter().rev()))
@@ -196,7 +218,8 @@ fn group_sizes(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
 /// The sizes of groups that each end as early as they can. A dynamic extent takes what lies between
 /// it and the match of the next.
 fn earliest_groups(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
-    let (mut sizes, mut cursor) = (Vec::new(), 0);
+    let mut sizes = Vec::new();
+    let mut cursor = 0;
     for (index, &extent) in narrow.iter().enumerate() {
         let rest = &wide[cursor..];
         let found = match extent {
@@ -215,7 +238,8 @@ fn earliest_groups(wide: &[i64], narrow: &[i64]) -> Option<Vec<usize>> {
 }
 
 fn first_run_with_product(extents: &[i64], wanted: i64) -> Option<Range<usize>> {
-    let (mut start, mut product) = (0, 1i64);
+    let mut start = 0;
+    let mut product = 1i64;
     for (index, &extent) in extents.iter().enumerate() {
         if extent == DYNAMIC {
             (start, product) = (index + 1, 1);

@@ -30,6 +30,17 @@ pub(crate) fn knows_as_much(known: &[i64], other: &[i64]) -> bool {
     known.len() == other.len() && known.iter().zip(other).all(|(&known, &other)| known != DYNAMIC || other == DYNAMIC)
 }
 
+/// Whether each value of type `from` is sure to have the rank and the static extents of `to`.
+pub(crate) fn claims_no_extent(from: Type, to: Type) -> bool {
+    to.shape().is_none_or(|claimed| from.shape().is_some_and(|known| knows_as_much(known, claimed)))
+}
+
+/// Whether `indices` are constants that name an element of `whole`.
+pub(crate) fn is_within(ir: &Ir, whole: Value, indices: &[Value]) -> bool {
+    let fits = |(index, &extent): (&Value, &i64)| index.constant_int(ir).is_some_and(|at| (0..extent).contains(&at));
+    indices.iter().zip(shape_of(ir, whole)).all(fits)
+}
+
 /// What two compatible shapes tell together.
 pub(crate) fn join_shapes(left: &[i64], right: &[i64]) -> Option<Ints> {
     // `DYNAMIC` is the least number.
@@ -64,7 +75,9 @@ pub(crate) fn extent_from(shape: &[i64], values: &[Value], dim: usize) -> Option
 pub(crate) fn element_number(position: &[i64], shape: &[i64]) -> Option<usize> {
     let entries = position.iter().chain(std::iter::repeat(&0));
     let number = shape.iter().zip(entries).try_fold(0i64, |number, (&extent, entry)| {
-        (0..extent).contains(entry).then_some(())?;
+        if !(0..extent).contains(entry) {
+            return None;
+        }
         number.checked_mul(extent)?.checked_add(*entry)
     });
     number?.try_into().ok()

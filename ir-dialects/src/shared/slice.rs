@@ -3,12 +3,13 @@
 //! An op that has them keeps their values in its last three operand groups, and their numbers in
 //! its first three properties.
 
+use super::queries::measured;
 use ir_core::{DYNAMIC, Diagnostic, Ir, Op, OpState, Type, Value, Verdict, bail, ensure};
 
 use super::lists::{Ints, ints_at};
 use super::mixed::{Mixed, MixedList, fold_mixed, join_mixed, static_half, verify_mixed, with_mixed};
 use super::permutations::Mask;
-use super::shapes::{extents, rank_reduction};
+use super::shapes::{extents, rank_reduction, shape_of};
 use super::verify::{spell, verify_same_element};
 
 /// The three lists in a format.
@@ -71,6 +72,21 @@ impl Slice {
     pub(crate) fn covers(&self, ir: &Ir, shape: &[i64]) -> bool {
         let is_whole = |(size, &extent): (&Mixed, &i64)| extent != DYNAMIC && size.constant(ir) == Some(extent);
         self.has_zero_offsets(ir) && self.has_unit_strides(ir) && self.sizes.iter().zip(shape).all(is_whole)
+    }
+
+    /// Whether it lies within `whole`, whatever its values are.
+    pub(crate) fn is_within(&self, ir: &Ir, whole: Value) -> bool {
+        shape_of(ir, whole).iter().enumerate().all(|(dim, &extent)| {
+            let is_whole_extent = || self.sizes[dim].value().and_then(|size| measured(ir, size)) == Some((whole, dim));
+            match [&self.offsets, &self.sizes, &self.strides].map(|list| list[dim].constant(ir)) {
+                [Some(0), None, Some(1)] => is_whole_extent(),
+                [Some(first), Some(size @ 1..), Some(stride)] => {
+                    let last = (size - 1).saturating_mul(stride).saturating_add(first);
+                    (0..extent).contains(&first) && (0..extent).contains(&last)
+                }
+                _ => false,
+            }
+        })
     }
 
     /// The first dimension in which its numbers reach beyond `shape`.

@@ -102,7 +102,8 @@ fn collect_terms(expr: AffineExpr, factor: AffineExpr, terms: &mut [AffineExpr])
 
 /// A ranked memref with the element type and memory space of `like`.
 pub(crate) fn memref_like(like: Type, shape: &[i64], layout: Option<Attr>) -> Type {
-    let (element, space) = (like.element_or_self(), like.memory_space());
+    let element = like.element_or_self();
+    let space = like.memory_space();
     Type::new(TypeKind::MemRef { shape: Some(shape), element, layout, space })
 }
 

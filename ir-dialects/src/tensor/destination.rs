@@ -33,6 +33,12 @@ pub(crate) fn destination_of(ir: &Ir, result: Value) -> Option<Value> {
     op.operand_group(ir, 1).get(result.index(ir)).copied()
 }
 
+/// The tensor that `tensor` has its shape from: the source of a cast, or the destination of an op.
+pub(super) fn shape_source(ir: &Ir, tensor: Value) -> Option<Value> {
+    let source = CASTS.source(ir, tensor).or_else(|| destination_of(ir, tensor))?;
+    (source.ty(ir).rank() != Some(0)).then_some(source)
+}
+
 /// Gives each result the type that its destination has now.
 pub(crate) fn follow_destinations(rw: &mut Rewriter<'_>, op: Op) {
     let types: Types =
@@ -40,10 +46,13 @@ pub(crate) fn follow_destinations(rw: &mut Rewriter<'_>, op: Op) {
     CASTS.retype_results(rw, op, &types);
 }
 
-/// The op uses what its operands are casts of, where that tells more.
+/// `op(cast %t)` becomes `cast(op(%t))`, if the cast only forgets and the op `accepts` what it hid. An op under a
+/// mask stays, as there is no room for a cast beside it.
 pub(crate) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op, accepts: &impl Accepts) -> Option<()> {
     let sharper: Values = op.operands(rw).iter().map(|&value| CASTS.sharper(rw, value).unwrap_or(value)).collect();
-    (*sharper != *op.operands(rw) && accepts(rw, op, &rw.types_of(&sharper))).then_some(())?;
+    if *sharper == *op.operands(rw) || op.is_tied_to_parent(rw) || !accepts(rw, op, &rw.types_of(&sharper)) {
+        return None;
+    }
     rw.modify(op, |ir| ir.set_operands(op, &sharper));
     follow_destinations(rw, op);
     Some(())

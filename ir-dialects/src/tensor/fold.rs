@@ -9,9 +9,12 @@ use super::ops::{
 use crate::shared::edits::bypass;
 use crate::shared::lists::Ints;
 use crate::shared::mixed::{Mixed, folded_index};
-use crate::shared::queries::fold_dim;
+use crate::shared::queries::{fold_dim, measured};
 use crate::shared::shapes::{element_number, extent_from, extents, shape_of};
 use crate::shared::slice::Slice;
+
+/// The longest list of a sparse constant that is searched, so that many extractions take linear time.
+const MAX_SPARSE_ENTRIES: usize = 1024;
 
 /// The elements of a dense constant in the shape of `ty`, if they fit it.
 fn reshaped(constant: Attr, ty: Type) -> Option<Folded> {
@@ -19,17 +22,20 @@ fn reshaped(constant: Attr, ty: Type) -> Option<Folded> {
     Attr::dense_from_bytes(ty, dense.bytes()).map(Folded::from)
 }
 
-/// Folds an op that only picks and moves the elements of its first operand, if those are all equal.
+/// `op(dense<7>)` becomes `dense<7>` of the result's type, which must be static. The op must only pick and move the
+/// elements of its first operand.
 pub(crate) fn splat_source(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let source = ir.constant(0)?;
     source.as_dense()?.is_splat().then(|| reshaped(source, op.result_type(ir, 0)))?
 }
 
+/// `from_elements %c1, %c2` becomes `dense<[1, 2]>`, if all elements are constants.
 pub(super) fn from_elements(ir: &mut Folder<'_>, op: FromElements) -> Option<Folded> {
     let elements = ir.constants().iter().copied().collect::<Option<Vec<Attr>>>()?;
     Attr::dense(op.result_type(ir, 0), &elements).map(Folded::from)
 }
 
+/// `splat %c7` becomes `dense<7>`, if the type is static.
 pub(super) fn splat(ir: &mut Folder<'_>, splat: Splat) -> Option<Folded> {
     ir.constant(0)
         .filter(|element| element.as_array().is_none())?
@@ -42,7 +48,8 @@ fn constant_element(constant: Attr, indices: &[i64]) -> Option<Attr> {
     let AttrKind::Sparse { ty, indices: places, values } = *constant.kind() else {
         return Some(constant.as_dense()?.element(position));
     };
-    let (places, values) = (places.as_dense()?, values.as_dense()?);
+    let places = places.as_dense()?;
+    let values = values.as_dense()?;
     let is_at = |entry: &usize| {
         indices
             .iter()
@@ -50,9 +57,14 @@ fn constant_element(constant: Attr, indices: &[i64]) -> Option<Attr> {
             .all(|(dim, &index)| places.element(entry * indices.len() + dim).as_i64() == Some(index))
     };
     let entries = if places.is_splat() { 1 } else { places.stored_len() / indices.len().max(1) };
+    if entries > MAX_SPARSE_ENTRIES {
+        return None;
+    }
     (0..entries).find(is_at).map(|entry| values.element(entry)).or_else(|| Attr::zero(ty.element()?))
 }
 
+/// `extract %t[%i]` becomes the element, if `%t` is a constant, `from_elements`, or an `insert` at the same place.
+/// Unless all elements are equal, the indices must be constants in range.
 pub(super) fn extract(ir: &mut Folder<'_>, extract: Extract) -> Option<Folded> {
     if let Some(splat) = ir.constant(0).and_then(Attr::as_dense).filter(|dense| dense.is_splat()) {
         return Some(splat.element(0).into());
@@ -70,14 +82,20 @@ pub(super) fn extract(ir: &mut Folder<'_>, extract: Extract) -> Option<Folded> {
     is_same_place.then(|| insert.scalar(ir).into())
 }
 
+/// `insert %c7 into dense<7>[%i]` becomes `dense<7>`. The constants must have the same bits, so `0.0` is not
+/// `-0.0`.
 pub(super) fn insert(ir: &mut Folder<'_>, insert: Insert) -> Option<Folded> {
     let dest = ir.constant(1).filter(|dest| dest.as_dense().is_some())?;
     (dest.splat_or_self()? == ir.constant(0)?).then(|| insert.dest(ir).into())
 }
 
+/// `extract_slice %t` of all of a static `%t` becomes `%t`.
+/// `extract_slice(insert_slice %s)` becomes `%s`, if both have the very same offsets, sizes and strides.
 pub(super) fn extract_slice(ir: &mut Folder<'_>, extract: ExtractSlice) -> Option<Folded> {
     splat_source(ir, *extract).or_else(|| {
-        let (source, ty, slice) = (extract.source(ir), extract.result_type(ir, 0), Slice::of(ir, *extract));
+        let source = extract.source(ir);
+        let ty = extract.result_type(ir, 0);
+        let slice = Slice::of(ir, *extract);
         if source.ty(ir) == ty && slice.covers(ir, extents(ty)) {
             return Some(source.into());
         }
@@ -86,8 +104,14 @@ pub(super) fn extract_slice(ir: &mut Folder<'_>, extract: ExtractSlice) -> Optio
     })
 }
 
+/// `insert_slice %s into %t` becomes `%s` if it covers a static `%t`, and `%t` if it is empty or `%s` was taken
+/// from there.
+/// `insert_slice %s into (insert_slice %r into %t)` becomes `insert_slice %s into %t`. "There" and "over `%r`" mean
+/// the very same offsets, sizes and strides.
 pub(super) fn insert_slice(ir: &mut Folder<'_>, insert: InsertSlice) -> Option<Folded> {
-    let (source, dest, slice) = (insert.source(ir), insert.dest(ir), Slice::of(ir, *insert));
+    let source = insert.source(ir);
+    let dest = insert.dest(ir);
+    let slice = Slice::of(ir, *insert);
     if source.ty(ir) == dest.ty(ir) && slice.covers(ir, shape_of(ir, dest)) {
         return Some(source.into());
     }
@@ -103,17 +127,23 @@ pub(super) fn insert_slice(ir: &mut Folder<'_>, insert: InsertSlice) -> Option<F
     (is_empty || source.producer(ir).is_some_and(is_put_back)).then(|| dest.into())
 }
 
+/// `concat %t` of the same type becomes `%t`. With more inputs, the number of results does not match.
 pub(super) fn concat(ir: &mut Folder<'_>, concat: Concat) -> Option<Folded> {
     Some(concat.inputs(ir).into())
 }
 
+/// `pad %t` to the static type of `%t` becomes `%t`, unless it is `nofold`. The two margins of a dimension then add
+/// up to 0. One must be known to be 0, as margins that cancel out would shift the elements.
 pub(super) fn pad(ir: &mut Folder<'_>, pad: Pad) -> Option<Folded> {
-    let (source, (low, high)) = (pad.source(ir), pad.margins(ir));
-    // Margins that cancel out would shift the elements.
-    let is_shift = low.iter().chain(&high).any(|margin| margin.constant(ir).is_some_and(|margin| margin < 0));
-    (source.ty(ir).has_static_shape() && pad.nofold(ir).is_none() && !is_shift).then(|| source.into())
+    let source = pad.source(ir);
+    let (low, high) = pad.margins(ir);
+    let is_unshifted =
+        low.iter().zip(&high).all(|(low, high)| [low, high].iter().any(|side| side.constant(ir) == Some(0)));
+    (source.ty(ir).has_static_shape() && pad.nofold(ir).is_none() && is_unshifted).then(|| source.into())
 }
 
+/// A reshape of a constant becomes a constant, whose row-major order is the same. For the rest, see
+/// [`Reshapes::unchanged`](crate::shared::reshapes::Reshapes::unchanged).
 pub(super) fn reassociate(ir: &mut Folder<'_>, reshape: Op) -> Option<Folded> {
     let constant = ir.constant(0).and_then(|source| reshaped(source, reshape.result_type(ir, 0)));
     constant.or_else(|| RESHAPES.unchanged(ir, reshape).map(Folded::from))
@@ -121,17 +151,19 @@ pub(super) fn reassociate(ir: &mut Folder<'_>, reshape: Op) -> Option<Folded> {
 
 /// Whether `size` is known to be extent number `dim` of `tensor`.
 fn is_extent_of(ir: &Ir, size: Value, tensor: Value, dim: usize) -> bool {
-    match size.producer::<Dim>(ir) {
-        Some(query) => query.source(ir) == tensor && query.index(ir).constant_int(ir) == Some(dim as i64),
-        None => size.constant_int(ir).is_some_and(|size| size >= 0 && size == shape_of(ir, tensor)[dim]),
-    }
+    measured(ir, size) == Some((tensor, dim))
+        || size.constant_int(ir).is_some_and(|size| size >= 0 && size == shape_of(ir, tensor)[dim])
 }
 
+/// `reshape(reshape %t)` becomes `reshape %t`: each keeps the row-major order.
+/// `reshape %t` to the type of `%t` becomes `%t`, if there is at most one extent, or if the shape lists those of
+/// `%t`.
 pub(super) fn reshape(ir: &mut Folder<'_>, reshape: Reshape) -> Option<Folded> {
     if let Some(constant) = splat_source(ir, *reshape) {
         return Some(constant);
     }
-    let (source, ty) = (reshape.source(ir), reshape.result_type(ir, 0));
+    let source = reshape.source(ir);
+    let ty = reshape.result_type(ir, 0);
     if let Some(earlier) =
         source.producer::<Reshape>(ir).map(|inner| inner.source(ir)).filter(|&earlier| earlier != source)
         && earlier.ty(ir).element_count().zip(ty.element_count()).is_none_or(|(before, after)| before == after)
@@ -156,6 +188,8 @@ fn stated_extent(ir: &Ir, tensor: Value, dim: usize) -> Option<Mixed> {
     (sizes.len() == shape.len()).then(|| sizes[dim])
 }
 
+/// `dim(generate %n), 0` becomes `%n`, and likewise for an `extract_slice` that keeps its rank. `dim(cast %t)`
+/// becomes `dim %t`, if the cast only forgets.
 pub(super) fn dim(ir: &mut Folder<'_>, dim: Dim) -> Option<Folded> {
     fold_dim(ir, *dim, |ir, index| {
         let stated = stated_extent(ir, dim.source(ir), index).map(folded_index);

@@ -6,6 +6,7 @@ pub(crate) mod fold;
 pub(crate) mod ops;
 mod patterns;
 pub(crate) mod sizes;
+mod speculation;
 mod syntax;
 mod verify;
 

@@ -5,10 +5,11 @@ use ir_core::{Directive, Ir, Op, OpDefBuilder, Traits, Type, Value, ops};
 
 use super::casts::RESHAPES;
 use super::destination::{Destinations, any_shapes, writes_into};
-use super::{fold, patterns, syntax, verify};
+use super::{fold, patterns, speculation, syntax, verify};
 use crate::shared::casts::cast_op;
 use crate::shared::lists::ints;
 use crate::shared::mixed::{MixedList, join_mixed};
+use crate::shared::ops::never;
 use crate::shared::queries::{dim_query, fold_rank};
 use crate::shared::reassociation::REASSOCIATION;
 use crate::shared::slice::{SLICE_LISTS, verify_slice};
@@ -36,6 +37,7 @@ ops! {
         operands(sizes[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| op
             .traits(Traits::PURE)
+            .speculatable_if(speculation::has_sure_sizes)
             .format("`(` $sizes `)` attr-dict `:` type($result)")
             .verify(|ir, empty: Empty| verify_dynamic_sizes(empty.result_type(ir, 0), empty.sizes(ir)))
             .pattern("empty-constants", patterns::casts::empty_constants);
@@ -52,6 +54,7 @@ ops! {
     pub(crate) Splat = "tensor.splat"
         operands(input: ANY, sizes[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| pure(op, "splat")
+            .speculatable_if(speculation::has_sure_sizes)
             .derived_type("input", "result", Type::element)
             .format("$input (`[` $sizes^ `]`)? attr-dict `:` type($result)")
             .verify(|ir, splat: Splat| verify_dynamic_sizes(splat.result_type(ir, 0), splat.sizes(ir)))
@@ -83,6 +86,7 @@ ops! {
     pub(crate) Extract = "tensor.extract"
         operands(tensor: RANKED_TENSOR, indices[*]: INDEX) results(element: ANY)
         => |op| pure(op, "extracted")
+            .speculatable_if(speculation::extract)
             .derived_type("element", "tensor", Type::element)
             .format("$tensor `[` $indices `]` attr-dict `:` type($tensor)")
             .verify(|ir, extract: Extract| verify_indices(ir, extract.tensor(ir), extract.indices(ir)))
@@ -95,6 +99,7 @@ ops! {
     pub(crate) Insert = "tensor.insert"
         operands(scalar: ANY, dest: RANKED_TENSOR, indices[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| writes_into(pure(op, "inserted"), any_shapes)
+            .speculatable_if(speculation::insert)
             .same_type(&["dest", "result"])
             .derived_type("scalar", "dest", Type::element)
             .format("$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)")
@@ -106,6 +111,7 @@ ops! {
         operands(source: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
         properties(gather_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
         => |op| pure(op, "gather")
+            .speculatable_if(never)
             .format(
                 "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? \
                  attr-dict `:` functional-type(operands, results)",
@@ -118,6 +124,7 @@ ops! {
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
         properties(scatter_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
         => |op| pure(op, "scatter")
+            .speculatable_if(never)
             .format(
                 "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? \
                  attr-dict `:` functional-type(operands, results)",
@@ -134,6 +141,7 @@ ops! {
         results(result: RANKED_TENSOR)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| pure(op, "extracted_slice")
+            .speculatable_if(speculation::extract_slice)
             .format(&format!("$source {SLICE_LISTS} attr-dict `:` type($source) `to` type($result)"))
             .verify(|ir, slice: ExtractSlice| {
                 verify_slice(ir, *slice, slice.source(ir).ty(ir), slice.result_type(ir, 0))
@@ -148,6 +156,7 @@ ops! {
         results(result: RANKED_TENSOR)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| slice_insertion(pure(op, "inserted_slice"))
+            .speculatable_if(speculation::insert_slice)
             .same_type(&["dest", "result"])
             .interface(&Destinations)
             .fold(fold::insert_slice);
@@ -162,6 +171,7 @@ ops! {
     pub(crate) Concat = "tensor.concat"
         operands(inputs[*]: RANKED_TENSOR) results(result: RANKED_TENSOR) properties(dim: I64_ATTR)
         => |op| pure(op, "concat")
+            .speculatable_if(speculation::concat)
             .format("`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)")
             .verify(verify::concat)
             .fold(fold::concat)
@@ -174,6 +184,7 @@ ops! {
         operands(source: RANKED_TENSOR, low[*]: INDEX, high[*]: INDEX) results(result: RANKED_TENSOR)
         properties(static_low: I64_ARRAY, static_high: I64_ARRAY, nofold[?]: UNIT_ATTR) regions(body)
         => |op| element_body(pure(op, "padded"))
+            .speculatable_if(speculation::pad)
             .format(
                 "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) \
                  `high` `` custom<DynamicIndexList>($high, $static_high) $body \
@@ -230,6 +241,7 @@ ops! {
     pub(crate) Reshape = "tensor.reshape"
         operands(source: TENSOR, shape: SHAPE) results(result: TENSOR)
         => |op| pure(op, "reshape")
+            .speculatable_if(speculation::reshape)
             .format("$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")
             .verify(verify::reshape)
             .fold(fold::reshape);
@@ -249,6 +261,8 @@ ops! {
         => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)").fold(fold_rank);
 }
 
+/// As upstream, it counts as pure, which makes its result a valid affine symbol. If it may trap, `speculatable_if`
+/// says when.
 fn pure(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
     op.traits(Traits::PURE).result_name(name).directive(Directive::DYNAMIC_INDEX_LIST)
 }
@@ -265,10 +279,12 @@ fn slice_insertion(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 impl Pad {
-    /// The value of every element of the margin, if the body yields one from outside or a constant.
+    /// The value of every element of the margin, if the body yields one from outside or a constant, and has no
+    /// effects.
     pub(crate) fn padding(self, ir: &Ir) -> Option<Value> {
         let value = self.body(ir).entry(ir)?.last_op(ir)?.operand(ir, 0);
-        (value.constant(ir).is_some() || !self.body(ir).defines(ir, value)).then_some(value)
+        let is_uniform = value.constant(ir).is_some() || !self.body(ir).defines(ir, value);
+        (is_uniform && self.has_no_effects(ir)).then_some(value)
     }
 
     /// The margins before and after the source, by dimension.

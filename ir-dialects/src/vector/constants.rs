@@ -39,7 +39,9 @@ pub(super) fn slice(whole: Dense<'static>, part: Type, offsets: &[i64]) -> Optio
 
 /// The constant `whole` of `dest`, with the box at `offsets` replaced by the constant `part`.
 pub(super) fn overwrite(ir: &Ir, dest: Value, whole: Attr, part: Attr, offsets: &[i64]) -> Option<Attr> {
-    let (whole, ty, part_type) = (whole.as_dense()?, dest.ty(ir), part.ty()?);
+    let whole = whole.as_dense()?;
+    let ty = dest.ty(ir);
+    let part_type = part.ty()?;
     let count = fixed_len(ty)?;
     if count > if dest.has_one_use(ir) { MOST_REPLACED } else { MOST_COPIED } {
         return None;

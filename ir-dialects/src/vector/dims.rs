@@ -76,7 +76,8 @@ pub(super) fn same_volume(left: Type, right: Type) -> bool {
 
 /// Whether `vector.broadcast` can make the vector `to` from `from`.
 pub(super) fn is_broadcastable(from: Type, to: Type) -> bool {
-    let (source, target) = (dims(from), dims(to));
+    let source = dims(from);
+    let target = dims(to);
     let element = if from.is_vector() { from.element_or_self() } else { from };
     Some(element) == to.element()
         && source.len() <= target.len()
@@ -100,7 +101,9 @@ pub(super) fn box_elements<'a>(
         let mut position = Ints::from_slice(offsets);
         position.resize(whole.len(), 0);
         let inner = element_position(number, extents(part));
-        position.iter_mut().rev().zip(inner.iter().rev()).for_each(|(entry, inner)| *entry += inner);
+        for (entry, inner) in position.iter_mut().rev().zip(inner.iter().rev()) {
+            *entry += inner;
+        }
         element_number(&position, whole)
     }))
 }

@@ -400,7 +400,7 @@ fn any_transfer(op: OpDefBuilder) -> OpDefBuilder {
     op.property("permutation_map", Arity::One, AFFINE_MAP_ATTR)
         .property("in_bounds", Arity::One, BOOL_LIST)
         .effects(transfer::effects)
-        .speculatable_if(transfer::is_on_tensor)
+        .speculatable_if(transfer::is_speculatable)
 }
 
 fn aligned(op: OpDefBuilder, format: &str) -> OpDefBuilder {

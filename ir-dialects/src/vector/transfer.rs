@@ -89,7 +89,7 @@ impl<'a> Transfer<'a> {
     }
 
     /// Whether a lane is an element of the base, rather than a part of one or several.
-    fn moves_whole_elements(&self, ir: &Ir) -> bool {
+    pub(super) fn moves_whole_elements(&self, ir: &Ir) -> bool {
         let element = self.base.ty(ir).element_or_self();
         element.element_or_self() == self.vector.ty(ir).element_or_self()
     }
@@ -136,6 +136,16 @@ pub(super) fn effects(ir: &Ir, op: Op, effects: &mut Effects) {
     effects.extend(base.ty(ir).is_memref().then(|| kind.on(base)));
 }
 
-pub(super) fn is_on_tensor(ir: &Ir, op: Op) -> bool {
-    op.operand(ir, usize::from(op.is::<TransferWrite>(ir))).ty(ir).is_tensor()
+/// Whether it works on a tensor, and is sure to stay within that. Only the far end of a dimension that is
+/// not marked `in_bounds` is checked when it runs.
+pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
+    let Some(transfer) = Transfer::of(ir, op) else { return false };
+    let ty = transfer.base.ty(ir);
+    let fits = |(dim, reach): (usize, Dim)| {
+        let is_checked = transfer.lane_dim(dim).is_some_and(|lane| transfer.in_bounds[lane].as_bool() == Some(false));
+        transfer.indices[dim].constant_int(ir).is_some_and(|start| {
+            start >= 0 && (is_checked || !reach.is_scalable && start.saturating_add(reach.extent) <= extents(ty)[dim])
+        })
+    };
+    ty.is_tensor() && transfer.moves_whole_elements(ir) && transfer.footprint(ir).into_iter().enumerate().all(fits)
 }

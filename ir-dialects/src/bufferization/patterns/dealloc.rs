@@ -1,16 +1,14 @@
 //! Patterns that spare allocations and the freeing of them.
 
 use ir_core::interfaces::{Effect, EffectKind};
-use ir_core::{Attr, Ir, Op, Rewriter, Traits, Type, Types, Value, Values, Walk};
+use ir_core::{Attr, Ir, Op, Rewriter, Type, Types, Value, Values, Walk};
 use rustc_hash::FxHashMap;
 
 use crate::arith::build::{self, BinaryOp};
-use crate::bufferization::ops::{CloneBuffer, Dealloc};
-use crate::memref::casts::{CASTS, can_cast};
+use crate::bufferization::aliases::{MAX_SEARCH, owner_of};
+use crate::bufferization::ops::{CloneBuffer, Dealloc, ToBuffer};
+use crate::memref::casts::{CASTS, can_cast, claims_no_layout};
 use crate::memref::ops::ExtractMetadata;
-
-/// How many views, users or later ops are looked at for one clone, so that many clones take linear time.
-const MAX_SEARCH: usize = 256;
 
 fn has_effect_on(ir: &Ir, op: Op, kind: EffectKind, value: Value) -> bool {
     op.own_effects(ir).is_some_and(|effects| effects.contains(&kind.on(value)))
@@ -18,19 +16,16 @@ fn has_effect_on(ir: &Ir, op: Op, kind: EffectKind, value: Value) -> bool {
 
 /// The op that frees `buffer`, if any does; `None` if several might.
 fn freed_by(ir: &Ir, buffer: Value) -> Option<Option<Op>> {
-    buffer.users(ir).nth(MAX_SEARCH).is_none().then_some(())?;
+    if buffer.users(ir).nth(MAX_SEARCH).is_some() {
+        return None;
+    }
     let mut ops = buffer.users(ir).filter(|&user| has_effect_on(ir, user, EffectKind::Free, buffer));
     Some(ops.next()).filter(|_| ops.next().is_none())
 }
 
-/// The buffer that `view` is a view of.
-fn viewed(ir: &Ir, view: Value) -> Option<Value> {
-    let op = view.op(ir).filter(|op| op.name(ir).dialect() == "memref" && op.has(ir, Traits::SPECULATABLE))?;
-    op.operands(ir).get(view.index(ir)).copied().filter(|source| source.ty(ir).is_memref())
-}
-
-/// The first op after `start` in its block that frees a buffer, or holds an op that frees one from outside.
-fn first_to_free(ir: &Ir, start: Op) -> Option<Op> {
+/// The first op after `start` in its block that may free a buffer, or holds an op that may free one from outside.
+/// An unknown op may free any buffer that it is given, except `spared`, which is freed later.
+fn first_to_free(ir: &Ir, start: Op, spared: Value) -> Option<Op> {
     let mut budget = MAX_SEARCH;
     let first = std::iter::successors(start.next(ir), |op| op.next(ir)).find(|&outer| {
         let is_local =
@@ -38,28 +33,38 @@ fn first_to_free(ir: &Ir, start: Op) -> Option<Op> {
         let frees = |effect: &Effect| effect.kind == EffectKind::Free && !effect.value.is_some_and(is_local);
         !outer.walk(ir, &mut |op| {
             budget -= 1;
-            if budget == 0 || op.own_effects(ir).is_some_and(|all| all.iter().any(frees)) {
-                Walk::Stop
-            } else {
-                Walk::Enter
-            }
+            let may_free = match op.own_effects(ir) {
+                Some(effects) => effects.iter().any(frees),
+                None => op.operands(ir).iter().any(|&given| given.ty(ir).is_memref() && given != spared),
+            };
+            if budget == 0 || may_free { Walk::Stop } else { Walk::Enter }
         })
     });
     first.filter(|_| budget > 0)
 }
 
-/// A clone goes if it, or its source, is freed in the same block before anything else is.
+/// `%c = clone %m; ...; dealloc %c` becomes `%m` with no `dealloc`, and likewise if it is `%m` that is freed.
+/// Neither may be written after a clone, so they can be one buffer. It must have the layout of `%c`, and the
+/// `dealloc` must be in the same block, before anything else may free the other.
 pub(in crate::bufferization) fn needless_clone(rw: &mut Rewriter<'_>, clone: CloneBuffer) -> Option<()> {
-    let (source, output) = (clone.input(rw), clone.output(rw));
-    (source.ty(rw) == output.ty(rw) || can_cast(source.ty(rw), output.ty(rw))).then_some(())?;
-    let owner = std::iter::successors(Some(source), |&view| viewed(rw, view)).take(MAX_SEARCH).last()?;
+    let source = clone.input(rw);
+    let output = clone.output(rw);
+    let from = source.ty(rw);
+    let to = output.ty(rw);
+    if from != to && !(can_cast(from, to) && claims_no_layout(from, to)) {
+        return None;
+    }
+    let owner = owner_of(rw, source)?;
     let candidates = [freed_by(rw, output)?, freed_by(rw, owner)?];
     if matches!(candidates, [Some(one), Some(other)] if one.block(rw) == other.block(rw)) {
         return None;
     }
     let redundant =
         candidates.into_iter().flatten().find(|op| op.block(rw) == clone.block(rw) && op.results(rw).is_empty())?;
-    (first_to_free(rw, *clone)? == redundant).then_some(())?;
+    let freed = if Some(redundant) == candidates[0] { output } else { owner };
+    if first_to_free(rw, *clone, freed)? != redundant {
+        return None;
+    }
     CASTS.replace(rw, *clone, source)?;
     rw.erase(redundant);
     Some(())
@@ -71,7 +76,9 @@ fn entries(ir: &Ir, dealloc: Dealloc) -> Vec<(Value, Value)> {
 
 /// Gives `dealloc` these buffers and conditions, unless it has them already.
 fn set_entries(rw: &mut Rewriter<'_>, dealloc: Dealloc, new: Vec<(Value, Value)>) -> Option<()> {
-    (new != entries(rw, dealloc)).then_some(())?;
+    if new == entries(rw, dealloc) {
+        return None;
+    }
     let (memrefs, conditions): (Values, Values) = new.into_iter().unzip();
     rw.modify(dealloc, |ir| {
         ir.set_operand_group(*dealloc, 0, &memrefs);
@@ -80,9 +87,11 @@ fn set_entries(rw: &mut Rewriter<'_>, dealloc: Dealloc, new: Vec<(Value, Value)>
     Some(())
 }
 
-/// A buffer that is listed twice is freed if either condition holds.
+/// `dealloc (%m, %m) if (%a, %b)` becomes `dealloc (%m) if (ori %a, %b)`: the op frees each allocation at most
+/// once.
 pub(in crate::bufferization) fn repeated_buffers(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
-    let (mut merged, mut positions) = (Vec::<(Value, Value)>::new(), FxHashMap::default());
+    let mut merged = Vec::<(Value, Value)>::new();
+    let mut positions = FxHashMap::default();
     for (memref, condition) in entries(rw, dealloc) {
         let position = *positions.entry(memref).or_insert(merged.len());
         match merged.get_mut(position) {
@@ -96,8 +105,11 @@ pub(in crate::bufferization) fn repeated_buffers(rw: &mut Rewriter<'_>, dealloc:
     set_entries(rw, dealloc, merged)
 }
 
+/// `dealloc ... retain (%m, %m)` becomes `retain (%m)`. A result depends only on its buffer, so one serves for
+/// both.
 pub(in crate::bufferization) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
-    let (mut retained, mut positions) = (Values::new(), FxHashMap::default());
+    let mut retained = Values::new();
+    let mut positions = FxHashMap::default();
     let position = |&memref: &Value| {
         *positions.entry(memref).or_insert_with(|| {
             retained.push(memref);
@@ -105,7 +117,9 @@ pub(in crate::bufferization) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc
         })
     };
     let sources: Vec<usize> = dealloc.retained(rw).iter().map(position).collect();
-    (retained.len() < sources.len()).then_some(())?;
+    if retained.len() >= sources.len() {
+        return None;
+    }
     let state = Dealloc::at(dealloc.location(rw)).operands(dealloc.memrefs(rw)).operands(dealloc.conditions(rw));
     let new = rw.insert(state.operands(&retained).results(&Types::from_elem(Type::I1, retained.len())));
     let results: Values = sources.into_iter().map(|source| new.result(rw, source)).collect();
@@ -113,24 +127,31 @@ pub(in crate::bufferization) fn repeated_retained(rw: &mut Rewriter<'_>, dealloc
     Some(())
 }
 
+/// `dealloc retain (%m)` with nothing to free becomes `false`: there is no ownership to pass on.
 pub(in crate::bufferization) fn nothing_to_free(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
-    dealloc.memrefs(rw).is_empty().then_some(())?;
+    if !dealloc.memrefs(rw).is_empty() {
+        return None;
+    }
     let no = rw.value(build::constant(Attr::bool(false), dealloc.location(rw)));
     rw.replace(dealloc, &Values::from_elem(no, dealloc.results(rw).len()));
     Some(())
 }
 
+/// `dealloc (%m, %n) if (false, %b)` becomes `dealloc (%n) if (%b)`. Such an entry neither frees nor adds to a
+/// result.
 pub(in crate::bufferization) fn never_freed(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let mut kept = entries(rw, dealloc);
     kept.retain(|entry| entry.1.constant_int(rw) != Some(0));
     set_entries(rw, dealloc, kept)
 }
 
+/// Whether `memref` is sure to be a new buffer. That of a tensor only may be.
 fn is_allocation(ir: &Ir, memref: Value) -> bool {
-    memref.op(ir).is_some_and(|op| has_effect_on(ir, op, EffectKind::Allocate, memref))
+    memref.op(ir).is_some_and(|op| !op.is::<ToBuffer>(ir) && has_effect_on(ir, op, EffectKind::Allocate, memref))
 }
 
-/// A new buffer is its whole allocation, so there is no need to ask for that.
+/// `dealloc` of the base from `extract_strided_metadata %m` becomes `dealloc (%m)`, if `%m` is a new buffer, and so
+/// its whole allocation.
 pub(in crate::bufferization) fn whole_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let mut entries = entries(rw, dealloc);
     for (memref, _) in &mut entries {
@@ -140,18 +161,17 @@ pub(in crate::bufferization) fn whole_allocations(rw: &mut Rewriter<'_>, dealloc
     set_entries(rw, dealloc, entries)
 }
 
-/// A buffer that is only freed need not be allocated.
+/// `%m = alloc; dealloc (%m)` loses both, if that is the only use of `%m` and its op does nothing but allocate.
 pub(in crate::bufferization) fn unused_allocations(rw: &mut Rewriter<'_>, dealloc: Dealloc) -> Option<()> {
     let only_allocates = |memref: Value| {
-        memref
-            .op(rw)
-            .and_then(|op| op.own_effects(rw))
-            .is_some_and(|effects| *effects == [EffectKind::Allocate.on(memref)])
+        is_allocation(rw, memref) && memref.op(rw).and_then(|op| op.own_effects(rw)).is_some_and(|all| all.len() == 1)
     };
     let (unused, kept): (Vec<_>, _) =
         entries(rw, dealloc).into_iter().partition(|entry| entry.0.has_one_use(rw) && only_allocates(entry.0));
     set_entries(rw, dealloc, kept)?;
     let allocations: Vec<Op> = unused.iter().filter_map(|entry| entry.0.op(rw)).filter(|op| op.is_unused(rw)).collect();
-    allocations.into_iter().for_each(|op| rw.erase(op));
+    for op in allocations {
+        rw.erase(op);
+    }
     Some(())
 }

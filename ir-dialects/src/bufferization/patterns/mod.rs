@@ -15,8 +15,5 @@ pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
     patterns
         .add(tensor::Dim::NAME, "dim-of-alloc-tensor", dim_of_alloc)
         .add(tensor::Dim::NAME, "dim-of-to-tensor", |rw, dim| ask_source::<ToTensor>(rw, dim, memref::Dim::NAME))
-        .add(memref::Dim::NAME, "dim-of-to-buffer", |rw, dim| ask_source::<ToBuffer>(rw, dim, tensor::Dim::NAME))
-        .add(memref::Load::NAME, "load-of-to-buffer", |rw, load| {
-            ask_source::<ToBuffer>(rw, load, tensor::Extract::NAME)
-        });
+        .add(memref::Dim::NAME, "dim-of-to-buffer", |rw, dim| ask_source::<ToBuffer>(rw, dim, tensor::Dim::NAME));
 }

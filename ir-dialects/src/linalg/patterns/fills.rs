@@ -18,7 +18,8 @@ use crate::tensor::sizes::{empty_tensor, size_of_dim, sizes_of, sum_of};
 /// How many insertions are looked through, so that a long chain of them takes linear time.
 const MAX_INSERTIONS: usize = 64;
 
-/// The value that fills `tensor`, and the destination that it was written over.
+/// The value that fills `tensor`, and the destination that it was written over. The fill must not convert the
+/// value, nor have a body of its own; every pattern here relies on that.
 fn filling(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
     let fill = tensor.producer::<Fill>(ir).filter(|fill| forwards_input(ir, **fill))?;
     Some((fill.operand(ir, 0), fill.operand(ir, 1))).filter(|parts| parts.1 != tensor)
@@ -30,27 +31,33 @@ fn are_equal(ir: &Ir, left: Value, right: Value) -> bool {
 }
 
 fn replace_by_fill(rw: &mut Rewriter<'_>, op: Op, value: Value, init: Value) -> Option<()> {
-    (Some(value.ty(rw)) == init.ty(rw).element()).then_some(())?;
+    if Some(value.ty(rw)) != init.ty(rw).element() {
+        return None;
+    }
     let fill = insert_forwarding(rw, Fill::at(op.location(rw)), value, init);
     CASTS.replace(rw, op, fill.result(rw, 0))
 }
 
+/// `extract (fill %v)[%i]` becomes `%v`. An index out of range has no meaning to keep.
 pub(in crate::linalg) fn extract_of_fill(rw: &mut Rewriter<'_>, extract: Extract) -> Option<()> {
     let (value, _) = filling(rw, extract.tensor(rw))?;
     CASTS.replace(rw, *extract, value)
 }
 
-/// A copy or a transpose of a filled tensor fills its own destination.
+/// `copy ins(fill %v) outs(%t)` becomes `fill %v outs(%t)`, and likewise for `transpose`, if it does not convert.
 pub(in crate::linalg) fn move_of_fill(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (value, _) = filling(rw, op.operand(rw, 0)).filter(|_| forwards_input(rw, op))?;
     replace_by_fill(rw, op, value, op.operand(rw, 1))
 }
 
+/// `copy outs(fill %v outs(%t))` becomes `copy outs(%t)`. A copy writes every element, and its body must not read
+/// them.
 pub(in crate::linalg) fn copy_over_fill(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
     let (_, init) = filling(rw, copy.operand(rw, 1))?;
     (!copy.reads(rw, 1)).then(|| rw.set_operand(copy, 1, init))
 }
 
+/// `pack (fill %v) into %t` becomes `fill %v outs(%t)`, if there is no padding or that is `%v` too.
 pub(in crate::linalg) fn pack_of_fill(rw: &mut Rewriter<'_>, pack: Pack) -> Option<()> {
     let (value, _) = filling(rw, pack.source(rw))?;
     let is_uniform = pack.padding_value(rw).is_none_or(|padding| are_equal(rw, padding, value));
@@ -65,11 +72,14 @@ fn fill_afterwards(rw: &mut Rewriter<'_>, op: Op, value: Value, inits: &[Value])
     replace_by_fill(rw, op, value, init)
 }
 
+/// `reshape(fill %v outs(%t))` becomes `fill %v outs(reshape %t)`: a reshape only moves elements.
 pub(in crate::linalg) fn reshape_of_fill(rw: &mut Rewriter<'_>, reshape: Op) -> Option<()> {
     let (value, init) = filling(rw, reshape.operand(rw, 0))?;
     fill_afterwards(rw, reshape, value, &[init])
 }
 
+/// `concat (fill %v outs(%a)), (fill %v outs(%b))` becomes `fill %v outs(concat %a, %b)`. All inputs must be filled
+/// with the same bits.
 pub(in crate::linalg) fn concat_of_fills(rw: &mut Rewriter<'_>, concat: Concat) -> Option<()> {
     let (value, _) = filling(rw, concat.operand(rw, 0))?;
     let init = |&input: &Value| filling(rw, input).filter(|parts| are_equal(rw, parts.0, value)).map(|parts| parts.1);
@@ -77,10 +87,14 @@ pub(in crate::linalg) fn concat_of_fills(rw: &mut Rewriter<'_>, concat: Concat) 
     fill_afterwards(rw, *concat, value, &inits)
 }
 
+/// `pad(fill %v)` with the padding `%v` becomes `fill %v outs(empty)`, whose sizes are those of the source plus the
+/// margins.
 pub(in crate::linalg) fn pad_of_fill(rw: &mut Rewriter<'_>, pad: Pad) -> Option<()> {
-    let (source, location) = (pad.source(rw), pad.location(rw));
+    let source = pad.source(rw);
+    let location = pad.location(rw);
     let (value, _) = filling(rw, source).filter(|parts| Some(parts.0) == pad.padding(rw))?;
-    let (shape, (low, high)) = (shape_of(rw, pad.result(rw)), pad.margins(rw));
+    let shape = shape_of(rw, pad.result(rw));
+    let (low, high) = pad.margins(rw);
     let size = |(dim, &extent): (usize, &i64)| match extent {
         DYNAMIC => {
             let inner = size_of_dim(rw, source, dim, location);
@@ -103,19 +117,28 @@ fn span(slice: &Slice, dim: usize) -> Option<(i64, i64)> {
     Some((offset, (size - 1).checked_mul(stride)?.checked_add(offset)?))
 }
 
-/// A margin need not be inserted where the destination holds that value already.
+/// `insert_slice (pad %s) into (fill %v)` with the padding `%v` becomes `insert_slice %s`, shifted by the low
+/// margins.
+/// The destination must still hold `%v` there, so insertions since the fill must be known to lie elsewhere. No
+/// margin may be negative, and the strides must be constants.
 pub(in crate::linalg) fn pad_into_fill(rw: &mut Rewriter<'_>, insert: InsertSlice) -> Option<()> {
     let pad: Pad = insert.source(rw).producer(rw)?;
-    let (slice, (low, high), location) = (Slice::of(rw, *insert), pad.margins(rw), insert.location(rw));
+    let slice = Slice::of(rw, *insert);
+    let (low, high) = pad.margins(rw);
+    let location = insert.location(rw);
     let cuts_off = low.iter().chain(&high).any(|margin| margin.constant(rw).is_some_and(|margin| margin < 0));
-    (low.len() == slice.sizes.len() && !cuts_off).then_some(())?;
+    if low.len() != slice.sizes.len() || cuts_off {
+        return None;
+    }
     let is_elsewhere = |earlier: &InsertSlice| {
         let other = Slice::of(rw, **earlier);
         (0..low.len()).filter_map(|dim| span(&slice, dim).zip(span(&other, dim))).any(|(a, b)| a.1 < b.0 || b.1 < a.0)
     };
     let before = |dest: &Value| dest.producer(rw).filter(is_elsewhere).map(|earlier| earlier.dest(rw));
     let original = std::iter::successors(Some(insert.dest(rw)), before).take(MAX_INSERTIONS).last()?;
-    (filling(rw, original)?.0 == pad.padding(rw)?).then_some(())?;
+    if filling(rw, original)?.0 != pad.padding(rw)? {
+        return None;
+    }
     let steps: Vec<i64> = slice.strides.iter().map(|stride| stride.constant(rw)).collect::<Option<_>>()?;
     let offset = |dim: usize| {
         let expr = AffineExpr::symbol(0) * steps[dim] + AffineExpr::symbol(1);

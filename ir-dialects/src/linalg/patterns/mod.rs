@@ -25,7 +25,8 @@ pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
 
 /// Makes a structured op whose body yields the element of its one input.
 fn insert_forwarding(rw: &mut Rewriter<'_>, state: OpState, input: Value, init: Value) -> Op {
-    let (location, ty) = (state.location, init.ty(rw));
+    let location = state.location;
+    let ty = init.ty(rw);
     let op = rw.insert(state.operand(input).operand(init).results(ty.is_tensor().then_some(ty).as_slice()));
     let body = rw.create_block(op.region(rw, 0), None, &[input.ty(rw), ty].map(payload_type), location);
     rw.at(InsertPoint::End(body), |rw| rw.insert(Yield::at(location).operand(body.argument(rw, 0))));

@@ -12,7 +12,9 @@ use crate::shared::shapes::shape_of;
 use crate::tensor::casts::CASTS;
 use crate::tensor::sizes::{empty_tensor, sizes_of};
 
-/// An op that yields its arguments where it has read them is replaced by those operands.
+/// `generic ins(%a) outs(%b) { yield %in }` becomes `%a`; on buffers it goes if `%a` is `%b`.
+/// All maps must be one, and that must reach every element. The op then demands that all operands have the same
+/// extents.
 pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
     let body = op.body(rw)?;
     let source = |value: &Value| (value.argument_of(rw) == Some(body)).then(|| op.operand(rw, value.index(rw)));
@@ -22,7 +24,9 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
         return matches!((op.inputs(rw), op.inits(rw)), ([input], [init]) if input == init).then(|| rw.erase(op));
     }
     // Along a diagonal, say, the other elements stay those of the output.
-    (maps[0].is_permutation() || *sources == *op.inits(rw)).then_some(())?;
+    if !maps[0].is_permutation() && *sources != *op.inits(rw) {
+        return None;
+    }
     let types = op.result_types(rw);
     let can_stand_in = |(source, &ty): (&Value, &Type)| {
         let given = source.ty(rw);
@@ -31,7 +35,9 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
             && given.encoding() == ty.encoding()
             && source.op(rw) != Some(*op)
     };
-    sources.iter().zip(&types).all(can_stand_in).then_some(())?;
+    if !sources.iter().zip(&types).all(can_stand_in) {
+        return None;
+    }
     let location = op.location(rw);
     let results: Values =
         sources.into_iter().zip(types).map(|(source, ty)| CASTS.to(rw, source, ty, location)).collect();
@@ -39,6 +45,7 @@ pub(in crate::linalg) fn pass_through(rw: &mut Rewriter<'_>, op: Structured) -> 
     Some(())
 }
 
+/// `copy ins(%t) outs(%t)` becomes `%t`, or goes if `%t` is a buffer. Its body must be the usual one.
 pub(in crate::linalg) fn self_copy(rw: &mut Rewriter<'_>, copy: Structured) -> Option<()> {
     let source =
         Some(copy.operand(rw, 0)).filter(|&source| source == copy.operand(rw, 1) && forwards_input(rw, *copy))?;
@@ -54,6 +61,7 @@ fn both_forward(ir: &Ir, inner: Op, outer: Op) -> Option<()> {
     (forwards_input(ir, inner) && forwards_input(ir, outer)).then_some(())
 }
 
+/// `transpose(transpose %t)` becomes one transpose by both permutations, if both have the usual body.
 pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpose) -> Option<()> {
     let inner = outer.input(rw).producer::<Transpose>(rw).filter(|&inner| inner != outer)?;
     both_forward(rw, *inner, *outer)?;
@@ -63,6 +71,7 @@ pub(in crate::linalg) fn merge_transposes(rw: &mut Rewriter<'_>, outer: Transpos
     CASTS.replace(rw, *outer, merged.result(rw, 0))
 }
 
+/// `broadcast(broadcast %t)` becomes one broadcast along the dimensions of both, if both have the usual body.
 pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcast) -> Option<()> {
     let inner = outer.input(rw).producer::<Broadcast>(rw).filter(|&inner| inner != outer)?;
     both_forward(rw, *inner, *outer)?;
@@ -76,12 +85,14 @@ pub(in crate::linalg) fn merge_broadcasts(rw: &mut Rewriter<'_>, outer: Broadcas
     CASTS.replace(rw, *outer, merged.result(rw, 0))
 }
 
-/// The smaller tensor is transposed, before it is broadcast.
+/// `transpose(broadcast %t)` becomes `broadcast(transpose %t)`, which moves fewer elements. Both must have the
+/// usual body; the final destination stays, and so do the extents.
 pub(in crate::linalg) fn transpose_before_broadcast(rw: &mut Rewriter<'_>, transpose: Transpose) -> Option<()> {
     let broadcast: Broadcast = Some(transpose.input(rw)).filter(|input| input.has_one_use(rw))?.producer(rw)?;
     both_forward(rw, *broadcast, *transpose)?;
-    let (order, added, location) =
-        (ints(transpose.permutation(rw)), ints(broadcast.dimensions(rw)), transpose.location(rw));
+    let order = ints(transpose.permutation(rw));
+    let added = ints(broadcast.dimensions(rw));
+    let location = transpose.location(rw);
     let before = |dim: i64| added.iter().filter(|&&other| other < dim).count() as i64;
     let small_order: Ints = order.iter().filter(|dim| !added.contains(dim)).map(|&dim| dim - before(dim)).collect();
     let input = broadcast.input(rw);

@@ -4,7 +4,7 @@ use ir_core::{DYNAMIC, Rewriter, Type};
 
 use crate::shared::casts::with_constant_sizes;
 use crate::shared::lists::Ints;
-use crate::shared::mixed::{Mixed, dynamic_half, fold_mixed, join_mixed, static_half};
+use crate::shared::mixed::{dynamic_half, fold_mixed, join_mixed, learn_extents, static_half};
 use crate::shared::reassociation::collapsed_shape;
 use crate::shared::reshapes::{groups, output_shape};
 use crate::shared::shapes::{extents, join_shapes, rank_reduction, shape_of};
@@ -20,13 +20,14 @@ fn joined(types: &[Type]) -> Option<Option<Ints>> {
     shapes.try_fold(Ints::from_slice(first), |known, shape| join_shapes(&known, shape)).map(Some)
 }
 
-/// Two casts become one, unless the type between them claims something that neither end does.
+/// `cast(cast %t)` becomes `cast %t`, unless the type between them claims something that neither end does.
 pub(in crate::tensor) fn merge_casts(rw: &mut Rewriter<'_>, cast: Cast) -> Option<()> {
     let source = CASTS.source(rw, cast.source(rw))?;
     let types = [source.ty(rw), cast.result_type(rw, 0), cast.source(rw).ty(rw)];
     (joined(&types)? == joined(&types[..2])?).then(|| CASTS.replace(rw, *cast, source))?
 }
 
+/// `bitcast(bitcast %t)` becomes `bitcast %t`, if the shapes at the ends agree. All three have the same bits.
 pub(in crate::tensor) fn merge_bitcasts(rw: &mut Rewriter<'_>, cast: Bitcast) -> Option<()> {
     let source = cast.source(rw).producer::<Bitcast>(rw).filter(|&inner| inner != cast)?.source(rw);
     source.ty(rw).has_compatible_shape(cast.result_type(rw, 0)).then(|| rw.set_operand(cast, 0, source))
@@ -37,29 +38,38 @@ fn sharper_result(rw: &Rewriter<'_>, cast: Cast) -> Option<Type> {
     Some(cast.result_type(rw, 0)).filter(|&ty| only_forgets(ty, cast.source(rw).ty(rw)))
 }
 
+/// `cast(extract_slice %t[0] [%n] [1]) : tensor<4xf32>` becomes `extract_slice %t[0] [4] [1]`. The new slice stands
+/// where the cast did, so whatever guarded the claim still does.
 pub(in crate::tensor) fn cast_of_slice(rw: &mut Rewriter<'_>, cast: Cast) -> Option<()> {
-    let (extract, ty) = (cast.source(rw).producer::<ExtractSlice>(rw)?, sharper_result(rw, cast)?);
-    let (source, mut slice) = (extract.source(rw), Slice::of(rw, *extract));
+    let extract = cast.source(rw).producer::<ExtractSlice>(rw)?;
+    let ty = sharper_result(rw, cast)?;
+    let source = extract.source(rw);
+    let mut slice = Slice::of(rw, *extract);
     let dropped = rank_reduction(&slice.shape(), shape_of(rw, cast.source(rw)))?;
     let kept = slice.sizes.iter_mut().zip(dropped).filter(|entry| !entry.1).map(|entry| entry.0);
-    kept.zip(extents(ty)).filter(|entry| *entry.1 != DYNAMIC).for_each(|(size, &extent)| *size = Mixed::Static(extent));
-    slice.first_out_of_bounds(shape_of(rw, source)).is_none().then_some(())?;
+    learn_extents(kept, extents(ty));
+    if slice.first_out_of_bounds(shape_of(rw, source)).is_some() {
+        return None;
+    }
     CASTS.replace_with(rw, *cast, slice.add_to(ExtractSlice::at(extract.location(rw)).operand(source)).result(ty))
 }
 
+/// `cast(empty(%n)) : tensor<4xf32>` becomes `empty() : tensor<4xf32>`. Other users keep the old one.
 pub(in crate::tensor) fn cast_of_empty(rw: &mut Rewriter<'_>, cast: Cast) -> Option<()> {
-    let (empty, ty) = (cast.source(rw).producer::<Empty>(rw)?, sharper_result(rw, cast)?);
+    let empty = cast.source(rw).producer::<Empty>(rw)?;
+    let ty = sharper_result(rw, cast)?;
     let mut sizes = join_mixed(shape_of(rw, cast.source(rw)), empty.sizes(rw));
-    let known = sizes.iter_mut().zip(extents(ty)).filter(|entry| *entry.1 != DYNAMIC);
-    known.for_each(|(size, &extent)| *size = Mixed::Static(extent));
+    learn_extents(&mut sizes, extents(ty));
     CASTS.replace_with(rw, *cast, Empty::at(cast.location(rw)).operands(&dynamic_half(&sizes)).result(ty))
 }
 
+/// `empty(%c4) : tensor<?xf32>` becomes `cast(empty() : tensor<4xf32>)`. A negative size stays, as no type has it.
 pub(in crate::tensor) fn empty_constants(rw: &mut Rewriter<'_>, empty: Empty) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(rw, empty.result_type(rw, 0), empty.sizes(rw))?;
     CASTS.replace_with(rw, *empty, Empty::at(empty.location(rw)).operands(&sizes).result(ty))
 }
 
+/// The same for `generate`, which stays where it is.
 pub(in crate::tensor) fn generate_constants(rw: &mut Rewriter<'_>, generate: Generate) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(rw, generate.result_type(rw, 0), generate.sizes(rw))?;
     rw.modify(generate, |ir| ir.set_operands(*generate, &sizes));
@@ -67,6 +77,7 @@ pub(in crate::tensor) fn generate_constants(rw: &mut Rewriter<'_>, generate: Gen
     Some(())
 }
 
+/// `concat %t` becomes `cast %t`: there is nothing to put beside it.
 pub(in crate::tensor) fn concat_of_one(rw: &mut Rewriter<'_>, concat: Concat) -> Option<()> {
     let &[only] = concat.inputs(rw) else { return None };
     CASTS.replace(rw, *concat, only)
@@ -78,7 +89,8 @@ fn concat_shape(rw: &Rewriter<'_>, concat: Concat) -> Option<(usize, Ints)> {
     Some((dim, concatenated_shape(&concat.operand_types(rw), dim)?))
 }
 
-/// Each input gets the extents that another one knows.
+/// `concat dim(0) %a : 2x?, %b : 3x4` casts `%a` to `2x4`. The op demands that extent, and the cast stands right
+/// before it.
 pub(in crate::tensor) fn concat_input_types(rw: &mut Rewriter<'_>, concat: Concat) -> Option<()> {
     let (dim, mut shape) = concat_shape(rw, concat)?;
     let mut changed = None;
@@ -92,12 +104,14 @@ pub(in crate::tensor) fn concat_input_types(rw: &mut Rewriter<'_>, concat: Conca
     changed
 }
 
+/// `concat(2xf32, 3xf32) -> ?xf32` becomes `cast(concat -> 5xf32)`. The inputs determine the result's extents.
 pub(in crate::tensor) fn concat_result_type(rw: &mut Rewriter<'_>, concat: Concat) -> Option<()> {
     let former = concat.result_type(rw, 0);
     let ty = former.with_shape(&concat_shape(rw, concat)?.1);
     (!only_forgets(former, ty)).then(|| CASTS.retype_results(rw, *concat, &[ty]))
 }
 
+/// `collapse_shape(cast %t)` becomes `cast(collapse_shape %t)`, if the cast only forgets.
 pub(in crate::tensor) fn collapse_of_cast(rw: &mut Rewriter<'_>, collapse: CollapseShape) -> Option<()> {
     let source = CASTS.sharper(rw, collapse.src(rw))?;
     let ty = collapse.result_type(rw, 0).with_shape(&collapsed_shape(shape_of(rw, source), &groups(rw, *collapse)));
@@ -106,10 +120,14 @@ pub(in crate::tensor) fn collapse_of_cast(rw: &mut Rewriter<'_>, collapse: Colla
     Some(())
 }
 
-/// Constant sizes move into the type, where the extent that they split is static before a cast.
+/// `expand_shape(cast %t) output_shape [%c2, 4]` becomes `cast(expand_shape output_shape [2, 4])`, where the extent
+/// that is split is static in `%t`. The sizes must make up that extent.
 pub(in crate::tensor) fn expand_of_cast(rw: &mut Rewriter<'_>, expand: ExpandShape) -> Option<()> {
-    let (source, known) = (expand.src(rw), shape_of(rw, CASTS.sharper(rw, expand.src(rw))?));
-    let (former, groups, stated) = (expand.result_type(rw, 0), groups(rw, *expand), output_shape(rw, *expand));
+    let source = expand.src(rw);
+    let known = shape_of(rw, CASTS.sharper(rw, expand.src(rw))?);
+    let former = expand.result_type(rw, 0);
+    let groups = groups(rw, *expand);
+    let stated = output_shape(rw, *expand);
     let mut sizes = stated.clone();
     for (group, _) in groups.iter().zip(known).filter(|entry| *entry.1 != DYNAMIC) {
         fold_mixed(rw, &mut sizes[group.clone()], |size| size >= 0);

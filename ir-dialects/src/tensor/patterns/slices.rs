@@ -3,7 +3,7 @@
 use ir_core::{DYNAMIC, InsertPoint, Op, OpState, Rewriter, Type, Value};
 
 use crate::shared::lists::Ints;
-use crate::shared::mixed::Mixed;
+use crate::shared::mixed::learn_extents;
 use crate::shared::permutations::without;
 use crate::shared::shapes::{extents, match_extents, may_equal, rank_reduction, shape_of};
 use crate::shared::slice::Slice;
@@ -12,10 +12,14 @@ use crate::tensor::ops::{ExtractSlice, ParallelInsertSlice};
 
 /// The lists of `op` with constants written in, and the type that its `part` of `whole` then has.
 fn with_constants(rw: &Rewriter<'_>, op: Op, whole: Value, part: Type) -> Option<(Slice, Type)> {
-    has_constants(rw, op).then_some(())?;
+    if !has_constants(rw, op) {
+        return None;
+    }
     let mut slice = Slice::of(rw, op);
     let dropped = slice.dropped_dims(extents(part));
-    (slice.fold_constants(rw) && slice.first_out_of_bounds(shape_of(rw, whole)).is_none()).then_some(())?;
+    if !slice.fold_constants(rw) || slice.first_out_of_bounds(shape_of(rw, whole)).is_some() {
+        return None;
+    }
     let ty = part.with_shape(&without(&slice.shape(), &dropped).collect::<Ints>());
     Some((slice, ty))
 }
@@ -28,15 +32,21 @@ fn replace_extract(rw: &mut Rewriter<'_>, extract: ExtractSlice, source: Value, 
     CASTS.replace_with(rw, *extract, slice.add_to(ExtractSlice::at(extract.location(rw)).operand(source)).result(ty))
 }
 
+/// `extract_slice %t[%c0] [%c4] [%c1]` becomes `cast(extract_slice %t[0] [4] [1])`, without the same dimensions as
+/// before, unless the numbers would not verify.
 pub(in crate::tensor) fn extract_constants(rw: &mut Rewriter<'_>, extract: ExtractSlice) -> Option<()> {
     let (slice, ty) = with_constants(rw, *extract, extract.source(rw), extract.result_type(rw, 0))?;
     replace_extract(rw, extract, extract.source(rw), &slice, ty)
 }
 
+/// `extract_slice(cast %t)` becomes `extract_slice %t`, if the cast only forgets and the slice fits the type of
+/// `%t`.
 pub(in crate::tensor) fn extract_of_cast(rw: &mut Rewriter<'_>, extract: ExtractSlice) -> Option<()> {
     let source = CASTS.sharper(rw, extract.source(rw)).filter(|_| !has_constants(rw, *extract))?;
     let slice = Slice::of(rw, *extract);
-    slice.first_out_of_bounds(shape_of(rw, source)).is_none().then_some(())?;
+    if slice.first_out_of_bounds(shape_of(rw, source)).is_some() {
+        return None;
+    }
     replace_extract(rw, extract, source, &slice, extract.result_type(rw, 0))
 }
 
@@ -44,7 +54,9 @@ pub(in crate::tensor) fn extract_of_cast(rw: &mut Rewriter<'_>, extract: Extract
 fn source_as(rw: &mut Rewriter<'_>, insert: Op, ty: Type) -> Option<Value> {
     let next = if insert.is::<ParallelInsertSlice>(rw) { insert.parent(rw)? } else { insert };
     let source = insert.operand(rw, 0);
-    (next == insert || !next.regions(rw).iter().any(|region| region.defines(rw, source))).then_some(())?;
+    if next != insert && next.regions(rw).iter().any(|region| region.defines(rw, source)) {
+        return None;
+    }
     Some(rw.at(InsertPoint::Before(next), |rw| CASTS.to(rw, source, ty, insert.location(rw))))
 }
 
@@ -57,6 +69,8 @@ fn replace_insert(rw: &mut Rewriter<'_>, insert: Op, source: Value, dest: Value,
     CASTS.replace_with(rw, insert, state)
 }
 
+/// `insert_slice %s into %t[%c0] [%c4] [%c1]` becomes `insert_slice (cast %s) into %t[0] [4] [1]`. The op demands
+/// that extent of `%s`, and the cast stands right before it.
 pub(in crate::tensor) fn insert_constants(rw: &mut Rewriter<'_>, insert: Op) -> Option<()> {
     let dest = insert.operand(rw, 1);
     let (slice, ty) = with_constants(rw, insert, dest, insert.operand(rw, 0).ty(rw))?;
@@ -64,16 +78,21 @@ pub(in crate::tensor) fn insert_constants(rw: &mut Rewriter<'_>, insert: Op) -> 
     replace_insert(rw, insert, source, dest, &slice)
 }
 
+/// `insert_slice (cast %s) into (cast %t)` becomes `cast(insert_slice %s into %t)`, if the casts only forget. The
+/// sizes are the extents of `%s`, so they may learn them; the slice must still fit.
 pub(in crate::tensor) fn insert_of_casts(rw: &mut Rewriter<'_>, insert: Op) -> Option<()> {
     let given = [0, 1].map(|index| insert.operand(rw, index));
     let [source, dest] = given.map(|value| CASTS.sharper(rw, value).unwrap_or(value));
-    ([source, dest] != given && !has_constants(rw, insert)).then_some(())?;
-    let (mut slice, shape) = (Slice::of(rw, insert), shape_of(rw, source));
+    if [source, dest] == given || has_constants(rw, insert) {
+        return None;
+    }
+    let mut slice = Slice::of(rw, insert);
+    let shape = shape_of(rw, source);
     let dropped =
         match_extents(&slice.shape(), shape, |size, extent| size == extent || size != 1 && may_equal(size, extent))?;
     // As in MLIR, the sizes learn only the extents before the first that is dynamic.
     let kept = slice.sizes.iter_mut().zip(dropped).filter(|entry| !entry.1).map(|entry| entry.0);
-    kept.zip(shape).take_while(|entry| *entry.1 != DYNAMIC).for_each(|(size, &extent)| *size = Mixed::Static(extent));
+    learn_extents(kept, shape.split(|&extent| extent == DYNAMIC).next()?);
     rank_reduction(&slice.shape(), shape).filter(|_| slice.first_out_of_bounds(shape_of(rw, dest)).is_none())?;
     replace_insert(rw, insert, source, dest, &slice)
 }

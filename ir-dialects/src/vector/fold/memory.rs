@@ -15,14 +15,20 @@ use crate::vector::ops::{Store, TransferRead, TransferWrite};
 use crate::vector::sources::SEARCH_LIMIT;
 use crate::vector::transfer::{MASK_GROUP, Transfer, masking_op};
 
+/// `load (memref.cast %m)` becomes `load %m`, and likewise for stores. It is the same buffer, but its type must not
+/// lose the last stride of 1.
 pub(in crate::vector) fn contiguous_access(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let index = usize::from(op.is::<Store>(ir));
     let base = op.operand(ir, index);
     let source = ranked_source(ir, base)?;
-    (has_unit_last_stride(source.ty(ir)) || !has_unit_last_stride(base.ty(ir))).then_some(())?;
+    if !has_unit_last_stride(source.ty(ir)) && has_unit_last_stride(base.ty(ir)) {
+        return None;
+    }
     reroute(ir, op, index, source)
 }
 
+/// See the functions below. Also `transfer_read (cast %x)` becomes `transfer_read %x`, which has the same elements
+/// and extents.
 pub(in crate::vector) fn transfer_read(ir: &mut Folder<'_>, op: TransferRead) -> Option<Folded> {
     if let Some(written) = last_written(ir, op) {
         return Some(written.into());
@@ -34,6 +40,8 @@ pub(in crate::vector) fn transfer_read(ir: &mut Folder<'_>, op: TransferRead) ->
     })
 }
 
+/// See the functions below. Also `transfer_write %v, (memref.cast %m)` becomes `transfer_write %v, %m`, which is
+/// the same buffer.
 pub(in crate::vector) fn transfer_write(ir: &mut Folder<'_>, op: TransferWrite) -> Option<Folded> {
     if let Some(tensor) = written_back(ir, op) {
         return Some(tensor.into());
@@ -44,7 +52,8 @@ pub(in crate::vector) fn transfer_write(ir: &mut Folder<'_>, op: TransferWrite) 
     })
 }
 
-/// The vector that an earlier write put just where `op` reads in a tensor.
+/// `transfer_read (transfer_write %v, %t[%i])[%i]` becomes `%v`, also past writes that are known to lie elsewhere.
+/// Both must have the same map and type, and the write must be in bounds. A mask must make no difference.
 fn last_written(ir: &Ir, op: TransferRead) -> Option<Value> {
     let read = Transfer::of(ir, *op).filter(|_| masking_op(ir, *op).is_none())?;
     let mut write = Transfer::write_behind(ir, read.base)?;
@@ -59,17 +68,22 @@ fn last_written(ir: &Ir, op: TransferRead) -> Option<Value> {
         if write.is_in_bounds() && write.has_same_places(ir, &read) && masks_agree {
             return Some(write.vector);
         }
-        write.is_disjoint_from(ir, &read).then_some(())?;
+        if !write.is_disjoint_from(ir, &read) {
+            return None;
+        }
         write = Transfer::write_behind(ir, write.base)?;
     }
     None
 }
 
-/// The tensor that the written vector was read from, if the result is just that tensor again.
+/// `transfer_write (transfer_read %t[%i]), %t[%i]` becomes `%t`, for a tensor, one map and no masks.
+/// Written into another tensor, it becomes `%t` if both transfers cover all of one static type.
 fn written_back(ir: &Ir, op: TransferWrite) -> Option<Value> {
     let write = Transfer::of(ir, *op)?;
     let read = Transfer::of(ir, *write.vector.producer::<TransferRead>(ir)?)?;
-    (write.base.ty(ir).is_tensor() && read.mask.is_none()).then_some(())?;
+    if !write.base.ty(ir).is_tensor() || read.mask.is_some() {
+        return None;
+    }
     let changes_nothing = read.base == write.base && write.mask.is_none() && write.has_same_places(ir, &read);
     let is_whole = |transfer: &Transfer<'_>| {
         transfer.is_unmasked(ir)
@@ -81,10 +95,13 @@ fn written_back(ir: &Ir, op: TransferWrite) -> Option<Value> {
     (changes_nothing || copies_everything).then_some(read.base)
 }
 
-/// Sets `in_bounds` where constant indices and static extents prove it.
+/// `in_bounds = [false]` becomes `[true]`, where a constant index and a static extent prove it. The lanes must be
+/// elements of the base, and not scalable.
 fn mark_in_bounds(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let transfer = Transfer::of(ir, op).filter(|transfer| !transfer.is_in_bounds())?;
-    let (shape, lanes) = (extents(transfer.base.ty(ir)), dims(transfer.vector.ty(ir)));
+    let transfer =
+        Transfer::of(ir, op).filter(|transfer| !transfer.is_in_bounds() && transfer.moves_whole_elements(ir))?;
+    let shape = extents(transfer.base.ty(ir));
+    let lanes = dims(transfer.vector.ty(ir));
     let old = || transfer.in_bounds.iter().map(|flag| flag.as_bool() == Some(true));
     // A broadcast dimension has no answer of its own.
     let proven: SmallVec<[Option<bool>; 4]> = (transfer.map.results().iter().zip(lanes).zip(old()))
@@ -101,6 +118,7 @@ fn mark_in_bounds(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
+/// `transfer %x, %mask` becomes `transfer %x`, if every lane of the mask is known to be set.
 fn drop_full_mask(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     uniform_mask(ir, *op.operand_group(ir, MASK_GROUP).first()?)?.then(|| {
         ir.set_operand_group(op, MASK_GROUP, &[]);

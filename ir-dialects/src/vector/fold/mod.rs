@@ -31,6 +31,7 @@ fn absorb_constants(ir: &mut Folder<'_>, op: Op, vector: Value) -> Option<Folded
     })
 }
 
+/// An op with -1 in its position becomes poison, as its definition says.
 fn poison_position(ir: &Folder<'_>, op: Op) -> Option<Folded> {
     stored_position(ir, op).contains(&POISON_INDEX).then(|| poison().into())
 }

@@ -10,8 +10,11 @@ use crate::vector::constants::{overwrite, respread, slice};
 use crate::vector::ops::{ExtractSlice, Insert, InsertSlice};
 use crate::vector::sources::{SEARCH_LIMIT, known_position, position};
 
+/// `insert %v, %w[]` becomes `%v`, and constants at a known position become one constant.
+/// `insert %a, (insert %b, %w[p])[p]` becomes `insert %a, %w[p]`, if `p` is the very same numbers and values.
 pub(in crate::vector) fn insert(ir: &mut Folder<'_>, op: Insert) -> Option<Folded> {
-    let (value, dest) = (op.value(ir), op.dest(ir));
+    let value = op.value(ir);
+    let dest = op.dest(ir);
     if value.ty(ir) == dest.ty(ir) {
         return Some(value.into());
     }
@@ -25,13 +28,18 @@ pub(in crate::vector) fn insert(ir: &mut Folder<'_>, op: Insert) -> Option<Folde
     poison_position(ir, *op).or_else(|| constant().map(Folded::from)).or(absorbed)
 }
 
+/// `insert_strided_slice %v, %w` of one type becomes `%v`, which covers all of `%w`.
 pub(in crate::vector) fn insert_slice(ir: &mut Folder<'_>, op: InsertSlice) -> Option<Folded> {
     let value = op.value(ir);
     (value.ty(ir) == op.result_type(ir, 0)).then(|| value.into())
 }
 
+/// `extract_strided_slice %v` of all of `%v` becomes `%v`, and a slice of a constant becomes a constant.
+/// A slice of `insert_strided_slice %v` becomes one of `%v`, if it lies in `%v` and no later insertion touches it.
 pub(in crate::vector) fn extract_slice(ir: &mut Folder<'_>, op: ExtractSlice) -> Option<Folded> {
-    let (source, ty, offsets) = (op.source(ir), op.result_type(ir, 0), numbers(op.offsets(ir)));
+    let source = op.source(ir);
+    let ty = op.result_type(ir, 0);
+    let offsets = numbers(op.offsets(ir));
     if source.ty(ir) == ty {
         return Some(source.into());
     }
@@ -49,7 +57,9 @@ fn inserted_around(ir: &Ir, mut vector: Value, offsets: &[i64], shape: &[i64]) -
     for _ in 0..SEARCH_LIMIT {
         let insertion: InsertSlice = vector.producer(ir)?;
         let inserted = extents(insertion.value(ir).ty(ir));
-        (inserted.len() == shape.len()).then_some(())?;
+        if inserted.len() != shape.len() {
+            return None;
+        }
         let starts = offsets.iter().chain(std::iter::repeat(&0));
         let relative: Ints =
             numbers(insertion.offsets(ir)).iter().zip(starts).map(|(origin, start)| start - origin).collect();
@@ -58,7 +68,9 @@ fn inserted_around(ir: &Ir, mut vector: Value, offsets: &[i64], shape: &[i64]) -
         if sides().all(|(start, end, extent)| start >= 0 && end <= extent) {
             return Some((insertion.value(ir), relative)).filter(|found| found.0 != vector);
         }
-        sides().any(|(start, end, extent)| end <= 0 || start >= extent).then_some(())?;
+        if !sides().any(|(start, end, extent)| end <= 0 || start >= extent) {
+            return None;
+        }
         vector = insertion.dest(ir);
     }
     None

@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
-use ir_core::{Attr, InsertPoint, Op, OpState, Rewriter, Type, Value};
+use ir_core::{Attr, InsertPoint, Ir, Op, OpState, Rewriter, Type, Value};
 
+use crate::arith::attrs::{NO_SIGNED_ZEROS, REASSOCIATE};
 use crate::arith::build::BinaryOp;
-use crate::arith::ops::CmpI;
+use crate::arith::ops::{AddF, CmpI};
 use crate::arith::{IntPredicate, build};
 use crate::shared::constants::uniform_int;
 use crate::shared::edits::{replace, replace_acyclic};
@@ -48,11 +49,17 @@ fn arith_op(kind: Attr, ty: Type) -> Option<BinaryOp> {
     combining_op(kind, ty).filter(|_| !element.is_integer() || element.is_signless_integer())
 }
 
+/// `reduction <add>, %v, %acc` of one fixed lane becomes `add(extract %v, %acc)`, with the same fast-math flags.
+/// One step has no order to change. A mask selects `%acc` instead.
 pub(in crate::vector) fn reduce_one_lane(rw: &mut Rewriter<'_>, op: Reduction) -> Option<()> {
-    let (source, acc, ty) = (op.source(rw), op.acc(rw), op.result_type(rw, 0));
+    let source = op.source(rw);
+    let acc = op.acc(rw);
+    let ty = op.result_type(rw, 0);
     let combine = arith_op(op.kind(rw), ty).filter(|_| fixed_len(source.ty(rw)) == Some(1))?;
     // With no accumulator, a lane that is masked off would have to become the neutral element.
-    (acc.is_some() || masking_op(rw, *op).is_none()).then_some(())?;
+    if acc.is_none() && masking_op(rw, *op).is_some() {
+        return None;
+    }
     let (root, mask) = leave_mask(rw, *op);
     let mask = mask.map(|mask| without_units(rw, *op, mask, ty));
     let mut result = without_units(rw, *op, source, ty);
@@ -64,11 +71,17 @@ pub(in crate::vector) fn reduce_one_lane(rw: &mut Rewriter<'_>, op: Reduction) -
     replace_acyclic(rw, root, &[result])
 }
 
-/// If each reduced dimension has one lane, all that is left to do is to combine with the accumulator.
+/// `multi_reduction <add>, %v, %acc` over fixed dimensions of one lane becomes `add(%acc, shape_cast %v)`. One step
+/// has no order to change. A mask selects `%acc` instead.
 pub(in crate::vector) fn reduce_unit_dims(rw: &mut Rewriter<'_>, op: MultiReduction) -> Option<()> {
-    let (source, acc, ty) = (op.source(rw), op.acc(rw), op.result_type(rw, 0));
-    let (source_dims, combine) = (dims(source.ty(rw)), arith_op(op.kind(rw), ty)?);
-    ints(op.reduction_dims(rw)).iter().all(|&dim| source_dims[dim as usize] == Dim::UNIT).then_some(())?;
+    let source = op.source(rw);
+    let acc = op.acc(rw);
+    let ty = op.result_type(rw, 0);
+    let source_dims = dims(source.ty(rw));
+    let combine = arith_op(op.kind(rw), ty)?;
+    if !ints(op.reduction_dims(rw)).iter().all(|&dim| source_dims[dim as usize] == Dim::UNIT) {
+        return None;
+    }
     let (root, mask) = leave_mask(rw, *op);
     let mask = mask.map(|mask| without_units(rw, *op, mask, ty));
     let lanes = without_units(rw, *op, source, ty);
@@ -77,10 +90,17 @@ pub(in crate::vector) fn reduce_unit_dims(rw: &mut Rewriter<'_>, op: MultiReduct
     replace_acyclic(rw, root, &[result])
 }
 
-/// `contract(a, b, 0) + c` becomes `contract(a, b, c)`.
+/// `contract(a, b, 0) + c` becomes `contract(a, b, c)`, if the contraction adds.
+/// That adds `c` first instead of last, and drops a `+ 0`. Integers allow both, but a float sum needs the flags
+/// `reassoc` and `nsz`.
 pub(super) fn add_to_contraction(rw: &mut Rewriter<'_>, sum: Op) -> Option<()> {
+    const REORDERS: u64 = REASSOCIATE | NO_SIGNED_ZEROS;
+    if sum.is::<AddF>(rw) && sum.property(rw, "fastmath")?.as_enum()? & REORDERS != REORDERS {
+        return None;
+    }
     let (contraction, term) = [(0, 1), (1, 0)].into_iter().find_map(|(own, other)| {
-        let (contraction, term) = (sum.operand(rw, own).producer::<Contract>(rw)?, sum.operand(rw, other));
+        let contraction = sum.operand(rw, own).producer::<Contract>(rw)?;
+        let term = sum.operand(rw, other);
         let starts_at_zero = contraction.acc(rw).constant(rw)? == Attr::zero(term.ty(rw))?;
         (starts_at_zero && contraction.kind(rw) == add_kind()).then_some((contraction, term))
     })?;
@@ -89,19 +109,28 @@ pub(super) fn add_to_contraction(rw: &mut Rewriter<'_>, sum: Op) -> Option<()> {
     replace(rw, sum, state)
 }
 
-/// Decides one comparison of `0, 1, ...` with a splat that all lanes answer alike.
+/// What `comparison` of `0, 1, ..., last` with a splat gives, if all lanes answer alike.
+fn uniform_answer(ir: &Ir, comparison: CmpI, last: u64) -> Option<Attr> {
+    let bound = uniform_int(comparison.rhs(ir).constant(ir)?)?.to_i64()?;
+    let predicate = IntPredicate::of(comparison.predicate(ir));
+    let holds = predicate.holds_for(Some(Ordering::Less));
+    let last_order = last.cmp(&bound.try_into().ok()?);
+    let is_uniform = !predicate.is_signed() && last_order.is_le() && predicate.holds_for(Some(last_order)) == holds;
+    uniform_bools(comparison.result_type(ir, 0), holds).filter(|_| is_uniform)
+}
+
+/// `cmpi ult, step, dense<4>` becomes `dense<true>` for up to four lanes, and likewise for the other unsigned
+/// predicates. The number of lanes must be fixed.
 pub(in crate::vector) fn step_below_bound(rw: &mut Rewriter<'_>, op: Step) -> Option<()> {
     let steps = op.result(rw);
     let last = fixed_len(steps.ty(rw))? as u64 - 1;
-    let (comparison, holds) = steps.users(rw).find_map(|user| {
+    let decide = |user: Op| {
         let comparison = user.cast::<CmpI>(rw).filter(|comparison| comparison.lhs(rw) == steps)?;
-        let bound = uniform_int(comparison.rhs(rw).constant(rw)?)?.to_i64()?;
-        let predicate = IntPredicate::of(comparison.predicate(rw));
-        let holds = predicate.holds_for(Some(Ordering::Less));
-        let last_order = last.cmp(&bound.try_into().ok()?);
-        (!predicate.is_signed() && last_order.is_le() && predicate.holds_for(Some(last_order)) == holds)
-            .then_some((comparison, holds))
-    })?;
-    let constant = uniform_bools(comparison.result_type(rw, 0), holds)?;
-    replace(rw, comparison, build::constant(constant, comparison.location(rw)))
+        Some((user, uniform_answer(rw, comparison, last)?))
+    };
+    let decided: Vec<(Op, Attr)> = steps.users(rw).filter_map(decide).collect();
+    for &(comparison, answer) in &decided {
+        rw.replace_with(comparison, build::constant(answer, comparison.location(rw)));
+    }
+    (!decided.is_empty()).then_some(())
 }

@@ -12,47 +12,65 @@ use crate::vector::dims::{Dim, dims, fixed_len, is_broadcastable, part_type, ran
 use crate::vector::ops::{Broadcast, Extract, ExtractSlice, FromElements, Insert, InsertSlice, ShapeCast, ToElements};
 use crate::vector::sources::{broadcast_source, extract_at, known_position, splat_source};
 
-/// A part that spans all that was broadcast is a smaller broadcast.
+/// `extract (broadcast %v)[p]` becomes a smaller `broadcast %v`, if the part spans all of `%v`, so that `p` does
+/// not matter.
 pub(in crate::vector) fn extract_from_broadcast(rw: &mut Rewriter<'_>, op: Extract) -> Option<()> {
-    let (input, ty) = (broadcast_source(rw, op.source(rw))?, op.result_type(rw, 0));
-    is_broadcastable(input.ty(rw), ty).then_some(())?;
+    let input = broadcast_source(rw, op.source(rw))?;
+    let ty = op.result_type(rw, 0);
+    if !is_broadcastable(input.ty(rw), ty) {
+        return None;
+    }
     as_broadcast(rw, *op, input)
 }
 
-/// A part of a shape cast that has all the elements is another shape cast.
+/// `extract (shape_cast %v)[0]` becomes `shape_cast %v`, if the part has all the elements, whatever `vscale` is.
 pub(in crate::vector) fn extract_everything(rw: &mut Rewriter<'_>, op: Extract) -> Option<()> {
-    let (source, ty) = (op.source(rw).producer::<ShapeCast>(rw)?.source(rw), op.result_type(rw, 0));
-    (ty.is_vector() && same_volume(source.ty(rw), ty)).then_some(())?;
+    let source = op.source(rw).producer::<ShapeCast>(rw)?.source(rw);
+    let ty = op.result_type(rw, 0);
+    if !ty.is_vector() || !same_volume(source.ty(rw), ty) {
+        return None;
+    }
     as_shape_cast(rw, *op, source)
 }
 
+/// `extract (from_elements %a, %b, %c, %d)[1]` becomes `from_elements %c, %d`. The position must be known.
 pub(in crate::vector) fn extract_from_elements(rw: &mut Rewriter<'_>, op: Extract) -> Option<()> {
-    let (source, ty) = (op.source(rw), op.result_type(rw, 0));
+    let source = op.source(rw);
+    let ty = op.result_type(rw, 0);
     let elements = source.producer::<FromElements>(rw).filter(|_| ty.is_vector())?.elements(rw);
     let start = element_number(known_position(rw, *op)?, extents(source.ty(rw)))?;
     let state = FromElements::at(op.location(rw)).operands(&elements[start..][..fixed_len(ty)?]).result(ty);
     replace(rw, op, state)
 }
 
-/// An inserted vector that leaves nothing of the destination only gains leading units.
+/// `insert %v, %w[0]` becomes `broadcast %v`, if it leaves nothing of `%w`, so that `%v` only gains leading units.
 pub(in crate::vector) fn insert_everything(rw: &mut Rewriter<'_>, op: Insert) -> Option<()> {
-    let (value, ty) = (op.value(rw), op.result_type(rw, 0));
-    (value.ty(rw).is_vector() && same_volume(value.ty(rw), ty)).then_some(())?;
+    let value = op.value(rw);
+    let ty = op.result_type(rw, 0);
+    if !value.ty(rw).is_vector() || !same_volume(value.ty(rw), ty) {
+        return None;
+    }
     as_broadcast(rw, *op, value)
 }
 
+/// `insert (broadcast %x), (broadcast %x)[p]` becomes `broadcast %x`, for one scalar `%x`.
 pub(in crate::vector) fn insert_into_splat(rw: &mut Rewriter<'_>, op: Insert) -> Option<()> {
     let scalar = splat_source(rw, op.value(rw))?;
-    (splat_source(rw, op.dest(rw))? == scalar).then_some(())?;
+    if splat_source(rw, op.dest(rw))? != scalar {
+        return None;
+    }
     as_broadcast(rw, *op, scalar)
 }
 
-/// A chain of insertions that sets every element becomes `vector.from_elements`.
+/// `insert %b, (insert %a, %w[0])[1]` becomes `from_elements %a, %b`, if known positions set every element. A later
+/// insertion wins over an earlier one.
 pub(in crate::vector) fn inserts_that_fill(rw: &mut Rewriter<'_>, last: Insert) -> Option<()> {
     /// More elements are better left in their vectors than listed one by one.
     const MOST_LISTED: usize = 1 << 16;
 
-    let (result, ty, location) = (last.result(rw), last.result_type(rw, 0), last.location(rw));
+    let result = last.result(rw);
+    let ty = last.result_type(rw, 0);
+    let location = last.location(rw);
     let count = fixed_len(ty).filter(|&count| count <= MOST_LISTED)?;
     let is_continued = |user: Op| user.cast::<Insert>(rw).is_some_and(|next| next.dest(rw) == result);
     if result.users(rw).any(is_continued) {
@@ -61,13 +79,19 @@ pub(in crate::vector) fn inserts_that_fill(rw: &mut Rewriter<'_>, last: Insert) 
     // No link has a second user and none continues `last`, so this cannot run in a cycle.
     let mut parts = Vec::new();
     for link in std::iter::successors(Some(last), |link| link.dest(rw).producer(rw)) {
-        (link == last || link.result(rw).has_one_use(rw)).then_some(())?;
-        let (start, value) = (element_number(known_position(rw, *link)?, extents(ty))?, link.value(rw));
+        if link != last && !link.result(rw).has_one_use(rw) {
+            return None;
+        }
+        let start = element_number(known_position(rw, *link)?, extents(ty))?;
+        let value = link.value(rw);
         parts.push((start..start + fixed_len(value.ty(rw))?, value));
     }
-    (parts.iter().map(|part| part.0.len()).sum::<usize>() >= count).then_some(())?;
+    if parts.iter().map(|part| part.0.len()).sum::<usize>() < count {
+        return None;
+    }
 
-    let (mut is_set, mut missing) = (vec![false; count], count);
+    let mut is_set = vec![false; count];
+    let mut missing = count;
     let needed = parts.iter().position(|(range, _)| {
         missing -= is_set[range.clone()].iter().filter(|&&is_set| !is_set).count();
         is_set[range.clone()].fill(true);
@@ -90,13 +114,16 @@ fn split(rw: &mut Rewriter<'_>, origin: Op, vector: Value) -> Values {
     rw.insert(state).results(rw).into()
 }
 
-/// A slice of a broadcast becomes a broadcast of a slice.
+/// `extract_strided_slice(broadcast %v)` becomes `broadcast(extract_strided_slice %v)`. Only dimensions that `%v`
+/// really has are cut; along the others all lanes are equal.
 pub(in crate::vector) fn slice_of_broadcast(rw: &mut Rewriter<'_>, op: ExtractSlice) -> Option<()> {
     let mut source = op.source(rw).producer::<Broadcast>(rw)?.source(rw);
-    let (from, to) = (source.ty(rw), op.result_type(rw, 0));
+    let from = source.ty(rw);
+    let to = op.result_type(rw, 0);
     if !is_broadcastable(from, to) {
         let added = rank(to) - rank(from);
-        let (mut offsets, mut part) = (Ints::from_slice(&numbers(op.offsets(rw))[added..]), dims(from));
+        let mut offsets = Ints::from_slice(&numbers(op.offsets(rw))[added..]);
+        let mut part = dims(from);
         for ((offset, dim), &size) in offsets.iter_mut().zip(&mut part).zip(&extents(to)[added..]) {
             if *dim == Dim::UNIT { *offset = 0 } else { dim.extent = size }
         }
@@ -109,12 +136,17 @@ pub(in crate::vector) fn slice_of_broadcast(rw: &mut Rewriter<'_>, op: ExtractSl
     as_broadcast(rw, *op, source)
 }
 
-/// A slice of sizes `1, ..., 1, whole, ..., whole` is an extraction and a shape cast.
+/// `extract_strided_slice %v` of sizes `1, ..., 1, whole, ..., whole` becomes `shape_cast(extract %v[offsets])`,
+/// for a fixed `%v`.
 pub(in crate::vector) fn contiguous_slice(rw: &mut Rewriter<'_>, op: ExtractSlice) -> Option<()> {
-    let (source, sizes, mut offsets) = (op.source(rw), numbers(op.sizes(rw)), numbers(op.offsets(rw)));
+    let source = op.source(rw);
+    let sizes = numbers(op.sizes(rw));
+    let mut offsets = numbers(op.offsets(rw));
     let whole = source.ty(rw);
     let mut depth = 1 + sizes.iter().zip(extents(whole)).rposition(|(size, extent)| size != extent)?;
-    (!whole.is_scalable() && depth < rank(whole) && sizes[..depth].iter().all(|&size| size == 1)).then_some(())?;
+    if whole.is_scalable() || depth >= rank(whole) || !sizes[..depth].iter().all(|&size| size == 1) {
+        return None;
+    }
     while depth + 1 < sizes.len() && sizes[depth] == 1 {
         depth += 1;
     }
@@ -124,53 +156,70 @@ pub(in crate::vector) fn contiguous_slice(rw: &mut Rewriter<'_>, op: ExtractSlic
     as_shape_cast(rw, *op, part)
 }
 
-/// Inserting a slice where it was taken from, or a splat into the same splat, changes nothing.
+/// `insert_strided_slice (extract_strided_slice %w), %w` at the same offsets becomes `%w`, and so does a broadcast
+/// scalar in a broadcast of that scalar.
 pub(in crate::vector) fn insert_what_is_there(rw: &mut Rewriter<'_>, op: InsertSlice) -> Option<()> {
-    let (value, dest) = (op.value(rw), op.dest(rw));
+    let value = op.value(rw);
+    let dest = op.dest(rw);
     let is_same_splat = splat_source(rw, value).is_some_and(|scalar| splat_source(rw, dest) == Some(scalar));
     let is_put_back = value
         .producer::<ExtractSlice>(rw)
         .is_some_and(|slice| slice.source(rw) == dest && slice.offsets(rw) == op.offsets(rw));
-    (is_same_splat || is_put_back).then_some(())?;
+    if !is_same_splat && !is_put_back {
+        return None;
+    }
     replace_acyclic(rw, *op, &[dest])
 }
 
+/// `insert_strided_slice` of one dense constant into another becomes a constant, if that is fixed and small.
 pub(in crate::vector) fn insert_constant_slice(rw: &mut Rewriter<'_>, op: InsertSlice) -> Option<()> {
-    let (dest, part) = (op.dest(rw), op.value(rw).constant(rw)?);
+    let dest = op.dest(rw);
+    let part = op.value(rw).constant(rw)?;
     let constant = overwrite(rw, dest, dest.constant(rw)?, part, &numbers(op.offsets(rw)))?;
     replace(rw, op, build::constant(constant, op.location(rw)))
 }
 
+/// `from_elements %x, %x` becomes `broadcast %x`, if all are that one value.
 pub(in crate::vector) fn equal_elements(rw: &mut Rewriter<'_>, op: FromElements) -> Option<()> {
     let (&first, rest) = op.elements(rw).split_first()?;
-    rest.iter().all(|&element| element == first).then_some(())?;
+    if !rest.iter().all(|&element| element == first) {
+        return None;
+    }
     as_broadcast(rw, *op, first)
 }
 
-/// Elements that were extracted in order, and make up a whole part of one vector, are that part reshaped.
+/// `from_elements (extract %v[1, 0]), (extract %v[1, 1])` becomes `shape_cast(extract %v[1])`. The elements must
+/// make up a whole part of one vector, in order.
 pub(in crate::vector) fn consecutive_elements(rw: &mut Rewriter<'_>, op: FromElements) -> Option<()> {
     let elements = op.elements(rw);
     let first: Extract = elements.first()?.producer(rw)?;
-    let (source, position) = (first.source(rw), known_position(rw, *first)?);
-    let (whole, shape) = (source.ty(rw), extents(source.ty(rw)));
+    let source = first.source(rw);
+    let position = known_position(rw, *first)?;
+    let whole = source.ty(rw);
+    let shape = extents(source.ty(rw));
     let start = element_number(position, shape).filter(|_| position.len() == shape.len())?;
     let is_in_place = |(offset, element): (usize, &Value)| {
         let extraction = element.producer::<Extract>(rw).filter(|extraction| extraction.source(rw) == source);
         extraction.and_then(|extraction| element_number(known_position(rw, *extraction)?, shape))
             == Some(start + offset)
     };
-    elements.iter().enumerate().all(is_in_place).then_some(())?;
+    if !elements.iter().enumerate().all(is_in_place) {
+        return None;
+    }
     let holds_all = |part: &Type| fixed_len(*part) == Some(elements.len());
     let part = (0..shape.len()).rev().filter_map(|depth| part_type(whole, depth)).find(holds_all)?;
-    start.is_multiple_of(elements.len()).then_some(())?;
+    if !start.is_multiple_of(elements.len()) {
+        return None;
+    }
     let state = extract_at(rw, *op, source, &position[..shape.len() - rank(part)], part);
     let part = rw.folded_value(state);
     as_shape_cast(rw, *op, part)
 }
 
-/// The elements of a broadcast are those of its source, repeated.
+/// `to_elements(broadcast %v)` becomes the results of `to_elements %v`, each wherever the broadcast repeats it.
 pub(in crate::vector) fn elements_of_broadcast(rw: &mut Rewriter<'_>, op: ToElements) -> Option<()> {
-    let (whole, shape) = (op.source(rw), extents(op.source(rw).ty(rw)));
+    let whole = op.source(rw);
+    let shape = extents(op.source(rw).ty(rw));
     let source = whole.producer::<Broadcast>(rw)?.source(rw);
     let source_shape = source.ty(rw).shape().filter(|_| source != whole)?;
     let origin = |number| {

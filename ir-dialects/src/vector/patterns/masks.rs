@@ -4,7 +4,7 @@ use ir_core::{Attr, DYNAMIC, InsertPoint, Ir, Op, Rewriter, Value, Values};
 
 use crate::arith::build::{self, BinaryOp};
 use crate::arith::ops::MulI;
-use crate::shared::edits::replace;
+use crate::shared::edits::{has_result_of, replace};
 use crate::shared::lists::{Ints, ints, numbers};
 use crate::shared::permutations::permuted;
 use crate::shared::shapes::extents;
@@ -42,10 +42,13 @@ fn vscale_multiple(ir: &Ir, value: Value) -> Option<i64> {
         return Some(1);
     }
     let product: MulI = value.producer(ir)?;
-    let (lhs, rhs) = (product.lhs(ir), product.rhs(ir));
+    let lhs = product.lhs(ir);
+    let rhs = product.rhs(ir);
     if is_vscale(lhs) { rhs.constant_int(ir) } else { lhs.constant_int(ir).filter(|_| is_vscale(rhs)) }
 }
 
+/// `create_mask %c3` becomes `constant_mask [3]`, with each bound clamped to its extent. A scalable dimension must
+/// be empty, or be covered by a multiple of `vscale`.
 pub(in crate::vector) fn known_mask_bounds(rw: &mut Rewriter<'_>, op: CreateMask) -> Option<()> {
     let dims = dims(op.result_type(rw, 0)).into_iter().chain([Dim::UNIT]);
     let size = |(&bound, dim): (&Value, Dim)| match bound.constant_int(rw) {
@@ -56,9 +59,12 @@ pub(in crate::vector) fn known_mask_bounds(rw: &mut Rewriter<'_>, op: CreateMask
     as_constant_mask(rw, *op, sizes)
 }
 
-/// A part of a mask is all false, or a mask with the remaining bounds.
+/// `extract (create_mask %a, %b)[p]` becomes `create_mask %b` if `p` is known to be below `%a`, and `dense<false>`
+/// if it is known not to be.
 pub(in crate::vector) fn extract_from_mask(rw: &mut Rewriter<'_>, op: Extract) -> Option<()> {
-    let (mask, ty, position) = (op.source(rw), op.result_type(rw, 0), stored_position(rw, *op));
+    let mask = op.source(rw);
+    let ty = op.result_type(rw, 0);
+    let position = stored_position(rw, *op);
     let bounds = created_bounds(rw, mask).filter(|_| ty.is_vector())?;
     let is_inside = |((&entry, bound), dim): ((&i64, &Value), Dim)| match bound.constant_int(rw)? {
         bound if entry == DYNAMIC => (!dim.is_scalable && bound >= dim.extent).then_some(true),
@@ -68,12 +74,19 @@ pub(in crate::vector) fn extract_from_mask(rw: &mut Rewriter<'_>, op: Extract) -
     if inside.contains(&Some(false)) || uniform_mask(rw, mask) == Some(false) {
         return replace(rw, op, build::constant(uniform_bools(ty, false)?, op.location(rw)));
     }
-    (!inside.contains(&None) && position.len() + rank(ty) == bounds.len()).then_some(())?;
+    if inside.contains(&None) || position.len() + rank(ty) != bounds.len() {
+        return None;
+    }
     as_create_mask(rw, *op, bounds[position.len()..].into())
 }
 
+/// `extract_strided_slice (create_mask %n)` at offset 2 becomes `create_mask (%n - 2)`, and likewise for
+/// `constant_mask`. A mask clamps its bounds, so any difference will do that does not wrap; only a bound within the
+/// offset of the least index would.
 pub(in crate::vector) fn slice_of_mask(rw: &mut Rewriter<'_>, op: ExtractSlice) -> Option<()> {
-    let (mask, offsets, location) = (op.source(rw), numbers(op.offsets(rw)), op.location(rw));
+    let mask = op.source(rw);
+    let offsets = numbers(op.offsets(rw));
+    let location = op.location(rw);
     if let Some(sizes) = constant_sizes(rw, mask) {
         let sides = sizes.iter().zip(offsets.iter().chain(std::iter::repeat(&0))).zip(extents(op.result_type(rw, 0)));
         return as_constant_mask(
@@ -90,41 +103,60 @@ pub(in crate::vector) fn slice_of_mask(rw: &mut Rewriter<'_>, op: ExtractSlice) 
     as_create_mask(rw, *op, bounds)
 }
 
+/// `transpose (create_mask %a, %b)` becomes `create_mask %b, %a`, and likewise for `constant_mask`. A box at the
+/// origin stays one.
 pub(in crate::vector) fn transpose_of_mask(rw: &mut Rewriter<'_>, op: Transpose) -> Option<()> {
-    let (mask, permutation) = (op.source(rw), ints(op.permutation(rw)));
+    let mask = op.source(rw);
+    let permutation = ints(op.permutation(rw));
     let keeps_scalability = permuted(&dims(mask.ty(rw)), permutation)[..] == dims(op.result_type(rw, 0))[..];
-    (keeps_scalability && !permutation.is_empty()).then_some(())?;
+    if !keeps_scalability || permutation.is_empty() {
+        return None;
+    }
     match constant_sizes(rw, mask) {
         Some(sizes) => as_constant_mask(rw, *op, permuted(sizes, permutation)),
         None => as_create_mask(rw, *op, permuted(&created_bounds(rw, mask)?, permutation)[..].into()),
     }
 }
 
-/// A shape cast that drops the trailing units of a mask, all of them set, is a mask of lower rank.
+/// `shape_cast (create_mask %n, %c1)` that drops trailing units becomes `create_mask %n`, and likewise for
+/// `constant_mask`. Each dropped unit must be set.
 pub(in crate::vector) fn trim_mask(rw: &mut Rewriter<'_>, op: ShapeCast) -> Option<()> {
     let mask = op.source(rw);
-    let (from, to) = (dims(mask.ty(rw)), dims(op.result_type(rw, 0)));
+    let from = dims(mask.ty(rw));
+    let to = dims(op.result_type(rw, 0));
     let kept = from.iter().rposition(|&dim| dim != Dim::UNIT).map_or(1, |last| last + 1);
-    (from.get(..kept)? == &to[..]).then_some(())?;
+    if from.get(..kept)? != &to[..] {
+        return None;
+    }
     if let Some(sizes) = constant_sizes(rw, mask) {
-        sizes[kept..].iter().all(|&size| size == 1).then_some(())?;
+        if !sizes[kept..].iter().all(|&size| size == 1) {
+            return None;
+        }
         return as_constant_mask(rw, *op, sizes[..kept].into());
     }
     let bounds = created_bounds(rw, mask)?;
-    bounds[kept..].iter().all(|bound| bound.constant_int(rw) == Some(1)).then_some(())?;
+    if !bounds[kept..].iter().all(|bound| bound.constant_int(rw) == Some(1)) {
+        return None;
+    }
     as_create_mask(rw, *op, bounds[..kept].into())
 }
 
-/// A `vector.mask` around nothing, or with every lane set, need not be there.
+/// `mask %m { op }` becomes `op`, if every lane is known to be set. Around no op it becomes what it yields, or a
+/// `select` between that and the pass-through value.
 pub(in crate::vector) fn needless_mask(rw: &mut Rewriter<'_>, op: Mask) -> Option<()> {
-    let (mask, exit) = (op.mask(rw), op.body(rw).ops(rw).last()?);
+    let mask = op.mask(rw);
+    let exit = op.body(rw).ops(rw).last()?;
     let values: Values = exit.operands(rw).into();
-    values.iter().all(|value| value.op(rw) != Some(*op)).then_some(())?;
+    if has_result_of(rw, *op, &values) {
+        return None;
+    }
     match (exit.previous(rw), op.passthru(rw)) {
         (Some(masked), _) => uniform_mask(rw, mask)?.then(|| rw.move_op(masked, InsertPoint::Before(*op)))?,
         (None, None) => {}
         (None, Some(passthru)) => {
-            (dims(passthru.ty(rw)) == dims(mask.ty(rw))).then_some(())?;
+            if dims(passthru.ty(rw)) != dims(mask.ty(rw)) {
+                return None;
+            }
             return replace(rw, op, build::select(mask, values[0], passthru, op.location(rw)));
         }
     }

@@ -21,7 +21,9 @@ pub(super) fn add_to_other_dialects(patterns: &mut PatternSet) {
 
 /// Replaces `op` by the op called `name` that makes a result of the same type from `source`.
 fn convert(rw: &mut Rewriter<'_>, op: Op, name: OpName, source: Value) -> Option<()> {
-    (source.op(rw) != Some(op)).then_some(())?;
+    if source.op(rw) == Some(op) {
+        return None;
+    }
     let state = OpState::new(name, op.location(rw)).operand(source).result(op.result_type(rw, 0));
     replace(rw, op, state)
 }

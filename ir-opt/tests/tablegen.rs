@@ -238,6 +238,8 @@ fn rules_see_what_cpp_would() {
     headers_or_return!();
     let check = |op: &str| body(foggy(), "%s: !fog.sheet<2xf16>", op, "");
     check(r#""fog.cut"(%s) : (!fog.sheet<2xf16>) -> f16"#).unwrap();
+    check(r#""fog.fold"(%s) : (!fog.sheet<2xf16>) -> !fog.sheet<1x2xf16>"#).unwrap();
+    check(r#""fog.net"() ({ %0 = arith.addi %0, %0 : i8  "fog.end"() : () -> () }) : () -> ()"#).unwrap();
     check(r#""fog.few"() <{count = 7 : i32}> : () -> ()"#).unwrap();
     assert!(check(r#""fog.few"() <{count = -1 : i32}> : () -> ()"#).unwrap_err().contains("count is below 8"));
     assert_eq!(check(r#""fog.step"() : () -> !fog.span<from 0 to 7>"#).as_deref(), Ok("%0 = fog.step"));

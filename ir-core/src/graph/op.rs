@@ -27,11 +27,10 @@ impl Op {
         self.def(ir).has(traits)
     }
 
-    /// Whether it has `traits`, or is unregistered and so might.
+    /// Whether it has `traits`, or might: it is unregistered, or C++ decides that.
     #[inline]
     pub fn might_have(self, ir: &Ir, traits: Traits) -> bool {
-        let def = self.def(ir);
-        def.has(traits) || !def.is_registered()
+        self.def(ir).might_have(traits)
     }
 
     /// Its implementation of the interface `I`, such as `dyn Branch`.

@@ -150,6 +150,9 @@ fn check_rule(ir: &Ir, op: Op, def: &OpDef, rule: &TypeRule) -> Verdict {
                 return Ok(());
             }
             let Some(wanted) = derive(from) else {
+                if def.is_partly_known() {
+                    return Ok(());
+                }
                 bail!("cannot have `{source}` of type `{from}`: no type of `{target}` follows from it")
             };
             let agrees = if *is_list { found == wanted } else { found.iter().all(|ty| *ty == wanted[0]) };

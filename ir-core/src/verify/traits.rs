@@ -151,6 +151,7 @@ fn check_pairs(mut types: impl Iterator<Item = Type>, what: &str, agrees: fn(Typ
 fn same_type(ir: &Ir, op: Op) -> Verdict {
     check_pairs(all_types(ir, op), "one type for all operands and results", |a, b| {
         a.element_or_self() == b.element_or_self() && a.has_compatible_shape(b) && a.encoding() == b.encoding()
+            || a.has_unknown_shape() && b.has_unknown_shape()
     })?;
     // The other operands may know more or less of the shape, but the results are inferred from the first.
     let inferred = op.operands(ir).iter().take(1).chain(op.results(ir)).map(|value| value.ty(ir));
@@ -163,12 +164,14 @@ fn same_operand_types(ir: &Ir, op: Op) -> Verdict {
 
 fn same_element_type(ir: &Ir, op: Op) -> Verdict {
     check_pairs(all_types(ir, op), "one element type for all operands and results", |a, b| {
-        a.element_or_self() == b.element_or_self()
+        a.element_or_self() == b.element_or_self() || a.has_unknown_shape() || b.has_unknown_shape()
     })
 }
 
 fn same_shape(ir: &Ir, op: Op) -> Verdict {
-    check_pairs(all_types(ir, op), "one shape for all operands and results", |a, b| a.is_shaped() == b.is_shaped())?;
+    check_pairs(all_types(ir, op), "one shape for all operands and results", |a, b| {
+        a.is_shaped() == b.is_shaped() || a.has_unknown_shape() || b.has_unknown_shape()
+    })?;
     check_shapes(all_types(ir, op).filter(|ty| ty.is_shaped()))
 }
 

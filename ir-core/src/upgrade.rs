@@ -34,5 +34,6 @@ pub trait Upgrader: Sync + std::fmt::Debug {
     fn strided_layout(&self, map: AffineMap) -> Option<Attr>;
 
     /// Turns what was read, which is not verified, into today's ops. Gives the errors.
-    fn finish(&self, ir: &mut Ir, era: Era) -> Vec<Diagnostic>;
+    /// `tokens` and `version` are as for [`era`](Self::era).
+    fn finish(&self, ir: &mut Ir, tokens: &mut dyn Iterator<Item = &str>, version: Option<u32>) -> Vec<Diagnostic>;
 }

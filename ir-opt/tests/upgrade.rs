@@ -62,6 +62,32 @@ fn threads_change_nothing() {
     assert!(serial == parallel && serial.contains("opaque_1"));
 }
 
+#[test]
+fn an_op_with_two_meanings_needs_the_version() {
+    let convolution = "func.func @f(%a: memref<?x?x?x?x?xf32>) {
+        linalg.conv_2d_ngchw_fgchw ins(%a, %a : memref<?x?x?x?x?xf32>, memref<?x?x?x?x?xf32>)
+          outs(%a : memref<?x?x?x?x?xf32>)  return }";
+    let transfer = "func.func @f(%m: memref<?x?xf32>, %i: index, %v: vector<2x2xf32>, %k: vector<2x2xi1>) {
+        vector.transfer_write %v, %m[%i, %i], %k {permutation_map = affine_map<(i, j) -> (j, i)>}
+          : vector<2x2xf32>, memref<?x?xf32>  return }";
+    let pooling = "func @f(%a: memref<?x?x?x?xf32>, %w: memref<?x?xf32>) {
+        linalg.pooling_nhwc_max ins(%a, %w : memref<?x?x?x?xf32>, memref<?x?xf32>)
+          outs(%a : memref<?x?x?x?xf32>)  return }";
+    for (text, name, last, old_meaning) in [
+        (convolution, "linalg.conv_2d_ngchw_fgchw", 17, "ngchw_gfchw"),
+        (transfer, "vector.transfer_write", 15, "vector.transpose"),
+        (pooling, "linalg.pooling_nhwc_max", 13, "arith.cmpf ogt"),
+    ] {
+        let refusal = upgrade(&lenient(), text).unwrap_err().to_string();
+        assert!(refusal.contains(name) && refusal.contains("`--upgrade-from`"), "{refusal}");
+        for (version, is_old) in [(last, true), (last + 1, false)] {
+            let options = ParseOptions::default().with_upgrade_from(version);
+            let printed = ir_opt::print(&parse(&lenient(), &Source::new("old.mlir", text), &options).unwrap());
+            assert_eq!(printed.contains(old_meaning), is_old, "{version}: {printed}");
+        }
+    }
+}
+
 /// Each function of each fixture, after the aliases of its file.
 fn seeds() -> Vec<String> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/upgrade")).unwrap();

@@ -1,15 +1,17 @@
 //! The old ops and syntax of `linalg`.
 
 use ir_core::internal::Era;
-use ir_core::{AffineMap, Attr, Op, OpParser, OpState, ParseResult, Rewriter, Verdict, ensure};
+use ir_core::{AffineMap, Attr, DYNAMIC, Op, OpParser, OpState, ParseResult, Rewriter, Verdict, ensure};
 
-use super::edit::{heir, needs, replace, take};
+use super::age::{Age, is_at_most};
+use super::edit::{Checked, heir, needs, operands, replace, take};
 use super::{NO_EQUIVALENT, OldOp};
 use crate::linalg::attrs::{BINARY, CAST, CAST_UNSIGNED, Function, ITERATOR, UNARY};
 use crate::linalg::body::Body;
 use crate::linalg::formula::Formula;
 use crate::linalg::structured::{Indexing, MEMOIZED_MAPS, indexed_shape, maps_attr, payload_type};
 use crate::linalg::syntax::{add_body, parse_operands};
+use crate::shared::shapes::extents;
 
 /// Named products that are gone: each becomes the op `$target`, with the maps of a [`Formula`].
 macro_rules! products {
@@ -19,6 +21,21 @@ macro_rules! products {
                 names: "linalg.elemwise_unary linalg.elemwise_binary",
                 parse: parse_elementwise,
                 translate: elementwise,
+            },
+            OldOp {
+                names: "linalg.conv_1d_ncw",
+                parse: parse_product,
+                translate: |rw, op| renamed(rw, op, "linalg.conv_1d_ncw_fcw"),
+            },
+            OldOp {
+                names: "linalg.conv_2d_nhwc",
+                parse: parse_product,
+                translate: |rw, op| renamed(rw, op, "linalg.conv_2d_nhwc_fhwc"),
+            },
+            OldOp {
+                names: "linalg.conv_3d_ncdhw",
+                parse: parse_product,
+                translate: |rw, op| renamed(rw, op, "linalg.conv_3d_ncdhw_fcdhw"),
             },
             $(OldOp {
                 names: $name,
@@ -78,11 +95,30 @@ fn parse_elementwise(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<(
     let function = state.get("fun").map_or(Some(default), |fun| Function::among(functions, fun));
     let function =
         function.ok_or_else(|| p.error_at(state.location, format!("`fun` must be a `#{}`", functions.name())))?;
+    let function = for_output(p, state, function);
     parse_results(p, state, Body::ApplyConverted(function))
 }
 
+/// On floats, the unsigned extremes were the same as the signed ones.
+fn for_output(p: &mut OpParser<'_>, state: &OpState, function: Function) -> Function {
+    let is_float = state.operands.last().is_some_and(|output| payload_type(output.ty(p.ir())).is_float());
+    match function {
+        Function::MaxUnsigned if is_float => Function::Max,
+        Function::MinUnsigned if is_float => Function::Min,
+        _ => function,
+    }
+}
+
+/// An unsigned pooling, whose output could be of floats. It gets the body that it had.
+pub(super) fn parse_unsigned_pooling(p: &mut OpParser<'_>, state: &mut OpState, function: Function) -> ParseResult<()> {
+    parse_operands(p, state)?;
+    state.set("cast", Attr::enumeration(&CAST, CAST_UNSIGNED));
+    let function = for_output(p, state, function);
+    parse_results(p, state, Body::Pool(function))
+}
+
 /// Replaces `op` by a `target` with these maps, and the same body.
-fn with_maps(rw: &mut Rewriter<'_>, op: Op, target: &str, maps: &[AffineMap]) -> Verdict {
+pub(super) fn with_maps(rw: &mut Rewriter<'_>, op: Op, target: &str, maps: &[AffineMap]) -> Verdict {
     ensure!(maps.len() == op.operands(rw).len(), "needs {} operands", maps.len());
     let (&written, _) = maps.split_last().ok_or_else(|| needs("an output"))?;
     let is_generic = target == "linalg.generic";
@@ -102,8 +138,45 @@ fn with_maps(rw: &mut Rewriter<'_>, op: Op, target: &str, maps: &[AffineMap]) ->
     replace(rw, op, state.with_optional("cast", unsigned_cast(op.name(rw).as_str())))
 }
 
+/// The convolutions that took no steps. `strides` and `dilations` meant nothing to them.
+const WITHOUT_STEPS: [&str; 5] =
+    ["linalg.conv_1d_ncw", "linalg.conv_1d_nwc", "linalg.conv_2d_nhwc", "linalg.conv_3d_ncdhw", "linalg.conv_3d_ndhwc"];
+
+/// Takes the `strides` and `dilations` of a convolution.
+fn take_steps(rw: &mut Rewriter<'_>, op: Op) -> [Option<Attr>; 2] {
+    let has_steps = !WITHOUT_STEPS.contains(&op.name(rw).as_str());
+    ["strides", "dilations"].map(|name| take(rw, op, name).filter(|_| has_steps))
+}
+
+/// Replaces a convolution by the `target` that has the same operands and steps.
+fn renamed(rw: &mut Rewriter<'_>, op: Op, target: &str) -> Verdict {
+    let [input, filter, output] = operands(rw, op)?;
+    let [strides, dilations] = take_steps(rw, op);
+    take(rw, op, "operand_segment_sizes");
+    let mut state = heir(rw, op, target).operands(&[input, filter]).operand(output);
+    if let Some(Indexing::Formula(formula)) = state.name.def().interface() {
+        state.set(MEMOIZED_MAPS, maps_attr(&formula.maps(strides, dilations)));
+    }
+    replace(rw, op, state.with_optional("strides", strides).with_optional("dilations", dilations))
+}
+
+/// Whether the filter of a `conv_2d_ngchw_fgchw` has its groups first, as it once had despite that name.
+fn has_groups_first(rw: &Rewriter<'_>, op: Op, age: Age) -> Checked<bool> {
+    let [_, filter, output] = operands(rw, op)?;
+    let (&[first, second, ..], &[_, groups, filters, ..]) = (extents(filter.ty(rw)), extents(output.ty(rw))) else {
+        return Ok(false);
+    };
+    let agree = |one: i64, other: i64| one == other || one == DYNAMIC || other == DYNAMIC;
+    let fits_old = agree(first, groups) && agree(second, filters);
+    let fits_new = agree(first, filters) && agree(second, groups);
+    match is_at_most(age, 17, "had the groups of its filter first") {
+        Err(_) if fits_old != fits_new || [first, second] == [1, 1] => Ok(!fits_new),
+        by_age => by_age,
+    }
+}
+
 fn product(rw: &mut Rewriter<'_>, op: Op, target: &str, formula: Formula) -> Verdict {
-    let [strides, dilations] = ["strides", "dilations"].map(|name| take(rw, op, name));
+    let [strides, dilations] = take_steps(rw, op);
     let are_steps = [strides, dilations].into_iter().flatten().all(|steps| formula.takes_steps(steps));
     ensure!(are_steps, "needs one `i64` per dimension of its window in `strides` and `dilations`");
     with_maps(rw, op, target, &formula.maps(strides, dilations))
@@ -117,8 +190,12 @@ fn elementwise(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
     with_maps(rw, op, "linalg.generic", &ranks.iter().map(map).collect::<Vec<_>>())
 }
 
-pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
+pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
+    let era = age.era;
     match op.name(rw).as_str() {
+        "linalg.conv_2d_ngchw_fgchw" if has_groups_first(rw, op, age)? => {
+            return renamed(rw, op, "linalg.conv_2d_ngchw_gfchw");
+        }
         "linalg.copy" if era <= Era::Standard => {
             for name in ["inputPermutation", "outputPermutation"] {
                 let is_plain =

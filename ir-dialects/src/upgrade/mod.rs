@@ -6,11 +6,15 @@
 //! 2. It has another custom syntax, and a small parser fills in today's op (`syntax.rs`).
 //! 3. It is read as an op of its own, and translated once the file is read (`OldOp`).
 //!
-//! Then each op of today gets what it still lacks (`properties.rs`). All this happens before the
-//! verifier runs, so nothing here may take an op to be well formed. Valid ops stay as they are.
+//! Then each op of today gets what it still lacks (`properties.rs`), and what it used to compute
+//! (`extremes.rs`, `bodies.rs`). All this happens before the verifier runs, so nothing here may take
+//! an op to be well formed. A valid op changes only if the file's age (`age.rs`) shows that it meant
+//! something else.
 
+mod age;
+mod bodies;
 mod edit;
-mod era;
+mod extremes;
 mod linalg;
 mod loops;
 mod names;
@@ -113,12 +117,7 @@ pub(crate) struct OldReleases;
 
 impl Upgrader for OldReleases {
     fn era(&self, tokens: &mut dyn Iterator<Item = &str>, version: Option<u32>) -> Era {
-        match version {
-            None => era::of(tokens),
-            Some(..=14) => Era::Standard,
-            Some(15 | 16) => Era::BeforeProperties,
-            Some(_) => Era::Current,
-        }
+        age::era_of(tokens, version)
     }
 
     fn op(&self, _: &Context, name: &str, is_quoted: bool, today: Option<OpName>, era: Era) -> Option<OpName> {
@@ -146,12 +145,14 @@ impl Upgrader for OldReleases {
         (layout.count_dynamic() == map.num_symbols() as usize).then(|| layout.attr())
     }
 
-    fn finish(&self, ir: &mut Ir, era: Era) -> Vec<Diagnostic> {
+    fn finish(&self, ir: &mut Ir, tokens: &mut dyn Iterator<Item = &str>, version: Option<u32>) -> Vec<Diagnostic> {
+        let age = age::of(tokens, version);
         let translate =
             |rw: &mut Rewriter<'_>, op: Op| op.interface(rw).map_or(Ok(()), |old: &OldOp| (old.translate)(rw, op));
         let steps = sweep(ir, |_, _| true, translate)
-            .and_then(|()| sweep(ir, |_, _| true, |rw, op| properties::update(rw, op, era)))
-            .and_then(|()| sweep(ir, loops::has_stricter_rules, |rw, op| loops::meet_rules(rw, op, era)));
+            .and_then(|()| sweep(ir, |_, _| true, |rw, op| properties::update(rw, op, age)))
+            .and_then(|()| sweep(ir, bodies::may_differ, |rw, op| bodies::restore(rw, op, age)))
+            .and_then(|()| sweep(ir, loops::has_stricter_rules, |rw, op| loops::meet_rules(rw, op, age.era)));
         steps.err().unwrap_or_default()
     }
 }

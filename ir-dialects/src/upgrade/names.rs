@@ -52,18 +52,16 @@ const RENAMES: &[(&str, &str)] = &[
          linalg.vecmat_i8_i8_i32=vecmat linalg.vecmat_i16_i16_i32=vecmat linalg.vecmat_i32_i32_i32=vecmat \
          linalg.matmul_i8_i8_i32=matmul linalg.matmul_i16_i16_i32=matmul linalg.matmul_i32_i32_i32=matmul \
          linalg.batch_matmul_i8_i8_i32=batch_matmul linalg.batch_matmul_i16_i16_i32=batch_matmul \
-         linalg.batch_matmul_i32_i32_i32=batch_matmul linalg.conv_1d_ncw=conv_1d_ncw_fcw \
+         linalg.batch_matmul_i32_i32_i32=batch_matmul \
          linalg.conv_1d_input_nwc_filter_wcf=conv_1d_nwc_wcf linalg.conv_2d_nchw=conv_2d_nchw_fchw \
-         linalg.conv_2d_nhwc=conv_2d_nhwc_fhwc linalg.conv_2d_input_nhwc_filter_hwcf=conv_2d_nhwc_hwcf \
+         linalg.conv_2d_input_nhwc_filter_hwcf=conv_2d_nhwc_hwcf \
          linalg.conv_2d_input_nhwc_filter_ohwi_poly=conv_2d_nhwc_fhwc \
-         linalg.conv_2d_input_nhwc_filter_ohwi_poly_q=conv_2d_nhwc_fhwc_q linalg.conv_3d_ncdhw=conv_3d_ncdhw_fcdhw \
+         linalg.conv_2d_input_nhwc_filter_ohwi_poly_q=conv_2d_nhwc_fhwc_q \
          linalg.conv_3d_input_ndhwc_filter_dhwcf=conv_3d_ndhwc_dhwcf \
          linalg.depthwise_conv_2d_input_nhwc_filter_hwc=depthwise_conv_2d_nhwc_hwc \
          linalg.depthwise_conv_2d_input_nhwc_filter_hwc_poly=depthwise_conv_2d_nhwc_hwc \
          linalg.depthwise_conv_2d_input_nhwc_filter_hwcf=depthwise_conv_2d_nhwc_hwcm",
     ),
-    // Despite its name, its filter had the groups first. Only generic form shows that it is old.
-    ("linalg", "linalg.conv_2d_ngchw_fgchw=conv_2d_ngchw_gfchw"),
 ];
 
 /// Each old name, with today's.
@@ -94,7 +92,7 @@ pub(super) fn renamed_case(enumeration: &str, case: &str) -> Option<&'static str
         ("arith.atomic_kind", "minf") => "minimumf",
         ("vector.kind", "maxf") => "maxnumf",
         ("vector.kind", "minf") => "minnumf",
-        // These served every type; `vector::fit_kind` looks at it.
+        // These served every type; `extremes.rs` looks at it.
         ("vector.kind", "max") => "maxsi",
         ("vector.kind", "min") => "minsi",
         _ => return None,

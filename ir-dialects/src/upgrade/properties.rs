@@ -4,16 +4,20 @@ use ir_core::constraints::AttrSyntax;
 use ir_core::internal::Era;
 use ir_core::{Attr, DYNAMIC, EnumDef, Op, PropertySpec, Rewriter, Type, Verdict, ensure};
 
+use super::age::Age;
 use super::edit::{heir, needs, numbers, operands, rename, replace, set_segments, take};
-use super::{linalg, loops, names, shapes, vector};
+use super::{extremes, linalg, loops, names, shapes, vector};
 use crate::shared::mixed::count_dynamic;
 
-pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
+pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
+    let era = age.era;
     let (name, def) = (op.name(rw).as_str(), op.def(rw));
     if !def.is_registered() {
         return Ok(());
     }
+    // An op may show its own age, in a file that has others of another.
     let has_dense_sizes = op.attribute(rw, "operand_segment_sizes").is_some_and(|sizes| sizes.as_dense().is_some());
+    let age = if has_dense_sizes { Age { oldest: age.oldest.min(15), newest: age.newest.min(15), ..age } } else { age };
     if !op.attributes(rw).is_empty() {
         rename_properties(rw, op)?;
     }
@@ -28,6 +32,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
     }
     match name {
         "cf.switch" => switch(rw, op),
+        "memref.atomic_rmw" => extremes::update_atomic_kind(rw, op, age),
         "affine.for" => loops::name_bounds(rw, op),
         "affine.delinearize_index" if op.property(rw, "static_basis").is_none() => {
             let bounds = op.operands(rw).len().saturating_sub(1);
@@ -44,8 +49,8 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era) -> Verdict {
         }
         _ => match op.name(rw).dialect() {
             "memref" | "tensor" => shapes::update(rw, op, era),
-            "vector" => vector::update(rw, op, era, era <= Era::Standard || has_dense_sizes),
-            "linalg" => linalg::update(rw, op, era),
+            "vector" => vector::update(rw, op, age),
+            "linalg" => linalg::update(rw, op, age),
             _ => Ok(()),
         },
     }

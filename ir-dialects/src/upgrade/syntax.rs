@@ -5,6 +5,7 @@ use ir_core::{Attr, OpParser, OpState, Operand, ParseResult, Type, TypeKind, Typ
 use super::{Parse, linalg, vector};
 use crate::affine::syntax::control::{parse_condition, parse_range};
 use crate::func::syntax::{parse_function_body, parse_function_head};
+use crate::linalg::attrs::Function;
 use crate::shared::syntax::{parse_body, parse_then_and_else};
 use crate::vector::syntax::{parse_masked_read, parse_masked_write};
 
@@ -34,6 +35,10 @@ pub(super) const FORMER: &[(&str, Parse)] = &[
     ("vector.multi_reduction", vector::parse_multi_reduction),
     ("linalg.fill", linalg::parse_call_style),
     ("linalg.copy", linalg::parse_call_style),
+    ("linalg.pooling_nwc_max_unsigned", |p, state| linalg::parse_unsigned_pooling(p, state, Function::MaxUnsigned)),
+    ("linalg.pooling_nwc_min_unsigned", |p, state| linalg::parse_unsigned_pooling(p, state, Function::MinUnsigned)),
+    ("linalg.pooling_nhwc_max_unsigned", |p, state| linalg::parse_unsigned_pooling(p, state, Function::MaxUnsigned)),
+    ("linalg.pooling_nhwc_min_unsigned", |p, state| linalg::parse_unsigned_pooling(p, state, Function::MinUnsigned)),
 ];
 
 /// At first, a location stood before the op's region.

@@ -1,13 +1,13 @@
 //! The old ops and syntax of `vector`.
 
-use ir_core::internal::Era;
 use ir_core::{
-    AffineMap, ApFloat, ApInt, Attr, DYNAMIC, Ir, Next, Op, OpParser, OpState, ParseResult, Rewriter, Signedness, Type,
-    TypeKind, Value, Values, Verdict, bail,
+    AffineMap, ApFloat, ApInt, Attr, DYNAMIC, Next, Op, OpParser, OpState, ParseResult, Rewriter, Type, TypeKind,
+    Value, Values, Verdict, bail,
 };
 
+use super::age::{Age, is_at_most};
 use super::edit::{heir, leading_operands, needs, replace, result_type};
-use super::properties::enum_case;
+use super::extremes::{kind_of, update_vector_kind};
 use super::syntax::{parse_operand_and_comma, parse_tail};
 use super::{OldOp, today};
 use crate::arith::build::constant;
@@ -149,19 +149,17 @@ pub(super) fn parse_multi_reduction(p: &mut OpParser<'_>, state: &mut OpState) -
     Ok(())
 }
 
-pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era, is_before_16: bool) -> Verdict {
-    if era <= Era::Standard {
-        fit_kind(rw, op);
-    }
+pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
     match op.name(rw).as_str() {
         "vector.transfer_read" | "vector.transfer_write" => {
             let Some(map) = op.property(rw, "permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
             if op.property(rw, "in_bounds").is_none() {
                 rw.set_attribute(op, "in_bounds", bool_list(map.results().iter().map(|_| false)));
             }
-            reorder_mask(rw, op, map, is_before_16);
+            reorder_mask(rw, op, map, age)?;
         }
         "vector.multi_reduction" if op.operands(rw).len() == 1 => {
+            update_vector_kind(rw, op, age)?;
             let (ty, source) = (result_type(rw, op)?, op.operand(rw, 0));
             let kind = kind_of(rw, op).ok_or_else(|| needs("a `kind`"))?;
             let Some(start) = neutral(kind, ty.element_or_self()).and_then(|start| start.spread_over(ty)) else {
@@ -170,7 +168,7 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, era: Era, is_before_16: bool
             let start = rw.value(constant(start, op.location(rw)));
             rw.modify(op, |ir| ir.set_operands(op, &[source, start]));
         }
-        _ => {}
+        _ => update_vector_kind(rw, op, age)?,
     }
     Ok(())
 }
@@ -181,43 +179,34 @@ pub(super) fn former_mask_type(vector: Type, map: AffineMap) -> Type {
     Type::vector(&kept.map(|(&extent, _)| extent).collect::<Vec<_>>(), Type::I1)
 }
 
-/// Today its dimensions are in the order of the memory. Unless the op `is_before_16`, only a mask of
-/// another shape than today's shows which is meant.
-fn reorder_mask(rw: &mut Rewriter<'_>, op: Op, map: AffineMap, is_before_16: bool) {
-    let (places, is_read) = (op.operand_range(rw, 3), op.name(rw).as_str() == "vector.transfer_read");
+/// Today its dimensions are in the order of the memory. A mask of the same shape in both orders does
+/// not show which is meant.
+fn reorder_mask(rw: &mut Rewriter<'_>, op: Op, map: AffineMap, age: Age) -> Verdict {
+    let places = op.operand_range(rw, 3);
+    let is_read = op.name(rw).as_str() == "vector.transfer_read";
     let vector = if is_read { op.results(rw) } else { op.operands(rw) }.first().map(|vector| vector.ty(rw));
-    let (Some(vector), 1) = (vector, places.len()) else { return };
+    let (Some(vector), 1) = (vector, places.len()) else { return Ok(()) };
     let mask = op.operand(rw, places.start);
     let dims: Vec<u32> = map.results().iter().filter_map(|result| result.as_dim()).collect();
     let shape = extents(mask.ty(rw));
     if dims.is_sorted() || dims.len() != shape.len() || mask.ty(rw) != former_mask_type(vector, map) {
-        return;
+        return Ok(());
     }
     let mut order: Vec<i64> = (0..dims.len() as i64).collect();
     order.sort_by_key(|&position| dims[position as usize]);
     let ty = Type::vector(&permuted(shape, &order), Type::I1);
-    if is_before_16 || ty != mask.ty(rw) {
-        let state = OpState::new(today("vector.transpose"), op.location(rw)).operand(mask).result(ty);
-        let transposed = rw.value(state.with("permutation", Attr::i64_array(&order)));
-        rw.set_operand(op, places.start, transposed);
+    if ty == mask.ty(rw) {
+        let is_splat = mask.constant(rw).and_then(Attr::as_dense).is_some_and(|lanes| lanes.is_splat());
+        // Dimensions of extent 1 may change places without moving a lane.
+        let moved = order.iter().filter(|&&dim| shape[dim as usize] != 1);
+        if is_splat || moved.is_sorted() || !is_at_most(age, 15, "had its mask in the order of the vector")? {
+            return Ok(());
+        }
     }
-}
-
-fn kind_of(ir: &Ir, op: Op) -> Option<&'static str> {
-    KIND.name_of(op.property(ir, "kind")?.as_enum()?)
-}
-
-/// `min` and `max` were read as the kinds for signed integers, but served every type.
-fn fit_kind(rw: &mut Rewriter<'_>, op: Op) {
-    let Some(extreme) = kind_of(rw, op).and_then(|kind| kind.strip_suffix("si")) else { return };
-    let suffix = match op.results(rw).first().map(|result| result.ty(rw).element_or_self()) {
-        Some(element) if element.is_float() => "numf",
-        Some(element) if element.signedness() == Some(Signedness::Unsigned) => "ui",
-        _ => return,
-    };
-    if let Some(kind) = enum_case(&KIND, Attr::string(format!("{extreme}{suffix}"))) {
-        rw.set_attribute(op, "kind", kind);
-    }
+    let state = OpState::new(today("vector.transpose"), op.location(rw)).operand(mask).result(ty);
+    let transposed = rw.value(state.with("permutation", Attr::i64_array(&order)));
+    rw.set_operand(op, places.start, transposed);
+    Ok(())
 }
 
 /// The value that leaves any other as it is when `kind` combines them.
@@ -227,6 +216,8 @@ fn neutral(kind: &str, ty: Type) -> Option<Attr> {
             "add" => -0.0,
             "mul" => 1.0,
             "minnumf" | "maxnumf" => f64::NAN,
+            "minimumf" => f64::INFINITY,
+            "maximumf" => f64::NEG_INFINITY,
             _ => return None,
         };
         return Some(Attr::float(ApFloat::from_f64(format, value)));

@@ -63,7 +63,11 @@ impl State<'_> {
     pub fn finish_upgrade(&mut self) -> Parsed<()> {
         let Some(upgrade) = self.shared.upgrade else { return Ok(()) };
         if let Some(ops) = upgrade.ops {
-            ops.finish(&mut self.ir, upgrade.era).into_iter().for_each(|error| _ = self.report(error));
+            let text = self.text;
+            let mut tokens = tokenize(text).map(|token| &text[token.range()]);
+            for error in ops.finish(&mut self.ir, &mut tokens, self.shared.options.upgrade_from) {
+                self.report(error);
+            }
         }
         if self.error_count() > 0 { Err(Stop) } else { Ok(()) }
     }

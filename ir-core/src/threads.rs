@@ -11,19 +11,23 @@ pub const MAX_NESTING: usize = 2048;
 /// Room for [`MAX_NESTING`] levels in a debug build. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
 
+/// The address space that a thread takes: its stack, and the heap that glibc reserves for it.
+const THREAD_BYTES: usize = STACK_BYTES + (128 << 20);
+
 thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
 }
 
 fn spawn<'scope, R: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
+    stack_bytes: usize,
     work: impl FnOnce() -> R + Send + 'scope,
 ) -> Option<ScopedJoinHandle<'scope, R>> {
     let run = || {
         HAS_LARGE_STACK.set(true);
         work()
     };
-    Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).ok()
+    Builder::new().stack_size(stack_bytes).spawn_scoped(scope, run).ok()
 }
 
 fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
@@ -31,14 +35,30 @@ fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
 }
 
 /// Runs `work` on a stack that holds [`MAX_NESTING`] levels, whatever the caller's is. Where no
-/// thread can be started, it runs on the caller's.
+/// thread can be started at all, it runs on the caller's.
 pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     if HAS_LARGE_STACK.get() {
         return work();
     }
     let mut work = Some(work);
-    let answer = scope(|scope| spawn(scope, || work.take().map(|work| work())).and_then(join));
-    answer.unwrap_or_else(|| work.expect("no thread took the work")())
+    // Optimized code needs far less, which matters under a tight limit on address space.
+    for stack_bytes in [STACK_BYTES, STACK_BYTES / 8] {
+        let run = || work.take().map(|work| work());
+        if let Some(answer) = scope(|scope| spawn(scope, stack_bytes, run).and_then(join)) {
+            return answer;
+        }
+    }
+    work.expect("no thread took the work")()
+}
+
+/// How many of `wanted` more threads fit in half of the address space that is left, so that the work itself has
+/// room. It is limited by `ulimit -v`, and on 32-bit systems. Reserving it touches no memory.
+fn affordable_threads(wanted: usize) -> usize {
+    let reserve = || {
+        let mut room = Vec::<u8>::new();
+        room.try_reserve_exact(THREAD_BYTES).ok().map(|()| std::hint::black_box(room))
+    };
+    std::iter::from_fn(reserve).take(2 * wanted).collect::<Vec<_>>().len() / 2
 }
 
 /// Maps `items` on up to `threads` threads, the caller's among them, and keeps their order. Each
@@ -49,7 +69,7 @@ pub fn map_in_parallel<T: Send, S, R: Send>(
     new_scratch: impl Fn() -> S + Sync,
     map: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
-    let helpers = threads.min(items.len()).saturating_sub(1);
+    let helpers = affordable_threads(threads.min(items.len()).saturating_sub(1));
     let queue = Mutex::new(items.into_iter().enumerate());
     let work = || {
         let mut scratch = new_scratch();
@@ -57,7 +77,7 @@ pub fn map_in_parallel<T: Send, S, R: Send>(
         std::iter::from_fn(take).map(|(position, item)| (position, map(&mut scratch, item))).collect::<Vec<_>>()
     };
     let mut answers = scope(|scope| {
-        let helpers: Vec<_> = (0..helpers).filter_map(|_| spawn(scope, work)).collect();
+        let helpers: Vec<_> = (0..helpers).filter_map(|_| spawn(scope, STACK_BYTES, work)).collect();
         let mut answers = work();
         answers.extend(helpers.into_iter().flat_map(join));
         answers

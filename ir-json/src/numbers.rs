@@ -1,6 +1,6 @@
 //! Numbers to and from JSON, exactly, also for readers that have only doubles.
 
-use ir_core::{ApFloat, ApInt, DYNAMIC, Signedness, Type};
+use ir_core::{ApFloat, ApInt, DYNAMIC, FloatFormat, Signedness, Type};
 
 use crate::schema::{Extent, Number};
 
@@ -40,8 +40,8 @@ impl Number {
     /// integer may be given as signed or as unsigned.
     pub fn to_bits(&self, ty: Type) -> Option<ApInt> {
         match (self, ty.float_format()) {
-            (Self::Integer(value), Some(format)) => Some(ApFloat::from_f64(format, *value as f64).to_int_bits()),
-            (Self::Float(value), Some(format)) => Some(ApFloat::from_f64(format, *value).to_int_bits()),
+            (Self::Integer(value), Some(format)) => float(format, *value as f64),
+            (Self::Float(value), Some(format)) => float(format, *value),
             (Self::Bits { bits }, Some(format)) if is_digits(bits.strip_prefix("0x")?, 16) => {
                 ApInt::parse_magnitude(format.width(), bits)
             }
@@ -50,6 +50,14 @@ impl Number {
             _ => None,
         }
     }
+}
+
+/// `value` rounded to `format`, unless it is out of its range.
+fn float(format: FloatFormat, value: f64) -> Option<ApInt> {
+    let rounded = ApFloat::from_f64(format, value);
+    // A format without infinities gives its largest value. Halving is exact, so half of that tells it from rounding.
+    let is_clamped = value.abs() > 4.0 && ApFloat::from_f64(format, value / 2.0).to_f64() * 2.0 != rounded.to_f64();
+    (rounded.to_f64().is_finite() && !is_clamped).then(|| rounded.to_int_bits())
 }
 
 fn is_digits(text: &str, radix: u32) -> bool {

@@ -277,3 +277,65 @@ fn ir_tblgen_takes_the_flags_of_llvm_tblgen() {
     assert_eq!(tblgen("-Ilib -DWIDE -o out.txt"), (0, String::new()));
     assert_has(&fs::read_to_string(folder.path().join("out.txt")).unwrap(), &["def add"]);
 }
+
+#[test]
+fn every_switch_takes_true_and_false() {
+    let generic = run(&["--mlir-print-op-generic"], FOLDABLE).out;
+    assert_eq!(
+        run(&["-mlir-print-op-generic=true", "--upgrade=0", "--verify-diagnostics=false"], FOLDABLE).out,
+        generic
+    );
+    assert_eq!(
+        run(&["--mlir-print-op-generic", "--canonicalize", "--mlir-print-op-generic=false"], FOLDABLE).out,
+        FOLDED
+    );
+    assert_eq!(run(&["--keep-names=perhaps"], "").status, Some(2));
+}
+
+#[test]
+fn only_expected_diagnostics_can_be_checked() {
+    let flags = ["--verify-diagnostics=only-expected"];
+    assert_eq!(run(&flags, MISTYPED).status, Some(0));
+    assert_eq!(run(&flags, format!("{MISTYPED}// expected-error {{{{absent}}}}")).status, Some(1));
+}
+
+#[test]
+fn output_for_people_need_not_read_back() {
+    assert_eq!(run(&["--mlir-print-skip-regions"], FOLDABLE).out, "module {...}\n\n");
+    let text = r#"module {} loc(callsite("inner"("a.py":1:2) at "b.py":3:4))"#;
+    let flags = ["--mlir-print-debuginfo", "--mlir-pretty-debuginfo", "--mlir-print-local-scope"];
+    assert_eq!(run(&flags, text).out, "module {\n} \"inner\"(a.py:1:2) at b.py:3:4\n");
+}
+
+#[test]
+fn a_diagnostic_can_show_its_op() {
+    let text = "func.func @f() -> i32 {\n return\n}";
+    let done = run(&["--mlir-print-op-on-diagnostic", "--diagnostic-format=short"], text);
+    assert_has(&done.err, &[r#"2:2: note: see current operation: "func.return"() : () -> ()"#]);
+    assert!(!run(&[], text).err.contains("current operation"));
+}
+
+#[test]
+fn dumps_can_go_to_a_tree_of_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--pass=cse", "--pass=func.func(cse)", "--mlir-print-ir-after-all", "--mlir-print-ir-tree-dir"];
+    let done = run(&[&flags[..], &[folder.path().to_str().unwrap()]].concat(), r#"func.func private @"../f"()"#);
+    assert_eq!((done.status, done.err.as_str()), (Some(0), ""));
+    let module = folder.path().join("builtin_module_no-symbol-name");
+    assert_has(&fs::read_to_string(module.join("0_cse.mlir")).unwrap(), &["IR Dump After cse", "module {"]);
+    assert_has(&fs::read_to_string(module.join("func_func_.._f/0_0_cse.mlir")).unwrap(), &["func.func private"]);
+}
+
+#[test]
+fn a_custom_form_may_say_the_same_in_another_way() {
+    let text =
+        "func.func @f(%v: i8, %m: memref<i8>) { memref.store %v, %m[] {nontemporal = false} : memref<i8> return }";
+    assert_eq!(run(&["--verify-roundtrip"], text).status, Some(0));
+}
+
+#[test]
+fn odd_characters_are_read_as_mlir_reads_them() {
+    assert_eq!(run(&[], "module {\0}").status, Some(0));
+    assert_has(&run(&["--split-input-file"], "module @a {}\r// -----\rmodule @b {}\r").out, &["@a", "@b"]);
+    assert_has(&run(&[], "\nmodule attributes {a = \"x\u{2028}y\", b = bogus} {}").err, &["2 │ module"]);
+}

@@ -38,9 +38,25 @@ fn check(file: &Path) -> Result<(), String> {
     let is_about_input = |flag: &&str| {
         ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module", "--upgrade"].contains(flag)
             || flag.starts_with("--carry-dialect=")
+            || flag.starts_with("--upgrade-from=")
     };
-    let again: Vec<&str> = flags.into_iter().filter(is_about_input).chain(["--verify-roundtrip"]).collect();
-    run(file, &again).and(run(&snapshot, &again)).map(drop)
+    let reading: Vec<&str> = flags.into_iter().filter(is_about_input).collect();
+    // `--verify-roundtrip` lets a custom form say the same in another way. For what we print, it must lose nothing.
+    let generic = [&reading[..], &["--mlir-print-op-generic"]].concat();
+    if let Ok(before) = run(file, &generic) {
+        let custom = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&custom, run(file, &reading)?).unwrap();
+        if run(custom.path(), &for_output(&generic))? != before {
+            return Err("its custom form reads back as other IR".into());
+        }
+    }
+    let again = [&reading[..], &["--verify-roundtrip"]].concat();
+    run(file, &again).and(run(&snapshot, &for_output(&again))).map(drop)
+}
+
+/// The flags with which to read what was printed. That is today's text, whatever the input was.
+fn for_output<'a>(flags: &[&'a str]) -> Vec<&'a str> {
+    flags.iter().copied().filter(|flag| !flag.starts_with("--upgrade")).collect()
 }
 
 fn inputs(folder: &Path) -> Vec<PathBuf> {

@@ -146,3 +146,22 @@ fn a_wrong_number_anywhere_gives_an_error_or_a_program_that_prints() {
     }
     assert!(accepted > 0);
 }
+
+#[test]
+fn nothing_is_dropped_or_rounded_away_in_silence() {
+    let context = support::lenient();
+    let text = r#"%0 = arith.constant {a = 1.5 : f32, b = 1.5 : f4E2M1FN} 7 : i32"#;
+    let stored = ir_opt::json::print(&support::parse_in(&context, text).unwrap());
+    for (right, wrong, complaint) in [
+        (r#""a":1"#, r#""a":1,"a":2"#, "the key `a` stands twice"),
+        (r#""width":32"#, r#""width":32,"width":8"#, "the key `width` stands twice"),
+        (r#""a":1"#, r#""value":1"#, "`value` is given two values"),
+        (r#""type":1,"value":1.5"#, r#""type":1,"value":1e39"#, "is not a value of the type `f32`"),
+        (r#""type":2,"value":1.5"#, r#""type":2,"value":100"#, "is not a value of the type `f4E2M1FN`"),
+    ] {
+        assert!(stored.contains(right), "{right} is not in {stored}");
+        let source = ir_opt::parser::Source::new("t.json", stored.replace(right, wrong));
+        let error = ir_opt::json::parse(&context, &source).unwrap_err().to_string();
+        assert!(error.contains(complaint), "{wrong}: {error}");
+    }
+}

@@ -308,6 +308,7 @@ impl<'a> Naming<'a> {
 pub(crate) struct Aliases {
     keeps_mentions: bool,
     reach: AliasReach,
+    pub has_pretty_locations: bool,
     names: FxHashMap<Key, String>,
     distinct: FxHashMap<Attr, usize>,
     /// The keys of the resources that the text refers to, in order of first use.
@@ -316,6 +317,10 @@ pub(crate) struct Aliases {
 }
 
 impl FileContext for Aliases {
+    fn has_pretty_locations(&self) -> bool {
+        self.has_pretty_locations
+    }
+
     fn reach(&self) -> AliasReach {
         self.reach
     }

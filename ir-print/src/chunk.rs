@@ -16,7 +16,7 @@ pub(crate) struct Chunk {
 pub(crate) enum Hole {
     Type(Type),
     Attr(Attr, TypeSuffix),
-    /// What stands inside an op's `loc(...)`.
+    /// An op's `loc(...)`.
     OpLocation(Location),
     /// An argument's `loc(...)`, which may hold aliases but not be one.
     ArgumentLocation(Location),

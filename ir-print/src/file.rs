@@ -35,7 +35,8 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
     if reach == AliasReach::All {
         finder.keep_names(kept_aliases.iter().map(|(&item, name)| (item, name.as_str())));
     }
-    let (aliases, definitions) = finder.find(visits.copied());
+    let (mut aliases, definitions) = finder.find(visits.copied());
+    aliases.has_pretty_locations = options.locations && options.pretty_locations;
     for comment in ir.annotations().lone_comments.iter().filter(|_| root == ir.root()) {
         sink(comment)?;
         sink("\n")?;
@@ -54,7 +55,8 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 /// The text outside functions, and that of each function.
 fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Vec<Chunk>) {
     let threads = ir.threads_worth_using();
-    let functions = root.work_units(ir);
+    // With these options, the names in one function depend on all the others.
+    let functions = if options.unique_numbers || options.value_users { Vec::new() } else { root.work_units(ir) };
     let kept = Kept::new(ir, root);
     let setting = Setting { ir, options, kept: &kept, reach };
     let sizes: FxHashMap<Op, Counters> = if options.generic {
@@ -136,8 +138,10 @@ impl Output<'_, '_> {
                 let chunk = std::mem::take(&mut self.functions[number]);
                 return self.chunk(&chunk);
             }
-            Hole::OpLocation(location) => return self.spell(|writer| _ = writer.location(location)),
-            Hole::ArgumentLocation(location) => {
+            Hole::OpLocation(location) if !self.aliases.has_pretty_locations => {
+                return self.spell(|writer| _ = writer.text("loc(").location(location).text(")"));
+            }
+            Hole::OpLocation(location) | Hole::ArgumentLocation(location) => {
                 return self.spell(|writer| writer.attr_structure(location.into(), TypeSuffix::Always));
             }
             Hole::Mention(holder, number) => {

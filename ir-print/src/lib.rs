@@ -21,6 +21,7 @@ mod names;
 mod options;
 mod printer;
 mod resources;
+mod users;
 
 use std::io;
 

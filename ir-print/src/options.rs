@@ -7,6 +7,10 @@ use ir_core::internal::ElementLimits;
 pub struct PrintOptions {
     pub(crate) generic: bool,
     pub(crate) locations: bool,
+    pub(crate) pretty_locations: bool,
+    pub(crate) unique_numbers: bool,
+    pub(crate) value_users: bool,
+    pub(crate) skips_regions: bool,
     pub(crate) local_scope: bool,
     pub(crate) location_names: bool,
     pub(crate) assume_verified: bool,
@@ -24,6 +28,31 @@ impl PrintOptions {
     /// Prints the location of each op and block argument.
     pub fn with_locations(self, locations: bool) -> Self {
         Self { locations, ..self }
+    }
+
+    /// Prints those locations for people, in a form that cannot be read back.
+    pub fn with_pretty_locations(self, pretty_locations: bool) -> Self {
+        Self { pretty_locations, ..self }
+    }
+
+    /// Gives no two values one number, even in different regions, as the generic form does anyway.
+    pub fn with_unique_numbers(self, unique_numbers: bool) -> Self {
+        Self { unique_numbers, ..self }
+    }
+
+    /// Says in comments where each value is used. An op without results gets a number for that.
+    pub fn with_value_users(self, value_users: bool) -> Self {
+        Self { value_users, ..self }
+    }
+
+    /// Prints `{...}` for each region.
+    pub fn with_regions_skipped(self, skips_regions: bool) -> Self {
+        Self { skips_regions, ..self }
+    }
+
+    /// Whether numbers run on from one region into the next.
+    pub(crate) fn never_reuses_numbers(&self) -> bool {
+        self.generic || self.unique_numbers
     }
 
     /// Spells everything out in place: no resource section, and no aliases but those that unknown types

@@ -30,7 +30,7 @@ pub(crate) struct Printer<'a> {
     reach: AliasReach,
     /// If comments are kept, the ops that have been printed. A short form leaves others out.
     printed: FxHashSet<Op>,
-    names: &'a Names,
+    pub names: &'a Names,
     /// When printing a function: the names outside it.
     outer_names: Option<&'a Names>,
     chunk: Chunk,
@@ -129,7 +129,7 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn pad(&mut self) {
+    pub fn pad(&mut self) {
         const SPACES: &str = "                                ";
         let mut missing = self.indent;
         while missing > 0 {
@@ -158,7 +158,9 @@ impl<'a> Printer<'a> {
         if let Some(comment) = annotation.and_then(|annotation| annotation.beside.as_ref()) {
             self.text(" ").text(comment);
         }
-        self.comments_left_out_of(op);
+        if !self.options.skips_regions {
+            self.comments_left_out_of(op);
+        }
         for comment in annotation.iter().flat_map(|annotation| &annotation.below) {
             self.newline();
             self.text(comment);
@@ -188,8 +190,10 @@ impl<'a> Printer<'a> {
         self.results(op.results(ir));
         self.op_without_results(op);
         if has_location {
-            self.text(" loc(").hole(Hole::OpLocation(op.location(ir)));
-            self.text(")");
+            self.text(" ").hole(Hole::OpLocation(op.location(ir)));
+        }
+        if self.options.value_users {
+            self.result_users(op);
         }
     }
 
@@ -259,6 +263,9 @@ impl<'a> Printer<'a> {
                 && !self.kept.has_comments(*last)
         });
         self.indent += INDENT;
+        if self.options.value_users {
+            self.argument_users(block);
+        }
         for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
             self.pad();
             if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
@@ -344,6 +351,10 @@ impl PrinterBackend for Printer<'_> {
 
     fn region(&mut self, region: Region, style: RegionStyle) {
         let ir = self.ir;
+        if self.options.skips_regions {
+            self.text("{...}");
+            return;
+        }
         // A reader of the generic form does not know which dialect the op's own syntax implies.
         let implied = |op: Op| op.def(ir).default_dialect().filter(|_| has_custom_form(ir, op, op.def(ir)));
         let inner = region.op(ir).and_then(implied).unwrap_or_default();

@@ -1,12 +1,13 @@
 //! Making ops, blocks, regions and values, each in the zone of what will hold it.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::data::{BlockData, OpData, OpExtra, Owner, RegionData, ValueData};
 use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
 use crate::def::Arity;
-use crate::{Attr, AttrKind, Location, OpName, Type};
+use crate::{Attr, AttrKind, Location, Name, OpName, Type};
 
 /// A zone takes function bodies until it has this many pages of ops: enough to make lending it
 /// worthwhile, few enough to balance the threads.
@@ -192,6 +193,30 @@ impl Ir {
 }
 
 impl OpState {
+    /// The first of `entries` whose key it already has, with another value.
+    #[doc(hidden)]
+    #[inline]
+    pub fn contradicted_key(&self, entries: &[(Name, Attr)]) -> Option<Name> {
+        if entries.is_empty() {
+            return None;
+        }
+        let properties = self.name.def().properties().iter().zip(&self.properties);
+        let properties = properties.filter_map(|(spec, value)| Some((spec.key(), (*value)?)));
+        let known: FxHashMap<Name, Attr> = properties.chain(self.attributes.iter().copied()).collect();
+        entries.iter().find(|(name, value)| known.get(name).is_some_and(|own| own != value)).map(|entry| entry.0)
+    }
+
+    /// The first key that two of its attributes have, with different values.
+    #[doc(hidden)]
+    #[inline]
+    pub fn repeated_key(&self) -> Option<Name> {
+        if self.attributes.is_sorted_by(|left, right| left.0 < right.0) {
+            return None;
+        }
+        let mut seen = FxHashMap::default();
+        self.attributes.iter().find(|&&(name, value)| *seen.entry(name).or_insert(value) != value).map(|entry| entry.0)
+    }
+
     /// Sets default values, and the segment sizes from the groups that were added.
     #[inline]
     fn fill_in_properties(&mut self) {

@@ -120,6 +120,7 @@ impl Writer<'_> {
                 }
                 self.text(">");
             }
+            AttrKind::Location(location) if self.file.has_pretty_locations() => _ = self.location_structure(location),
             AttrKind::Location(location) => _ = self.text("loc(").location_structure(location).text(")"),
             AttrKind::Enum { def, value } => def.write_attr(self.out, value, stripped),
             AttrKind::Dialect { .. } | AttrKind::Opaque { .. } if stripped => _ = self.unnamed(attr.into()),
@@ -142,7 +143,9 @@ impl Writer<'_> {
     }
 
     fn location_structure(&mut self, location: Location) -> &mut Self {
+        let is_pretty = self.file.has_pretty_locations();
         match location.kind() {
+            LocationKind::Unknown if is_pretty => self.text("[unknown]"),
             LocationKind::Unknown => self.text("unknown"),
             LocationKind::File { file, line, column } => self.position(file, line, column),
             LocationKind::FileRange { file, line, column, end_line, end_column } => {
@@ -158,11 +161,16 @@ impl Writer<'_> {
             }
             LocationKind::Named { name, child } if child == Location::UNKNOWN => self.string(name.as_bytes()),
             LocationKind::Named { name, child } => self.string(name.as_bytes()).text("(").location(child).text(")"),
+            LocationKind::CallSite { callee, caller } if is_pretty => {
+                let fits_line = matches!(callee.kind(), LocationKind::Named { .. })
+                    && matches!(caller.kind(), LocationKind::File { .. });
+                self.location(callee).text(if fits_line { " at " } else { "\n at " }).location(caller)
+            }
             LocationKind::CallSite { callee, caller } => {
                 self.text("callsite(").location(callee).text(" at ").location(caller).text(")")
             }
             LocationKind::Fused { metadata, locations } => {
-                self.text("fused");
+                self.text(if is_pretty { "" } else { "fused" });
                 if let Some(metadata) = metadata {
                     self.text("<").attr(metadata).text(">");
                 }
@@ -172,6 +180,11 @@ impl Writer<'_> {
     }
 
     fn position(&mut self, file: Name, line: u32, column: u32) -> &mut Self {
-        self.string(file.as_bytes()).text(":").int(line.into()).text(":").int(column.into())
+        if self.file.has_pretty_locations() {
+            self.text(&file.text().replace(char::is_control, "\u{fffd}"));
+        } else {
+            self.string(file.as_bytes());
+        }
+        self.text(":").int(line.into()).text(":").int(column.into())
     }
 }

@@ -61,6 +61,10 @@ pub trait FileContext {
     fn reach(&self) -> AliasReach {
         AliasReach::Usual
     }
+    /// Whether locations are written for people.
+    fn has_pretty_locations(&self) -> bool {
+        false
+    }
     /// The alias of `item`, with its `#` or `!`.
     fn alias(&self, item: Item) -> Option<&str>;
     /// What to write where an opaque body names `target` by the alias `written`; `None` spells it out.

@@ -149,7 +149,11 @@ impl Builder<'_, '_> {
             state
                 .set_property_at(0, opaque.or_else(|| (!properties.is_empty()).then(|| Attr::dictionary(&properties))));
         }
-        state.set_all(&self.reader.entries(&entry.attributes)?);
+        let attributes = self.reader.entries(&entry.attributes)?;
+        if let Some(name) = state.contradicted_key(&attributes) {
+            bail!("`{name}` is given two values, as a property and as an attribute");
+        }
+        state.set_all(&attributes);
         for &result in &entry.results {
             state.result_types.push(self.owned_value(result, (Some(id), None))?.1);
         }

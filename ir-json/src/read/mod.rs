@@ -2,6 +2,7 @@
 
 mod attrs;
 mod graph;
+mod keys;
 mod types;
 
 use ir_core::internal::Summary;
@@ -29,8 +30,8 @@ struct Header<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "'de: 'a"))]
 struct Tables<'a> {
-    format: serde::de::IgnoredAny,
-    version: serde::de::IgnoredAny,
+    format: Option<&'a RawValue>,
+    version: Option<&'a RawValue>,
     excerpt: bool,
     ops: Vec<&'a RawValue>,
     blocks: Vec<&'a RawValue>,
@@ -189,9 +190,15 @@ pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
             error.column().max(1) as u32,
         ))
     };
+    let tables = serde_json::from_str::<Tables<'_>>(source.text());
     // The version comes first, as a newer file may have tables that this release does not know.
-    check_header(source, &serde_json::from_str(source.text()).map_err(malformed)?)?;
-    let tables: Tables<'_> = serde_json::from_str(source.text()).map_err(malformed)?;
+    let header = match &tables {
+        &Ok(Tables { format: Some(format), version: Some(version), .. }) => Header { format, version },
+        _ => serde_json::from_str(source.text()).map_err(malformed)?,
+    };
+    check_header(source, &header)?;
+    let tables = tables.map_err(malformed)?;
+    serde_json::from_str::<keys::UniqueKeys>(source.text()).map_err(malformed)?;
     let (types, attrs, locations) = (
         Table::new("types", tables.types),
         Table::new("attributes", tables.attributes),

@@ -1,5 +1,7 @@
 //! The flags of `ir-opt`.
 
+use std::path::PathBuf;
+
 use clap::{ArgAction, Parser, ValueEnum};
 use ir_core::{Context, Diagnostic, Dialect, did_you_mean};
 use ir_parse::ParseOptions;
@@ -93,6 +95,12 @@ pub(super) struct Args {
     /// Show the IR after a pass only if it failed
     #[arg(long, help_heading = WATCHING)]
     pub mlir_print_ir_after_failure: bool,
+    /// Write what is shown around passes to files in this folder, one for each dump
+    #[arg(long, help_heading = WATCHING, value_name = "FOLDER")]
+    pub mlir_print_ir_tree_dir: Option<PathBuf>,
+    /// Add to a diagnostic about an op a note that shows the op
+    #[arg(long, help_heading = WATCHING)]
+    pub mlir_print_op_on_diagnostic: bool,
     /// Show how long each stage took
     #[arg(long, help_heading = WATCHING)]
     pub mlir_timing: bool,
@@ -129,6 +137,9 @@ impl Args {
             ("keep-names", self.keep_names && (reads || writes)),
             ("keep-comments", self.keep_comments && (reads || writes)),
             ("drop-unknown-aliases", printer.drop_unknown_aliases && writes),
+            ("mlir-pretty-debuginfo", printer.mlir_pretty_debuginfo && writes),
+            ("mlir-print-value-users", printer.mlir_print_value_users && writes),
+            ("mlir-print-skip-regions", printer.mlir_print_skip_regions && writes),
             ("mlir-use-nameloc-as-prefix", printer.mlir_use_nameloc_as_prefix && writes),
             ("mlir-elide-elementsattrs-if-larger", printer.mlir_elide_elementsattrs_if_larger.is_some() && writes),
             (

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ColorChoice;
 use ir_core::{Diagnostic, Severity};
@@ -10,7 +11,18 @@ use ir_parse::frontend::Lexicon;
 use ir_parse::{Report, ReportFormat, Source};
 
 use super::flags::DiagnosticFlags;
-use super::progress::log;
+use super::progress::write_aside;
+
+/// Whether an error has been shown, or something that was asked for could not be. Whatever happens to the output
+/// afterwards, the run has then failed.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Writes to standard error what the user has asked for. If that fails, only the status is left to say so.
+pub(super) fn log(text: &str) {
+    if write_aside(text).is_err() {
+        HAS_FAILED.store(true, Ordering::Relaxed);
+    }
+}
 
 /// Why the program ends without success. The reason has been shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +33,11 @@ pub(super) enum Failure {
 
 /// The status of the process: 0 for success, 1 for bad input and 2 for bad usage.
 pub(super) fn exit_status(outcome: Result<(), Failure>) -> ExitCode {
-    outcome.map_or_else(|failure| ExitCode::from(failure as u8), |()| ExitCode::SUCCESS)
+    match outcome {
+        Err(failure) => ExitCode::from(failure as u8),
+        Ok(()) if HAS_FAILED.load(Ordering::Relaxed) => ExitCode::from(Failure::BadInput as u8),
+        Ok(()) => ExitCode::SUCCESS,
+    }
 }
 
 /// Shows why clap stopped, which may be for `--help` or `--version`, and gives the status.
@@ -62,7 +78,15 @@ impl Console {
 
     fn show_among(&self, diagnostic: &Diagnostic, sources: &[Source<'_>]) {
         let report = if diagnostic.severity() == Severity::Remark { self.brief } else { self.report };
-        log(&report.render_among(diagnostic, sources));
+        let text = report.render_among(diagnostic, sources);
+        match diagnostic.severity() {
+            Severity::Output => log(&text),
+            severity => {
+                HAS_FAILED.fetch_or(severity == Severity::Error, Ordering::Relaxed);
+                // A warning that nobody can see is no reason to fail.
+                _ = write_aside(&text);
+            }
+        }
     }
 
     /// Shows at most `--max-errors` errors and as many warnings, and all other diagnostics.

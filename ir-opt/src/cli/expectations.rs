@@ -13,6 +13,8 @@ use ir_core::{Diagnostic, Location};
 use ir_parse::Source;
 use regex_lite::{Regex, escape};
 
+use super::flags::Checked;
+
 struct Expectation<'a> {
     written_at: Location,
     kind: &'a str,
@@ -24,8 +26,8 @@ struct Expectation<'a> {
 /// By the line that they are about; `None` is for diagnostics with no place in the source.
 type Expectations<'a> = BTreeMap<Option<u32>, Vec<Expectation<'a>>>;
 
-/// What is wrong: each diagnostic that was not expected, and each expectation that was not met.
-pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic]) -> Vec<Diagnostic> {
+/// What is wrong: each expectation that was not met and, if all are `checked`, each diagnostic that was not expected.
+pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic], checked: Checked) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     let mut expectations = read(source, &mut faults);
     let mut meet = |location: Option<Location>, kind: &str, message: &str| {
@@ -42,7 +44,7 @@ pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic]) -> Vec<Diag
     };
     for diagnostic in diagnostics {
         let kind = diagnostic.severity().to_string();
-        if !meet(diagnostic.location(), &kind, diagnostic.message()) {
+        if !meet(diagnostic.location(), &kind, diagnostic.message()) && checked == Checked::All {
             let fault = Diagnostic::error(format!("unexpected {kind}: {}", diagnostic.message()));
             faults.push(fault.at(diagnostic.location().unwrap_or(Location::UNKNOWN)));
         }

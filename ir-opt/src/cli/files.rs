@@ -26,8 +26,7 @@ pub(super) fn convert(
     let outcome = work(&source, &mut output);
     progress::set_stage(None);
     let is_bad_input = matches!(outcome, Ok(false));
-    let written =
-        outcome.and_then(|is_success| if is_success { output.commit(&files.input) } else { output.abandon() });
+    let written = outcome.and_then(|is_success| if is_success { output.commit() } else { output.abandon() });
     check_written(written, &files.output, console)?;
     if is_bad_input { Err(Failure::BadInput) } else { Ok(()) }
 }

@@ -33,8 +33,19 @@ pub(super) struct PartFlags {
     #[arg(long, help_heading = OUTPUT, value_name = "MARKER")]
     pub output_split_marker: Option<String>,
     /// Check the diagnostics against the input's `expected-error {{...}}` comments
-    #[arg(long, help_heading = DIAGNOSTICS)]
-    pub verify_diagnostics: bool,
+    #[arg(long, help_heading = DIAGNOSTICS, value_name = "WHICH", default_value = "false", hide_default_value = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub verify_diagnostics: Checked,
+}
+
+/// Which diagnostics are compared with the input's expectations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Checked {
+    #[value(aliases = ["true", "1", ""])]
+    All,
+    OnlyExpected,
+    #[value(name = "false", alias = "0", hide = true)]
+    Nothing,
 }
 
 impl PartFlags {
@@ -45,7 +56,7 @@ impl PartFlags {
 
     /// How many errors a reader should look for; 0 is all, as expectations need.
     pub fn max_errors(&self, diagnostics: &DiagnosticFlags) -> usize {
-        if self.verify_diagnostics { 0 } else { diagnostics.max_errors }
+        if self.verify_diagnostics != Checked::Nothing { 0 } else { diagnostics.max_errors }
     }
 }
 
@@ -57,6 +68,18 @@ pub(super) struct PrinterFlags {
     /// Print locations
     #[arg(long, help_heading = OUTPUT)]
     pub mlir_print_debuginfo: bool,
+    /// With --mlir-print-debuginfo, print locations for people; they cannot be read back
+    #[arg(long, help_heading = OUTPUT)]
+    pub mlir_pretty_debuginfo: bool,
+    /// Use no number for two values, even in different regions
+    #[arg(long, help_heading = OUTPUT)]
+    pub mlir_print_unique_ssa_ids: bool,
+    /// Say in comments where each value is used
+    #[arg(long, help_heading = OUTPUT)]
+    pub mlir_print_value_users: bool,
+    /// Print `{...}` for each region
+    #[arg(long, help_heading = OUTPUT)]
+    pub mlir_print_skip_regions: bool,
     /// Print no aliases and no resources
     #[arg(long, help_heading = OUTPUT)]
     pub mlir_print_local_scope: bool,
@@ -82,6 +105,10 @@ impl PrinterFlags {
         PrintOptions::default()
             .with_generic_form(self.mlir_print_op_generic)
             .with_locations(self.mlir_print_debuginfo)
+            .with_pretty_locations(self.mlir_pretty_debuginfo)
+            .with_unique_numbers(self.mlir_print_unique_ssa_ids)
+            .with_value_users(self.mlir_print_value_users)
+            .with_regions_skipped(self.mlir_print_skip_regions)
             .with_local_scope(self.mlir_print_local_scope)
             .with_location_names(self.mlir_use_nameloc_as_prefix)
             .with_elements_elided_above(self.mlir_elide_elementsattrs_if_larger)

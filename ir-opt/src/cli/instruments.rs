@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use ir_core::Diagnostic;
 use ir_pass::{Instrumentation, PassEvent, PassOutcome};
 use ir_print::PrintOptions;
 
-use super::{Args, log};
+use super::dump_tree::{self, DumpTree};
+use super::{Args, Console, log};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,6 +34,8 @@ pub(super) struct IrDumper {
     only_changes: bool,
     only_failures: bool,
     options: PrintOptions,
+    /// Where the dumps go, unless to standard error, and who is told if that fails.
+    tree: Option<(Mutex<DumpTree>, Console)>,
 }
 
 impl IrDumper {
@@ -42,12 +46,21 @@ impl IrDumper {
             args.mlir_print_ir_after_all || (only_changes || only_failures) && args.mlir_print_ir_after.is_empty();
         let after = Selection { all, names: args.mlir_print_ir_after.clone() };
         let is_requested = [&before, &after].iter().any(|selection| selection.all || !selection.names.is_empty());
-        is_requested.then(|| Self { before, after, only_changes, only_failures, options: args.printer.options() })
+        let tree = args
+            .mlir_print_ir_tree_dir
+            .clone()
+            .map(|root| (DumpTree::new(root).into(), Console::new(&args.diagnostics)));
+        is_requested.then(|| Self { before, after, only_changes, only_failures, options: args.printer.options(), tree })
     }
 
     fn dump(&self, when: &str, event: PassEvent<'_>, remark: &str) {
         let text = ir_print::print_op(event.ir, event.op, &self.options);
-        log(&format!("// -----// IR Dump {when} {}{remark} //----- //\n{text}\n", event.pass.name()));
+        let text = format!("// -----// IR Dump {when} {}{remark} //----- //\n{text}\n", event.pass.name());
+        let Some((tree, console)) = &self.tree else { return log(&text) };
+        let file = lock(tree).next_file(event.ir, event.op, event.pass.name());
+        if let Err(error) = dump_tree::write(&file, &text) {
+            console.fail(Diagnostic::error(format!("cannot write `{}`: {error}", file.display())));
+        }
     }
 }
 

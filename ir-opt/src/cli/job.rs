@@ -1,9 +1,10 @@
 //! Taking an input through parsing, passes and printing.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use ir_core::{Context, Diagnostic, Error, Ir, Location};
+use ir_core::{Context, Diagnostic, Error, Ir, Location, Op, Walk};
 use ir_parse::Source;
 use ir_pass::{PassManager, Pipeline};
 use ir_print::PrintOptions;
@@ -12,7 +13,7 @@ use super::args::Format;
 use super::instruments::{IrDumper, Statistics, Timing};
 use super::output::Output;
 use super::parts::Part;
-use super::{Args, Console, log, parts, progress};
+use super::{Args, Console, log, parts, progress, roundtrip};
 
 pub(super) struct Job<'a> {
     args: &'a Args,
@@ -116,41 +117,59 @@ impl<'a> Job<'a> {
     }
 
     fn transform(&self, part: &Part<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        let mut ir = self.timing.measure("parsing and verifying", || self.read(part))?;
+        let read = self.timing.measure("parsing and verifying", || self.read(part));
+        let mut ir = read.map_err(|error| self.with_ops_of_text(part, error))?;
         if self.args.verify_roundtrip {
-            self.check_roundtrip(&ir, &part.source)?;
+            let start = Location::file(part.source.name(), part.source.first_line(), 1);
+            roundtrip::check(self.context, &ir, self.args.parse_options())
+                .map_err(|problem| Diagnostic::error(problem).at(start))?;
         }
         progress::set_stage(Some("running passes"));
-        let warnings = self.manager.run(&mut ir)?;
-        if self.args.printer.mlir_print_op_generic && self.args.output_format == Format::Mlir {
-            ir.check_generic_form().or_else(|error| Error::check([&warnings[..], &[error]].concat()))?;
+        let mut diagnostics = match self.manager.run(&mut ir) {
+            Ok(warnings) => self.with_ops(&ir, &warnings),
+            Err(error) => return Err(Error::check(self.with_ops(&ir, error.diagnostics())).err().unwrap_or(error)),
+        };
+        if self.args.printer.mlir_print_op_generic
+            && self.args.output_format == Format::Mlir
+            && let Err(error) = ir.check_generic_form()
+        {
+            diagnostics.push(error);
+            Error::check(std::mem::take(&mut diagnostics))?;
         }
-        Ok((ir, warnings))
+        Ok((ir, diagnostics))
     }
 
-    fn check_roundtrip(&self, ir: &Ir, source: &Source<'_>) -> Result<(), Diagnostic> {
-        let exact = PrintOptions::default().with_verified_input(true).with_locations(true);
-        let reference = ir_print::print(ir, &exact.with_generic_form(true));
-        for (form, text) in [("generic", &reference), ("custom", &ir_print::print(ir, &exact))] {
-            let refuse = |problem: String| {
-                Diagnostic::error(format!("printed in {form} form, this {problem}")).at(Location::file(
-                    source.name(),
-                    source.first_line(),
-                    1,
-                ))
-            };
-            let options = self.args.parse_options().with_excerpt(ir.is_excerpt());
-            let again = ir_parse::parse(self.context, &Source::new("<printed>", text), &options);
-            let again = again.map_err(|error| refuse(format!("does not read back: {error}")))?;
-            // Custom syntax has no place for the locations of what it leaves implicit.
-            let options = exact.with_generic_form(true).with_locations(form == "generic");
-            let (before, after) = (ir_print::print(ir, &options), ir_print::print(&again, &options));
-            if before != after {
-                let (was, is) = before.lines().zip(after.lines()).find(|(was, is)| was != is).unwrap_or_default();
-                return Err(refuse(format!("reads back changed: `{}` became `{}`", was.trim(), is.trim())));
-            }
+    /// For `--mlir-print-op-on-diagnostic`: the errors of the verifier, which leaves no IR to look at.
+    fn with_ops_of_text(&self, part: &Part<'_>, error: Error) -> Error {
+        if !self.args.mlir_print_op_on_diagnostic {
+            return error;
         }
-        Ok(())
+        let options = self.args.parse_options().with_excerpt(part.is_dump).with_verifier(false);
+        let unverified = ir_parse::parse(self.context, &part.source, &options).ok();
+        unverified.and_then(|ir| Error::check(self.with_ops(&ir, error.diagnostics())).err()).unwrap_or(error)
+    }
+
+    /// For `--mlir-print-op-on-diagnostic`: adds to each diagnostic the op at its location.
+    fn with_ops(&self, ir: &Ir, diagnostics: &[Diagnostic]) -> Vec<Diagnostic> {
+        if !self.args.mlir_print_op_on_diagnostic || diagnostics.is_empty() {
+            return diagnostics.to_vec();
+        }
+        let mut ops: HashMap<Location, Vec<Op>> = HashMap::new();
+        ir.root().walk(ir, &mut |op| {
+            ops.entry(op.location(ir)).or_default().push(op);
+            Walk::Enter
+        });
+        let style = PrintOptions::default().with_generic_form(true).with_local_scope(true).with_regions_skipped(true);
+        let style = style.with_elements_elided_above(Some(16));
+        let with_op = |diagnostic: &Diagnostic| {
+            // Many ops may have one location, and then only the name in the message tells which is meant.
+            let there = ops.get(&diagnostic.location()?)?;
+            let is_named = |op: &&Op| diagnostic.message().contains(&format!("`{}`", op.name(ir)));
+            let op = if let [only] = there[..] { only } else { *there.iter().find(is_named)? };
+            let note = format!("see current operation: {}", ir_print::print_op(ir, op, &style).trim_end());
+            Some(diagnostic.clone().with_note(op.location(ir), note))
+        };
+        diagnostics.iter().map(|diagnostic| with_op(diagnostic).unwrap_or_else(|| diagnostic.clone())).collect()
     }
 }
 

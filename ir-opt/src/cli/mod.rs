@@ -9,6 +9,7 @@
 mod args;
 mod console;
 mod dialects;
+mod dump_tree;
 mod expectations;
 mod files;
 mod flags;
@@ -19,6 +20,7 @@ mod listings;
 mod output;
 mod parts;
 mod progress;
+mod roundtrip;
 mod spellings;
 mod tblgen;
 mod translate;
@@ -26,13 +28,12 @@ mod translate;
 use std::process::ExitCode;
 
 use args::Args;
-use clap::Parser;
-use console::{Console, Failure};
+use clap::{CommandFactory, Parser};
+use console::{Console, Failure, log};
 use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
 use ir_tablegen::LoadedDialects;
-use progress::log;
 // Only the programs of this package need these two.
 #[doc(hidden)]
 pub use {tblgen::tblgen, translate::translate};
@@ -40,7 +41,7 @@ pub use {tblgen::tblgen, translate::translate};
 /// Does what the process's arguments say; the settings of `context` hold where no flag changes them.
 /// The status is 0 for success, 1 for bad input and 2 for bad usage.
 pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
-    let args = match Args::try_parse_from(spellings::with_passes(std::env::args_os(), passes)) {
+    let args = match Args::try_parse_from(spellings::with_passes(std::env::args_os(), Args::command, passes)) {
         Ok(args) => args,
         Err(error) => {
             let status = console::show_usage(&error);

@@ -6,7 +6,7 @@ use ir_core::{Diagnostic, Error, Severity};
 use ir_parse::Source;
 
 use super::console::Console;
-use super::flags::PartFlags;
+use super::flags::{Checked, PartFlags};
 use super::output::Output;
 use super::{expectations, progress};
 
@@ -59,11 +59,11 @@ pub(super) fn run_parts<Product>(
             Ok((product, warnings)) => (Some(product), warnings),
             Err(error) => (None, error.diagnostics().to_vec()),
         };
-        if flags.verify_diagnostics {
+        if flags.verify_diagnostics != Checked::Nothing {
             // What a pass prints is no diagnostic that a test could expect.
             let (printed, checked): (Vec<_>, Vec<_>) =
                 diagnostics.into_iter().partition(|diagnostic| diagnostic.severity() == Severity::Output);
-            let faults = expectations::check(&part.source, &checked);
+            let faults = expectations::check(&part.source, &checked, flags.verify_diagnostics);
             is_success &= faults.is_empty();
             console.show_all(&[printed, faults].concat(), &part.source);
         } else {

@@ -54,11 +54,11 @@ pub(super) fn set_stage(stage: Option<&'static str>) {
     line.draw(&mut stderr(), "");
 }
 
-/// Writes to standard error, with the line out of the way. If that is closed, there is nobody to tell.
-pub(super) fn log(text: &str) {
+/// Writes to standard error, with the line out of the way.
+pub(super) fn write_aside(text: &str) -> std::io::Result<()> {
     let mut line = line();
     line.draw(&mut stderr(), "");
-    _ = stderr().write_all(text.as_bytes());
+    stderr().write_all(text.as_bytes())
 }
 
 #[cfg(test)]

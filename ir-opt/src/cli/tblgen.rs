@@ -47,7 +47,11 @@ fn macro_name(text: &str) -> Result<String, &'static str> {
 /// Does what the arguments of an `ir-tblgen` process say. The status is 0 for success, 1 for bad
 /// input and 2 for bad usage.
 pub fn tblgen() -> ExitCode {
-    let args = match Args::try_parse_from(spellings::normalize(std::env::args_os(), |_, _| None)) {
+    let args = match Args::try_parse_from(spellings::normalize(
+        std::env::args_os(),
+        <Args as clap::CommandFactory>::command,
+        |_, _| None,
+    )) {
         Ok(args) => args,
         Err(error) => return console::show_usage(&error),
     };

@@ -1,7 +1,7 @@
 //! Ops, in generic and in custom form.
 
 use chumsky::Parser;
-use ir_core::{Block, InsertPoint, Location, Op, OpName, OpParser, OpState, Operand, Types, counted};
+use ir_core::{Block, Diagnostic, InsertPoint, Location, Op, OpName, OpParser, OpState, Operand, Types, counted};
 
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
@@ -141,7 +141,12 @@ fn generic(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
     let (regions, attributes) =
         input.parse(regions.then(optional(T::LBrace, rule(dictionary))).then_ignore(token(T::Colon)))?;
     op.regions = regions.unwrap_or_default();
-    op.set_all(attributes.as_deref().unwrap_or_default());
+    let attributes = attributes.as_deref().unwrap_or_default();
+    if let Some(name) = op.contradicted_key(attributes) {
+        let error = Diagnostic::error(format!("`{name}` is given two values, as a property and as an attribute"));
+        return Err(input.state().report(error.at(op.location)));
+    }
+    op.set_all(attributes);
     let (start, (inputs, results)) = (input.upcoming().start, op_signature(input)?);
     op.result_types = results;
     if inputs.len() != operands.len() {
@@ -201,7 +206,7 @@ pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<
         |input| input.parse(enclosed(ANGLES, entries)),
     )?;
     if let Some((name, _)) = entries.first().filter(|_| op.name.def().properties().is_empty()) {
-        let error = ir_core::Diagnostic::error(format!("`{}` has no properties, but is given `{name}`", op.name));
+        let error = Diagnostic::error(format!("`{}` has no properties, but is given `{name}`", op.name));
         return Err(input.state().report(error.at(op.location)));
     }
     op.set_all(&entries);
@@ -219,5 +224,9 @@ pub(super) fn custom(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> 
         (None, None) => unreachable!("an op without custom syntax is refused by its name"),
     };
     input.state().default_dialect = outer;
-    parsed
+    parsed?;
+    // Some syntaxes have two dictionaries.
+    let Some(name) = op.repeated_key() else { return Ok(()) };
+    let error = Diagnostic::error(format!("`{name}` is given two values")).at(op.location);
+    Err(input.state().blame_name().report(error))
 }

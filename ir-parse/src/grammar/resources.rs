@@ -36,7 +36,11 @@ pub(super) fn resources(input: &mut Input<'_, '_>) -> Parsed<()> {
                         state.error(start, "a builtin resource must be a string of hex digits that starts with `0x`")
                     );
                 }
-                state.ir.resources_mut().group_mut(section, group).insert(key, resource);
+                let known = state.ir.resources_mut().group_mut(section, group);
+                if known.get(key).is_some_and(|earlier| *earlier != resource) {
+                    return Err(state.error(start, format!("the resource `{key}` is given two values")));
+                }
+                known.insert(key, resource);
             }
         }
     }

@@ -81,7 +81,12 @@ fn printable(text: &str) -> String {
     const LONGEST: usize = 1000;
     let mut clean = String::new();
     for character in text.chars().take(LONGEST) {
-        if character.is_control() { clean.extend(character.escape_default()) } else { clean.push(character) }
+        // Unicode's own separators would end a line in some viewers, and in ariadne.
+        if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
+            clean.extend(character.escape_default())
+        } else {
+            clean.push(character)
+        }
     }
     clean + if text.chars().nth(LONGEST).is_some() { "..." } else { "" }
 }

@@ -48,6 +48,8 @@ pub(crate) struct Names {
     blocks: SideTable<Block, u32>,
     /// The labels in regions where the author's are kept.
     labels: FxHashMap<Block, SmolStr>,
+    /// The numbers of the ops without results, where the users of values are shown.
+    pub op_numbers: FxHashMap<Op, u32>,
     /// The functions whose bodies were left for later.
     pub deferred: FxHashMap<Op, Start>,
 }

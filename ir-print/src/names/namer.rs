@@ -112,7 +112,7 @@ impl<'a> Namer<'a> {
         self.name_declared(op, template);
         self.name_each_region(op);
         self.release_words(first_word);
-        if !self.options.generic {
+        if !self.options.never_reuses_numbers() {
             self.counters = outer;
         }
     }
@@ -131,7 +131,7 @@ impl<'a> Namer<'a> {
         for &region in op.regions(self.ir).iter().rev() {
             let outer = self.counters;
             self.name_region(op, region);
-            if !self.options.generic {
+            if !self.options.never_reuses_numbers() {
                 self.counters = outer;
             }
         }
@@ -221,7 +221,13 @@ impl<'a> Namer<'a> {
     fn name_results(&mut self, op: Op) {
         let ir = self.ir;
         let results = op.results(ir);
-        let Some(&first) = results.first() else { return };
+        let Some(&first) = results.first() else {
+            if self.options.value_users && (op.block(ir).is_some() || self.options.generic) {
+                self.names.op_numbers.insert(op, self.counters.values);
+                self.counters.values += 1;
+            }
+            return;
+        };
         let kept = self.kept.of(op).map_or(&[][..], |annotation| &annotation.names);
         let hook = op.def(ir).hooks().name_results.as_ref().filter(|_| !self.options.generic && kept.is_empty());
         kept.iter().for_each(|(index, name)| self.keep(results[*index], name));

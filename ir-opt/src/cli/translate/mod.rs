@@ -68,7 +68,7 @@ fn command() -> Command {
 /// Does what the arguments of an `ir-translate` process say. The status is 0 for success, 1 for bad
 /// input and 2 for bad usage.
 pub fn translate() -> ExitCode {
-    let parsed = command().try_get_matches_from(spellings::normalize(std::env::args_os(), |_, _| None));
+    let parsed = command().try_get_matches_from(spellings::normalize(std::env::args_os(), command, |_, _| None));
     let chosen = parsed.and_then(|matches| {
         let args = Args::from_arg_matches(&matches)?;
         let translation = TRANSLATIONS.iter().find(|row| matches.get_flag(row.flag));

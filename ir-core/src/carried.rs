@@ -51,7 +51,8 @@ pub enum Hole {
 pub struct DeclaredName {
     /// The first argument that has it: a region, and a place among the arguments of its first block.
     pub home: Option<(u32, u32)>,
-    /// The name without its `%`, if it belongs to the signature of a symbol and so may be known elsewhere.
+    /// The name without its `%`, if no argument has it, or if it belongs to the signature of a symbol and so may
+    /// be known elsewhere.
     pub spelling: Option<Box<str>>,
     /// The operand that had the same name. The text may just as well use that as declare a new value, and both
     /// readings stay right if the arguments are opaque to passes but printed under the operand's name.
@@ -197,10 +198,15 @@ impl Op {
         self.template(ir).map(Template::outline)
     }
 
-    /// Whether it has this name. A loaded op whose syntax is not known is carried under the same name.
+    /// Whether it has this name. A loaded op whose syntax is not known is carried under the same name, or
+    /// under that without its dialect.
     #[inline]
     pub(crate) fn is_called(self, ir: &Ir, name: OpName) -> bool {
-        self.name(ir) == name || self.is_carried(ir) && self.name(ir).as_str() == name.as_str()
+        let own = self.name(ir);
+        let is_spelled_alike = || {
+            own.as_str() == name.as_str() || name.as_str().split_once('.').is_some_and(|(_, bare)| bare == own.as_str())
+        };
+        own == name || self.is_carried(ir) && is_spelled_alike()
     }
 
     #[doc(hidden)]

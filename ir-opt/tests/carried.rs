@@ -5,7 +5,7 @@ mod support;
 use std::fs;
 use std::path::Path;
 
-use ir_opt::ir::{InsertPoint, MAX_NESTING, Mapping, Op, Type};
+use ir_opt::ir::{Dialect, InsertPoint, MAX_NESTING, Mapping, Op, Traits, Type, ops};
 use ir_opt::parser::Source;
 use ir_opt::printer::PrintOptions;
 use ir_opt::{Ir, json};
@@ -194,6 +194,33 @@ fn a_carried_op_is_an_op_like_any_other() {
     ir.set_operands(copy, &[]);
     assert!(ir.verify().unwrap_err().to_string().contains("has 0 operands, but its text has a place for 1"));
     assert!(ir_opt::print(&ir).contains("in <missing>"));
+}
+
+ops! {
+    const LOADED_OPS;
+
+    /// Its syntax is not known.
+    Scope = "loaded.scope" regions(body) => |op| op.without_syntax("it is written in C++");
+
+    /// Its syntax is known, but not whether the ops in it may go by bare names.
+    Group = "loaded.group" regions(body)
+        => |op| op.traits(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK).format("$body attr-dict");
+
+    /// It needs a parent that is carried.
+    End = "loaded.end" => |op| op.traits(Traits::TERMINATOR).parent(&[Scope::NAME]).format("attr-dict");
+}
+
+static LOADED: Dialect = Dialect::new("loaded", &[LOADED_OPS]).partial();
+
+#[test]
+fn what_a_loaded_dialect_lacks_is_carried() {
+    let text = "module {\n  loaded.group {\n    %0 = loaded.left_out 1\n    scope of %0 {\n      loaded.end\n    }\n    \
+                loaded.scope of %0 {\n      loaded.end\n    }\n  }\n}\n";
+    let ir = parse_in(&lenient().with_dialect(&LOADED), text).unwrap();
+    let names: Vec<_> = carried_ops(&ir).iter().map(|op| op.name(&ir).as_str()).collect();
+    assert_eq!(names, ["loaded.left_out", "scope", "loaded.scope"]);
+    assert_eq!(ir_opt::print(&ir), text);
+    assert!(parse_in(&ir_opt::context().with_dialect(&LOADED), text).is_err());
 }
 
 #[test]

@@ -217,7 +217,12 @@ pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<
 #[inline]
 pub(super) fn custom(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
     let def = op.name.def();
-    let outer = std::mem::replace(&mut input.state().default_dialect, def.default_dialect().unwrap_or_default());
+    let inner = match def.default_dialect() {
+        Some(dialect) => dialect,
+        None if !def.regions().is_empty() && input.state().might_imply_dialect(op.name) => carried::UNKNOWN_DIALECT,
+        None => "",
+    };
+    let outer = std::mem::replace(&mut input.state().default_dialect, inner);
     let parsed = match (def.format(), &def.hooks().parse) {
         (Some(format), _) => format::read(input, def, format, op),
         (None, Some(hook)) => hook(&mut OpParser::new(&mut Backend::new(input)), op).map_err(Stop::from),

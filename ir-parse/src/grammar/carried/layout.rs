@@ -16,6 +16,9 @@ const CLAUSES: [&str; 2] = ["else", "attributes"];
 /// How many tokens of a line are looked at, where one line may hold many ops.
 const LONGEST_LINE: usize = 128;
 
+/// Up to this many results, it is quick to compare a name with each.
+const FEW_RESULTS: usize = 16;
+
 fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
@@ -191,8 +194,8 @@ impl Reading<'_> {
         let is_own = |token: Token| self.results.iter().any(|&result| self.text_of(result) == self.text_of(token));
         let values = || self.line_from(word).filter(|token| token.kind == T::PercentIdentifier);
         let opens_brace = || self.line_from(word).last().is_some_and(|last| last.kind == T::LBrace);
-        // An op does not use its own result, though a region's argument may have that name.
-        if self.results.len() <= self.results.inline_size() && values().take(LONGEST_LINE).any(is_own) && !opens_brace()
+        // An op does not use its own result, though a clause that is set in may declare an argument of that name.
+        if self.results.len() <= FEW_RESULTS && values().take(LONGEST_LINE).any(is_own) && !(is_deeper && opens_brace())
         {
             return true;
         }

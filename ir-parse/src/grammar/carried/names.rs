@@ -284,11 +284,16 @@ impl<'s> Reading<'s> {
         for place in 0..self.names.candidates.len() {
             let Candidate { token, shape, is_parameter, operand, number, .. } = self.names.candidates[place];
             let is_argument = number.is_some();
+            // Symbols are declared outside functions. A list of `%a = %b` may be repeated by a region's own label.
+            let may_be_text = is_parameter && state.ir.is_outside_functions()
+                || shape == Shape::Declaration && !self.op.regions.is_empty();
             holes.push(match operand {
                 Some(index) => Hole::Operand(index),
-                // Symbols are declared outside functions.
-                None if is_argument || is_parameter && state.ir.is_outside_functions() => {
+                None if is_argument || may_be_text => {
                     let number = self.number(place);
+                    if !is_argument {
+                        self.template.names[number as usize].spelling = Some(self.text_of(token)[1..].into());
+                    }
                     let is_likely_argument = shape == Shape::Listed && self.is_used_inside(&state.ir, number);
                     if !is_argument || !is_parameter && shape != Shape::Declaration {
                         doubts.push(Doubt { token, number, is_likely_argument });

@@ -1,5 +1,7 @@
 //! Errors and warnings, kept by offset until all are known.
 
+use std::collections::HashSet;
+
 use ir_core::{Diagnostic, Location, Severity, did_you_mean};
 
 use crate::Language;
@@ -70,6 +72,9 @@ impl Faults {
     /// In the order of the text, up to the last error that is wanted.
     pub fn into_diagnostics(mut self, max_errors: usize, locate: impl Fn(Offset) -> Location) -> Vec<Diagnostic> {
         self.0.sort_by_key(|fault| fault.at);
+        // The variants of a directive share the faults of their common lines.
+        let mut seen = HashSet::new();
+        self.0.retain(|fault| seen.insert((fault.at, fault.message.clone())));
         let mut errors = 0;
         let wanted = self.0.into_iter().take_while(|fault| {
             errors += usize::from(fault.severity == Severity::Error);

@@ -40,25 +40,36 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
     if source.text().len() > Source::MAX_LEN {
         return Err(Diagnostic::error("this file is larger than 4 GiB, the most that can be read").into());
     }
-    let (named, form) = language::by_ending(source.name().as_ref()).unzip();
-    let language = options.language.or(named).ok_or_else(|| {
+    let (by_name, named) = language::by_ending(source.name().as_ref()).unzip();
+    let language = options.language.or(by_name).ok_or_else(|| {
         Diagnostic::error(format!("the name `{}` does not tell whether this is C or Fortran", source.name()))
     })?;
-    let (mut faults, locate) = (Faults::default(), locator(source));
-    let program = host::scan(source.text(), language, form.flatten(), &mut faults);
+    let mut faults = Faults::default();
+    let program = host::scan(source.text(), language, named.unwrap_or_default(), &mut faults);
     let parents = nesting::parents(&program, &mut faults);
-    let diagnostics = faults.into_diagnostics(options.max_errors, &locate);
-    Error::check(diagnostics.clone())?;
+    let in_source = locator(source);
+    let locate = |offset| in_source(program.origin(offset));
+    let has_errors = faults.first_error().is_some();
+    let diagnostics = faults.into_diagnostics(options.max_errors, locate);
+    if has_errors {
+        Error::check(diagnostics.clone())?;
+    }
 
     let mut ir = Ir::new(&context.clone().with_dialect(&DIALECT));
     let module = ir.body();
     let mut bodies: Vec<Option<Block>> = Vec::new();
     for (placed, parent) in program.directives.iter().zip(parents) {
-        let mut state = dialect::state(&placed.directive, placed.has_end, locate(placed.directive.at));
-        let region = placed.directive.rule.has_region().then(|| ir.create_region());
-        bodies.push(region.map(|region| ir.append_block(region)));
-        state.regions.extend(region);
-        ir.insert(InsertPoint::End(parent.and_then(|parent| bodies[parent]).unwrap_or(module)), state);
+        let block = parent.and_then(|parent| bodies[parent]).unwrap_or(module);
+        let mut body = None;
+        for directive in placed.variants.iter().chain([&placed.directive]) {
+            let has_end = placed.has_end && directive.rule.covers == placed.directive.rule.covers;
+            let mut state = dialect::state(directive, has_end, locate(directive.at));
+            let region = directive.rule.has_region().then(|| ir.create_region());
+            body = region.map(|region| ir.append_block(region));
+            state.regions.extend(region);
+            ir.insert(InsertPoint::End(block), state);
+        }
+        bodies.push(body);
     }
     Ok((ir, diagnostics))
 }

@@ -19,6 +19,14 @@ pub(crate) enum Form {
     Fixed,
 }
 
+/// What the name of a file of Fortran says.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Named {
+    pub form: Option<Form>,
+    /// Compilers run the preprocessor for `.fpp`, and for an ending in capitals.
+    pub is_preprocessed: bool,
+}
+
 const ENDINGS: [(&str, Language, Option<Form>); 3] = [
     ("c h i cc cp cpp cxx c++ hh hpp hxx h++ ii inl ipp tpp cu cuh", Language::C, None),
     ("f90 f95 f03 f08 f18 f23 cuf", Language::Fortran, Some(Form::Free)),
@@ -26,10 +34,10 @@ const ENDINGS: [(&str, Language, Option<Form>); 3] = [
 ];
 
 /// What the ending of a file's name says.
-pub(crate) fn by_ending(path: &Path) -> Option<(Language, Option<Form>)> {
+pub(crate) fn by_ending(path: &Path) -> Option<(Language, Named)> {
     let ending = path.extension()?.to_str()?;
     let row = ENDINGS.iter().find(|row| row.0.split(' ').any(|known| known.eq_ignore_ascii_case(ending)))?;
-    Some((row.1, row.2))
+    Some((row.1, Named { form: row.2, is_preprocessed: ending == "fpp" || ending.starts_with(['F', 'C']) }))
 }
 
 impl Language {

@@ -83,7 +83,9 @@ impl Cursor<'_> {
             self.bump();
         }
         let written = self.text[start..self.upcoming.start as usize].trim_end();
-        let (operator, has_colon) = (self.folded(written), self.eat(T::Colon));
+        // In fixed form, blanks may stand anywhere in `.and.`.
+        let operator = if self.is_fortran() { self.folded(written).replace(' ', "") } else { written.into() };
+        let has_colon = self.eat(T::Colon);
         let known = if self.is_fortran() { FORTRAN_OPERATORS } else { C_OPERATORS };
         if has_colon && known.has(&operator) {
             return Ok(operator);
@@ -100,14 +102,18 @@ impl Cursor<'_> {
         if is_tolerated { Ok(operator) } else { Err(Stop) }
     }
 
-    /// name = "::"? word ("::" word)*
+    /// name = "::"? (word template-arguments?) % "::"
     fn name(&mut self, what: &str) -> Parsed<String> {
         let mut name = String::from(if self.eat(T::Scope) { "::" } else { "" });
         loop {
             if !self.at(T::Word) {
                 return self.fail(what);
             }
+            if self.upcoming_text() == "template" && self.second() == T::Word {
+                name.extend([self.bump(), " "]);
+            }
             name.push_str(self.bump());
+            self.copy_template_arguments(&mut name)?;
             if !self.eat(T::Scope) {
                 return Ok(name);
             }
@@ -129,7 +135,7 @@ impl Cursor<'_> {
         loop {
             selectors.push(match (self.upcoming.kind, is_c) {
                 (T::Dot | T::Arrow, true) | (T::Percent, false) => {
-                    Selector::Member([self.bump(), self.expect(T::Word)?].concat())
+                    Selector::Member(self.bump().to_owned() + &self.name("a name")?)
                 }
                 (T::LSquare, true) => self.subscripts(T::RSquare)?,
                 (T::LParen, false) => self.subscripts(T::RParen)?,

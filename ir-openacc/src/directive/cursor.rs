@@ -18,7 +18,11 @@ pub(crate) struct Setting<'a> {
 }
 
 /// Words of C and C++ that may stand right beside an operand.
-const OPERATOR_WORDS: &str = "sizeof alignof new not and or xor bitand bitor compl not_eq unsigned long const struct";
+const OPERATOR_WORDS: &str = "sizeof alignof new not and or xor bitand bitor compl not_eq unsigned signed long short \
+    const volatile struct typename template mutable constexpr consteval noexcept";
+
+/// Words that show that what stands in angle brackets is a type.
+const TYPE_WORDS: &str = "int long short char float double bool unsigned signed void const class typename";
 
 pub(super) struct Cursor<'a> {
     pub setting: &'a Setting<'a>,
@@ -115,7 +119,7 @@ impl<'a> Cursor<'a> {
             T::Slashes | T::SlashStar => !self.is_fortran(),
             _ => false,
         };
-        if starts_comment || matches!(self.upcoming.kind, T::Error | T::Semicolon) {
+        if starts_comment || self.at(T::Error) {
             return self.fail("the rest of an expression");
         }
         if !text.is_empty() && self.text.as_bytes()[self.upcoming.start as usize - 1] <= b' ' {
@@ -128,6 +132,7 @@ impl<'a> Cursor<'a> {
     /// Moves a token to `text`, and if it is a bracket, all up to its partner.
     pub fn copy_balanced(&mut self, text: &mut String) -> Parsed<()> {
         let mut open = Vec::new();
+        let mut braces = 0usize;
         loop {
             match (self.upcoming.kind, open.last()) {
                 (T::LParen, _) => open.push((T::RParen, self.offset())),
@@ -137,8 +142,11 @@ impl<'a> Cursor<'a> {
                 (T::RParen | T::RSquare | T::RBrace | T::End, Some(&(closer, opener))) => {
                     return self.close(closer, closer.describe(), opener);
                 }
+                // Only a lambda or a statement expression has statements, and these stand in braces.
+                (T::Semicolon, _) if braces == 0 || self.is_fortran() => return self.fail("the rest of an expression"),
                 _ => {}
             }
+            braces = (braces + usize::from(self.at(T::LBrace))).saturating_sub(usize::from(self.at(T::RBrace)));
             self.copy_token(text)?;
             if open.is_empty() {
                 return Ok(());
@@ -146,36 +154,61 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Where the arguments of a C++ template end, if they come next. Without the declarations, only what follows
-    /// them tells `max<int, 2>(a)` from two comparisons.
+    /// Where the arguments of a C++ template end, if they come next. Without the declarations, only a type among
+    /// them or what follows them tells `max<int, 2>(a)` from two comparisons.
     fn template_arguments_end(&self) -> Option<u32> {
-        const MOST_TOKENS: usize = 64;
-        let mut depth = 0usize;
-        let mut tokens =
-            std::iter::successors(Some(self.upcoming), |token| Some(T::lex(self.text, token.end as usize)));
-        for token in tokens.by_ref().take(MOST_TOKENS) {
+        const MOST_TOKENS: usize = 256;
+        let mut angles = 0usize;
+        let mut brackets = 0usize;
+        let mut has_type = false;
+        let tokens = std::iter::successors(Some(self.upcoming), |token| Some(T::lex(self.text, token.end as usize)));
+        for token in tokens.take(MOST_TOKENS) {
             match token.kind {
-                T::Less => depth += 1,
-                T::Greater if depth == 1 => {
-                    return matches!(tokens.next()?.kind, T::LParen | T::LBrace | T::Scope).then_some(token.end);
+                T::End | T::Error | T::Semicolon => return None,
+                T::LParen | T::LSquare | T::LBrace => brackets += 1,
+                T::RParen | T::RSquare | T::RBrace => brackets = brackets.checked_sub(1)?,
+                _ if brackets > 0 => {}
+                T::Colon | T::Question => return None,
+                T::Word => has_type |= TYPE_WORDS.split(' ').any(|word| word == &self.text[token.range()]),
+                T::Less => angles += 1,
+                T::Greater if angles > 1 => angles -= 1,
+                T::Greater => {
+                    let rest = self.text[token.end as usize..].trim_ascii_start();
+                    // No operand starts with the marks after the first three.
+                    let follows = ["(", "{", "::", ")", "[", "]", ",", ":", "?", "/", "%", "|", "^", "==", "!=", "->"];
+                    let is_member = rest.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic));
+                    let is_template = has_type || is_member || follows.iter().any(|mark| rest.starts_with(mark));
+                    return is_template.then_some(token.end);
                 }
-                T::Greater => depth -= 1,
-                T::Word | T::Number | T::Scope | T::Comma | T::Star => {}
-                _ => return None,
+                _ => {}
             }
         }
         None
     }
 
+    /// Moves the arguments of a C++ template to `text`, if they come next.
+    pub fn copy_template_arguments(&mut self, text: &mut String) -> Parsed<()> {
+        if self.at(T::Less)
+            && !self.is_fortran()
+            && let Some(end) = self.template_arguments_end()
+        {
+            while self.upcoming.start < end {
+                self.copy_token(text)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Balanced text up to a comma, a colon or a closing bracket.
     pub fn expression(&mut self) -> Parsed<String> {
-        let (mut text, mut questions, mut follows_operand, mut is_complete) = (String::new(), 0usize, false, false);
+        let mut text = String::new();
+        let mut questions = 0usize;
+        let mut follows_operand = false;
+        let mut is_complete = false;
         loop {
-            let may_be_template = follows_operand && self.at(T::Less) && !self.is_fortran();
-            if let Some(end) = may_be_template.then(|| self.template_arguments_end()).flatten() {
-                while self.upcoming.start < end {
-                    self.copy_token(&mut text)?;
-                }
+            // A lambda may have parameters of a template after its captures.
+            if follows_operand || text.ends_with(']') {
+                self.copy_template_arguments(&mut text)?;
             }
             let kind = self.upcoming.kind;
             let is_operand = kind == T::Number

@@ -21,7 +21,7 @@ pub(crate) struct Directive {
     /// What follows the name of `wait`, `cache` or `routine`.
     pub arguments: Vec<Argument>,
     pub clauses: Vec<Clause>,
-    /// Whether `#if` chooses among its lines, so that its clauses need not all hold at once.
+    /// Whether it has lines under several `#if`s whose clauses cannot all hold at once.
     pub is_conditional: bool,
 }
 

@@ -21,6 +21,12 @@ impl Joined {
         self.text.push_str(piece);
     }
 
+    /// A text all of which counts as standing at `origin`.
+    pub fn at_one_place(text: &str, origin: Offset) -> Self {
+        let places = (0..=text.len()).filter(|&offset| text.is_char_boundary(offset));
+        Self { text: text.into(), pieces: places.map(|offset| (offset, origin)).collect() }
+    }
+
     /// Adds a part of another joined text.
     pub fn push_from(&mut self, other: &Joined, mut range: std::ops::Range<usize>) {
         let later = other.pieces.partition_point(|&(start, _)| start <= range.start);

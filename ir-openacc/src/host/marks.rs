@@ -21,6 +21,16 @@ pub(super) trait Mark: Copy + PartialEq {
     const END: Self;
 }
 
+/// What a line of the preprocessor does to the branches.
+#[derive(Clone, Copy)]
+pub(super) enum Turn {
+    If,
+    /// An `#if` whose condition is the opposite of the one that has just ended.
+    Opposite,
+    Else,
+    End,
+}
+
 /// Collects marks.
 pub(super) struct Recorder<M> {
     pub marks: Vec<M>,
@@ -62,7 +72,7 @@ impl<M: Mark> Recorder<M> {
     }
 
     /// Takes a line of the preprocessor, without its `#`.
-    pub fn preprocessor_line(&mut self, line: &str, at: Offset, faults: &mut Faults) {
+    pub fn preprocessor_line(&mut self, line: &str, at: Offset, faults: &mut Faults) -> Option<Turn> {
         let line = line.trim_ascii_start();
         let (keyword, rest) = line.split_at(word_length(line.as_bytes()));
         match keyword {
@@ -71,32 +81,40 @@ impl<M: Mark> Recorder<M> {
                 self.macros.insert(rest[..word_length(rest.as_bytes())].into());
             }
             "include" => _ = self.push(M::UNKNOWN, at),
-            "if" | "ifdef" | "ifndef" if self.open.len() < MAX_NESTING => self.start(Condition::new(keyword, rest), at),
+            "if" | "ifdef" | "ifndef" if self.open.len() < MAX_NESTING => {
+                return Some(self.start(Condition::new(keyword, rest), at));
+            }
             "if" | "ifdef" | "ifndef" if !std::mem::replace(&mut self.is_too_deep, true) => {
                 faults.error(at, format!("this is nested more than {MAX_NESTING} levels deep"));
             }
             "else" | "elif" | "elifdef" | "elifndef" => {
-                if let Some((before, _)) = self.close_branch() {
-                    self.open_branch(self.branches.list[before].conditional, Condition::new(keyword, rest), at);
-                }
+                let (before, _) = self.close_branch()?;
+                self.open_branch(self.branches.list[before].conditional, Condition::new(keyword, rest), at);
+                return Some(Turn::Else);
             }
-            "endif" => self.just_closed = self.close_branch(),
+            "endif" => {
+                self.just_closed = self.close_branch();
+                return Some(Turn::End);
+            }
             _ => {}
         }
+        None
     }
 
-    fn start(&mut self, condition: Condition, at: Offset) {
+    fn start(&mut self, condition: Condition, at: Offset) -> Turn {
         // `#ifndef X` right after `#ifdef X` … `#endif` is an `#else`.
         let opposite = self.just_closed.take().filter(|(branch, before)| {
             self.branches.list[*branch].marks.end == self.marks.len()
                 && before.words == condition.words
                 && before.is_negated != condition.is_negated
         });
+        let turn = if opposite.is_some() { Turn::Opposite } else { Turn::If };
         let conditional = opposite.map(|(branch, _)| self.branches.list[branch].conditional).unwrap_or_else(|| {
             self.branches.conditionals.push(self.marks.len()..usize::MAX);
             self.branches.conditionals.len() - 1
         });
         self.open_branch(conditional, condition, at);
+        turn
     }
 
     fn open_branch(&mut self, conditional: usize, condition: Condition, at: Offset) {

@@ -19,8 +19,8 @@ use crate::Language;
 use crate::directive::Directive;
 use crate::directive::parse::{self, Line, Setting};
 use crate::directive::table::{Covers, GLOBAL_DATA};
-use crate::faults::{Faults, one_of};
-use crate::language::Form;
+use crate::faults::{Faults, Offset, one_of};
+use crate::language::Named;
 
 /// How many marks or statements a check looks at. Any number of `#if` branches may lead to the same code, so
 /// without a bound the time would be quadratic.
@@ -29,6 +29,8 @@ const HORIZON: usize = 256;
 /// A directive and its place among the marks.
 pub(crate) struct Placed {
     pub directive: Directive,
+    /// The other forms that it has where `#if` chooses among its lines. They come before it.
+    pub variants: Vec<Directive>,
     pub mark: usize,
     /// The last mark that it covers.
     pub last: usize,
@@ -40,34 +42,86 @@ pub(crate) struct Placed {
 pub(crate) struct Program {
     pub directives: Vec<Placed>,
     pub branches: Branches,
+    /// The text that the offsets are about, if that is not the source.
+    preprocessed: Option<Joined>,
 }
 
-/// `form` is what the file's name suggests.
-pub(crate) fn scan(text: &str, language: Language, form: Option<Form>, faults: &mut Faults) -> Program {
-    // Other line ends and the no-break spaces of pasted text become plain ones. Offsets stay as they are.
-    let plain = text
-        .contains(['\r', '\u{A0}'])
-        .then(|| text.replace("\r\n", " \n").replace('\r', "\n").replace('\u{A0}', "  "));
-    let text = plain.as_deref().unwrap_or(text);
-    match language {
-        Language::C => c::scan(text, faults),
-        Language::Fortran => fortran::scan(text, form, faults),
+impl Program {
+    /// Where one of its offsets is in the source.
+    pub fn origin(&self, offset: Offset) -> Offset {
+        self.preprocessed.as_ref().map_or(offset, |text| text.origin(offset))
     }
 }
 
-/// The text of a directive after its sentinel.
+/// Other line ends and the no-break spaces of pasted text become plain ones. Offsets stay as they are.
+fn with_plain_blanks(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut quote = None;
+    for character in text.replace("\r\n", " \n").replace('\r', "\n").chars() {
+        let ends_line = character == '\n' && !plain.trim_end_matches(' ').ends_with(['&', '\\']);
+        match character {
+            '\u{A0}' if quote.is_none() => plain.push_str("  "),
+            _ => plain.push(character),
+        }
+        quote = match quote {
+            Some(open) if character != open && !ends_line => quote,
+            None if matches!(character, '"' | '\'') => Some(character),
+            _ => None,
+        };
+    }
+    plain
+}
+
+pub(crate) fn scan(text: &str, language: Language, named: Named, faults: &mut Faults) -> Program {
+    let plain = text.contains(['\r', '\u{A0}']).then(|| with_plain_blanks(text));
+    let text = plain.as_deref().unwrap_or(text);
+    match language {
+        Language::C => c::scan(text, faults),
+        Language::Fortran => fortran::scan(text, named, faults),
+    }
+}
+
+/// A directive, as the texts after its sentinel. It has several if `#if` chooses among its lines.
 struct Found {
     mark: usize,
+    variants: Vec<Variant>,
+}
+
+struct Variant {
     text: Joined,
-    /// Whether `#if` chooses among its lines.
+    /// Whether it has lines under several `#if`s, which may never be built together.
     is_conditional: bool,
 }
 
-impl Found {
+impl Variant {
     fn parse(&self, language: Language, macros: &HashSet<String>, faults: &mut Faults) -> Line {
-        let (origin, is_macro) = (|offset| self.text.origin(offset), |name: &str| macros.contains(name));
-        let setting = Setting { language, origin: &origin, is_macro: &is_macro };
-        parse::line(self.text.as_str().trim_ascii_end(), self.is_conditional, &setting, faults)
+        let setting =
+            Setting { language, origin: &|offset| self.text.origin(offset), is_macro: &|name| macros.contains(name) };
+        let text = self.text.as_str().trim_ascii_end();
+        let has_conflict = self.is_conditional && {
+            let mut conflicts = Faults::default();
+            parse::line(text, false, &setting, &mut conflicts);
+            conflicts.first_error().is_some()
+        };
+        parse::line(text, has_conflict, &setting, faults)
+    }
+}
+
+impl Found {
+    fn new(mark: usize, text: Joined) -> Self {
+        Self { mark, variants: vec![Variant { text, is_conditional: false }] }
+    }
+
+    /// Its last variant, and the directives of those before.
+    fn parse(&self, language: Language, macros: &HashSet<String>, faults: &mut Faults) -> (Line, Vec<Directive>) {
+        let mut last = Line::Unknown;
+        let mut earlier = Vec::new();
+        for variant in &self.variants {
+            if let Line::Directive(directive) = std::mem::replace(&mut last, variant.parse(language, macros, faults)) {
+                earlier.push(directive);
+            }
+        }
+        (last, earlier)
     }
 }
 

@@ -1,9 +1,13 @@
 //! C and C++ as the few kinds of token that shape a statement.
 
+use std::rc::Rc;
+
 use super::integers::Integers;
-use super::text::{attribute_length, comment_length, line_without_comments, splice, token_length};
-use crate::directive::lexer::{is_word_byte, string_length, word_length};
-use crate::faults::Faults;
+use super::macros::{self, Defined, Macros, TooLong};
+use super::text::{attribute_length, comment_length, destringized, line_without_comments, splice, token_length};
+use crate::directive::lexer::{is_word_byte, word_length};
+use crate::directive::table::DIRECTIVES;
+use crate::faults::{Faults, Offset};
 use crate::host::marks::{Mark, Marks, Recorder};
 use crate::host::{Found, Joined};
 
@@ -53,11 +57,19 @@ pub(super) struct Scanned {
 }
 
 pub(super) fn lex(source: &str, faults: &mut Faults) -> Scanned {
-    let spliced = splice(source);
-    let (found, integers) = Default::default();
-    let mut lexer = Lexer { source: &spliced, position: 0, recorder: Recorder::new(), found, integers, faults };
-    lexer.run();
-    let Lexer { recorder, found, integers, .. } = lexer;
+    let mut notes = Notes {
+        recorder: Recorder::new(),
+        found: Vec::new(),
+        integers: Integers::default(),
+        macros: Macros::for_file_of(source.len()),
+        defined_directives: Vec::new(),
+        has_given_up: false,
+    };
+    Lexer { source: &splice(source), position: 0, is_expanded: false, notes: &mut notes, faults }.run();
+    let Notes { recorder, found, integers, macros, defined_directives, .. } = notes;
+    for (name, at) in defined_directives.into_iter().filter(|(name, _)| !macros.used.contains(name)) {
+        faults.warning(at, format!("this file does not use `{name}`, so the directive in it is left out"));
+    }
     Scanned { marks: recorder.finish(source.trim_ascii_end().len()), found, integers }
 }
 
@@ -65,12 +77,24 @@ fn after_word<'t>(text: &'t str, word: &str) -> Option<&'t str> {
     text.trim_ascii_start().strip_prefix(word).filter(|rest| word_length(rest.as_bytes()) == 0)
 }
 
-struct Lexer<'a> {
-    source: &'a Joined,
-    position: usize,
+/// What the text so far has given.
+struct Notes {
     recorder: Recorder<Token>,
     found: Vec<Found>,
     integers: Integers,
+    macros: Macros,
+    /// The macros whose bodies have a directive.
+    defined_directives: Vec<(Rc<str>, Offset)>,
+    /// Whether macros took too much work, which has been reported.
+    has_given_up: bool,
+}
+
+struct Lexer<'a> {
+    source: &'a Joined,
+    position: usize,
+    /// Whether `source` is what a macro gave.
+    is_expanded: bool,
+    notes: &'a mut Notes,
     faults: &'a mut Faults,
 }
 
@@ -94,7 +118,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn run(&mut self) {
-        let (mut is_first, mut previous) = (true, "");
+        let mut is_first = !self.is_expanded;
+        let mut previous = "";
         loop {
             let starts_line = self.skip_trivia() | std::mem::take(&mut is_first);
             let (start, rest) = (self.position, self.rest());
@@ -104,6 +129,8 @@ impl<'a> Lexer<'a> {
                     self.preprocessor_line(start + if rest[0] == b'#' { 1 } else { 2 });
                     continue;
                 }
+                [b'<', b'%', ..] => (Token::Brace, 2),
+                [b'%', b'>', ..] => (Token::Close, 2),
                 [b'(', ..] => (Token::Paren, 1),
                 [b'[', ..] => (Token::Square, 1),
                 [b'{', ..] => (Token::Brace, 1),
@@ -120,7 +147,7 @@ impl<'a> Lexer<'a> {
             };
             self.position += length;
             let text = &self.source.as_str()[start..self.position];
-            if text == "_Pragma" && self.pragma_operator() {
+            if token == Token::Word && self.gives_pragma(text, start) {
                 continue;
             }
             let token = match token {
@@ -128,9 +155,9 @@ impl<'a> Lexer<'a> {
                 Token::Word if previous != "->" => self.word(text),
                 other => other,
             };
-            self.integers.observe(std::mem::replace(&mut previous, text), text, token == Token::Word);
+            self.notes.integers.observe(std::mem::replace(&mut previous, text), text, token == Token::Word);
             if text != "constexpr" {
-                self.recorder.push(token, self.source.origin(start));
+                self.notes.recorder.push(token, self.source.origin(start));
             }
         }
     }
@@ -146,7 +173,7 @@ impl<'a> Lexer<'a> {
             "try" => Token::Try,
             "namespace" | "extern" | "struct" | "class" | "union" => Token::Scope,
             "int" | "long" | "short" | "char" | "float" | "double" | "unsigned" | "const" | "static" => Token::Type,
-            _ if self.recorder.macros.contains(word) => Token::Macro,
+            _ if self.notes.recorder.macros.contains(word) => Token::Macro,
             _ if word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase()) => Token::Macro,
             _ => Token::Word,
         }
@@ -158,12 +185,18 @@ impl<'a> Lexer<'a> {
         if let Some(rest) = after_word(line.as_str(), "pragma") {
             return self.pragma(&line, rest);
         }
-        let in_macro = after_word(line.as_str(), "define").and_then(|rest| rest.split_once("_Pragma"));
-        let operand = in_macro.map(|(_, rest)| rest.trim_start_matches([' ', '(']));
-        if operand.and_then(|operand| after_word(operand.strip_prefix('"')?, "acc")).is_some() {
-            self.faults.warning(line.origin(0), "macros are not expanded, so the directive in this one is left out");
+        let at = self.source.origin(start - 1);
+        if let Some(rest) = after_word(line.as_str(), "undef") {
+            self.notes.macros.undefine(rest.trim_ascii());
         }
-        self.recorder.preprocessor_line(line.as_str(), self.source.origin(start - 1), self.faults);
+        match after_word(line.as_str(), "define").map(|rest| self.notes.macros.define(rest)) {
+            Some(Defined::Directive(name)) => self.notes.defined_directives.push((name, at)),
+            Some(Defined::Rival(name)) => {
+                self.faults.warning(at, format!("`{name}` has several directives; from here on only this one is read"));
+            }
+            _ => {}
+        }
+        self.notes.recorder.preprocessor_line(line.as_str(), at, self.faults);
     }
 
     /// `rest` is the part of `line` after the word `pragma`.
@@ -171,8 +204,8 @@ impl<'a> Lexer<'a> {
         let Some(directive) = after_word(rest, "acc") else { return };
         let (end, mut text) = (line.as_str().len(), Joined::default());
         text.push_from(line, end - directive.len()..end);
-        let mark = self.recorder.push(Token::Directive, line.origin(end - directive.trim_ascii_start().len()));
-        self.found.push(Found { mark, text, is_conditional: false });
+        let mark = self.notes.recorder.push(Token::Directive, line.origin(end - directive.trim_ascii_start().len()));
+        self.notes.found.push(Found::new(mark, text));
     }
 
     fn eat(&mut self, byte: u8) -> bool {
@@ -183,31 +216,69 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads the operand of `_Pragma`, if it is a string in parentheses.
-    fn pragma_operator(&mut self) -> bool {
-        let before = self.position;
-        let mut string = || {
-            self.eat(b'(').then(|| self.eat(b'L'))?;
-            let start = self.eat(b'"').then_some(self.position)?;
-            let end = start + string_length(&self.source.as_str().as_bytes()[start - 1..]).ok()? - 2;
-            self.position = end + 1;
-            self.eat(b')').then_some((start, end))
-        };
-        let Some((mut piece, end)) = string() else {
-            self.position = before;
-            return false;
-        };
-        let (bytes, mut plain, mut position) = (self.source.as_str().as_bytes(), Joined::default(), piece);
-        while position < end {
-            if matches!(bytes[position..], [b'\\', b'\\' | b'"', ..]) {
-                plain.push_from(self.source, piece..position);
-                position += 1;
-                piece = position;
-            }
-            position += 1;
+    fn pragma_operand(&mut self) -> Option<Joined> {
+        if !self.eat(b'(') {
+            return None;
         }
-        plain.push_from(self.source, piece..end);
-        let (line, _) = line_without_comments(&plain, 0);
-        self.pragma(&line, line.as_str());
-        true
+        self.skip_trivia();
+        let start = self.position;
+        self.position += self.rest().first().map(|_| token_length(self.rest()))?;
+        let text = destringized(self.source, start..self.position)?;
+        self.eat(b')').then_some(text)
+    }
+
+    /// Reads the pragmas that the word `name` at `start` leads to. If there are none, it takes nothing.
+    fn gives_pragma(&mut self, name: &str, start: usize) -> bool {
+        let after_name = self.position;
+        if name == "_Pragma" {
+            if let Some(text) = self.pragma_operand() {
+                let (line, _) = line_without_comments(&text, 0);
+                self.pragma(&line, line.as_str());
+                return true;
+            }
+            self.position = after_name;
+        }
+        let at = self.source.origin(start);
+        if self.notes.macros.makes_pragma(name) && !self.is_expanded && !self.notes.has_given_up {
+            match self.expand(start) {
+                Ok(true) => return true,
+                Ok(false) => {}
+                Err(TooLong) => {
+                    self.notes.has_given_up = true;
+                    self.faults.error(at, format!("expanding `{name}` takes too much work"));
+                }
+            }
+        }
+        if name == "_Pragma" || self.takes_directive() {
+            let fault = self.faults.warning(at, format!("a directive that `{name}` may give here is left out"));
+            fault.help("only the macros that this file defines are expanded");
+        }
+        false
+    }
+
+    /// Whether `(acc parallel` or the like comes next, as after a macro from a header.
+    fn takes_directive(&self) -> bool {
+        let inside = self.source.as_str()[self.position..].trim_start_matches(' ').strip_prefix('(');
+        let Some(rest) = inside.and_then(|inside| after_word(inside, "acc")) else { return false };
+        DIRECTIVES.iter().any(|rule| after_word(rest, rule.name).is_some())
+    }
+
+    /// Reads what the macro or `_Pragma` at `start` expands to, if that has a pragma.
+    fn expand(&mut self, start: usize) -> Result<bool, TooLong> {
+        let (invocation, length) = self.notes.macros.invocation(&self.source.as_str()[start..])?;
+        // Lines of the preprocessor among the arguments must be read where they stand.
+        if invocation.iter().any(|token| &*token.text == "#") {
+            self.faults
+                .warning(self.source.origin(start), "this macro is not expanded, as its arguments have a `#` line");
+            return Ok(false);
+        }
+        let expansion = self.notes.macros.expand(invocation)?;
+        if !expansion.iter().any(|token| &*token.text == "_Pragma") {
+            return Ok(false);
+        }
+        let source = Joined::at_one_place(&macros::spell(&expansion), self.source.origin(start));
+        Lexer { source: &source, position: 0, is_expanded: true, notes: self.notes, faults: self.faults }.run();
+        self.position = start + length;
+        Ok(true)
     }
 }

@@ -2,12 +2,14 @@
 
 mod integers;
 mod lexer;
+mod macros;
 mod needs;
 mod outline;
 mod text;
 
 use lexer::Scanned;
 use outline::Outline;
+pub(super) use text::splice;
 
 use super::{Placed, Program, check_at_file_scope};
 use crate::Language;
@@ -18,8 +20,8 @@ pub(super) fn scan(text: &str, faults: &mut Faults) -> Program {
     let Scanned { marks, found, integers } = lexer::lex(text, faults);
     let mut directives = Vec::new();
     for found in found {
-        if let Line::Directive(directive) = found.parse(Language::C, &marks.macros, faults) {
-            directives.push(Placed { directive, mark: found.mark, last: found.mark, has_end: false });
+        if let (Line::Directive(directive), variants) = found.parse(Language::C, &marks.macros, faults) {
+            directives.push(Placed { directive, variants, mark: found.mark, last: found.mark, has_end: false });
         }
     }
     let standalone = directives.iter().filter(|it| !it.directive.rule.has_region()).map(|it| it.mark).collect();
@@ -32,5 +34,5 @@ pub(super) fn scan(text: &str, faults: &mut Faults) -> Program {
             outline.check(directive, *mark, faults);
         }
     }
-    Program { directives, branches: marks.branches }
+    Program { directives, branches: marks.branches, preprocessed: None }
 }

@@ -1,10 +1,12 @@
 //! What C takes out of its text, or treats as one piece: continuations, comments, attributes, strings and numbers.
 
+use std::ops::Range;
+
 use crate::directive::lexer::{is_word_byte, number_length, string_length, word_length};
 use crate::host::Joined;
 
 /// Removes each backslash that ends a line, with the line break.
-pub(super) fn splice(source: &str) -> Joined {
+pub(in crate::host) fn splice(source: &str) -> Joined {
     let (mut spliced, mut start) = (Joined::default(), 0);
     for backslash in memchr::memchr_iter(b'\\', source.as_bytes()) {
         if let Some(rest) = source[backslash + 1..].trim_start_matches([' ', '\t']).strip_prefix('\n') {
@@ -49,10 +51,37 @@ pub(super) fn token_length(bytes: &[u8]) -> usize {
         byte if is_word_byte(byte) => {
             let (word, rest) = bytes.split_at(word_length(bytes));
             let is_raw = matches!(word, b"R" | b"LR" | b"uR" | b"UR" | b"u8R") && rest.first() == Some(&b'"');
-            word.len() + is_raw.then(|| raw_string_length(rest)).flatten().unwrap_or(0)
+            let is_prefix = matches!(word, b"L" | b"u" | b"U" | b"u8") && rest.first() == Some(&b'"');
+            let string = if is_raw { raw_string_length(rest) } else { is_prefix.then(|| token_length(rest)) };
+            word.len() + string.unwrap_or(0)
         }
         _ => 1,
     }
+}
+
+/// The text that the operand of `_Pragma` stands for, if `range` is a string of any kind.
+pub(super) fn destringized(source: &Joined, range: Range<usize>) -> Option<Joined> {
+    let (prefix, rest) = source.as_str()[range.clone()].split_once('"')?;
+    let inside = rest.strip_suffix('"')?;
+    let start = range.start + prefix.len() + 1;
+    let mut plain = Joined::default();
+    if prefix.ends_with('R') {
+        let delimiter = inside.find('(')? + 1;
+        plain.push_from(source, start + delimiter..start + inside.len().checked_sub(delimiter)?.max(delimiter));
+        return Some(plain);
+    }
+    let mut piece = 0;
+    let mut position = 0;
+    while position < inside.len() {
+        if matches!(inside.as_bytes()[position..], [b'\\', b'\\' | b'"', ..]) {
+            plain.push_from(source, start + piece..start + position);
+            position += 1;
+            piece = position;
+        }
+        position += 1;
+    }
+    plain.push_from(source, start + piece..start + inside.len());
+    Some(plain)
 }
 
 /// The line from `start` on with a blank for each comment, and where it ends.

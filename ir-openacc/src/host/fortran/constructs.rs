@@ -22,10 +22,10 @@ pub(super) fn place(outline: &Outline<'_>, found: &[Found], faults: &mut Faults)
         match kind {
             Kind::Directive => {
                 match found.next().map(|it| it.parse(Language::Fortran, &marks.macros, matcher.faults)) {
-                    Some(Line::Directive(directive)) => {
-                        matcher.start(directive, mark, outline.is_global(mark, unit_before))
+                    Some((Line::Directive(directive), variants)) => {
+                        matcher.start(directive, variants, mark, outline.is_global(mark, unit_before))
                     }
-                    Some(Line::End(rule, at)) => matcher.end(rule, at, mark),
+                    Some((Line::End(rule, at), _)) => matcher.end(rule, at, mark),
                     _ => matcher.excused_ends += 1,
                 }
             }
@@ -38,7 +38,7 @@ pub(super) fn place(outline: &Outline<'_>, found: &[Found], faults: &mut Faults)
         }
     }
     let directives = matcher.directives;
-    for Placed { directive, mark, last, has_end } in &directives {
+    for Placed { directive, mark, last, has_end, .. } in &directives {
         if !has_end && directive.clause("capture").is_some() && last > mark && directive.rule.name == "atomic" {
             let fault = faults.error(directive.at, "`atomic capture` needs `end atomic` after its two statements");
             fault.only_warn_if(!marks.branches.is_straight(*mark, marks.next(*last)));
@@ -62,7 +62,7 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    fn start(&mut self, directive: Directive, mark: usize, is_global: bool) {
+    fn start(&mut self, directive: Directive, variants: Vec<Directive>, mark: usize, is_global: bool) {
         let (outline, index) = (self.outline, self.directives.len());
         let (marks, mut last) = (outline.marks, mark);
         let is_in_place = !is_global || check_at_file_scope(&directive, self.faults);
@@ -92,7 +92,7 @@ impl Matcher<'_> {
         if last > mark {
             self.closable.entry(last).or_default().push(index);
         }
-        self.directives.push(Placed { directive, mark, last, has_end: false });
+        self.directives.push(Placed { directive, variants, mark, last, has_end: false });
     }
 
     /// The last statement of `atomic`.

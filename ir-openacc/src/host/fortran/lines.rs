@@ -2,12 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::form::{LABEL_WIDTH, LAST_COLUMN, after_sentinel, without_comment, without_sequence_number};
+use super::blanks::respace;
+use super::directives::{DirectiveLine, Directives};
+use super::form::{
+    LABEL_WIDTH, LAST_COLUMN, Lexical, after_sentinel, continued_code, fixed_directive, has_long_lines,
+    is_fixed_comment, is_sequence_number, split_at_last_column,
+};
 use super::statements::{Kind, classify, split_label};
 use crate::directive::lexer::word_length;
 use crate::faults::{Faults, Offset};
+use crate::host::Found;
 use crate::host::marks::{Marks, Recorder};
-use crate::host::{Found, Joined};
 use crate::language::Form;
 
 pub(super) struct Scanned {
@@ -18,34 +23,36 @@ pub(super) struct Scanned {
 }
 
 pub(super) fn join(text: &str, form: Form, faults: &mut Faults) -> Scanned {
+    let is_fixed = form == Form::Fixed;
     let mut joiner = Joiner {
-        is_fixed: form == Form::Fixed,
+        has_long_lines: is_fixed && has_long_lines(text),
         recorder: Recorder::new(),
-        found: Vec::new(),
+        directives: Directives::default(),
         labels: HashMap::new(),
         statement: Pending::default(),
-        ampersand: None,
-        may_continue: false,
-        was_interrupted: false,
-        is_line_full: false,
         faults,
     };
-    let (mut at, mut is_in_macro) = (0, false);
+    let mut at = 0;
     for line in text.split('\n') {
-        let (code, trimmed) = (line.trim_ascii_end(), line.trim_ascii());
-        let is_mark = joiner.is_fixed && code.len() - trimmed.len() == LABEL_WIDTH;
-        let preprocessed = trimmed.strip_prefix('#').filter(|_| !is_mark && !is_in_macro);
-        match preprocessed {
+        let code = line.trim_ascii_end();
+        let trimmed = line.trim_ascii();
+        let is_mark = is_fixed && code.len() - trimmed.len() == LABEL_WIDTH;
+        match trimmed.strip_prefix('#').filter(|_| !is_mark) {
             Some(rest) => joiner.preprocessor_line(rest, at),
-            None if is_in_macro => {}
-            None => joiner.line(code, at),
+            None if is_fixed => joiner.fixed_line(code, at),
+            None => joiner.free_line(code, at),
         }
-        is_in_macro = (is_in_macro || preprocessed.is_some()) && code.ends_with('\\');
         at += line.len() + 1;
     }
-    joiner.end_directive();
+    joiner.directives.interrupt(joiner.faults);
     joiner.end_statement();
-    Scanned { marks: joiner.recorder.finish(text.trim_ascii_end().len()), found: joiner.found, labels: joiner.labels }
+    let mut found = joiner.directives.found;
+    if is_fixed {
+        for variant in found.iter_mut().flat_map(|found| &mut found.variants) {
+            variant.text = respace(&variant.text);
+        }
+    }
+    Scanned { marks: joiner.recorder.finish(text.trim_ascii_end().len()), found, labels: joiner.labels }
 }
 
 /// A statement so far, without the insides of its strings.
@@ -59,19 +66,12 @@ struct Pending {
 }
 
 struct Joiner<'a> {
-    is_fixed: bool,
+    /// Whether fixed form goes on after its last column.
+    has_long_lines: bool,
     recorder: Recorder<Kind>,
-    found: Vec<Found>,
+    directives: Directives,
     labels: HashMap<usize, u32>,
     statement: Pending,
-    /// The `&` that ended the last line of a directive.
-    ampersand: Option<Offset>,
-    /// Whether no statement has come since the last line of a directive.
-    may_continue: bool,
-    /// Whether a line of the preprocessor has come since then.
-    was_interrupted: bool,
-    /// Whether that line reached the last column, so that a word may go on in the next.
-    is_line_full: bool,
     faults: &'a mut Faults,
 }
 
@@ -80,83 +80,77 @@ impl Joiner<'_> {
         if !self.statement.is_continued {
             self.end_statement();
         }
-        self.was_interrupted = true;
-        self.recorder.preprocessor_line(line, at, self.faults);
-    }
-
-    fn line(&mut self, line: &str, at: Offset) {
-        let line = if self.is_fixed { without_sequence_number(line) } else { line };
-        let (trimmed, end) = (line.trim_ascii_start(), at + line.len());
-        if let Some(rest) = after_sentinel(line, &['!', 'c', 'C', '*']).filter(|_| self.is_fixed) {
-            let mut characters = rest.chars();
-            let is_continuation = !matches!(characters.next(), None | Some(' ' | '\t' | '0'));
-            self.directive_line(characters.as_str(), end, is_continuation, self.is_line_full);
-            self.is_line_full = line.len() == LAST_COLUMN && !line.ends_with(' ');
-        } else if let Some(rest) = after_sentinel(trimmed, &['!']).filter(|rest| word_length(rest.as_bytes()) == 0) {
-            let continued = rest.trim_ascii_start().strip_prefix('&');
-            self.directive_line(continued.unwrap_or(rest), end, continued.is_some(), continued.is_some());
-        } else if self.is_fixed {
-            self.fixed_line(line, end);
-        } else if !trimmed.is_empty() && !trimmed.starts_with('!') {
-            self.code(trimmed.strip_prefix('&').unwrap_or(trimmed), end, self.statement.is_continued);
+        if let Some(turn) = self.recorder.preprocessor_line(line, at, self.faults) {
+            self.directives.turn(turn);
         }
     }
 
-    fn fixed_line(&mut self, line: &str, end: Offset) {
-        let continued = match line.as_bytes() {
-            [b' ', b' ', b' ', b' ', b' ', b'!'..=b'/' | b'1'..=b'~', ..] => Some(&line[LABEL_WIDTH + 1..]),
-            [b'\t', b'1'..=b'9', ..] => Some(&line[2..]),
-            _ => None,
-        };
+    fn free_line(&mut self, line: &str, at: Offset) {
         let trimmed = line.trim_ascii_start();
-        if let Some(code) = continued {
+        let end = at + line.len();
+        match after_sentinel(trimmed, &['!']) {
+            Some(rest) if word_length(rest.as_bytes()) > 0 => {
+                self.faults.warning(end - rest.len(), "no blank follows `!$acc`, so this line is a comment");
+            }
+            Some(rest) => {
+                let continued = rest.trim_ascii_start().strip_prefix('&');
+                let text = continued.unwrap_or(rest);
+                self.directive_line(&DirectiveLine {
+                    text,
+                    at: end - text.len(),
+                    is_marked: continued.is_some(),
+                    width: None,
+                });
+            }
+            None if trimmed.is_empty() || trimmed.starts_with('!') => {}
+            None => self.code(trimmed.strip_prefix('&').unwrap_or(trimmed), end, self.statement.is_continued),
+        }
+    }
+
+    fn fixed_line(&mut self, whole: &str, at: Offset) {
+        let (kept, field) = split_at_last_column(whole);
+        let is_numbered = is_sequence_number(kept, field);
+        let line = if self.has_long_lines && !is_numbered { whole } else { kept };
+        let end = at + line.len();
+        let trimmed = line.trim_ascii_start();
+        if let Some((text, is_marked)) = fixed_directive(line) {
+            let rest = &whole[line.len() - text.len()..];
+            let unread = Lexical::default().code(rest).get(text.len()..).unwrap_or_default().trim_ascii();
+            if !is_numbered && !matches!(unread, "" | "&") {
+                self.faults.warning(end, format!("fixed form ends at column {LAST_COLUMN}, so `{unread}` is left out"));
+            }
+            self.directive_line(&DirectiveLine { text, at: end - text.len(), is_marked, width: Some(line.len()) });
+        } else if let Some(code) = continued_code(line) {
             self.code(code, end, true);
-        } else if !trimmed.is_empty() && !trimmed.starts_with('!') && !line.starts_with(['c', 'C', '*']) {
+        } else if after_sentinel(trimmed, &['!']).is_some() {
+            let fault = self.faults.warning(end - trimmed.len(), "in fixed form, this line is a comment");
+            fault.help("a directive starts in column 1");
+        } else if !is_fixed_comment(line) {
             self.code(trimmed, end, self.statement.is_continued);
         }
     }
 
-    /// `rest` follows the sentinel and any mark of continuation, and ends at `end`.
-    fn directive_line(&mut self, rest: &str, end: Offset, is_continuation: bool, joins_word: bool) {
-        let (at, mut text) = (end - rest.len(), without_comment(rest).trim_ascii_end());
-        let follows_ampersand = self.ampersand.is_some();
-        if follows_ampersand && text.is_empty() {
+    fn directive_line(&mut self, line: &DirectiveLine<'_>) {
+        if self.directives.continue_with(line, self.faults) {
             return;
         }
-        self.ampersand = text.ends_with('&').then(|| at + text.len() - 1);
-        text = text.strip_suffix('&').unwrap_or(text);
-        let is_expected = follows_ampersand || is_continuation && (self.is_fixed || self.was_interrupted);
-        if let Some(found) = self.found.last_mut().filter(|_| self.may_continue && is_expected) {
-            found.text.push(if joins_word && !self.was_interrupted { "" } else { " " }, at);
-            found.text.push(text, at);
-            found.is_conditional |= self.was_interrupted;
-        } else if is_continuation {
-            let fault = self.faults.error(at - 1, "this line continues a directive, but none is left open before it");
-            fault.help(if self.is_fixed { "leave column 6 blank" } else { "end the line before it with `&`" });
-            self.ampersand = None;
-            return;
+        if line.is_marked {
+            let fault =
+                self.faults.error(line.at - 1, "this line continues a directive, but none is left open before it");
+            fault.help(if line.width.is_some() { "leave column 6 blank" } else { "end the line before it with `&`" });
+        } else if line.text.trim_ascii().is_empty() && line.width.is_none() {
+            self.faults.warning(line.at, "nothing follows `!$acc`, so this line is a comment");
         } else {
             if !self.statement.is_continued {
                 self.end_statement();
             }
-            let (mark, mut joined) =
-                (self.recorder.push(Kind::Directive, end - rest.trim_ascii_start().len()), Joined::default());
-            joined.push(text, at);
-            self.found.push(Found { mark, text: joined, is_conditional: false });
-        }
-        (self.may_continue, self.was_interrupted) = (true, false);
-    }
-
-    fn end_directive(&mut self) {
-        self.may_continue = false;
-        if let Some(at) = self.ampersand.take() {
-            let fault = self.faults.error(at, "this `&` continues the directive, but no line of it follows");
-            fault.help("start the next line with `!$acc`");
+            let name = line.at + line.text.len() - line.text.trim_ascii_start().len();
+            self.directives.start(line, self.recorder.push(Kind::Directive, name));
         }
     }
 
     fn code(&mut self, code: &str, end: Offset, is_continuation: bool) {
-        self.end_directive();
+        self.directives.interrupt(self.faults);
         if !is_continuation {
             self.end_statement();
             self.statement.at = end - code.len();

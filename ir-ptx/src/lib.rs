@@ -21,6 +21,7 @@ mod isa;
 mod lexer;
 mod names;
 mod number;
+mod strings;
 
 pub use dce::{Dce, PASSES};
 pub use dialect::DIALECT;

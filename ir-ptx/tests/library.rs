@@ -82,7 +82,10 @@ fn mutate_samples() {
         let text = format!("{}{replacement}{}", &text[..victim.start as usize], &text[victim.end as usize..]);
         match import(&text) {
             Ok(ir) => {
-                check_round_trips(ir).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+                // A reserved name is read, and refused when it is written.
+                if let Some(fault) = check_round_trips(ir).err().filter(|fault| !fault.contains("which PTX reserves")) {
+                    panic!("{text}\n{fault}");
+                }
                 accepted += 1;
             }
             Err(error) => assert!(error.diagnostics().iter().all(|error| error.location().is_some()), "{error}"),
@@ -208,5 +211,88 @@ fn export_refuses_what_ptx_cannot_say() {
     ] {
         let error = ir_ptx::export(&parse(text).unwrap()).unwrap_err();
         assert!(error.to_string().contains(fault) && error.diagnostics()[0].location().is_some(), "{error}");
+    }
+}
+
+#[test]
+fn an_unknown_instruction_may_go_to_a_label_that_it_names() {
+    let text = ".version 8.0 .target sm_80 .entry k() { .reg .b32 r;
+        mov.b32 r, 1; leap there; mov.b32 r, 2; ret; there: nanosleep.u32 r; ret; }";
+    let mut ir = import(text).unwrap();
+    run(&mut ir, "ptx-dce");
+    assert!(exported(&ir).contains("mov.b32 r, 1;"), "{}", exported(&ir));
+    run(&mut ir, "canonicalize");
+    assert!(ir_ptx::export(&ir).unwrap_err().to_string().contains("names the label `there`"));
+}
+
+/// Places for a name or a string, which stands for `TEXT`, and whether it must come back as it is.
+const PLACES: [(&str, bool); 13] = [
+    (r#"ptx.file 1 "TEXT""#, true),
+    (r#"ptx.pragma ["TEXT"]"#, true),
+    (r#"ptx.target ["TEXT"]"#, true),
+    (r#"ptx.dwarf "TEXT" [1]"#, true),
+    (r#"ptx.dwarf ".section" [#ptx.name<"TEXT">, "TEXT"]"#, true),
+    (r#"ptx.dwarf ".section" [#ptx.name<".a">, "TEXT"]"#, true),
+    (r#"ptx.section "TEXT" { ptx.label "TEXT" }"#, true),
+    (r#"ptx.entry @"TEXT"() { ptx.ret }"#, true),
+    (r#"ptx.entry @k() { ptx.loc [1, 1, 1] function_name "TEXT" inlined_at [1, 1, 1]  ptx.ret }"#, false),
+    (r#"ptx.entry @k() { %r = ptx.reg "TEXT" : b32  ptx.add .u32 %r, %r, tid.x  ptx.ret }"#, false),
+    (r#"ptx.entry @k(%p "TEXT": param b32) { %r = ptx.reg "%r" : b32  ptx.ld .param.b32 %r, [%p]  ptx.ret }"#, false),
+    (r#"ptx.entry @k() { ptx.bra ^a ^a: ptx.label "TEXT"  ptx.ret }"#, false),
+    (r#"ptx.func extern @f("TEXT": param b32)"#, false),
+];
+
+#[test]
+fn awkward_names_and_strings_read_back_or_are_refused() {
+    const PIECES: [&str; 24] = [
+        "a",
+        "WARP_SZ",
+        "_",
+        "$",
+        "%tid",
+        "function_name",
+        "inlined_at",
+        "A7",
+        "ld",
+        ".b",
+        "é",
+        "😀",
+        r"\\",
+        r"\22",
+        r"\0D",
+        r"\00",
+        r"\09",
+        " ",
+        ",",
+        ";",
+        "//",
+        "/*",
+        "7",
+        "}",
+    ];
+    let mut seed = 3u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) as usize % bound
+    };
+    let print = |ir: &Ir| ir_print::print(ir, &PrintOptions::default());
+    for (place, is_kept) in PLACES {
+        let mut written = 0;
+        for round in 0..150 {
+            let mixed = || (0..=below(3)).map(|_| PIECES[below(PIECES.len())]).collect();
+            let text: String = PIECES.get(round).map_or_else(mixed, |&piece| piece.into());
+            let source = format!("ptx.version [8, 0] ptx.target [\"sm_80\"] {}", place.replace("TEXT", &text));
+            let Ok(ir) = parse(&source) else { continue };
+            let Ok(ptx) = ir_ptx::export(&ir) else { continue };
+            written += 1;
+            assert!(ptx.bytes().all(|byte| matches!(byte, b'\t' | b'\n' | b' '..=b'~')), "{ptx}");
+            let again = import(&ptx).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
+            assert_eq!(ir_ptx::export(&again).unwrap(), ptx);
+            assert!(!is_kept || print(&again) == print(&ir), "{}{ptx}", print(&ir));
+            let mut words =
+                ptx.split(|character: char| !character.is_ascii_alphanumeric() && !"_$%.".contains(character));
+            assert!(is_kept || !words.any(|word| ["WARP_SZ", "_", "$"].contains(&word)), "{ptx}");
+        }
+        assert!(written > 0, "{place}");
     }
 }

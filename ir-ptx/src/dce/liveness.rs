@@ -1,5 +1,16 @@
 //! Which instructions matter: those that act, and those whose writes can reach a read by one that
 //! matters. So a dead loop counter goes too, and a write that is always overwritten.
+//!
+//! `mov %r, 1; mov %r, 2; st [%a], %r` becomes `mov %r, 2; st [%a], %r`. That is right because:
+//!
+//! - A register has no address, so only the ops that name it can read it. The caller reads those that
+//!   are returned. A write to anything else, such as a register of the module, acts.
+//! - A write hides an earlier one only if it has no guard and covers the whole register.
+//! - Every way that control can take is an edge. That fails if an unknown instruction could go to a
+//!   label that an operand names, and then all writes of a register that is read stay.
+//! - The table marks all that another thread or the host can observe as acting. A plain load is not:
+//!   one whose address is invalid has no defined meaning.
+//! - Only instructions with `.cc` write the carry flag, and it does not survive a call.
 
 use std::ops::Range;
 
@@ -10,6 +21,7 @@ use smallvec::SmallVec;
 use crate::dialect::instruction::Instruction;
 use crate::dialect::ops::{End, Scope};
 use crate::dialect::properties::signature_of;
+use crate::dialect::term::{self, Term};
 use crate::isa::{Access, Flow};
 
 /// A register, or with `None` the carry flag.
@@ -48,21 +60,30 @@ struct Graph {
     pinned: Vec<Place>,
     /// Live nodes whose reads are yet to be followed.
     pending: Vec<usize>,
+    has_unknown_instruction: bool,
+    /// Whether an operand names a label.
+    has_named_label: bool,
 }
 
 pub(super) fn dead_instructions(ir: &Ir, function: Op) -> Vec<Op> {
     /// How many stretches the searches may enter for each node. Past that, all writes of what is read count.
     const STEPS_PER_NODE: usize = 64;
-    let (mut graph, body) = (Graph::default(), function.region(ir, 0));
+    let mut graph = Graph::default();
+    let body = function.region(ir, 0);
     graph.add_region(ir, body, None);
     let returned = body.arguments(ir).iter().skip(signature_of(ir, function).0.len());
     graph.pinned.extend(returned.map(|&value| Some(value)));
-    std::mem::take(&mut graph.pinned).into_iter().for_each(|place| graph.keep_all_writes(place));
-    let (mut entered, most_steps) = (FxHashSet::default(), STEPS_PER_NODE * graph.nodes.len());
+    for place in std::mem::take(&mut graph.pinned) {
+        graph.keep_all_writes(place);
+    }
+    let mut entered = FxHashSet::default();
+    let most_steps = STEPS_PER_NODE * graph.nodes.len();
+    let has_hidden_edges = graph.has_unknown_instruction && graph.has_named_label;
     let mut steps = 0;
     while let Some(node) = graph.pending.pop() {
         for place in std::mem::take(&mut graph.nodes[node].reads) {
-            if steps > most_steps || graph.writes.get(&place).is_none_or(|writes| writes.len() == 1) {
+            if has_hidden_edges || steps > most_steps || graph.writes.get(&place).is_none_or(|writes| writes.len() == 1)
+            {
                 graph.keep_all_writes(place);
             } else {
                 steps += graph.keep_reaching_writes(place, node, &mut entered);
@@ -93,12 +114,15 @@ impl Graph {
                 } else if op.is::<End>(ir) {
                     exits.push(stretch);
                 } else {
-                    // An op of another dialect may do anything with the registers that it or its regions name.
+                    // An op of another dialect may do anything with the registers that it or its regions
+                    // name, and with the carry flag.
                     op.walk(ir, &mut |inner| {
                         self.pinned.extend(inner.operands(ir).iter().map(|&value| Some(value)));
-                        self.pinned.extend((inner != op).then_some(None));
                         Walk::Enter
                     });
+                    if op.name(ir).dialect() != "ptx" {
+                        self.pinned.push(None);
+                    }
                 }
             }
             edges.extend(block.successors(ir).iter().map(|&successor| (stretch, successor)));
@@ -108,20 +132,30 @@ impl Graph {
     }
 
     fn add_instruction(&mut self, ir: &Ir, instruction: Instruction, stretch: usize) {
-        let (node, is_guarded, mut reads) = (self.nodes.len(), instruction.guard(ir).is_some(), SmallVec::new());
+        let node = self.nodes.len();
+        let is_guarded = instruction.guard(ir).is_some();
         let is_known = instruction.opcode.is_known();
+        self.has_unknown_instruction |= !is_known;
+        for &argument in instruction.arguments(ir).iter().filter(|&&argument| !Term::is_value(argument)) {
+            term::walk(argument, &mut |term| self.has_named_label |= matches!(term, Term::Name(_) | Term::Local(..)));
+        }
+        let mut reads = SmallVec::new();
         let mut access = |place: Place, access: Access| {
             reads.extend((access != Access::Write).then_some(place));
             if access != Access::Read {
                 let write = Write { node, is_full: access == Access::Write && !is_guarded, is_passed: false };
                 self.writes.entry(place).or_default().push(write);
             }
-            // It might read them later, as an asynchronous instruction does, or branch.
+            // It might read them later, as an asynchronous instruction does.
             self.pinned.extend((!is_known).then_some(place));
         };
         let effects = instruction.accesses(ir, |value, kind| access(Some(value), kind));
-        effects.reads_carry.then(|| access(None, Access::Read));
-        effects.writes_carry.then(|| access(None, if is_known { Access::Write } else { Access::Update }));
+        if effects.reads_carry {
+            access(None, Access::Read);
+        }
+        if effects.writes_carry {
+            access(None, if is_known { Access::Write } else { Access::Update });
+        }
         self.nodes.push(Node { op: instruction.op, reads, stretch, is_live: false });
         self.stretches[stretch].nodes.end = node + 1;
         if effects.acts || instruction.opcode.flow != Flow::Continues {

@@ -63,6 +63,9 @@ impl Pass for Dce {
 
 /// Leaves a `ptx.reg` with the registers that are used; a range then ends with the last of them. If that
 /// changes anything, gives how many names are no longer declared.
+///
+/// `.reg .b32 %r<9>` becomes `.reg .b32 %r<3>` if `%r2` is the last in use. Nothing but an operand can
+/// name a register, and the others keep their numbers.
 fn trim_registers(ir: &mut Ir, op: Op) -> Option<u64> {
     let count = op.property(ir, "count").and_then(Attr::as_i64).unwrap_or(1);
     if op.is_unused(ir) {
@@ -86,6 +89,7 @@ fn trim_registers(ir: &mut Ir, op: Op) -> Option<u64> {
     Some((count - new_count) as u64)
 }
 
+/// `{ }` goes. It declares nothing, and no branch enters a scope.
 fn erase_if_empty(ir: &mut Ir, scope: Op) -> Option<u64> {
     scope.region(ir, 0).only_block(ir)?.only_op(ir)?.cast::<End>(ir)?;
     ir.erase_op(scope);

@@ -18,7 +18,7 @@ fn is_name(attr: Attr) -> bool {
     attr.as_str().is_some_and(lexer::is_name)
 }
 
-/// PTX has no escapes.
+/// No escape lets a string of PTX hold these.
 pub(super) fn is_text(attr: Attr) -> bool {
     attr.as_str().is_some_and(|text| !text.contains(['"', '\n']))
 }

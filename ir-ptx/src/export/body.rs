@@ -11,6 +11,7 @@ use crate::dialect::ops::{CallPrototype, CallTargets, End, Fallthrough, Label, R
 use crate::dialect::properties::{declared_name, text_of};
 use crate::dialect::spelling::Speller;
 use crate::isa::Flow;
+use crate::isa::words::{is_reserved, is_taken};
 use crate::number::Number;
 
 /// Writes a function that has a body: again with other names, if some turn out to hide others.
@@ -18,13 +19,21 @@ pub(super) fn write_function(exporter: &mut Exporter<'_>, function: Op) -> Verdi
     let (ir, start) = (exporter.ir, exporter.text.out.len());
     let mut renaming = Renaming::These(FxHashSet::default());
     for attempt in 1..=3 {
-        let naming = Naming::new(renaming);
-        let (labels, missing_names) = Default::default();
-        let mut writer =
-            Writer { exporter, ir, naming, labels, missing_names, values: &[], depth: 0, has_stray_value: false };
+        let mut writer = Writer {
+            exporter,
+            ir,
+            naming: Naming::new(renaming),
+            labels: FxHashMap::default(),
+            missing_names: FxHashSet::default(),
+            named_labels: Vec::new(),
+            written_labels: Vec::new(),
+            values: &[],
+            depth: 0,
+            has_stray_value: false,
+        };
         writer.function(function)?;
         if writer.naming.hiders.is_empty() {
-            return Ok(());
+            return writer.check_named_labels(function);
         }
         renaming = if attempt == 1 { Renaming::These(writer.naming.hiders) } else { Renaming::All };
         exporter.text.out.truncate(start);
@@ -39,6 +48,9 @@ struct Writer<'e, 'a> {
     labels: FxHashMap<Block, &'static str>,
     /// The names that debug information needs and that are not declared yet.
     missing_names: FxHashSet<&'static str>,
+    /// The labels that operands name, and those that have been written.
+    named_labels: Vec<&'static str>,
+    written_labels: Vec<&'static str>,
     /// The operands of the instruction at hand that are yet to be written.
     values: &'a [Value],
     depth: usize,
@@ -90,17 +102,24 @@ impl Speller for Writer<'_, '_> {
     }
 
     fn name(&mut self, name: &'static str) {
-        self.text(name);
+        self.named_labels.push(name);
+        self.exporter.text.fixed_name(name);
     }
 
     fn local(&mut self, _: Name, name: &str) {
-        self.text(name);
+        self.exporter.text.fixed_name(name);
     }
 }
 
 impl Writer<'_, '_> {
     fn declare(&mut self, name: &'static str, count: Option<u32>, owner: Owner) -> &'static str {
-        let name = self.naming.declare(name, count, owner, &self.exporter.symbols);
+        let may_hide_special = match owner {
+            Owner::Op(op) => op.is::<Reg>(self.ir),
+            Owner::Parameter(_) => true,
+            Owner::Nobody => false,
+        };
+        let is_allowed = if may_hide_special { !is_reserved(name) } else { !is_taken(name) };
+        let name = self.naming.declare(name, count, owner, is_allowed, &self.exporter.symbols);
         if !self.missing_names.is_empty() {
             self.missing_names.remove(name);
         }
@@ -134,7 +153,22 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn label(&mut self, name: &str) {
+    /// Such a label is no successor, so a pass may have taken its block for unreachable.
+    fn check_named_labels(&self, function: Op) -> Verdict {
+        if self.named_labels.is_empty() {
+            return Ok(());
+        }
+        let written: FxHashSet<&str> = self.written_labels.iter().copied().collect();
+        match self.named_labels.iter().find(|name| !written.contains(*name)) {
+            Some(name) => {
+                Err(function.error(self.ir, format!("has an operand that names the label `{name}`, but not the label")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn label(&mut self, name: &'static str) {
+        self.written_labels.push(name);
         self.exporter.text.out.extend([name, ":\n"]);
     }
 
@@ -198,13 +232,15 @@ impl Writer<'_, '_> {
     }
 
     fn op(&mut self, op: Op) -> Verdict {
-        let (ir, indent) = (self.ir, self.indent());
+        let ir = self.ir;
+        let indent = self.indent();
         if let Some(instruction) = Instruction::of(ir, op) {
             self.instruction(instruction);
+            self.exporter.text.check_names(ir, op)?;
             if self.has_stray_value {
                 return Err(op.error(ir, "uses a value that is no register and no variable of PTX"));
             }
-        } else if self.exporter.directive(op, indent) || op.is::<End>(ir) {
+        } else if self.exporter.directive(op, indent)? || op.is::<End>(ir) {
         } else if let Some(label) = op.cast::<Label>(ir) {
             let name = self.declare_label(label);
             self.label(name);

@@ -7,6 +7,8 @@ use crate::dialect::ops::{Entry, Global};
 use crate::dialect::properties::{self, directives_of, is_function, signature_of, storage_of, text_of};
 use crate::dialect::spelling::Speller;
 use crate::dialect::storage::Storage;
+use crate::isa::words::is_reserved;
+use crate::names::interned;
 
 /// How much of a function or a variable is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,6 +119,12 @@ pub(super) struct SignatureStyle {
     pub allows_empty_list: bool,
 }
 
+/// The names for a function without a body, where they mean nothing.
+fn prototype_names(ir: &Ir, function: Op) -> Vec<&'static str> {
+    let allowed = |(index, name)| if is_reserved(name) { interned(&format!("{name}_{index}_")) } else { name };
+    parameter_texts(ir, function).into_iter().enumerate().map(allowed).collect()
+}
+
 pub(super) fn parameter_texts(ir: &Ir, function: Op) -> Vec<&'static str> {
     properties::parameter_names(ir, function).iter().filter_map(|name| name.as_str()).collect()
 }
@@ -140,7 +148,7 @@ impl Exporter<'_> {
     pub(super) fn prototype(&mut self, symbol: Op, linkage: Option<&str>) -> Verdict {
         let ir = self.ir;
         if is_function(ir, symbol) {
-            self.function_head(symbol, &parameter_texts(ir, symbol), linkage, Extent::Prototype);
+            self.function_head(symbol, &prototype_names(ir, symbol), linkage, Extent::Prototype);
             self.text.text(";\n");
         } else if symbol.is::<Global>(ir) {
             let name = text_of(ir, symbol, "sym_name").unwrap_or_default();
@@ -156,7 +164,7 @@ impl Exporter<'_> {
         if !op.region(ir, 0).is_empty(ir) {
             return body::write_function(self, op);
         }
-        self.function_head(op, &parameter_texts(ir, op), text_of(ir, op, "linkage"), Extent::Whole);
+        self.function_head(op, &prototype_names(ir, op), text_of(ir, op, "linkage"), Extent::Whole);
         self.text.text(";\n");
         Ok(())
     }

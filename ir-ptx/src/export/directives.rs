@@ -1,11 +1,13 @@
 //! The directives that declare nothing.
 
-use ir_core::{Attr, Op, Verdict};
+use ir_core::{Attr, Diagnostic, Ir, Op, Verdict};
 
 use super::{Exporter, Text, misplaced};
 use crate::dialect::ops::{AddressSize, Data, Dwarf, File, Label, Loc, Pragma, Section, Target, Version};
 use crate::dialect::properties::text_of;
 use crate::dialect::spelling::Speller;
+use crate::dialect::term::Term;
+use crate::strings::{is_dwarf_directive, is_dwarf_word, write_quoted};
 
 impl Text {
     fn ints(&mut self, values: Attr, separator: &str) {
@@ -20,7 +22,7 @@ impl Text {
         for (index, &argument) in arguments.iter().enumerate() {
             self.text(if index > 0 { ", " } else { "" });
             match argument.as_str() {
-                Some(text) => self.out.extend(["\"", text, "\""]),
+                Some(text) => write_quoted(&mut self.out, text),
                 None => self.term(argument),
             }
         }
@@ -29,6 +31,23 @@ impl Text {
 
 fn items(list: Attr) -> &'static [Attr] {
     list.as_array().unwrap_or_default()
+}
+
+/// The words of a `ptx.dwarf` are written without quotes, so they must stay one field each.
+fn check_dwarf(ir: &Ir, dwarf: Dwarf) -> Verdict {
+    let refuse = |text: &str| Err(dwarf.error(ir, format!("has {text:?}, which a line of `@@DWARF` cannot hold")));
+    let directive = dwarf.directive(ir).as_str().unwrap_or_default();
+    if !is_dwarf_directive(directive) {
+        return refuse(directive);
+    }
+    for &field in items(dwarf.fields(ir)) {
+        if let Some(Term::Name(word) | Term::Local(_, word)) = Term::of(field)
+            && !is_dwarf_word(word)
+        {
+            return refuse(word);
+        }
+    }
+    Ok(())
 }
 
 impl Exporter<'_> {
@@ -41,7 +60,8 @@ impl Exporter<'_> {
         } else if let Some(size) = op.cast::<AddressSize>(ir) {
             text.between(".address_size ", &[size.bits(ir)], "");
         } else if op.is::<Label>(ir) {
-            text.out.extend([text_of(ir, op, "name").unwrap_or_default(), ":"]);
+            text.fixed_name(text_of(ir, op, "name").unwrap_or_default());
+            text.text(":");
         } else {
             return false;
         }
@@ -50,7 +70,7 @@ impl Exporter<'_> {
     }
 
     /// Writes `op` if it is a line that a function can have too.
-    pub(super) fn directive(&mut self, op: Op, indent: &str) -> bool {
+    pub(super) fn directive(&mut self, op: Op, indent: &str) -> Result<bool, Diagnostic> {
         let (ir, text) = (self.ir, &mut self.text);
         if let Some(loc) = op.cast::<Loc>(ir) {
             self.loc(loc, indent);
@@ -60,7 +80,11 @@ impl Exporter<'_> {
             text.text(";");
         } else if let Some(target) = op.cast::<Target>(ir) {
             let names: Vec<&str> = items(target.names(ir)).iter().filter_map(|name| name.as_str()).collect();
-            text.out.extend([indent, ".target ", &names.join(", ")]);
+            text.out.extend([indent, ".target "]);
+            for (index, name) in names.into_iter().enumerate() {
+                text.text(if index > 0 { ", " } else { "" });
+                text.fixed_name(name);
+            }
         } else if let Some(file) = op.cast::<File>(ir) {
             text.text(indent);
             text.between(".file ", &[file.index(ir)], " ");
@@ -70,6 +94,7 @@ impl Exporter<'_> {
                 text.ints(details, ", ");
             }
         } else if let Some(dwarf) = op.cast::<Dwarf>(ir) {
+            check_dwarf(ir, dwarf)?;
             text.out.extend([indent, "@@DWARF ", dwarf.directive(ir).as_str().unwrap_or_default(), " "]);
             for (index, &field) in items(dwarf.fields(ir)).iter().enumerate() {
                 text.text(if index > 0 { ", " } else { "" });
@@ -80,10 +105,10 @@ impl Exporter<'_> {
                 }
             }
         } else {
-            return false;
+            return Ok(false);
         }
         self.text.text("\n");
-        true
+        Ok(true)
     }
 
     fn loc(&mut self, loc: Loc, indent: &str) {
@@ -98,7 +123,8 @@ impl Exporter<'_> {
         text.out.extend([indent, ".loc "]);
         text.ints(loc.position(ir), " ");
         if let Some(name) = loc.function_name(ir).and_then(Attr::as_str) {
-            text.out.extend([", function_name ", name]);
+            text.text(", function_name ");
+            text.fixed_name(name);
             loc.name_offset(ir).into_iter().for_each(|offset| text.between("+", &[offset], ""));
         }
         if let Some(caller) = loc.inlined_at(ir) {
@@ -109,7 +135,9 @@ impl Exporter<'_> {
 
     pub(super) fn section(&mut self, section: Section) -> Verdict {
         let ir = self.ir;
-        self.text.out.extend(["\n.section ", section.name(ir).as_str().unwrap_or_default(), "\n{\n"]);
+        self.text.text("\n.section ");
+        self.text.fixed_name(section.name(ir).as_str().unwrap_or_default());
+        self.text.text("\n{\n");
         for op in section.body(ir).ops(ir) {
             if let Some(data) = op.cast::<Data>(ir) {
                 let start = format!(".{} ", data.width(ir).as_str().unwrap_or_default());

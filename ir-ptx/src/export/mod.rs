@@ -12,12 +12,13 @@ use crate::dialect::ops::{Alias, Data, Dwarf, Forward, Global, Section, Version}
 use crate::dialect::properties::{is_function, text_of};
 use crate::dialect::spelling::Speller;
 use crate::dialect::term::{self, Term};
+use crate::isa::words::is_taken;
 use crate::number::Number;
 
 /// The PTX of a verified module that holds ops of the `ptx` dialect.
 ///
 /// # Errors
-/// The first op that PTX has no place for.
+/// The first op that PTX has no place for, or whose name it reserves.
 pub fn export(ir: &Ir) -> Result<String, Error> {
     let root = ir.root();
     if !root.is::<builtin::Module>(ir) {
@@ -36,6 +37,8 @@ struct Text {
     out: String,
     /// The symbols that it mentions, since this was last emptied.
     mentioned: Vec<Name>,
+    /// A name in it that PTX reserves.
+    reserved: Option<String>,
 }
 
 impl Speller for Text {
@@ -54,7 +57,7 @@ impl Speller for Text {
     fn value(&mut self) {}
 
     fn symbol(&mut self, name: Name) {
-        self.text(&name.text());
+        self.fixed_name(&name.text());
         self.mentioned.push(name);
     }
 
@@ -63,15 +66,34 @@ impl Speller for Text {
     }
 
     fn name(&mut self, name: &'static str) {
-        self.text(name);
+        self.fixed_name(name);
     }
 
     fn local(&mut self, _: Name, name: &str) {
-        self.text(name);
+        self.fixed_name(name);
     }
 }
 
 impl Text {
+    /// Writes a name that others may know, so that no other can take its place.
+    fn fixed_name(&mut self, name: &str) {
+        if is_taken(name) {
+            self.reserved = Some(name.into());
+        }
+        self.text(name);
+    }
+
+    /// Blames `op` if such a name is reserved.
+    #[inline]
+    fn check_names(&self, ir: &Ir, op: Op) -> Verdict {
+        match &self.reserved {
+            Some(name) => {
+                Err(op.error(ir, format!("has the name `{name}`, which PTX reserves")).with_help("rename it"))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn int(&mut self, value: i64) {
         self.number(Number::Signed(value));
     }
@@ -128,7 +150,12 @@ impl<'a> Exporter<'a> {
     }
 
     fn item(&mut self, op: Op) -> Verdict {
-        let (ir, start) = (self.ir, self.text.out.len());
+        let ir = self.ir;
+        let start = self.text.out.len();
+        if let Some(name) = op.symbol_name(ir).map(Name::text).filter(|name| is_taken(name)) {
+            self.text.reserved = Some(name.into());
+            return self.text.check_names(ir, op);
+        }
         if let Some(forward) = op.cast::<Forward>(ir) {
             // A pass may have erased the symbol.
             let name = Name::from_attr(forward.name(ir));
@@ -148,9 +175,10 @@ impl<'a> Exporter<'a> {
             self.text.between(".alias ", &[alias.alias(ir), alias.aliasee(ir)], ";\n");
         } else if let Some(section) = op.cast::<Section>(ir) {
             self.section(section)?;
-        } else if !self.header(op) && !self.directive(op, "") {
+        } else if !self.header(op) && !self.directive(op, "")? {
             return Err(misplaced(ir, op));
         }
+        self.text.check_names(ir, op)?;
         // Debug information may refer to what comes after it.
         if op.is::<Section>(ir) || op.is::<Dwarf>(ir) {
             self.text.mentioned.clear();

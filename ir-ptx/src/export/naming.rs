@@ -1,5 +1,5 @@
 //! The names in one function. Each keeps the name that it has in the IR, unless PTX would then take it for
-//! another: scopes were joined, a declaration was moved up, or a pass made a copy.
+//! another: it is reserved, scopes were joined, a declaration was moved up, or a pass made a copy.
 
 use ir_core::{Ir, Name, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,12 +45,14 @@ impl Naming {
         Self { names, renaming, new_names, hiders, new_count: 0 }
     }
 
-    /// Gives the name to write. `symbols` are those of the module.
+    /// Gives the name to write. `is_allowed` says that PTX lets it have its own, and `symbols` are those of
+    /// the module.
     pub fn declare(
         &mut self,
         name: &'static str,
         count: Option<u32>,
         owner: Owner,
+        is_allowed: bool,
         symbols: &FxHashMap<Name, Op>,
     ) -> &'static str {
         let may_keep = match &self.renaming {
@@ -58,7 +60,7 @@ impl Naming {
             Renaming::These(owners) => !owners.contains(&owner),
             Renaming::All => false,
         };
-        if may_keep && self.names.declare(name, count, owner).is_ok() {
+        if is_allowed && may_keep && self.names.declare(name, count, owner).is_ok() {
             return name;
         }
         loop {

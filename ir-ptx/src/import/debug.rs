@@ -11,6 +11,7 @@ use crate::dialect::properties::{declared_name, is_function, text_of};
 use crate::dialect::storage::Scalar;
 use crate::dialect::term::{self, Term};
 use crate::number::Number;
+use crate::strings::{is_dwarf_directive, is_dwarf_word, read_quoted};
 
 /// file = index string ("," integer)*
 pub(super) fn file(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
@@ -169,9 +170,10 @@ pub(super) fn resolve_names(state: &mut State<'_>) {
 /// dwarf = "@@DWARF" directive field % ",", up to the end of the line
 ///
 /// It is a line for another assembler, so a field that is no integer and no string is taken for a name.
-pub(super) fn dwarf(input: &mut Input<'_, '_>, location: Location) -> OpState {
+pub(super) fn dwarf(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
+    let keyword = input.upcoming().start;
     let start = input.upcoming().end as usize;
-    let line = input.state().text()[start..].split(['\n', '\r']).next().unwrap_or_default();
+    let line = without_comment(input.state().text()[start..].split(['\n', '\r']).next().unwrap_or_default());
     input.jump_to(start + line.len());
     let line = line.trim();
     let (directive, rest) = line.split_at(line.find([' ', '\t', '"']).unwrap_or(line.len()));
@@ -182,10 +184,29 @@ pub(super) fn dwarf(input: &mut Input<'_, '_>, location: Location) -> OpState {
     });
     let field = |text: &str| match (Number::parse(text), text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')))
     {
-        (Ok(number), _) if number.as_integer().is_some() => number.to_attr(),
-        (_, Some(string)) if !string.contains('"') => Attr::string(string),
-        _ => Term::Name(text).attr(),
+        (Ok(number), _) if number.as_integer().is_some() => Ok(number.to_attr()),
+        (_, Some(string)) if !string.contains('"') => Ok(Attr::string(read_quoted(string))),
+        _ if is_dwarf_word(text) => Ok(Term::Name(text).attr()),
+        _ => Err(format!("`{text}` is no number, string or name, so it cannot be a field of `@@DWARF`")),
     };
-    let fields: Vec<Attr> = fields.filter(|_| !rest.is_empty()).map(str::trim).map(field).collect();
-    Dwarf::at(location).with("directive", Attr::string(directive)).with("fields", Attr::array(&fields))
+    let fields: Result<Vec<Attr>, String> = fields.filter(|_| !rest.is_empty()).map(str::trim).map(field).collect();
+    match fields {
+        _ if !is_dwarf_directive(directive) => {
+            Err(input.state().error(keyword, "expected a directive such as `.byte` after `@@DWARF`"))
+        }
+        Ok(fields) => {
+            Ok(Dwarf::at(location).with("directive", Attr::string(directive)).with("fields", Attr::array(&fields)))
+        }
+        Err(problem) => Err(input.state().error(keyword, problem)),
+    }
+}
+
+/// `line` up to a comment that is in no string.
+fn without_comment(line: &str) -> &str {
+    let mut is_quoted = false;
+    let end = line.char_indices().find(|&(index, character)| {
+        is_quoted ^= character == '"';
+        !is_quoted && (line[index..].starts_with("//") || line[index..].starts_with("/*"))
+    });
+    end.map_or(line, |(index, _)| &line[..index])
 }

@@ -186,5 +186,5 @@ fn name<'s>(input: &mut Input<'s, '_>) -> Parsed<(&'s str, u32)> {
 
 fn string(input: &mut Input<'_, '_>) -> Parsed<Attr> {
     let token = input.expect(T::String)?;
-    Ok(Attr::string(input.text_of(token).trim_matches('"')))
+    Ok(Attr::string(crate::strings::read_quoted(input.text_of(token).trim_matches('"'))))
 }

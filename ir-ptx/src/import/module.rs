@@ -73,7 +73,7 @@ pub(super) fn directive(input: &mut Input<'_, '_>, location: Location) -> Parsed
         let position = debug::position(input)?;
         debug::loc(input, location, position)?
     } else if input.at(T::Dwarf) {
-        debug::dwarf(input, location)
+        debug::dwarf(input, location)?
     } else {
         return Ok(None);
     }))

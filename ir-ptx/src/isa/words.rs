@@ -55,6 +55,19 @@ pub(crate) fn is_special_register(name: &str) -> bool {
     SPECIAL_REGISTERS.contains(&name) || NUMBERED_REGISTERS.iter().any(is_member)
 }
 
+/// The words that look like names, but that `ptxas` takes for something else. It declares `A7` itself.
+const RESERVED: [&str; 6] = ["WARP_SZ", "_", "$", "function_name", "inlined_at", "A7"];
+
+/// Whether nothing may be declared under `name`.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    RESERVED.contains(&name)
+}
+
+/// Whether only a register or a parameter may be declared under `name`, if anything.
+pub(crate) fn is_taken(name: &str) -> bool {
+    is_reserved(name) || name.strip_prefix('%').is_some_and(is_special_register)
+}
+
 /// Whether `word` picks one lane of a vector.
 pub(crate) fn is_lane(word: &str) -> bool {
     matches!(word, "x" | "y" | "z" | "w" | "r" | "g" | "b" | "a")

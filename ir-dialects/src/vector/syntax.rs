@@ -1,7 +1,8 @@
 //! The custom syntax of `vector` ops.
 
 use ir_core::{
-    AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Type,
+    AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, Operand, ParseResult, Position, Region,
+    Type,
 };
 
 use super::attrs::ITERATOR;
@@ -189,20 +190,15 @@ pub(super) fn print_transfer(p: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
 
 /// mask = value ("," value)? "{" op? "}" attr-dict ":" type ("->" types)?
 pub(super) fn parse_mask(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (mask, passthru) = (p.operand()?, parse_optional_operand(p)?);
+    let mask = p.operand()?;
+    let passthru = parse_optional_operand(p)?;
     let region = p.region(&[])?;
-    let ir = p.ir();
-    if let Some(block) = region.only_block(ir)
-        && let Some(masked) = block.only_op(ir).filter(|op| !op.is::<Yield>(ir))
-    {
-        let exit = Yield::at(state.location).operands(masked.results(ir));
-        ir.insert(InsertPoint::End(block), exit);
-    }
-    p.ensure_terminator(region, Yield::NAME, state.location);
     state.regions.push(region);
     p.attr_dict(state)?;
     let mask_type = p.colon_type()?;
     state.result_types = p.optional_arrow_types()?;
+    yield_masked_results(p.ir(), region, state);
+    p.ensure_terminator(region, Yield::NAME, state.location);
     state.operands.push(p.resolve(mask, mask_type)?);
     if let Some(passthru) = passthru {
         let Some(&ty) = state.result_types.first() else {
@@ -211,6 +207,24 @@ pub(super) fn parse_mask(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResu
         state.operands.push(p.resolve(passthru, ty)?);
     }
     Ok(())
+}
+
+/// Adds the `vector.yield` that the syntax leaves out after a masked op.
+fn yield_masked_results(ir: &mut Ir, body: Region, mask: &OpState) {
+    let Some(block) = body.only_block(ir) else { return };
+    let Some(masked) = block.only_op(ir).filter(|op| !op.is::<Yield>(ir)) else { return };
+    // Only the mask tells the results of an op whose syntax is unknown.
+    if masked.is_carried(ir) {
+        let is_unnamed = masked.results(ir).is_empty();
+        for (index, &ty) in mask.result_types.iter().enumerate() {
+            match masked.results(ir).get(index) {
+                Some(&result) if result.ty(ir) == Type::UNKNOWN => ir.set_type(result, ty),
+                None if is_unnamed => ir.add_result(masked, ty),
+                _ => {}
+            }
+        }
+    }
+    ir.insert(InsertPoint::End(block), Yield::at(mask.location).operands(masked.results(ir)));
 }
 
 /// After a masked op, the syntax has no place for the attributes of the terminator.

@@ -202,11 +202,13 @@ impl Op {
     /// under that without its dialect.
     #[inline]
     pub(crate) fn is_called(self, ir: &Ir, name: OpName) -> bool {
-        let own = self.name(ir);
-        let is_spelled_alike = || {
-            own.as_str() == name.as_str() || name.as_str().split_once('.').is_some_and(|(_, bare)| bare == own.as_str())
-        };
-        own == name || self.is_carried(ir) && is_spelled_alike()
+        self.name(ir) == name || ir.may_have_carried_ops() && self.is_carried_as(ir, name.as_str())
+    }
+
+    #[inline(never)]
+    fn is_carried_as(self, ir: &Ir, name: &str) -> bool {
+        let own = self.name(ir).as_str();
+        self.is_carried(ir) && (own == name || name.split_once('.').is_some_and(|(_, bare)| bare == own))
     }
 
     #[doc(hidden)]

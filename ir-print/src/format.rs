@@ -1,7 +1,7 @@
 //! Writing an op by its compiled format.
 
 use ir_core::constraints::AttrSyntax;
-use ir_core::internal::{Argument, Element, Format, PrinterBackend, TypeList, TypeSuffix};
+use ir_core::internal::{AliasReach, Argument, Element, Format, PrinterBackend, TypeList, TypeSuffix};
 use ir_core::{Attr, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Slot, Value, Writer};
 use smallvec::SmallVec;
 
@@ -24,9 +24,10 @@ fn write_in(printer: &mut Printer<'_>, syntax: AttrSyntax, value: Attr) {
         AttrSyntax::DialectType(def) => value.as_type().is_some_and(|ty| def.describes(ty)),
         _ => true,
     };
+    let reach = if matches!(syntax, AttrSyntax::Any | AttrSyntax::Array) { printer.reach } else { AliasReach::Usual };
     // What may hold an alias is left for later, when the aliases are known.
     match syntax {
-        _ if is_unnamed && !Item::Attr(value).summary().notable => {
+        _ if is_unnamed && !reach.covers(Item::Attr(value).summary()) => {
             let limits = printer.options.elements;
             Writer::standalone(printer.out(), limits, |writer| _ = writer.attr_in(syntax, value));
         }

@@ -27,7 +27,7 @@ pub(crate) struct Printer<'a> {
     pub ir: &'a Ir,
     pub options: &'a PrintOptions,
     kept: &'a Kept<'a>,
-    reach: AliasReach,
+    pub reach: AliasReach,
     /// If comments are kept, the ops that have been printed. A short form leaves others out.
     printed: FxHashSet<Op>,
     pub names: &'a Names,
@@ -183,11 +183,19 @@ impl<'a> Printer<'a> {
 
     fn bare_op(&mut self, op: Op) {
         let ir = self.ir;
-        let has_location = self.options.locations || op.template(ir).is_some_and(|template| template.ends_in_location);
+        let has_location = self.options.locations
+            || ir.may_have_carried_ops() && op.template(ir).is_some_and(|template| template.ends_in_location);
         if has_location {
             self.chunk.visits.push(Visit::Trailing(op.location(ir)));
         }
-        self.results(op.results(ir));
+        match *op.results(ir) {
+            [] => {}
+            [only] => {
+                self.names_for(only).write_stem(&mut self.chunk.text, only);
+                self.text(" = ");
+            }
+            _ => self.results(op.results(ir)),
+        }
         self.op_without_results(op);
         if has_location {
             self.text(" ").hole(Hole::OpLocation(op.location(ir)));
@@ -197,8 +205,19 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Writes a value whose name another has taken. It may have that from yet another.
+    #[inline(never)]
+    fn namesake(&mut self, mut value: Value) {
+        // Each step leads outwards, unless the IR is broken.
+        for _ in 0..2 * MAX_NESTING {
+            match self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
+                Some(namesake) => value = namesake,
+                None => break,
+            }
+        }
+    }
+
     /// `%a, %b:2 = `
-    #[inline]
     fn results(&mut self, mut results: &[Value]) {
         while let [first, rest @ ..] = results {
             let names = self.names_for(*first);
@@ -311,13 +330,8 @@ impl PrinterBackend for Printer<'_> {
 
     #[inline]
     fn value(&mut self, value: Value) {
-        let mut value = value;
-        // Each step leads outwards, unless the IR is broken.
-        for _ in 0..2 * MAX_NESTING {
-            match self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
-                Some(namesake) => value = namesake,
-                None => break,
-            }
+        if let Some(namesake) = self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
+            self.namesake(namesake);
         }
     }
 

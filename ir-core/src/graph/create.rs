@@ -200,10 +200,13 @@ impl OpState {
         if entries.is_empty() {
             return None;
         }
-        let properties = self.name.def().properties().iter().zip(&self.properties);
-        let properties = properties.filter_map(|(spec, value)| Some((spec.key(), (*value)?)));
-        let known: FxHashMap<Name, Attr> = properties.chain(self.attributes.iter().copied()).collect();
-        entries.iter().find(|(name, value)| known.get(name).is_some_and(|own| own != value)).map(|entry| entry.0)
+        let properties = self.name.def().properties();
+        let attributes: FxHashMap<Name, Attr> = self.attributes.iter().copied().collect();
+        let own = |name: Name| match properties.iter().position(|spec| spec.key() == name) {
+            Some(index) => self.property_at(index),
+            None => attributes.get(&name).copied(),
+        };
+        entries.iter().find(|&&(name, value)| own(name).is_some_and(|own| own != value)).map(|entry| entry.0)
     }
 
     /// The first key that two of its attributes have, with different values.

@@ -82,6 +82,7 @@ impl Ir {
             let new_worker = || {
                 let mut ir = Ir::with_storage(self.context.clone(), Storage::new(outer.sibling(), Some(outer.clone())));
                 (ir.root, ir.resources) = (self.root, self.resources.clone());
+                ir.may_have_carried_ops = self.may_have_carried_ops;
                 ir
             };
             let done = map_in_parallel(self.context.threads(), jobs, new_worker, |ir, (parcel, positions)| {

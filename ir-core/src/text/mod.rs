@@ -118,7 +118,7 @@ impl<'a> Writer<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn standalone(out: &mut String, limits: ElementLimits, write: impl FnOnce(&mut Writer<'_>)) {
-        write(&mut Writer::new(out, &mut Standalone::default(), limits));
+        write(&mut Writer { out, file: &mut Standalone::default(), limits, reach: AliasReach::Usual });
     }
 
     /// Writes text as it is.

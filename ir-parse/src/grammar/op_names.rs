@@ -31,9 +31,10 @@ pub(super) fn op_name(input: &mut Input<'_, '_>) -> Parsed<OpName> {
 impl State<'_> {
     /// Whether the ops in the regions of a `name` might go by bare names, although its definition does not say so.
     /// For a loaded op, C++ decides that.
+    #[inline]
     pub fn might_imply_dialect(&self, name: OpName) -> bool {
-        let context = self.ir.context();
-        context.allows_unregistered_dialects() && context.dialect(name.dialect()).is_some_and(Dialect::is_partial)
+        self.shared.carries_partial_dialects
+            && self.ir.context().dialect(name.dialect()).is_some_and(Dialect::is_partial)
     }
 
     fn find_op(&mut self, token: Token) -> Parsed<OpName> {

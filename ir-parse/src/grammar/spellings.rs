@@ -1,26 +1,82 @@
 //! Telling when two unknown types or attributes are one, spelled in two ways. Blanks between tokens do not matter,
 //! and an alias is as good as its definition. The spelling that a file has first stands for the others.
 
+use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::ops::Range;
 
-use ir_core::{Attr, Item, Type};
+use ir_core::internal::alias_names;
+use ir_core::{Attr, Item, Name, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Shared, T};
 use crate::frontend::Lexicon;
 
+/// In a shape, these stand around the number of a group, and of an alias whose text is not known.
+const GROUP: char = '\u{1}';
+const UNSPELLED: char = '\u{2}';
+
 #[derive(Default)]
 pub(super) struct Spellings {
     /// For each spelling, the one that stands for it.
     chosen: FxHashMap<Item, Item>,
-    by_shape: FxHashMap<(String, Option<Type>), Item>,
     /// Those that stand for themselves, in the order of the file.
     pub firsts: Vec<Item>,
+    /// Only items with one checksum can have one shape, so most never need theirs. This has the first item with
+    /// each checksum, until a second comes.
+    by_checksum: FxHashMap<u64, Option<Item>>,
+    by_shape: FxHashMap<(String, Option<Type>), Item>,
     /// A number for what stands in each pair of brackets or quotes. A shape has these in place of the contents, so
     /// it stays short however often aliases multiply them.
     groups: FxHashMap<String, usize>,
-    aliases: FxHashMap<Item, String>,
+    checksums_of_aliases: FxHashMap<Item, u64>,
+    shapes_of_aliases: FxHashMap<Item, String>,
+}
+
+/// How an item is written.
+struct Spelling<'a> {
+    /// If `text` is the body of an opaque item, its `#` or `!` and its dialect.
+    head: Option<(char, Name)>,
+    text: &'a str,
+    /// The aliases in `text`, in order.
+    aliases: Vec<(Range<usize>, Item)>,
+}
+
+impl<'a> Spelling<'a> {
+    /// Of an opaque item, without its type.
+    fn of_opaque(item: Item) -> Option<Self> {
+        let opaque = item.as_opaque()?;
+        let text = opaque.body();
+        let mentions = opaque.mentions().iter().map(|mention| (mention.range(), mention.target()));
+        Some(Self {
+            head: Some((if let Item::Type(_) = item { '!' } else { '#' }, opaque.dialect())),
+            text,
+            aliases: mentions.filter(|(range, _)| text[range.clone()].starts_with(['#', '!'])).collect(),
+        })
+    }
+
+    /// Of what an alias stands for. Locations are many, and their texts are not kept.
+    fn of_alias(shared: &Shared<'a>, target: Item) -> Option<Self> {
+        if let Some(opaque) = Self::of_opaque(target).filter(|_| type_of(target).is_none()) {
+            return Some(opaque);
+        }
+        let definition = shared.alias_texts.get(&target)?;
+        let text = &shared.text[definition.clone()];
+        let earlier = |(start, name): (usize, &str)| {
+            let alias = shared.aliases.get(name).filter(|alias| (alias.defined_at as usize) < definition.start)?;
+            (alias.item != target).then_some((start..start + name.len(), alias.item))
+        };
+        Some(Self { head: None, text, aliases: alias_names(text).filter_map(earlier).collect() })
+    }
+}
+
+fn type_of(item: Item) -> Option<Type> {
+    if let Item::Attr(attr) = item { attr.ty() } else { None }
+}
+
+/// The same for any order of the bytes, and any blanks among them.
+fn checksum_of_bytes(bytes: &[u8]) -> u64 {
+    bytes.iter().map(|&byte| u64::from(byte.saturating_sub(b' ')).pow(3)).sum()
 }
 
 impl Spellings {
@@ -34,9 +90,16 @@ impl Spellings {
     }
 
     fn unify_new(&mut self, shared: &Shared<'_>, item: Item) -> Item {
-        let shape = self.shape_of_opaque(shared, item);
-        let ty = if let Item::Attr(attr) = item { attr.ty() } else { None };
-        let chosen = *self.by_shape.entry((shape, ty)).or_insert(item);
+        let checksum = Spelling::of_opaque(item).map_or(0, |spelling| self.checksum(shared, &spelling));
+        let chosen = match self.by_checksum.entry(checksum) {
+            Entry::Vacant(entry) => entry.insert(Some(item)).unwrap_or(item),
+            Entry::Occupied(mut entry) => {
+                if let Some(first) = entry.insert(None) {
+                    self.first_of_shape(shared, first);
+                }
+                self.first_of_shape(shared, item)
+            }
+        };
         if chosen == item {
             self.firsts.push(item);
         }
@@ -44,49 +107,45 @@ impl Spellings {
         chosen
     }
 
-    fn shape_of_opaque(&mut self, shared: &Shared<'_>, item: Item) -> String {
-        let Some(opaque) = item.as_opaque() else { return String::new() };
-        let sigil = if let Item::Type(_) = item { '!' } else { '#' };
-        let body = opaque.body();
-        let mut mentions =
-            opaque.mentions().iter().filter(|mention| body[mention.range()].starts_with(['#', '!'])).peekable();
-        let body = self.shape(shared, body, &mut |range| {
-            mentions.next_if(|mention| mention.range().start == range.start).map(|mention| mention.target())
-        });
-        format!("{sigil}{}.{body}", opaque.dialect())
+    fn checksum(&mut self, shared: &Shared<'_>, spelling: &Spelling<'_>) -> u64 {
+        let mut sum = checksum_of_bytes(spelling.text.as_bytes());
+        if let Some((sigil, dialect)) = spelling.head {
+            sum += checksum_of_bytes(&[sigil as u8, b'.']) + checksum_of_bytes(dialect.as_bytes());
+        }
+        for (name, target) in &spelling.aliases {
+            let spelled_out = match self.checksums_of_aliases.get(target) {
+                Some(&known) => known,
+                None => Spelling::of_alias(shared, *target).map_or(0, |inner| self.checksum(shared, &inner)),
+            };
+            self.checksums_of_aliases.insert(*target, spelled_out);
+            sum = sum.wrapping_sub(checksum_of_bytes(spelling.text[name.clone()].as_bytes())).wrapping_add(spelled_out);
+        }
+        sum
     }
 
-    /// The shape of the definition of the first alias for `target`.
+    fn first_of_shape(&mut self, shared: &Shared<'_>, item: Item) -> Item {
+        let Some(spelling) = Spelling::of_opaque(item) else { return item };
+        let shape = self.shape(shared, &spelling);
+        *self.by_shape.entry((shape, type_of(item))).or_insert(item)
+    }
+
     fn shape_of_alias(&mut self, shared: &Shared<'_>, target: Item) -> String {
-        if let Some(known) = self.aliases.get(&target) {
+        if let Some(known) = self.shapes_of_aliases.get(&target) {
             return known.clone();
         }
-        let is_typed = matches!(target, Item::Attr(attr) if attr.ty().is_some());
-        let shape = match shared.alias_texts.get(&target) {
-            _ if target.as_opaque().is_some() && !is_typed => self.shape_of_opaque(shared, target),
-            Some(definition) => {
-                let text = &shared.text[definition.clone()];
-                let earlier = |range: Range<usize>| {
-                    let alias = shared.aliases.get(&text[range])?;
-                    ((alias.defined_at as usize) < definition.start && alias.item != target).then_some(alias.item)
-                };
-                self.shape(shared, text, &mut { earlier })
-            }
-            // Locations are many, and their texts are not kept. A mark that no text has sets this one apart.
-            None => format!("\u{2}{}\u{2}", self.aliases.len()),
+        let shape = match Spelling::of_alias(shared, target) {
+            Some(spelling) => self.shape(shared, &spelling),
+            None => format!("{UNSPELLED}{}{UNSPELLED}", self.shapes_of_aliases.len()),
         };
-        self.aliases.insert(target, shape.clone());
+        self.shapes_of_aliases.insert(target, shape.clone());
         shape
     }
 
-    /// `text` without the blanks that part no words, with its aliases spelled out and its groups numbered.
-    fn shape(
-        &mut self,
-        shared: &Shared<'_>,
-        text: &str,
-        alias_at: &mut dyn FnMut(Range<usize>) -> Option<Item>,
-    ) -> String {
-        let mut shape = String::new();
+    /// The text without the blanks that part no words, with its aliases spelled out and its groups numbered.
+    fn shape(&mut self, shared: &Shared<'_>, spelling: &Spelling<'_>) -> String {
+        let text = spelling.text;
+        let mut shape = spelling.head.map(|(sigil, dialect)| format!("{sigil}{dialect}.")).unwrap_or_default();
+        let mut aliases = spelling.aliases.iter().peekable();
         let mut openers = Vec::new();
         let mut offset = 0;
         let mut follows_blank = false;
@@ -98,10 +157,11 @@ impl Spellings {
                 continue;
             }
             let mut alias = None;
-            if matches!(first, '"' | '#' | '!') {
+            if let Some((name, target)) = aliases.next_if(|(name, _)| name.start == start) {
+                offset = name.end;
+                alias = Some(self.shape_of_alias(shared, *target));
+            } else if first == '"' {
                 offset = T::lex(text, start).end as usize;
-                offset -= usize::from(text.as_bytes()[offset - 1..].starts_with(b"->"));
-                alias = alias_at(start..offset).map(|target| self.shape_of_alias(shared, target));
             } else if text[start..].starts_with("->") {
                 offset += 1;
             }
@@ -135,7 +195,7 @@ impl Spellings {
         };
         shape.truncate(start);
         // Writing to a `String` cannot fail.
-        _ = write!(shape, "\u{1}{number}\u{1}");
+        _ = write!(shape, "{GROUP}{number}{GROUP}");
     }
 }
 
@@ -144,7 +204,7 @@ fn needs_blank(before: &str, after: &str) -> bool {
     let is_in_word = |character: char| character.is_alphanumeric() || "_$.".contains(character);
     let ends_in_extent = |text: &str| {
         let stem = text.trim_end_matches(|last: char| last.is_ascii_digit());
-        stem.ends_with(['?', '*', '\u{1}']) && stem.len() == text.len()
+        stem.ends_with(['?', '*', GROUP]) && stem.len() == text.len()
             || stem.len() < text.len() && !stem.ends_with(|last: char| is_in_word(last) && last != 'x')
     };
     before.ends_with(is_in_word)

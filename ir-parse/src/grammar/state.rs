@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use ir_core::{Attr, Context, Diagnostic, Ir, Item, Location, MAX_NESTING, OpName};
+use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, Location, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
@@ -32,6 +32,8 @@ pub(super) struct Shared<'s> {
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
     pub is_piece: bool,
     pub upgrade: Option<Upgrade>,
+    /// Whether there are dialects that may have more than they list, and that is carried.
+    pub carries_partial_dialects: bool,
 }
 
 impl<'s> Shared<'s> {
@@ -46,6 +48,8 @@ impl<'s> Shared<'s> {
             alias_texts: Arc::default(),
             alias_index: Arc::default(),
             is_piece: false,
+            carries_partial_dialects: context.allows_unregistered_dialects()
+                && context.dialects().any(Dialect::is_partial),
         }
     }
 }

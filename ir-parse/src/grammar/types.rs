@@ -78,6 +78,9 @@ fn generic<'s>(keyword: T, body: impl Rule<'s, Type>) -> impl Rule<'s, Type> {
 fn integer_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
     let token = input.bump();
     let (signedness, digits) = match &input.state().text.as_bytes()[token.range()] {
+        b"i32" => return Ok(Type::I32),
+        b"i64" => return Ok(Type::I64),
+        b"i1" => return Ok(Type::I1),
         [b's', _, digits @ ..] => (Signedness::Signed, digits),
         [b'u', _, digits @ ..] => (Signedness::Unsigned, digits),
         other => (Signedness::Signless, &other[1..]),

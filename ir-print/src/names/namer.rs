@@ -117,6 +117,7 @@ impl<'a> Namer<'a> {
         }
     }
 
+    #[inline]
     fn release_words(&mut self, first: usize) {
         if self.in_scope.len() > first {
             for word in self.in_scope.drain(first..) {

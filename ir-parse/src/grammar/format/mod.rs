@@ -138,7 +138,10 @@ impl Reader<'_> {
                     self.set_types(results, &result_types);
                 }
                 Element::Property { index, qualified } => self.property(input, index, qualified)?,
-                Element::Flag(index) => self.op.set_property_at(index, Some(Attr::UNIT)),
+                Element::Flag(index) => {
+                    let start = input.upcoming().start;
+                    self.set_property(input, start, index, Attr::UNIT)?
+                }
                 Element::AttrDict { keyword: false } if !input.at(T::LBrace) => {}
                 Element::AttrDict { keyword: false } => OpParser::new(&mut Backend::new(input)).attr_dict(self.op)?,
                 Element::AttrDict { keyword: true } => {
@@ -240,7 +243,20 @@ impl Reader<'_> {
 
     fn property(&mut self, input: &mut Input<'_, '_>, index: usize, qualified: bool) -> Parsed<()> {
         let syntax = self.syntax_of(index, qualified);
+        let start = input.upcoming().start;
         let value = OpParser::new(&mut Backend::new(input)).attr_in(syntax)?;
+        self.set_property(input, start, index, value)
+    }
+
+    /// Sets what the text at `start` gave. An `attr-dict` before it may have given the property too.
+    #[inline]
+    fn set_property(&mut self, input: &mut Input<'_, '_>, start: u32, index: usize, value: Attr) -> Parsed<()> {
+        if self.op.property_at(index).is_some_and(|earlier| earlier != value) {
+            let name = self.def.properties()[index].name();
+            return Err(input
+                .state()
+                .error(start, format!("`{name}` is given twice: here, and in the op's attributes")));
+        }
         self.op.set_property_at(index, Some(value));
         Ok(())
     }
@@ -306,13 +322,18 @@ impl Reader<'_> {
                 _ => {}
             }
         }
+        let start = input.upcoming().start;
         directive.parse(&mut OpParser::new(&mut Backend::new(input)), &mut slots)?;
         for (slot, argument) in slots.iter().zip(arguments).filter(|entry| !entry.1.is_reference) {
             match argument.element {
                 Element::Operand(group) => self.set_operands(TypeList::Operand(group), &slot.values, &slot.inner_sizes),
                 Element::AllOperands => self.set_operands(TypeList::AllOperands, &slot.values, &[]),
                 Element::Types(list) => self.set_types(list, &slot.types),
-                Element::Property { index, .. } if slot.attr.is_some() => self.op.set_property_at(index, slot.attr),
+                Element::Property { index, .. } => {
+                    if let Some(value) = slot.attr {
+                        self.set_property(input, start, index, value)?;
+                    }
+                }
                 Element::Region(group) => self.regions.extend(slot.regions.iter().map(|&region| (group, region))),
                 Element::Successor(group) => {
                     self.successors.extend(slot.successors.iter().map(|&block| (group, block)))

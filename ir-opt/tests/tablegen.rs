@@ -249,7 +249,7 @@ fn rules_see_what_cpp_would() {
 fn a_format_that_would_lose_something_gives_way() {
     headers_or_return!();
     for op in [
-        "fog.pair",
+        "fog.pair {a = #fog.stops<[]>, b = #fog.stops<[1, 2]>}",
         "fog.pair k 1 n 9(%arg0)",
         r#""fog.pair"() <{n = 9 : i32}> : () -> ()"#,
         r#""fog.pair"(%arg0) <{n = 4 : i32}> : (i32) -> ()"#,

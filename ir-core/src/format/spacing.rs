@@ -3,6 +3,7 @@
 
 use super::Element;
 
+#[derive(Clone)]
 pub(super) struct Spacing {
     wants_space: bool,
     after_punctuation: bool,

@@ -101,8 +101,15 @@ impl Compiler<'_> {
             let sequence = this.sequence()?;
             this.tokens.close().map(|()| sequence)
         };
+        let before = self.spacing.clone();
         let (present, first) = half(self)?;
-        let (absent, second) = if self.tokens.eat(':') { half(self)? } else { (Vec::new(), None) };
+        let (absent, second) = if self.tokens.eat(':') {
+            // Each half follows what stands before the group.
+            self.spacing = before;
+            half(self)?
+        } else {
+            (Vec::new(), None)
+        };
         self.tokens.expect('?')?;
         let is_inverted = first.is_none();
         let anchors = first.or(second).ok_or("an optional group needs an anchor, marked `^`")?;

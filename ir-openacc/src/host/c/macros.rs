@@ -231,11 +231,13 @@ impl Macros {
             let name = token.text.clone();
             let matters = self.makes_pragma(&name) || self.make_strings.0.contains(&name);
             let definition = self.definitions.get(&name).filter(|_| matters && !self.active.contains(&name)).cloned();
-            let has_parentheses = matches!(
-                input.iter().find(|pending| matches!(pending, Pending::Token(_))),
-                Some(Pending::Token(next)) if next.is("(")
-            );
-            let Some(definition) = definition.filter(|it| it.parameters.is_none() || has_parentheses) else {
+            let has_parentheses = || {
+                matches!(
+                    input.iter().find(|pending| matches!(pending, Pending::Token(_))),
+                    Some(Pending::Token(next)) if next.is("(")
+                )
+            };
+            let Some(definition) = definition.filter(|it| it.parameters.is_none() || has_parentheses()) else {
                 output.push(token);
                 continue;
             };

@@ -185,6 +185,17 @@ impl Ir {
         value
     }
 
+    /// Adds a result that the state of `op` could not have, as only the text after the op tells of it. A parser
+    /// cannot make the op anew, since it holds on to the handle.
+    #[doc(hidden)]
+    pub fn add_result(&mut self, op: Op, ty: Type) {
+        let index = op.results(self).len();
+        let result = self.allocate_value(op.zone(self), ty, Owner::Op(op), index);
+        let data = self.op_data_mut(op);
+        data.values.insert(index, result);
+        data.result_count += 1;
+    }
+
     /// A value that nothing defines, to stand in for one that is not made yet.
     #[doc(hidden)]
     pub fn create_placeholder(&mut self, ty: Type) -> Value {

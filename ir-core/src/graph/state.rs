@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::data::{Owner, ValueData};
 use super::{Block, Ir, Op, Region, Value, Values};
 use crate::{Attr, Location, Name, OpName, Type, Types};
 
@@ -180,19 +179,5 @@ impl OpState {
     pub fn successor(mut self, block: Block) -> Self {
         self.successors.push(block);
         self
-    }
-}
-
-impl Ir {
-    /// Adds a result that the state of `op` could not have, as only the text after the op tells of it. A parser
-    /// cannot make the op anew, since it holds on to the handle.
-    #[doc(hidden)]
-    pub fn add_result(&mut self, op: Op, ty: Type) {
-        let index = op.results(self).len();
-        let data = ValueData { ty, owner: Owner::Op(op), index: index as u32, first_use: None };
-        let result = Value(self.storage.push(op.zone(self), data));
-        let data = self.op_data_mut(op);
-        data.values.insert(index, result);
-        data.result_count += 1;
     }
 }

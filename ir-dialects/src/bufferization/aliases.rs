@@ -1,12 +1,12 @@
 //! Whether a buffer may be written, through itself or through what is derived from it.
 
 use ir_core::interfaces::EffectKind::{self, Allocate};
-use ir_core::interfaces::Effects;
-use ir_core::{Ir, Op, Traits, Value};
+use ir_core::interfaces::{Effect, Effects};
+use ir_core::{Ir, Op, Traits, Value, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ops::{ToBuffer, ToTensor};
-use crate::memref::ops::{Alloc, Dealloc, Dim, ExtractMetadata, Rank, Reshape};
+use crate::memref::ops::{Alloc, Alloca, Dealloc, Dim, ExtractMetadata, Rank, Reshape};
 use crate::shared::edits::chain_start;
 
 /// How many uses or ops are looked at where many ops may ask about one buffer, so that they take
@@ -58,6 +58,24 @@ fn has_writer(ir: &Ir, buffer: Value, mut budget: usize, counts: impl Fn(Op) -> 
     false
 }
 
+fn is_allocation(ir: &Ir, buffer: Value) -> bool {
+    buffer.op(ir).is_some_and(|op| op.is::<Alloc>(ir) || op.is::<Alloca>(ir))
+}
+
+/// Whether an op that `counts`, in the function around `inner`, may write memory that was not allocated there,
+/// other than through `except`. Two arguments may be one buffer. Also true for a long function.
+fn writes_foreign_memory(ir: &Ir, inner: Op, except: Value, counts: impl Fn(Op) -> bool) -> bool {
+    let Some(function) = inner.ancestors(ir).find(|op| op.has(ir, Traits::ISOLATED)) else { return true };
+    let is_own = |buffer: Value| owner_of(ir, buffer).is_some_and(|owner| owner == except || is_allocation(ir, owner));
+    let is_harmless = |effect: &Effect| effect.kind != EffectKind::Write || effect.value.is_some_and(is_own);
+    let mut budget = MAX_SEARCH;
+    !function.walk(ir, &mut |op| {
+        budget -= 1;
+        let may_write = || !op.own_effects(ir).is_some_and(|effects| effects.iter().all(is_harmless));
+        if budget == 0 || op != function && may_write() && counts(op) { Walk::Stop } else { Walk::Enter }
+    })
+}
+
 fn is_return(ir: &Ir, op: Op) -> bool {
     op.has(ir, Traits::RETURN_LIKE) && op.parent(ir).is_some_and(|parent| parent.has(ir, Traits::ISOLATED))
 }
@@ -104,6 +122,11 @@ impl ToBuffer {
             user != *crossing && !user.is::<Dealloc>(ir) && !is_return(ir, user) && !comes_before(ir, user, *crossing)
         };
         let can_share = is_lent || self.is_never_written(ir) || is_given_away();
-        (can_share && !has_writer(ir, owner, MAX_SEARCH, overtakes)).then(|| crossing.buffer(ir))
+        let has_other_names = crossing.restrict(ir).is_none() && !is_allocation(ir, owner);
+        let is_overwritten = || {
+            has_writer(ir, owner, MAX_SEARCH, overtakes)
+                || has_other_names && writes_foreign_memory(ir, *crossing, self.buffer(ir), overtakes)
+        };
+        (can_share && !is_overwritten()).then(|| crossing.buffer(ir))
     }
 }

@@ -80,9 +80,9 @@ pub(in crate::vector) fn extract_from_mask(rw: &mut Rewriter<'_>, op: Extract) -
     as_create_mask(rw, *op, bounds[position.len()..].into())
 }
 
-/// `extract_strided_slice (create_mask %n)` at offset 2 becomes `create_mask (%n - 2)`, and likewise for
-/// `constant_mask`. A mask clamps its bounds, so any difference will do that does not wrap; only a bound within the
-/// offset of the least index would.
+/// `extract_strided_slice (create_mask %n)` at offset 2 becomes `create_mask (max(%n, 0) - 2)`, and likewise for
+/// `constant_mask`. A mask clamps its bounds, so any difference will do that does not wrap, as that of a bound near
+/// the least index would.
 pub(in crate::vector) fn slice_of_mask(rw: &mut Rewriter<'_>, op: ExtractSlice) -> Option<()> {
     let mask = op.source(rw);
     let offsets = numbers(op.offsets(rw));
@@ -97,6 +97,10 @@ pub(in crate::vector) fn slice_of_mask(rw: &mut Rewriter<'_>, op: ExtractSlice) 
     }
     let mut bounds = created_bounds(rw, mask)?;
     for (bound, &offset) in bounds.iter_mut().zip(&offsets) {
+        if offset != 0 {
+            let zero = rw.value(build::index(0, location));
+            *bound = rw.value(build::binary(BinaryOp::MaxSI, *bound, zero, location));
+        }
         let offset = rw.value(build::index(offset, location));
         *bound = rw.value(build::binary(BinaryOp::SubI, *bound, offset, location));
     }

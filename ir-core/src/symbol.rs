@@ -166,7 +166,6 @@ impl SymbolTables {
     }
 
     /// Whether `user` refers to a name that no known op defines, but that a carried op in a table around it might.
-    #[cold]
     pub(crate) fn might_refer_to_carried(&mut self, ir: &Ir, user: Op) -> bool {
         let mut unresolved = Vec::new();
         user.for_each_symbol_ref(ir, &mut |reference| {
@@ -176,6 +175,9 @@ impl SymbolTables {
                 unresolved.push(root);
             }
         });
+        if unresolved.is_empty() {
+            return false;
+        }
         for scope in user.ancestors(ir).filter(|scope| scope.might_have(ir, Traits::SYMBOL_TABLE)) {
             let mentioned = self.carried.entry(scope).or_insert_with(|| {
                 let mut names = FxHashSet::default();

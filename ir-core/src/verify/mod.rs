@@ -160,9 +160,9 @@ impl<'a> Verifier<'a> {
         let ir = self.ir;
         for user in self.symbol_users.split_off(first) {
             let hook = user.def(ir).hooks().verify_symbols.as_ref();
-            let verdict = hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols));
-            if verdict.is_err() && !self.symbols.might_refer_to_carried(ir, user) {
-                return blame(ir, user, verdict);
+            // This is asked first, as an error searches the whole table for a near miss.
+            if !(ir.may_have_carried_ops() && self.symbols.might_refer_to_carried(ir, user)) {
+                blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))?;
             }
         }
         Ok(())

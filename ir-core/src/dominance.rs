@@ -1,5 +1,7 @@
 //! Dominance: which definitions are sure to have run before an op does.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Block, Definition, Ir, Op, Region, Value};
@@ -70,6 +72,12 @@ impl DominatorTree {
         self.node(block).is_none_or(|inner| {
             self.node(dominator).is_some_and(|outer| (outer.start..outer.start + outer.size).contains(&inner.start))
         })
+    }
+
+    /// The positions, in a preorder of the tree, of `block` and then of all that it dominates.
+    #[doc(hidden)]
+    pub fn span(&self, block: Block) -> Option<Range<usize>> {
+        self.node(block).map(|node| node.start..node.start + node.size)
     }
 
     /// The nearest other block that dominates `block`.

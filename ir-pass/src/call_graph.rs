@@ -1,10 +1,11 @@
 //! Who calls whom.
 
 use ir_core::interfaces::{Call, Callable, Callee};
-use ir_core::{Ir, Op, SymbolTables, Traits, Visibility, Walk};
+use ir_core::{Ir, Name, Op, SymbolTables, Traits, Visibility, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Analysis;
+use crate::components::components;
 
 /// The functions with a body inside one op, and the calls to them by name.
 #[derive(Debug)]
@@ -17,6 +18,8 @@ pub struct CallGraph {
     callees: FxHashMap<Op, Op>,
     /// The functions that something other than a call refers to.
     escaped: FxHashSet<Op>,
+    /// The names that are mentioned where we cannot tell which table they are looked up in.
+    unscoped: FxHashSet<Name>,
 }
 
 impl Analysis for CallGraph {
@@ -38,8 +41,15 @@ impl CallGraph {
             Walk::Enter
         });
         let numbers = functions.iter().enumerate().map(|(number, &function)| (function, number)).collect();
-        let (edges, callees, escaped) = (vec![Vec::new(); functions.len()], FxHashMap::default(), FxHashSet::default());
-        let mut graph = Self { root, functions, numbers, edges, callees, escaped };
+        let mut graph = Self {
+            root,
+            edges: vec![Vec::new(); functions.len()],
+            functions,
+            numbers,
+            callees: FxHashMap::default(),
+            escaped: FxHashSet::default(),
+            unscoped: FxHashSet::default(),
+        };
         if !graph.functions.is_empty() {
             graph.scan(ir, root, None, &mut SymbolTables::default());
         }
@@ -47,6 +57,7 @@ impl CallGraph {
     }
 
     fn scan(&mut self, ir: &Ir, op: Op, mut caller: Option<usize>, tables: &mut SymbolTables) {
+        op.for_each_unscoped_symbol(ir, &mut |name| _ = self.unscoped.insert(name));
         let mut called = op.interface::<dyn Call>(ir).map(|call| call.callee(ir, op));
         op.for_each_symbol_ref(ir, &mut |reference| {
             let is_call = called.take_if(|callee| *callee == Callee::Symbol(reference)).is_some();
@@ -57,14 +68,18 @@ impl CallGraph {
             };
             if is_call {
                 self.callees.insert(op, function);
-                caller.into_iter().for_each(|caller| self.edges[caller].push(number));
+                if let Some(caller) = caller {
+                    self.edges[caller].push(number);
+                }
             } else {
                 self.escaped.insert(function);
             }
         });
         if !op.regions(ir).is_empty() {
             caller = self.numbers.get(&op).copied().or(caller);
-            op.children(ir).for_each(|inner| self.scan(ir, inner, caller, tables));
+            for inner in op.children(ir) {
+                self.scan(ir, inner, caller, tables);
+            }
         }
     }
 
@@ -83,11 +98,12 @@ impl CallGraph {
         self.numbers.get(&function).is_none_or(|&number| self.edges[number].is_empty())
     }
 
-    /// Whether every reference to `function` must be inside the root.
+    /// Whether every reference to `function` must be inside the root, and be known as one.
     pub fn is_internal(&self, ir: &Ir, function: Op) -> bool {
         let is_table_inside = function.symbol_table(ir).is_some_and(|table| self.root.contains(ir, table));
         function.has(ir, Traits::SYMBOL)
             && is_table_inside
+            && function.symbol_name(ir).is_some_and(|name| !self.unscoped.contains(&name))
             && match function.visibility(ir) {
                 Visibility::Public => false,
                 Visibility::Private => true,
@@ -100,48 +116,9 @@ impl CallGraph {
         !self.is_internal(ir, function) || self.escaped.contains(&function)
     }
 
-    /// The groups of functions that call each other, callees before their callers (Tarjan's method).
+    /// The groups of functions that call each other, callees before their callers.
     pub fn bottom_up(&self) -> Vec<Vec<Op>> {
-        const UNSEEN: usize = 0;
-        const DONE: usize = usize::MAX;
-        let mut order = vec![UNSEEN; self.functions.len()];
-        let (mut groups, mut open, mut clock) = (Vec::new(), Vec::new(), UNSEEN);
-        // Each frame is a function, how many of its edges are taken, and the oldest open function that it reaches.
-        let mut frames: Vec<(usize, usize, usize)> = Vec::new();
-        for start in 0..self.functions.len() {
-            let mut next = Some(start).filter(|&start| order[start] == UNSEEN);
-            loop {
-                if let Some(new) = next.take() {
-                    clock += 1;
-                    order[new] = clock;
-                    open.push(new);
-                    frames.push((new, 0, clock));
-                }
-                let Some((function, taken, oldest)) = frames.last_mut() else { break };
-                if let Some(&callee) = self.edges[*function].get(*taken) {
-                    *taken += 1;
-                    if order[callee] == UNSEEN {
-                        next = Some(callee)
-                    } else {
-                        *oldest = order[callee].min(*oldest)
-                    }
-                    continue;
-                }
-                let (function, oldest) = (*function, *oldest);
-                frames.pop();
-                frames.last_mut().into_iter().for_each(|caller| caller.2 = caller.2.min(oldest));
-                if oldest == order[function] {
-                    let first = open.iter().rposition(|&member| member == function).unwrap_or(0);
-                    groups.push(
-                        open.drain(first..)
-                            .rev()
-                            .inspect(|&member| order[member] = DONE)
-                            .map(|member| self.functions[member])
-                            .collect(),
-                    );
-                }
-            }
-        }
-        groups
+        let functions_of = |group: Vec<usize>| group.into_iter().map(|member| self.functions[member]).collect();
+        components(&self.edges).into_iter().map(functions_of).collect()
     }
 }

@@ -12,8 +12,10 @@
 //! ```
 
 mod call_graph;
+mod components;
 mod conversion;
 pub mod dataflow;
+mod edges;
 mod greedy;
 mod manager;
 pub mod passes;

@@ -16,6 +16,7 @@ mod record;
 mod side_table;
 mod state;
 mod storage;
+mod symbol_cache;
 mod threads;
 mod uses;
 mod value;
@@ -39,7 +40,7 @@ pub use walk::Walk;
 
 use crate::annotations::Annotations;
 use crate::builtin::Module;
-use crate::{Context, Location, Resources};
+use crate::{Context, Location, Resources, SymbolTables};
 
 /// A short list of values.
 pub type Values = SmallVec<[Value; 4]>;
@@ -115,6 +116,7 @@ pub struct Ir {
     /// Whether a carried op was ever made in it.
     may_have_carried_ops: bool,
     is_excerpt: bool,
+    symbol_cache: SymbolTables,
 }
 
 impl Ir {
@@ -138,6 +140,7 @@ impl Ir {
             annotations: Annotations::default(),
             may_have_carried_ops: false,
             is_excerpt: false,
+            symbol_cache: SymbolTables::default(),
         }
     }
 

@@ -17,6 +17,21 @@ pub trait Branch: Sync {
     /// Replaces those operands, by any number of others.
     fn set_successor_operands(&self, ir: &mut Ir, op: Op, successor: usize, values: &[Value]);
 
+    /// [`successor_operands`](Self::successor_operands) for each successor. An op that may have very many
+    /// should give them in one sweep.
+    fn operand_ranges(&self, ir: &Ir, op: Op) -> SmallVec<[Range<usize>; 2]> {
+        (0..op.successors(ir).len()).map(|successor| self.successor_operands(ir, op, successor)).collect()
+    }
+
+    /// [`set_successor_operands`](Self::set_successor_operands) for each successor, with the same advice.
+    fn set_all_successor_operands(&self, ir: &mut Ir, op: Op, lists: &[Values]) {
+        for (successor, values) in lists.iter().enumerate() {
+            if op.operands(ir)[self.successor_operands(ir, op, successor)] != values[..] {
+                self.set_successor_operands(ir, op, successor, values);
+            }
+        }
+    }
+
     /// The successor that is sure to be taken.
     fn taken_successor(&self, _ir: &Ir, _op: Op, _constants: &[Option<Attr>]) -> Option<Block> {
         None

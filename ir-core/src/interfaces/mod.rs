@@ -8,9 +8,12 @@ mod control_flow;
 mod effects;
 mod known_results;
 mod memory_slots;
+mod shared_check;
 
 pub use calls::{Call, Callable, Callee};
 pub use control_flow::{Branch, FlowTarget, FlowTargets, Loop, RegionExit, RegionFlow, flow_operands};
 pub use effects::{Effect, EffectKind, Effects};
 pub use known_results::KnownResults;
 pub use memory_slots::{SlotAccess, SlotAllocation, SlotUse};
+#[doc(hidden)]
+pub use shared_check::{Memo, SharedCheck};

@@ -20,8 +20,8 @@ fn misfit(
 
 pub(super) fn check_branch(ir: &Ir, op: Op) -> Verdict {
     let Some(branch) = op.interface::<dyn Branch>(ir) else { return Ok(()) };
-    for (index, successor) in op.successors(ir).iter().enumerate() {
-        let passed = op.operands(ir).get(branch.successor_operands(ir, op, index)).unwrap_or_default();
+    for (index, (successor, range)) in op.successors(ir).iter().zip(branch.operand_ranges(ir, op)).enumerate() {
+        let passed = op.operands(ir).get(range).unwrap_or_default();
         if let Some((passed, taken)) = misfit(ir, passed, successor.arguments(ir), |from, to| from == to) {
             return Err(Diagnostic::error(format!("passes {passed} to successor #{index}, which takes {taken}")));
         }

@@ -9,6 +9,7 @@ mod values;
 
 use rustc_hash::FxHashMap;
 
+use crate::interfaces::{Memo, SharedCheck};
 use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
 use crate::{Block, Diagnostic, Error, Ir, Op, OpDef, SymbolTables, Traits, Verdict};
 
@@ -66,6 +67,7 @@ struct Verifier<'a> {
     /// The ops that refer to symbols and wait for the end of their symbol table.
     symbol_users: Vec<Op>,
     symbols: SymbolTables,
+    memo: Memo,
     faults: Vec<Diagnostic>,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Verifier<'a> {
             checked: FxHashMap::default(),
             symbol_users: Vec::new(),
             symbols: SymbolTables::default(),
+            memo: Memo::default(),
             faults: Vec::new(),
         }
     }
@@ -142,6 +145,7 @@ impl<'a> Verifier<'a> {
             return Ok(());
         }
         blame(ir, op, self.on_entry(op))?;
+        self.run_shared_check(op, def)?;
         self.note_symbol_user(op, def);
         let first_user = self.symbol_users.len();
         for region in op.regions(ir) {
@@ -166,6 +170,12 @@ impl<'a> Verifier<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn run_shared_check(&mut self, op: Op, def: &OpDef) -> Verdict {
+        let Some(check) = def.interface::<dyn SharedCheck>() else { return Ok(()) };
+        blame(self.ir, op, check.verify(self.ir, op, &mut self.memo))
     }
 
     #[inline]
@@ -222,6 +232,7 @@ impl<'a> Verifier<'a> {
                 continue;
             }
             if simple::is_valid_statement(ir, op, record) {
+                self.run_shared_check(op, record.def())?;
                 self.note_symbol_user(op, record.def());
                 continue;
             }

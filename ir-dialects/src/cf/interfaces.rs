@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ir_core::interfaces::Branch;
 use ir_core::{Attr, Block, Ir, Op, OpView, Type, Value, Values};
+use smallvec::SmallVec;
 
 use super::ops::Switch;
 use crate::shared::lists::ints;
@@ -46,8 +47,6 @@ impl Branch for ManyWays {
     fn successor_operands(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize> {
         match successor.checked_sub(1) {
             None => op.operand_range(ir, 1),
-            // Summing the sizes once per case would be quadratic, and most switches pass nothing.
-            Some(_) if op.operand_range(ir, 2).is_empty() => op.operand_range(ir, 2),
             Some(case) => {
                 let sizes = ints(Switch::wrap(op).case_operand_segments(ir));
                 let start = op.operand_range(ir, 2).start + sizes.iter().take(case).sum::<i64>() as usize;
@@ -58,11 +57,25 @@ impl Branch for ManyWays {
 
     fn set_successor_operands(&self, ir: &mut Ir, op: Op, successor: usize, values: &[Value]) {
         let Some(case) = successor.checked_sub(1) else { return ir.set_operand_group(op, 1, values) };
-        let (group, old, all) = (op.operand_range(ir, 2), self.successor_operands(ir, op, successor), op.operands(ir));
+        let group = op.operand_range(ir, 2);
+        let old = self.successor_operands(ir, op, successor);
+        let all = op.operands(ir);
         let new: Values = all[group.start..old.start].iter().chain(values).chain(&all[old.end..]).copied().collect();
         let mut sizes = ints(Switch::wrap(op).case_operand_segments(ir)).to_vec();
         sizes[case] = values.len() as i64;
         ir.set_operand_group(op, 2, &new);
+        ir.set_attribute(op, "case_operand_segments", Attr::int_array(Type::I32, &sizes));
+    }
+
+    fn operand_ranges(&self, ir: &Ir, op: Op) -> SmallVec<[Range<usize>; 2]> {
+        std::iter::once(op.operand_range(ir, 1)).chain(Switch::wrap(op).case_ranges(ir)).collect()
+    }
+
+    fn set_all_successor_operands(&self, ir: &mut Ir, op: Op, lists: &[Values]) {
+        let Some((default, cases)) = lists.split_first() else { return };
+        let sizes: Vec<i64> = cases.iter().map(|values| values.len() as i64).collect();
+        ir.set_operand_group(op, 1, default);
+        ir.set_operand_group(op, 2, &cases.concat());
         ir.set_attribute(op, "case_operand_segments", Attr::int_array(Type::I32, &sizes));
     }
 

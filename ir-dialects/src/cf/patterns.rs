@@ -42,17 +42,24 @@ fn forwarding_branch(ir: &Ir, block: Block) -> Option<Br> {
     block.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == *onward)).then_some(onward)
 }
 
-/// The branches of `chain`, unless one comes twice.
-fn without_cycle(chain: impl Iterator<Item = Br>) -> Option<SmallVec<[Br; 4]>> {
+/// The branches of `chain` up to one that comes twice, and whether one does.
+fn follow(chain: impl Iterator<Item = Br>) -> (SmallVec<[Br; 4]>, bool) {
     let mut links = SmallVec::<[Br; 4]>::new();
     for link in chain {
         // In a cycle, some link equals the one at half its position.
         if links.get(links.len() / 2) == Some(&link) {
-            return None;
+            return (links, true);
         }
         links.push(link);
     }
-    Some(links)
+    (links, false)
+}
+
+fn redirect(rw: &mut Rewriter<'_>, link: Br, edge: &Edge) {
+    rw.modify(link, |ir| {
+        ir.set_successor(*link, 0, edge.target);
+        ir.set_operands(*link, &edge.arguments);
+    });
 }
 
 /// Makes `edge` go where `onward`, the only op of its target, goes.
@@ -64,55 +71,100 @@ fn continue_along(ir: &Ir, edge: &mut Edge, onward: Br) {
     *edge = Edge { target: onward.target(ir), arguments: onward.arguments(ir).iter().map(translate).collect() };
 }
 
-/// Makes `edge` skip its target if that only branches on, and tells whether it did. In a cycle that
+/// Makes `edge` skip its target if that only branches on, and tells whether anything changed. In a cycle that
 /// would never end.
 fn shorten(rw: &mut Rewriter<'_>, edge: &mut Edge) -> bool {
     let Some(onward) = forwarding_branch(rw, edge.target) else { return false };
     let branches = successors(Some(onward), |link| link.target(rw).last_op(rw)?.cast(rw)).take(MAX_CHAIN);
-    let forwarders = successors(Some(onward), |link| forwarding_branch(rw, link.target(rw)));
-    let Some(chain) = without_cycle(branches).and_then(|_| without_cycle(forwarders)) else { return false };
-    // Many edges may lead into a long chain. Once each link skips to the end, none of them has to walk it.
+    if let (_, true) = follow(branches) {
+        return false;
+    }
+    // Many edges may lead into a long chain. Once each link goes straight to its end, none of them has to walk it.
+    let (chain, is_endless) = follow(successors(Some(onward), |link| forwarding_branch(rw, link.target(rw))));
+    if is_endless {
+        // All that these blocks ever do is spin, which each can do by itself.
+        for link in chain {
+            let block = InsertPoint::Before(*link).block(rw);
+            redirect(rw, link, &Edge::new(block, block.arguments(rw)));
+        }
+        return true;
+    }
     if chain.len() > MAX_CHAIN {
         for pair in chain.windows(2).rev() {
             let mut direct = Edge::new(pair[0].target(rw), pair[0].arguments(rw));
             continue_along(rw, &mut direct, pair[1]);
-            rw.modify(pair[0], |ir| {
-                ir.set_successor(*pair[0], 0, direct.target);
-                ir.set_operands(*pair[0], &direct.arguments);
-            });
+            redirect(rw, pair[0], &direct);
         }
     }
     continue_along(rw, edge, onward);
     true
 }
 
+/// `assert true` goes: it can never stop the program.
 pub(super) fn drop_true_assertion(rw: &mut Rewriter<'_>, op: Assert) -> Option<()> {
     op.condition(rw).constant(rw)?.as_bool()?.then(|| rw.erase(op))
 }
 
-/// A block that only this branch leads to continues the branch's own block.
+/// `a; br ^b(%x)  ^b(%v): use %v` becomes `a; use %x`. Only if no other edge leads to `^b`.
 pub(super) fn merge_with_successor(rw: &mut Rewriter<'_>, op: Br) -> Option<()> {
-    let (block, Edge { target, arguments }) = (op.block(rw)?, Edge::new(op.target(rw), op.arguments(rw)));
+    let block = op.block(rw)?;
+    let Edge { target, arguments } = Edge::new(op.target(rw), op.arguments(rw));
     only_entrance(rw, target).filter(|_| target != block)?;
     // In unreachable code, a block's argument may be passed to itself.
     if arguments.iter().any(|argument| argument.argument_of(rw) == Some(target)) {
         return None;
+    }
+    // If a chain is merged from its end, the growing block must not be the one that moves.
+    if !block.is_entry(rw) && is_much_longer(rw, target, block) {
+        return merge_into_successor(rw, op, block, &arguments);
     }
     rw.erase(op);
     rw.inline_block(target, InsertPoint::End(block), &arguments);
     Some(())
 }
 
+/// Takes time only for the shorter of the two.
+fn is_much_longer(ir: &Ir, block: Block, other: Block) -> bool {
+    const FACTOR: usize = 4;
+    const MARGIN: usize = 64;
+    let shorter = block.ops(ir).zip(other.ops(ir)).count();
+    block.ops(ir).nth(FACTOR * shorter + MARGIN).is_some()
+}
+
+/// The same merge, in which the target of `op` takes the ops, the arguments and the place of `block`.
+fn merge_into_successor(rw: &mut Rewriter<'_>, op: Br, block: Block, passed: &[Value]) -> Option<()> {
+    let target = op.target(rw);
+    let region = block.region(rw)?;
+    for (index, &value) in passed.iter().enumerate() {
+        rw.replace_uses(target.argument(rw, index), value);
+    }
+    rw.modify(op, |ir| {
+        ir.erase_arguments(target, |_| true);
+        ir.move_block(target, region, Some(block));
+    });
+    rw.erase(op);
+    for edge in block.uses(rw).collect::<Vec<_>>() {
+        rw.modify(edge.op(), |ir| ir.set_successor(edge.op(), edge.index(), target));
+    }
+    let old = Values::from(block.arguments(rw));
+    let new: Values = old.iter().map(|value| rw.add_argument(target, value.ty(rw), value.location(rw))).collect();
+    rw.inline_block(block, InsertPoint::start(rw, target), &new);
+    Some(())
+}
+
+/// `br ^a(%x)  ^a(%v): br ^b(%v)` becomes `br ^b(%x)`. Only if nothing but that second branch uses `%v`.
 pub(super) fn skip_empty_block(rw: &mut Rewriter<'_>, op: Br) -> Option<()> {
     let mut edge = Edge::new(op.target(rw), op.arguments(rw));
     shorten(rw, &mut edge).then(|| jump(rw, op, &edge))?
 }
 
+/// `cond_br true, ^a, ^b` becomes `br ^a`.
 pub(super) fn take_known_branch(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let edge = op.edge(rw, op.condition(rw).constant(rw)?.as_bool()?);
     jump(rw, op, &edge)
 }
 
+/// As [`skip_empty_block`], for each edge. The edges keep their order, and so their weights.
 pub(super) fn skip_empty_branches(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let [mut yes, mut no] = [true, false].map(|holds| op.edge(rw, holds));
     if !(shorten(rw, &mut yes) | shorten(rw, &mut no)) {
@@ -122,20 +174,22 @@ pub(super) fn skip_empty_branches(rw: &mut Rewriter<'_>, op: CondBr) -> Option<(
     replace(rw, op, state.with_optional("branch_weights", op.branch_weights(rw)))
 }
 
-/// If both edges go to one block, the condition only selects its arguments.
+/// `cond_br %c, ^a(%x), ^a(%y)` becomes `br ^a(select(%c, %x, %y))`. A `select` ignores the value that it does not
+/// pick, even poison.
 pub(super) fn merge_equal_targets(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let target = Some(op.if_true(rw)).filter(|&target| target == op.if_false(rw))?;
     let [yes, no] = [true, false].map(|holds| op.edge(rw, holds).arguments);
     if yes != no && target.uses(rw).any(|edge| edge.op() != *op) {
         return None;
     }
-    let (condition, location) = (op.condition(rw), op.location(rw));
+    let condition = op.condition(rw);
+    let location = op.location(rw);
     let pick = |(yes, no)| if yes == no { yes } else { rw.value(select(condition, yes, no, location)) };
     let arguments: Values = yes.into_iter().zip(no).map(pick).collect();
     jump(rw, op, &Edge { target, arguments })
 }
 
-/// The only way here has tested the same condition.
+/// `cond_br %c, ^a, _  ^a: cond_br %c, ^x, ^y` becomes `^a: br ^x`. Only if no other edge leads to `^a`.
 pub(super) fn reuse_earlier_test(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let entrance = only_entrance(rw, op.block(rw)?)?;
     entrance.op().cast::<CondBr>(rw).filter(|earlier| earlier.condition(rw) == op.condition(rw))?;
@@ -143,7 +197,7 @@ pub(super) fn reuse_earlier_test(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()
     jump(rw, op, &edge)
 }
 
-/// In a block that only one edge leads to, the condition is known.
+/// `cond_br %c, ^a, _  ^a: use %c` becomes `^a: use true`. Only if no other edge leads to `^a`.
 pub(super) fn propagate_condition(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let condition = Some(op.condition(rw)).filter(|condition| !condition.has_one_use(rw))?;
     let mut changed = false;
@@ -163,7 +217,8 @@ pub(super) fn propagate_condition(rw: &mut Rewriter<'_>, op: CondBr) -> Option<(
     changed.then_some(())
 }
 
-/// An edge to a lone `ub.unreachable` is never taken.
+/// `cond_br %c, ^a, ^b  ^a: ub.unreachable` becomes `br ^b`. Only if `^a` holds nothing else: an op there might end the
+/// program first.
 pub(super) fn avoid_unreachable(rw: &mut Rewriter<'_>, op: CondBr) -> Option<()> {
     let is_trap = |block: &Block| block.only_op(rw).is_some_and(|only| only.is::<Unreachable>(rw));
     let edge = op.edge(rw, op.successors(rw).iter().position(is_trap)? == 1);
@@ -176,7 +231,8 @@ fn set_cases(rw: &mut Rewriter<'_>, op: Switch, default: &Edge, cases: &[Case]) 
 }
 
 fn retain_cases(rw: &mut Rewriter<'_>, op: Switch, keep: impl FnMut(&Case) -> bool) -> Option<()> {
-    let (default, mut cases) = (op.default_edge(rw), op.cases(rw));
+    let default = op.default_edge(rw);
+    let mut cases = op.cases(rw);
     cases.retain(keep);
     (cases.len() < op.case_targets(rw).len()).then(|| set_cases(rw, op, &default, &cases))?
 }
@@ -187,7 +243,8 @@ fn take_case(rw: &mut Rewriter<'_>, op: Switch, value: &ApInt) -> Option<()> {
     jump(rw, op, &edge)
 }
 
-/// Drops the cases that do what the default does. With none left, the switch is a branch.
+/// `switch [default: ^a(%x), 1: ^a(%x)]` loses the case, whose target and arguments are those of the default. With no
+/// case left, it becomes `br ^a(%x)`.
 pub(super) fn drop_needless_cases(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
     let default = op.default_edge(rw);
     if op.case_targets(rw).is_empty() {
@@ -202,28 +259,31 @@ pub(super) fn drop_needless_cases(rw: &mut Rewriter<'_>, op: Switch) -> Option<(
     })
 }
 
+/// `switch 1, [default: ^a, 1: ^b]` becomes `br ^b`. Of equal cases, the first counts.
 pub(super) fn take_known_case(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
     let value = op.flag(rw).constant(rw)?.as_int()?;
     take_case(rw, op, value)
 }
 
+/// As [`skip_empty_block`], for each edge.
 pub(super) fn skip_empty_cases(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
     op.successors(rw).iter().find_map(|target| target.only_op(rw)?.cast::<Br>(rw))?;
-    let (mut default, mut cases) = (op.default_edge(rw), op.cases(rw));
+    let mut default = op.default_edge(rw);
+    let mut cases = op.cases(rw);
     let edges = cases.iter_mut().map(|case| &mut case.1).chain([&mut default]);
     let changed = edges.fold(false, |changed, edge| shorten(rw, edge) | changed);
     changed.then(|| set_cases(rw, op, &default, &cases))?
 }
 
-/// The only way here is a switch on the same flag, which tells its value or rules some out.
+/// `switch %x, [1: ^a]  ^a: switch %x, [1: ^b, 2: ^c]` becomes `^a: br ^b`; after the default, the cases already tested
+/// go. Only if no other edge leads to `^a`.
 pub(super) fn reuse_earlier_switch(rw: &mut Rewriter<'_>, op: Switch) -> Option<()> {
     let entrance = only_entrance(rw, op.block(rw)?)?;
     let earlier = entrance.op().cast::<Switch>(rw).filter(|earlier| earlier.flag(rw) == op.flag(rw))?;
-    let mut values = earlier.values(rw);
     match entrance.index().checked_sub(1) {
-        Some(case) => take_case(rw, op, &values.nth(case)?),
+        Some(case) => take_case(rw, op, earlier.value_of(rw, case)?),
         None => {
-            let ruled_out: FxHashSet<_> = values.collect();
+            let ruled_out: FxHashSet<_> = earlier.values(rw).collect();
             retain_cases(rw, op, |case| !ruled_out.contains(&case.0))
         }
     }

@@ -51,8 +51,13 @@ impl Switch {
         stored.flat_map(move |value| std::iter::repeat_n(value, repeats)).take(count)
     }
 
+    /// The value of case number `case`.
+    pub(super) fn value_of(self, ir: &Ir, case: usize) -> Option<&'static ApInt> {
+        self.case_values(ir)?.as_dense()?.element(case).as_int()
+    }
+
     /// The positions among the operands of each case's arguments.
-    fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> + use<> {
+    pub(super) fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> + use<> {
         ints(self.case_operand_segments(ir)).iter().scan(self.operand_range(ir, 2).start, |end, &size| {
             let start = std::mem::replace(end, *end + usize::try_from(size).unwrap_or(0));
             Some(start..*end)

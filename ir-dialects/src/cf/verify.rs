@@ -13,12 +13,14 @@ pub(super) fn weights(ir: &Ir, branch: CondBr) -> Verdict {
 }
 
 pub(super) fn switch(ir: &Ir, switch: Switch) -> Verdict {
-    let (targets, ty) = (switch.case_targets(ir).len(), switch.flag(ir).ty(ir));
+    let targets = switch.case_targets(ir).len();
+    let ty = switch.flag(ir).ty(ir);
     let values = switch.case_values(ir).and_then(Attr::as_dense);
     if let Some(element) = values.and_then(|values| values.ty().element()) {
         ensure!(element == ty, "has a flag of type `{ty}`, but case values of type `{element}`");
     }
-    let (count, lists) = (values.map_or(0, |values| values.len()), ints(switch.case_operand_segments(ir)).len());
+    let count = values.map_or(0, |values| values.len());
+    let lists = ints(switch.case_operand_segments(ir)).len();
     ensure!(count == targets as u64, "has {}, but case values for {count}", counted(targets, "case"));
     ensure!(lists == targets, "has {}, but `case_operand_segments` lists {lists}", counted(targets, "case"));
     Ok(())

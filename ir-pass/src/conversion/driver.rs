@@ -42,7 +42,8 @@ impl<'a> Driver<'a> {
 
     /// The ops inside `root`, each before what it holds, as a stack.
     fn list_ops(&mut self, ir: &Ir, root: Op, context: &PassContext) -> Vec<Pending> {
-        let (mut unvisited, mut listed) = (vec![root], Vec::new());
+        let mut unvisited = vec![root];
+        let mut listed = Vec::new();
         while let Some(op) = unvisited.pop() {
             self.seen.set(op, true);
             listed.extend((op != root).then_some(Pending { op, made_by: None, generation: 0 }));
@@ -70,7 +71,8 @@ impl<'a> Driver<'a> {
             if generation == MOST_GENERATIONS {
                 return Err(self.failure(ir, next, "the patterns keep rewriting it"));
             }
-            let (mut touched, first_cast) = (Touched::default(), self.casts.len());
+            let mut touched = Touched::default();
+            let first_cast = self.casts.len();
             let Some(made_by) = self.rewrite(&mut Rewriter::new(ir).with_listener(&mut touched), next) else {
                 if legality == Legality::Illegal || self.is_full {
                     return Err(self.failure(ir, next, &self.why_stuck(op.name(ir))));
@@ -78,7 +80,9 @@ impl<'a> Driver<'a> {
                 continue;
             };
             changed = true;
-            self.casts[first_cast..].iter().for_each(|&cast| _ = self.seen.set(cast, true));
+            for &cast in &self.casts[first_cast..] {
+                self.seen.set(cast, true);
+            }
             let new = touched.0.into_iter().rev().filter(|&new| !self.seen.set(new, true));
             pending.extend([op].into_iter().chain(new).map(|op| Pending {
                 op,
@@ -102,7 +106,8 @@ impl<'a> Driver<'a> {
         if generation < MOST_FOLDS && self.fold(rewriter, op).is_some() {
             return Some("fold");
         }
-        let (name, conversion) = (op.name(rewriter), self.conversion);
+        let name = op.name(rewriter);
+        let conversion = self.conversion;
         let patterns = conversion.patterns.get(&name).map_or(&[][..], Vec::as_slice);
         let is_retyped = conversion.retypes(name);
         if !patterns.is_empty() || is_retyped {
@@ -137,7 +142,9 @@ impl<'a> Driver<'a> {
                     || self.conversion.patterns.contains_key(&made.name(rewriter))
             };
             if !constants.iter().all(is_usable) {
-                constants.into_iter().for_each(|made| rewriter.erase(made));
+                for made in constants {
+                    rewriter.erase(made);
+                }
                 return None;
             }
             rewriter.replace(op, &values);
@@ -167,7 +174,9 @@ impl<'a> Driver<'a> {
             if !cast.is_live(ir) {
                 continue;
             }
-            let (input, wanted, location) = (cast.operand(ir, 0), cast.result_type(ir, 0), cast.location(ir));
+            let input = cast.operand(ir, 0);
+            let wanted = cast.result_type(ir, 0);
+            let location = cast.location(ir);
             let mut rewriter = Rewriter::new(ir);
             rewriter.set_insert_point(InsertPoint::Before(cast));
             match self.conversion.types.materialize(&mut rewriter, input, wanted, location) {

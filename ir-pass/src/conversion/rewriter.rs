@@ -69,6 +69,7 @@ impl<'r> ConversionRewriter<'r, '_> {
 
     /// Makes an op at the insertion point, and replaces `op` by its results, of any types.
     pub fn replace_with(&mut self, op: impl OpView, state: OpState) -> Op {
+        let state = state.in_place_of(self, op.op());
         let new = self.insert(state);
         let results: Values = new.results(self).into();
         self.replace(op, &results);
@@ -77,12 +78,15 @@ impl<'r> ConversionRewriter<'r, '_> {
 
     /// Gives `value` its converted type, while its users go on seeing the old one.
     fn retype(&mut self, holder: Op, value: Value) {
-        let (old, new) = (value.ty(self), self.types.convert(value.ty(self)));
+        let old = value.ty(self);
+        let new = self.types.convert(value.ty(self));
         if old != new {
             let uses: Vec<_> = value.uses(self).collect();
             self.modify(holder, |ir| ir.set_type(value, new));
             let bridged = self.bridge(value, old);
-            uses.into_iter().for_each(|operand| self.set_operand(operand.op(), operand.index(), bridged));
+            for operand in uses {
+                self.set_operand(operand.op(), operand.index(), bridged);
+            }
         }
     }
 
@@ -90,14 +94,17 @@ impl<'r> ConversionRewriter<'r, '_> {
     pub fn convert_region(&mut self, region: Region) {
         let Some(holder) = region.op(self) else { return };
         let arguments: Vec<Value> = region.blocks(self).flat_map(|block| block.arguments(self)).copied().collect();
-        arguments.into_iter().for_each(|argument| self.retype(holder, argument));
+        for argument in arguments {
+            self.retype(holder, argument);
+        }
     }
 
     /// Keeps `op`, with `operands` and with all its types converted: those of its results, of its
     /// regions' arguments, and among its properties, such as a function's signature. This is the
     /// whole pattern for functions, calls, returns, branches and loops.
     pub fn convert_in_place(&mut self, op: impl OpView, operands: &[Value]) -> Option<()> {
-        let (op, types) = (op.op(), self.types);
+        let op = op.op();
+        let types = self.types;
         if types.is_legal(self, op) {
             return None;
         }
@@ -105,10 +112,16 @@ impl<'r> ConversionRewriter<'r, '_> {
             op.properties(self).filter_map(|(name, value)| Some((name, types.convert(value.as_type()?)))).collect();
         self.modify(op, |ir| {
             ir.set_operands(op, operands);
-            signatures.into_iter().for_each(|(name, ty)| ir.set_attribute(op, &name.text(), ty));
+            for (name, ty) in signatures {
+                ir.set_attribute(op, &name.text(), ty);
+            }
         });
-        op.results(self).to_vec().into_iter().for_each(|result| self.retype(op, result));
-        op.regions(self).to_vec().into_iter().for_each(|region| self.convert_region(region));
+        for result in op.results(self).to_vec() {
+            self.retype(op, result);
+        }
+        for region in op.regions(self).to_vec() {
+            self.convert_region(region);
+        }
         Some(())
     }
 }

@@ -36,7 +36,6 @@ pub(super) struct Solver<'a, A: SparseAnalysis> {
 
 impl<'a, A: SparseAnalysis> Solver<'a, A> {
     pub fn new(ir: &'a mut Ir, root: Op, analysis: &'a A) -> Self {
-        let (queue, is_queued, followers, returns, known_calls, stalled) = Default::default();
         let solution = Solution { facts: FxHashMap::default(), live: FxHashSet::default() };
         Self {
             graph: CallGraph::new(ir, root),
@@ -44,12 +43,12 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
             root,
             analysis,
             solution,
-            queue,
-            is_queued,
-            followers,
-            returns,
-            known_calls,
-            stalled,
+            queue: VecDeque::new(),
+            is_queued: SideTable::default(),
+            followers: FxHashMap::default(),
+            returns: FxHashMap::default(),
+            known_calls: FxHashSet::default(),
+            stalled: Vec::new(),
         }
     }
 
@@ -90,7 +89,9 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     }
 
     fn give_up_on(&mut self, values: Values) {
-        values.into_iter().for_each(|value| self.join(value, &self.analysis.unknown(self.ir, value)));
+        for value in values {
+            self.join(value, &self.analysis.unknown(self.ir, value));
+        }
     }
 
     /// Passes the operands `passed` of `sender` to `receivers`; with none, nothing is known of those.
@@ -148,7 +149,10 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
         }
         if !op.successors(self.ir).is_empty() {
             self.visit_branch(op, &constants);
-        } else if op.next(self.ir).is_none() && op.might_have(self.ir, Traits::TERMINATOR) {
+        }
+        // A branch that we do not understand might leave its region too.
+        let stays_inside = !op.successors(self.ir).is_empty() && op.interface::<dyn Branch>(self.ir).is_some();
+        if op.next(self.ir).is_none() && op.might_have(self.ir, Traits::TERMINATOR) && !stays_inside {
             self.visit_exit(op, &facts, &constants);
         }
     }
@@ -170,20 +174,19 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
                     self.solution.fact(other).cloned()
                 }
             };
-            fact.into_iter().for_each(|fact| self.join(op.result(self.ir, index), &fact));
+            if let Some(fact) = fact {
+                self.join(op.result(self.ir, index), &fact);
+            }
         }
     }
 
     fn visit_branch(&mut self, op: Op, constants: &[Option<Attr>]) {
         let branch = op.interface::<dyn Branch>(self.ir);
         let taken = branch.and_then(|branch| branch.taken_successor(self.ir, op, constants));
+        let ranges = branch.map(|branch| branch.operand_ranges(self.ir, op)).unwrap_or_default();
         for (index, successor) in op.successors(self.ir).to_vec().into_iter().enumerate() {
             if taken.is_none_or(|taken| taken == successor) {
-                self.flow(
-                    op,
-                    branch.map(|branch| branch.successor_operands(self.ir, op, index)),
-                    successor.arguments(self.ir).into(),
-                );
+                self.flow(op, ranges.get(index).cloned(), successor.arguments(self.ir).into());
                 self.wake(successor);
             }
         }
@@ -208,7 +211,9 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
             self.give_up_on(all.iter().copied().filter(|value| !is_input.contains(value)).collect());
         }
         self.flow(sender, passed, inputs);
-        entry.into_iter().for_each(|entry| self.wake(entry));
+        if let Some(entry) = entry {
+            self.wake(entry);
+        }
     }
 
     fn visit_exit(&mut self, exit: Op, facts: &[A::Fact], constants: &[Option<Attr>]) {

@@ -48,6 +48,13 @@ impl ConstantPool {
     }
 }
 
+/// Whether `op` is a constant that is the same wherever it stands, and that its first property fully describes.
+#[inline]
+fn is_free_constant(ir: &Ir, op: Op) -> bool {
+    let def = op.def(ir);
+    def.has(Traits::CONSTANT) && def.properties().len() == 1 && op.operands(ir).is_empty() && !op.is_tied_to_parent(ir)
+}
+
 pub(super) fn seed(ir: &mut Ir, root: Op, worklist: &mut Worklist, options: &GreedyOptions) -> Seeded {
     worklist.clear();
     let mut seeder = Seeder { ir, worklist, options, seeded: Seeded::default() };
@@ -100,7 +107,7 @@ impl Seeder<'_> {
 
     #[inline]
     fn op(&mut self, op: Op, pool: &mut ConstantPool) {
-        if let Some(value) = op.property_at(self.ir, 0).filter(|_| op.has(self.ir, Traits::CONSTANT)) {
+        if let Some(value) = op.property_at(self.ir, 0).filter(|_| is_free_constant(self.ir, op)) {
             match pool.adopt(self.ir, op, value) {
                 Ok(moved) => self.seeded.changed |= moved,
                 Err(known) => {

@@ -4,6 +4,7 @@
 //! MLIR's: top down, with each changed op, and the ops around it, next.
 
 mod constants;
+mod merge;
 mod regions;
 mod worklist;
 
@@ -17,6 +18,7 @@ pub struct GreedyOptions {
     max_rewrites: Option<u64>,
     top_down: bool,
     simplify_regions: bool,
+    merge_blocks: bool,
     explain: bool,
     disabled: Vec<String>,
     pub(crate) skips_functions: bool,
@@ -24,14 +26,14 @@ pub struct GreedyOptions {
 
 impl Default for GreedyOptions {
     fn default() -> Self {
-        let (max_iterations, disabled) = (Some(10), Vec::new());
         Self {
-            max_iterations,
+            max_iterations: Some(10),
             max_rewrites: None,
             top_down: true,
             simplify_regions: true,
+            merge_blocks: false,
             explain: false,
-            disabled,
+            disabled: Vec::new(),
             skips_functions: false,
         }
     }
@@ -57,6 +59,12 @@ impl GreedyOptions {
     /// Whether unreachable blocks, and block arguments that only feed each other, are removed.
     pub fn with_region_simplification(self, simplify_regions: bool) -> Self {
         Self { simplify_regions, ..self }
+    }
+
+    /// Whether simplifying regions also merges blocks that are alike, and removes the block arguments that always
+    /// get the same value.
+    pub fn with_block_merging(self, merge_blocks: bool) -> Self {
+        Self { merge_blocks, ..self }
     }
 
     /// Whether each rewrite is recorded in [`GreedyOutcome::remarks`].
@@ -91,6 +99,8 @@ pub struct GreedyOutcome {
 
 /// Erases dead ops, folds, and applies `patterns` to the ops inside `root`, until none applies.
 /// Constants are merged and moved to the top of their function.
+///
+/// An op is dead if it is unused and has no effect. As in MLIR, running for ever does not count as one.
 pub fn rewrite_greedily(ir: &mut Ir, root: Op, patterns: &PatternSet, options: &GreedyOptions) -> GreedyOutcome {
     let mut driver = Driver {
         patterns,
@@ -105,11 +115,7 @@ pub fn rewrite_greedily(ir: &mut Ir, root: Op, patterns: &PatternSet, options: &
         let (mut changed, is_exhausted) = driver.drain(ir);
         // In straight-line code the worklist has already found everything that is dead.
         if options.simplify_regions && seeded.has_cycles {
-            changed |= regions::simplify(
-                &mut Rewriter::new(ir).with_listener(&mut driver.worklist),
-                root,
-                options.skips_functions,
-            );
+            changed |= regions::simplify(&mut Rewriter::new(ir).with_listener(&mut driver.worklist), root, options);
         }
         driver.outcome.changed |= changed || seeded.changed;
         if !changed {
@@ -152,8 +158,10 @@ impl Driver<'_> {
     /// Works off the worklist. Tells whether anything changed, and whether a limit ended it.
     fn drain(&mut self, ir: &mut Ir) -> (bool, bool) {
         const STEPS_PER_OP: u64 = 256;
+        const PARTS_PER_OP: usize = 8;
         const LEAST_STEPS: u64 = 100_000;
         let mut steps_left = LEAST_STEPS + STEPS_PER_OP * self.worklist.len() as u64;
+        self.worklist.limit_postponed(LEAST_STEPS as usize + PARTS_PER_OP * self.worklist.len());
         let last_rewrite =
             self.options.max_rewrites.map_or(u64::MAX, |limit| self.outcome.rewrites.saturating_add(limit));
         let mut changed = false;
@@ -169,6 +177,8 @@ impl Driver<'_> {
                     self.record(rewrite, location);
                     changed = true;
                     steps_left -= 1;
+                } else {
+                    self.worklist.note_idle_visit(ir, op);
                 }
             }
         }
@@ -177,7 +187,8 @@ impl Driver<'_> {
 
     #[inline]
     fn fold(&mut self, ir: &mut Ir, op: Op) -> Option<Rewrite> {
-        let (name, folded) = (op.name(ir), ir.fold(op)?);
+        let name = op.name(ir);
+        let folded = ir.fold(op)?;
         let mut rewriter = Rewriter::new(ir).with_listener(&mut self.worklist);
         match folded {
             Folded::InPlace => rewriter.modify(op, |_| ()),

@@ -1,20 +1,44 @@
 //! The ops that may have become simpler.
 
+use std::collections::VecDeque;
+
 use ir_core::internal::SideTable;
 use ir_core::{Block, Ir, Listener, Op, Value};
+
+/// A visit may cost as much as the op is large, and each change in it or to its operands asks for one. So an op waits
+/// until nothing else is left if it has more parts than this, or has regions and was visited in vain this often.
+const MOST_PARTS: usize = 64;
+const MOST_IDLE_VISITS: u8 = 32;
+
+fn part_count(ir: &Ir, op: Op) -> usize {
+    op.operands(ir).len() + op.results(ir).len() + op.successors(ir).len() + op.regions(ir).len()
+}
 
 /// A stack on which each op stands at most once.
 pub(super) struct Worklist {
     root: Op,
     stack: Vec<Op>,
+    /// The ops that come when the stack is empty.
+    postponed: VecDeque<Op>,
+    /// How many parts of postponed ops may still be visited. The others wait for the next iteration.
+    parts_left: usize,
     is_listed: SideTable<Op, bool>,
+    idle_visits: SideTable<Op, u8>,
     /// A block in the root whose ancestors are all listed. Changes come in bursts within one block.
     covered: Option<Block>,
 }
 
 impl Worklist {
     pub fn new(root: Op) -> Self {
-        Self { root, stack: Vec::new(), is_listed: SideTable::default(), covered: None }
+        Self {
+            root,
+            stack: Vec::new(),
+            postponed: VecDeque::new(),
+            parts_left: 0,
+            is_listed: SideTable::default(),
+            idle_visits: SideTable::default(),
+            covered: None,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -23,7 +47,26 @@ impl Worklist {
 
     pub fn clear(&mut self) {
         self.covered = None;
-        self.stack.drain(..).for_each(|op| _ = self.is_listed.set(op, false));
+        self.truncate(0, 0);
+    }
+
+    fn truncate(&mut self, stacked: usize, postponed: usize) {
+        for op in self.stack.drain(stacked..).chain(self.postponed.drain(postponed..)) {
+            self.is_listed.set(op, false);
+        }
+    }
+
+    /// Records that nothing applied to `op`.
+    #[inline]
+    pub fn note_idle_visit(&mut self, ir: &Ir, op: Op) {
+        if !op.regions(ir).is_empty() {
+            self.idle_visits.set(op, self.idle_visits.get(op).saturating_add(1));
+        }
+    }
+
+    /// Limits the visits to postponed ops. Simplifying one carried value of a loop may enable the next, and so on.
+    pub fn limit_postponed(&mut self, parts: usize) {
+        self.parts_left = parts;
     }
 
     pub fn reverse(&mut self) {
@@ -37,12 +80,40 @@ impl Worklist {
         }
     }
 
+    #[inline]
+    fn push_again(&mut self, ir: &Ir, op: Op) {
+        if self.is_listed.set(op, true) {
+            return;
+        }
+        if part_count(ir, op) <= MOST_PARTS && self.idle_visits.get(op) < MOST_IDLE_VISITS {
+            self.stack.push(op);
+        } else {
+            self.postponed.push_back(op);
+        }
+    }
+
     /// Erased ops stay on the stack, and are passed over here.
     #[inline]
     pub fn pop(&mut self, ir: &Ir) -> Option<Op> {
         self.covered = None;
-        std::iter::from_fn(|| self.stack.pop().inspect(|&op| _ = self.is_listed.set(op, false)))
-            .find(|op| op.is_live(ir))
+        while let Some(op) = self.stack.pop() {
+            self.is_listed.set(op, false);
+            if op.is_live(ir) {
+                return Some(op);
+            }
+        }
+        self.pop_postponed(ir)
+    }
+
+    fn pop_postponed(&mut self, ir: &Ir) -> Option<Op> {
+        loop {
+            let op = self.postponed.pop_front()?;
+            self.is_listed.set(op, false);
+            if op.is_live(ir) {
+                self.parts_left = self.parts_left.checked_sub(part_count(ir, op))?;
+                return Some(op);
+            }
+        }
     }
 
     /// Adds `op` and the ops around it, whose patterns may look inside; nothing if it is not in the root.
@@ -50,16 +121,18 @@ impl Worklist {
     fn push_with_ancestors(&mut self, ir: &Ir, op: Op) {
         let block = op.block(ir);
         if block.is_some() && block == self.covered {
-            return self.push(op);
+            return self.push_again(ir, op);
         }
-        let (before, mut next) = (self.stack.len(), Some(op));
+        let stacked = self.stack.len();
+        let postponed = self.postponed.len();
+        let mut next = Some(op);
         while let Some(current) = next.filter(|&current| current != self.root) {
-            self.push(current);
+            self.push_again(ir, current);
             next = current.parent(ir);
         }
         self.covered = block.filter(|_| next.is_some() && op != self.root);
         if next.is_none() {
-            self.stack.drain(before..).for_each(|op| _ = self.is_listed.set(op, false));
+            self.truncate(stacked, postponed);
         }
     }
 }

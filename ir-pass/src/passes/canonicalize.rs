@@ -27,9 +27,9 @@ pub(super) const INFO: PassInfo =
         OptionInfo::new("top-down", OptionKind::Bool, "true", "Visit ops in their order, instead of last first"),
         OptionInfo::new(
             "region-simplify",
-            OptionKind::Choice(&["disabled", "normal"]),
+            OptionKind::Choice(&["disabled", "normal", "aggressive"]),
             "normal",
-            "Remove unreachable blocks and dead block arguments",
+            "Remove unreachable blocks and dead block arguments; aggressive also merges blocks",
         ),
         OptionInfo::new(
             "test-convergence",
@@ -63,7 +63,8 @@ impl Canonicalize {
             .with_max_iterations(given.integer("max-iterations").try_into().ok())
             .with_max_rewrites(given.integer("max-num-rewrites").try_into().ok())
             .with_top_down(given.flag("top-down"))
-            .with_region_simplification(given.text("region-simplify") == "normal");
+            .with_region_simplification(given.text("region-simplify") != "disabled")
+            .with_block_merging(given.text("region-simplify") == "aggressive");
         let options = given.list("disable-patterns").fold(options, GreedyOptions::without_pattern);
         Self { must_converge: given.flag("test-convergence"), ..Self::new(options) }
     }
@@ -82,7 +83,9 @@ impl Pass for Canonicalize {
         let mut options = self.options.clone().with_explanations(context.explains_rewrites());
         options.skips_functions = context.skips_functions();
         let outcome = rewrite_greedily(ir, op, &ir.context().canonical_patterns(), &options);
-        outcome.remarks.into_iter().for_each(|remark| context.report(remark));
+        for remark in outcome.remarks {
+            context.report(remark);
+        }
         context.count("folds", outcome.folds);
         context.count("patterns applied", outcome.rewrites);
         context.count("dead ops erased", outcome.erased);

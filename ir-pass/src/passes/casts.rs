@@ -13,6 +13,9 @@ pub(super) const INFO: PassInfo = PassInfo::new(
 );
 
 /// Removes the `unrealized_conversion_cast` ops that lead back to the types they came from, and unused ones.
+///
+/// `cast(cast(%x : A to B) : B to A)` becomes `%x`. Such a cast only marks a change of type and computes nothing, so
+/// the types in between do not matter. Each cast must take all results of the one before, in order.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ReconcileUnrealizedCasts;
@@ -52,7 +55,9 @@ pub(crate) fn reconcile_casts(ir: &mut Ir, casts: &[Op]) -> bool {
             chain.find(|link| link.operand_types(ir) == wanted && link.operands(ir) != cast.results(ir))
         {
             let values: Values = origin.operands(ir).into();
-            values.iter().enumerate().for_each(|(index, &value)| ir.replace_uses(cast.result(ir, index), value));
+            for (index, &value) in values.iter().enumerate() {
+                ir.replace_uses(cast.result(ir, index), value);
+            }
         }
     }
     // A cast is needed if anything but casts that are not needed uses it.
@@ -66,7 +71,11 @@ pub(crate) fn reconcile_casts(ir: &mut Ir, casts: &[Op]) -> bool {
         }
     }
     let dead: Vec<Op> = casts.into_iter().filter(|&cast| !is_needed.get(cast)).collect();
-    dead.iter().for_each(|&cast| ir.drop_references(cast));
-    dead.iter().for_each(|&cast| ir.erase_op(cast));
+    for &cast in &dead {
+        ir.drop_references(cast);
+    }
+    for &cast in &dead {
+        ir.erase_op(cast);
+    }
     !dead.is_empty()
 }

@@ -14,6 +14,10 @@ pub(super) const INFO: PassInfo =
 
 /// Sparse conditional constant propagation: replaces each value that is constant on all paths that
 /// can run. Dead blocks are left for `canonicalize`.
+///
+/// `^b(%a): use %a`, where each branch that can be taken passes 1, becomes `^b(%a): use 1`. That rests on seeing every
+/// way in: nothing is assumed of the arguments of a function that others may call, nor of what an unknown op passes to
+/// its regions, its successors or the op around it. An op stays if it has an effect.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Sccp;
@@ -77,9 +81,12 @@ impl SparseAnalysis for Constants {
             // The constants are only assumed so far, so what the fold did with them is undone.
             Some(Folded::InPlace) => {
                 ir.set_operands(op, &before.operands);
-                (0..before.name.def().properties().len())
-                    .for_each(|index| ir.set_property_at(op, index, before.property_at(index)));
-                before.result_types.iter().enumerate().for_each(|(index, &ty)| ir.set_type(op.result(ir, index), ty));
+                for index in 0..before.name.def().properties().len() {
+                    ir.set_property_at(op, index, before.property_at(index));
+                }
+                for (index, &ty) in before.result_types.iter().enumerate() {
+                    ir.set_type(op.result(ir, index), ty);
+                }
             }
             None => {}
         }
@@ -120,7 +127,9 @@ impl Replacer<'_> {
                 self.regions(op, Some(home));
             }
         }
-        Values::from(block.arguments(self.ir)).into_iter().for_each(|argument| _ = self.replace(argument, home));
+        for argument in Values::from(block.arguments(self.ir)) {
+            self.replace(argument, home);
+        }
     }
 
     fn replace(&mut self, value: Value, home: Block) -> bool {

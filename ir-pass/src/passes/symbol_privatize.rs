@@ -12,7 +12,8 @@ pub(super) const INFO: PassInfo =
     })
     .with_options(&[OptionInfo::new("exclude", OptionKind::List, "", "The symbols to leave as they are")]);
 
-/// Makes the symbols directly in a symbol table private.
+/// Makes the symbols directly in a symbol table private: `func @f` becomes `func private @f`. Whoever runs it
+/// vouches that nothing outside the table refers to them.
 #[derive(Clone, Debug, Default)]
 pub struct SymbolPrivatize {
     excluded: FxHashSet<Name>,
@@ -38,9 +39,9 @@ impl Pass for SymbolPrivatize {
                 && member.symbol_name(ir).is_some_and(|name| !self.excluded.contains(&name))
         };
         let symbols: Vec<Op> = op.children(ir).filter(is_wanted).collect();
-        symbols.iter().for_each(|&symbol| {
-            ir.set_attribute(symbol, "sym_visibility", Attr::string(Visibility::Private.keyword()))
-        });
+        for &symbol in &symbols {
+            ir.set_attribute(symbol, "sym_visibility", Attr::string(Visibility::Private.keyword()));
+        }
         Ok((!symbols.is_empty()).into())
     }
 }

@@ -1,10 +1,17 @@
 //! `inline`
 
+mod callee;
+mod sites;
 mod splice;
 
-use ir_core::interfaces::{Call, Callee};
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use callee::Callee;
+use ir_core::interfaces::{self, Call};
 use ir_core::{Diagnostic, Ir, Op, SymbolTables, Traits, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
+use sites::{Site, find_sites};
 
 use super::Canonicalize;
 use super::symbols::check_table;
@@ -41,8 +48,19 @@ pub(super) const INFO: PassInfo =
         ),
     ]);
 
+/// A function with one caller passes all that is inlined into it on to that caller. So that a long chain of them is not
+/// copied once per link, a callee of more ops than this waits until the end of the chain is reached.
+const MOST_OPS_PASSED_ON: u64 = 32;
+
+/// In a larger group of functions that call each other, each would get a copy of all the others. So a member is
+/// inlined only if it has just one caller.
+const MOST_MUTUALLY_INLINED: usize = 8;
+
 /// Inlines calls, callees first, simplifying each function on the way, and erases the private
 /// functions that this leaves unused. A recursive call is not unrolled.
+///
+/// `%r = call @f(%x)` becomes a copy of the body of `@f`, with `%x` for its argument and what it returns for `%r`. The
+/// call stays if an op of the body is unknown or needs another parent, or if stack memory would move into a loop.
 pub struct Inline {
     simplifier: PassManager,
     max_iterations: u64,
@@ -70,21 +88,40 @@ impl Pass for Inline {
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
         check_table(ir, root)?;
         let graph = context.analysis::<CallGraph>(ir, root);
-        let (symbols, references, counts, dead, simplified) = Default::default();
-        let mut inliner =
-            Inliner { pass: self, ir, graph: &graph, symbols, references, counts, dead, simplified, inlined: 0 };
+        let groups = graph.bottom_up();
+        let mut inliner = Inliner {
+            pass: self,
+            ir,
+            graph: &graph,
+            symbols: SymbolTables::default(),
+            references: FxHashMap::default(),
+            counts: FxHashMap::default(),
+            callees: FxHashMap::default(),
+            dead: FxHashSet::default(),
+            simplified: FxHashSet::default(),
+            in_large_groups: groups
+                .iter()
+                .filter(|group| group.len() > MOST_MUTUALLY_INLINED)
+                .flatten()
+                .copied()
+                .collect(),
+            waiting: Some(Vec::new()),
+            inlined: 0,
+        };
         inliner.record_references(root);
-        graph.functions().iter().for_each(|&function| inliner.record_references(function));
+        for &function in graph.functions() {
+            inliner.record_references(function);
+        }
         // Functions that call none depend on nothing, so they are simplified all at once.
         let leaves: Vec<Op> = graph.functions().iter().copied().filter(|&function| graph.is_leaf(function)).collect();
         let mut changed = inliner.simplify(&leaves, context)?;
-        for group in graph.bottom_up() {
-            for _ in 0..self.max_iterations {
-                changed |= inliner.simplify(&group, context)?;
-                if !inliner.inline_calls(&group) {
-                    break;
-                }
-            }
+        for group in &groups {
+            changed |= inliner.work_on(group, context)?;
+        }
+        // Some functions with a waiting call were not inlined after all. Callers go first, so each body is copied once.
+        let waiting: FxHashSet<Op> = inliner.waiting.take().into_iter().flatten().collect();
+        for group in groups.iter().rev().filter(|group| group.iter().any(|member| waiting.contains(member))) {
+            changed |= inliner.work_on(&group.iter().rev().copied().collect::<Vec<_>>(), context)?;
         }
         let Inliner { dead, inlined, .. } = inliner;
         for function in graph.functions().iter().filter(|function| dead.contains(function)) {
@@ -105,14 +142,38 @@ struct Inliner<'a> {
     /// The symbols that each function, or the code outside all functions, refers to.
     references: FxHashMap<Op, Vec<Op>>,
     counts: FxHashMap<Op, usize>,
+    callees: FxHashMap<Op, Callee>,
     dead: FxHashSet<Op>,
     /// The functions that have not changed since they were simplified.
     simplified: FxHashSet<Op>,
+    /// The members of the groups that have more than [`MOST_MUTUALLY_INLINED`].
+    in_large_groups: FxHashSet<Op>,
+    /// The functions with a call that [waits](MOST_OPS_PASSED_ON); `None` once calls wait no longer.
+    waiting: Option<Vec<Op>>,
     inlined: u64,
 }
 
-/// A call to look at, with the place in the history of the inlining that brought it there.
-type Site = (Op, Option<usize>);
+/// The calls that were inlined into one function.
+#[derive(Default)]
+struct History {
+    /// Each callee, and the entry whose inlining brought the call.
+    entries: Vec<(Op, Option<usize>)>,
+    callees: FxHashSet<Op>,
+}
+
+impl History {
+    /// Whether a call that `origin` brought came, at any remove, from the body of `callee`.
+    fn came_from(&self, origin: Option<usize>, callee: Op) -> bool {
+        let mut earlier = std::iter::successors(origin, |&entry| self.entries[entry].1);
+        self.callees.contains(&callee) && earlier.any(|entry| self.entries[entry].0 == callee)
+    }
+
+    fn add(&mut self, callee: Op, origin: Option<usize>) -> usize {
+        self.callees.insert(callee);
+        self.entries.push((callee, origin));
+        self.entries.len() - 1
+    }
+}
 
 /// Visits the ops of `holder`, but not those of the functions inside it.
 fn walk_own(ir: &Ir, holder: Op, mut visit: impl FnMut(Op)) {
@@ -126,7 +187,20 @@ fn walk_own(ir: &Ir, holder: Op, mut visit: impl FnMut(Op)) {
 }
 
 impl Inliner<'_> {
+    /// Tells whether simplifying changed anything.
+    fn work_on(&mut self, group: &[Op], context: &mut PassContext) -> Result<bool, Diagnostic> {
+        let mut changed = false;
+        for _ in 0..self.pass.max_iterations {
+            changed |= self.simplify(group, context)?;
+            if !self.inline_calls(group) {
+                break;
+            }
+        }
+        Ok(changed)
+    }
+
     fn forget_references(&mut self, holder: Op) {
+        self.callees.remove(&holder);
         for target in self.references.remove(&holder).unwrap_or_default() {
             self.counts.entry(target).and_modify(|count| *count -= 1);
         }
@@ -134,11 +208,14 @@ impl Inliner<'_> {
 
     fn record_references(&mut self, holder: Op) {
         self.forget_references(holder);
-        let (ir, mut targets) = (&*self.ir, Vec::new());
+        let ir = &*self.ir;
+        let mut targets = Vec::new();
         walk_own(ir, holder, |op| {
             op.for_each_symbol_ref(ir, &mut |reference| targets.extend(self.symbols.resolve(ir, op, reference)))
         });
-        targets.iter().for_each(|&target| *self.counts.entry(target).or_default() += 1);
+        for &target in &targets {
+            *self.counts.entry(target).or_default() += 1;
+        }
         self.references.insert(holder, targets);
     }
 
@@ -158,13 +235,26 @@ impl Inliner<'_> {
         };
         let due: Vec<Op> = functions.iter().copied().filter(is_due).collect();
         let outcome = self.pass.simplifier.run_on(self.ir, &due, context)?;
-        due.into_iter().for_each(|function| self.record_references(function));
+        for function in due {
+            self.record_references(function);
+        }
         Ok(outcome == PassOutcome::Changed)
     }
 
+    /// The function that `call` names, which is then among the `callees`.
     fn callee_of(&mut self, call: Op) -> Option<Op> {
-        let Callee::Symbol(reference) = call.interface::<dyn Call>(self.ir)?.callee(self.ir, call) else { return None };
-        self.symbols.resolve(self.ir, call, reference).filter(|callee| self.references.contains_key(callee))
+        let interfaces::Callee::Symbol(reference) = call.interface::<dyn Call>(self.ir)?.callee(self.ir, call) else {
+            return None;
+        };
+        let function = self.symbols.resolve(self.ir, call, reference)?;
+        if let Entry::Vacant(entry) = self.callees.entry(function) {
+            entry.insert(Callee::of(self.ir, function, self.references.get(&function)?)?);
+        }
+        Some(function)
+    }
+
+    fn has_one_user(&self, function: Op) -> bool {
+        self.counts.get(&function) == Some(&1) && self.graph.is_internal(self.ir, function)
     }
 
     /// Tells whether it inlined any.
@@ -182,38 +272,56 @@ impl Inliner<'_> {
     }
 
     fn inline_into(&mut self, caller: Op) {
-        let mut sites: std::collections::VecDeque<Site> = Default::default();
-        walk_own(self.ir, caller, |op| sites.extend(op.interface::<dyn Call>(self.ir).map(|_| (op, None))));
-        let caller_size = self.pass.threshold.map(|_| caller.descendants(self.ir).len() as u64);
-        // Each entry is an inlined callee, and the entry whose inlining brought the call.
-        let mut history: Vec<(Op, Option<usize>)> = Vec::new();
-        while let Some((call, origin)) = sites.pop_front() {
-            let Some(callee) = self.callee_of(call) else { continue };
-            let mut earlier = std::iter::successors(origin, |&entry| history[entry].1).map(|entry| history[entry].0);
-            let is_recursive = callee == caller
-                || earlier.any(|inlined| inlined == callee)
-                || self.calls_any(callee, [callee, caller]);
-            let is_too_large = self.pass.threshold.zip(caller_size).is_some_and(|(percent, size)| {
-                percent == 0 || callee.descendants(self.ir).len() as u64 * 100 / size.max(1) > percent
-            });
-            if let Some(calls) =
-                (!is_recursive && !is_too_large).then(|| splice::inline_call(self.ir, call, callee)).flatten()
+        let mut found = Vec::new();
+        let frees_stack = caller.has(self.ir, Traits::ALLOCATION_SCOPE);
+        for region in caller.regions(self.ir) {
+            find_sites(self.ir, &region.blocks(self.ir).collect::<Vec<_>>(), !frees_stack, &mut found);
+        }
+        let caller_size = self.pass.threshold.map_or(0, |_| caller.descendants(self.ir).len() as u64);
+        let mut history = History::default();
+        let mut sites: VecDeque<(Site, Option<usize>)> = found.into_iter().map(|site| (site, None)).collect();
+        // A body of several blocks cuts the call's block and moves all that follows, so those go last, from the end.
+        let mut cutting = Vec::new();
+        loop {
+            let is_time_to_cut = sites.is_empty();
+            let Some((site, origin)) = sites.pop_front().or_else(|| cutting.pop()) else { break };
+            let Some(function) = self.callee_of(site.call) else { continue };
+            if !self.callees[&function].is_straight && !is_time_to_cut {
+                cutting.push((site, origin));
+            } else if !history.came_from(origin, function)
+                && self.is_worth_inlining(function, caller, caller_size)
+                && let Some(callee) = self.callees.get_mut(&function)
+                && callee.may_replace(self.ir, site)
+                && let Some(brought) = splice::inline_call(self.ir, site, callee)
             {
-                sites.extend(calls.into_iter().map(|call| (call, Some(history.len()))));
-                history.push((callee, origin));
+                let entry = history.add(function, origin);
+                sites.extend(brought.into_iter().map(|site| (site, Some(entry))));
             }
         }
-        if !history.is_empty() {
-            self.inlined += history.len() as u64;
+        if !history.entries.is_empty() {
+            self.inlined += history.entries.len() as u64;
             self.simplified.remove(&caller);
             self.record_references(caller);
-            history.into_iter().for_each(|(callee, _)| self.bury_if_unused(callee));
+            for (callee, _) in history.entries {
+                self.bury_if_unused(callee);
+            }
         }
     }
 
-    fn calls_any(&self, function: Op, targets: [Op; 2]) -> bool {
-        self.references
-            .get(&function)
-            .is_some_and(|referenced| referenced.iter().any(|target| targets.contains(target)))
+    fn is_worth_inlining(&mut self, function: Op, caller: Op, caller_size: u64) -> bool {
+        let callee = &self.callees[&function];
+        let is_recursive = function == caller || callee.targets.contains(&function) || callee.targets.contains(&caller);
+        if is_recursive || self.in_large_groups.contains(&function) && !self.has_one_user(function) {
+            return false;
+        }
+        if let Some(percent) = self.pass.threshold {
+            return percent > 0 && callee.size * 100 / caller_size.max(1) <= percent;
+        }
+        let is_passed_on = callee.size > MOST_OPS_PASSED_ON && self.has_one_user(function) && self.has_one_user(caller);
+        if is_passed_on && let Some(waiting) = &mut self.waiting {
+            waiting.push(caller);
+            return false;
+        }
+        true
     }
 }

@@ -1,87 +1,51 @@
 //! Putting one callee's body in the place of one call.
 
 use ir_core::interfaces::{Call, Callable};
-use ir_core::{Block, InsertPoint, Ir, Location, LocationKind, Mapping, Op, Region, Rewriter, Traits, Values, Walk};
+use ir_core::{Block, InsertPoint, Ir, Location, LocationKind, Mapping, Op, Rewriter, Traits, Values};
 
-/// Inlines `call` if that is allowed, and gives the calls in the copied body.
-pub(super) fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Option<Vec<Op>> {
-    let (site, callable) = (call.interface::<dyn Call>(ir)?, callee.interface::<dyn Callable>(ir)?);
-    let (body, region, block) = (callable.body(ir, callee)?, call.parent_region(ir)?, call.block(ir)?);
-    let arguments: Values = call.operands(ir)[site.arguments(ir, call)].into();
-    let (inputs, results) = callable.signature(ir, callee).as_function()?;
-    let fits = ir.types_of(&arguments).as_slice() == inputs && call.result_types(ir).as_slice() == results;
-    if !fits || !site.may_inline(ir, call) || !callable.may_inline(ir, callee) || !is_allowed(ir, call, callee, body) {
-        return None;
-    }
-    let is_straight =
-        body.only_block(ir).and_then(|only| only.last_op(ir)).is_some_and(|last| last.has(ir, Traits::RETURN_LIKE));
-    let has_room = !call.parent(ir)?.might_have(ir, Traits::SINGLE_BLOCK) && allows_blocks(ir, region);
-    if !(is_straight || has_room && callable.jump(ir, block, &[], Location::UNKNOWN).is_some()) {
-        return None;
-    }
+use super::callee::Callee;
+use super::sites::{Site, find_sites};
+
+/// Inlines a call that `callee` [may replace](Callee::may_replace), and gives the calls in the copied body.
+pub(super) fn inline_call(ir: &mut Ir, site: Site, callee: &Callee) -> Option<Vec<Site>> {
+    let call = site.call;
+    let block = call.block(ir)?;
+    let arguments = call.interface::<dyn Call>(ir)?.arguments(ir, call);
     let mut mapping = Mapping::default();
-    mapping.insert_all(body.arguments(ir), &arguments);
-    let blocks = ir.clone_blocks(body, region, block.next(ir), &mut mapping);
-    let calls = relocate(ir, &blocks, call.location(ir));
+    mapping.insert_all(callee.body.arguments(ir), &call.operands(ir)[arguments]);
+    let blocks = ir.clone_blocks(callee.body, block.region(ir)?, block.next(ir), &mut mapping);
+    relocate(ir, &blocks, call.location(ir));
+    let mut sites = Vec::new();
+    find_sites(ir, &blocks, site.repeats, &mut sites);
     let mut rewriter = Rewriter::new(ir);
-    if is_straight {
+    if callee.is_straight {
         let exit = blocks[0].last_op(&rewriter)?;
         let returned: Values = exit.operands(&rewriter).into();
         rewriter.erase(exit);
         rewriter.inline_block(blocks[0], InsertPoint::Before(call), &[]);
         rewriter.replace(call, &returned);
     } else {
-        join_blocks(&mut rewriter, call, callable, &blocks);
+        join_blocks(&mut rewriter, call, callee.callable, &blocks);
     }
-    Some(calls)
+    Some(sites)
 }
 
-fn allows_blocks(ir: &Ir, region: Region) -> bool {
-    region.op(ir).is_some_and(|holder| {
-        !holder.has(ir, Traits::GRAPH_REGIONS) && holder.def(ir).regions().iter().all(|spec| !spec.needs_one_block())
-    })
-}
-
-/// Nothing is known of unregistered ops, and a symbol means something else in another table.
-fn is_allowed(ir: &Ir, call: Op, callee: Op, body: Region) -> bool {
-    let Some(host) = call.parent(ir).filter(|host| host.def(ir).is_registered() && !call.has(ir, Traits::TERMINATOR))
-    else {
-        return false;
-    };
-    let is_same_table = call.symbol_table(ir) == callee.symbol_table(ir);
-    let agrees = |dialect: &str, op: Op| {
-        ir.context().dialect(dialect).is_some_and(|dialect| dialect.allows_inlining(ir, op, call))
-    };
-    body.walk(ir, &mut |op| {
-        let mut names_symbols = false;
-        if !is_same_table {
-            op.for_each_symbol_ref(ir, &mut |_| names_symbols = true);
-        }
-        let is_fine = !names_symbols && agrees(op.name(ir).dialect(), op) && agrees(host.name(ir).dialect(), op);
-        if is_fine { Walk::Enter } else { Walk::Stop }
-    })
-}
-
-/// Records in each copied location that it was called from `caller`, and gives the copied calls.
-fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) -> Vec<Op> {
+/// Records in each copied location that it was called from `caller`.
+fn relocate(ir: &mut Ir, blocks: &[Block], caller: Location) {
     // Everything that reads a location recurses, so a very long chain of calls keeps its inner end only.
     let is_short = |location: Location| usize::from(location.summary().depth) + 2 < ir_core::MAX_NESTING / 2;
     let called = |callee: Location| {
         if is_short(callee) && is_short(caller) { stack(callee, caller) } else { callee }
     };
-    let (mut pending, mut calls): (Vec<Op>, _) = (Vec::new(), Vec::new());
-    let mut opened = blocks.to_vec();
-    loop {
-        for block in opened.drain(..).rev() {
-            (0..block.arguments(ir).len()).for_each(|index| {
-                ir.set_argument_location(block, index, called(block.argument(ir, index).location(ir)))
-            });
-            pending.extend(block.ops_reversed(ir));
+    let mut pending = blocks.to_vec();
+    while let Some(block) = pending.pop() {
+        for index in 0..block.arguments(ir).len() {
+            ir.set_argument_location(block, index, called(block.argument(ir, index).location(ir)));
         }
-        let Some(op) = pending.pop() else { return calls };
-        ir.set_location(op, called(op.location(ir)));
-        calls.extend(op.interface::<dyn Call>(ir).map(|_| op));
-        opened.extend(op.blocks(ir));
+        for op in block.ops(ir).collect::<Vec<_>>() {
+            ir.set_location(op, called(op.location(ir)));
+            pending.extend(op.blocks(ir));
+        }
     }
 }
 

@@ -51,9 +51,9 @@ impl Applied {
         self.inputs.get(self.position_of(expr)?).copied()
     }
 
-    /// Whether one of the symbols changes with an affine loop.
+    /// Whether one of the symbols may change with an affine loop.
     pub(super) fn has_dimension_as_symbol(&self, ir: &Ir) -> bool {
-        self.split().1.iter().any(|&symbol| Role::of(ir, symbol) == Role::Dimension)
+        self.split().1.iter().any(|&symbol| Role::may_be_dimension(ir, symbol))
     }
 
     /// Keeps the first of equal results.
@@ -129,7 +129,8 @@ impl For {
 
     /// How often the body runs, if both bounds are numbers.
     pub(super) fn trip_count(self, ir: &Ir) -> Option<u64> {
-        let (lower, upper) = (self.constant_bound(ir, Side::Lower)?, self.constant_bound(ir, Side::Upper)?);
+        let lower = self.constant_bound(ir, Side::Lower)?;
+        let upper = self.constant_bound(ir, Side::Upper)?;
         let step = u64::try_from(self.stride(ir)).ok().filter(|&step| step > 0)?;
         Some(if upper > lower { upper.abs_diff(lower).div_ceil(step) } else { 0 })
     }
@@ -149,7 +150,8 @@ impl If {
 
     /// Gives its constraints other left-hand sides.
     pub(super) fn set_applied(self, ir: &mut Ir, sides: &Applied) {
-        let (map, kinds) = (sides.map, self.set(ir).constraints().iter().map(|constraint| constraint.1));
+        let map = sides.map;
+        let kinds = self.set(ir).constraints().iter().map(|constraint| constraint.1);
         let constraints: Vec<_> = map.results().iter().copied().zip(kinds).collect();
         ir.set_attribute(*self, "condition", IntegerSet::new(map.num_dims(), map.num_symbols(), &constraints));
         ir.set_operands(*self, &sides.inputs);
@@ -159,7 +161,8 @@ impl If {
 impl Parallel {
     /// The bounds of all dimensions on one side.
     pub(super) fn bounds(self, ir: &Ir, side: Side) -> Applied {
-        let (lower, inputs) = (map_in(self.lowerBoundsMap(ir)), self.inputs(ir));
+        let lower = map_in(self.lowerBoundsMap(ir));
+        let inputs = self.inputs(ir);
         let (first, second) = inputs.split_at(inputs.len().min(lower.num_inputs() as usize));
         Applied::new(side.pick(lower, map_in(self.upperBoundsMap(ir))), side.pick(first, second))
     }
@@ -190,7 +193,9 @@ pub(super) type Place = (Value, Applied);
 
 /// The places of a DMA op and the positions of its other operands; `None` if it lacks a map or operands.
 pub(super) fn dma_parts(ir: &Ir, op: Op) -> Option<(SmallVec<[Place; 3]>, Range<usize>)> {
-    let (operands, mut next, mut places) = (op.operands(ir), 0, SmallVec::new());
+    let operands = op.operands(ir);
+    let mut next = 0;
+    let mut places = SmallVec::new();
     for name in dma_map_names(op.name(ir)) {
         let map = op.attribute(ir, name)?.as_affine_map()?;
         let (&memref, inputs) = operands.get(next..=next + map.num_inputs() as usize)?.split_first()?;

@@ -21,7 +21,8 @@ fn gcd(a: u64, b: u64) -> u64 {
 /// The least or the greatest value of `variable`, if it counts in a loop with such a constant bound.
 fn extreme_value(ir: &Ir, variable: Value, side: Side) -> Option<i64> {
     let owner = counting_loop(ir, variable)?;
-    let (bound, first) = (owner.constant_bound(ir, side)?, owner.constant_bound(ir, Side::Lower));
+    let bound = owner.constant_bound(ir, side)?;
+    let first = owner.constant_bound(ir, Side::Lower);
     if side == Side::Lower {
         return first;
     }

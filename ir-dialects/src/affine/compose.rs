@@ -40,7 +40,8 @@ pub(crate) fn folded_apply(
         };
         (list.iter().map(to_expr).collect::<Exprs>(), values)
     };
-    let (dims, symbols) = (bind(dims, AffineExpr::dim), bind(symbols, AffineExpr::symbol));
+    let dims = bind(dims, AffineExpr::dim);
+    let symbols = bind(symbols, AffineExpr::symbol);
     let applied = Applied::from_parts(&[expr.replace(&dims.0, &symbols.0)], &dims.1, &symbols.1).composed(rw);
     let constants: SmallVec<[_; 4]> = applied.inputs.iter().map(|input| input.constant(rw)).collect();
     if let Some(Folded::Results(found)) = super::fold::value_of(&applied, &constants) {
@@ -92,7 +93,8 @@ impl Applied {
         }
         let mut leaves = [AffineExpr::symbol as fn(u32) -> AffineExpr, AffineExpr::dim];
         leaves.rotate_left(usize::from(to_symbols));
-        let (mut staying, mut joined) = (Values::new(), Values::from(target));
+        let mut staying = Values::new();
+        let mut joined = Values::from(target);
         let place = |&input: &Value| match Role::of(ir, input) == role {
             true => push(&mut joined, input, leaves[1]),
             false => push(&mut staying, input, leaves[0]),
@@ -114,9 +116,14 @@ impl Applied {
         let this = self.regrouped(ir, Role::Symbol).regrouped(ir, Role::Dimension);
         let mut is_used: SmallVec<[bool; 8]> = smallvec![false; this.inputs.len()];
         for result in this.map.results() {
-            result.walk(&mut |leaf| this.position_of(leaf).into_iter().for_each(|position| is_used[position] = true));
+            result.walk(&mut |leaf| {
+                if let Some(position) = this.position_of(leaf) {
+                    is_used[position] = true;
+                }
+            });
         }
-        let (mut dims, mut symbols) = (Values::new(), Values::new());
+        let mut dims = Values::new();
+        let mut symbols = Values::new();
         let place = |(position, &input): (usize, &Value)| {
             let (list, leaf): (_, fn(u32) -> AffineExpr) = match position < this.map.num_dims() as usize {
                 true => (&mut dims, AffineExpr::dim),
@@ -208,7 +215,9 @@ impl Composition {
             }
         }
         let digits: Exprs = found.into_iter().collect::<Option<_>>()?;
-        let (mut bounds, mut weight, mut terms) = (ints(split.static_basis(ir)).iter(), Some(1i64), Exprs::new());
+        let mut bounds = ints(split.static_basis(ir)).iter();
+        let mut weight = Some(1i64);
+        let mut terms = Exprs::new();
         for &digit in digits.iter().rev() {
             terms.push(digit * weight?);
             weight = weight?.checked_mul(*bounds.next_back().unwrap_or(&1));
@@ -232,7 +241,8 @@ impl Composition {
                 slots.iter().map(|slot| slot.map_or(0.into(), |value| push(&mut values, value, leaf))).collect();
             (exprs, values)
         };
-        let (dims, symbols) = (close_up(&self.dims, AffineExpr::dim), close_up(&self.symbols, AffineExpr::symbol));
+        let dims = close_up(&self.dims, AffineExpr::dim);
+        let symbols = close_up(&self.symbols, AffineExpr::symbol);
         let map = AffineMap::new(0, 0, &self.results).replace(&dims.0, &symbols.0, 0, 0);
         Applied::from_parts(map.results(), &dims.1, &symbols.1)
     }
@@ -242,7 +252,8 @@ impl Composition {
 fn replace_terms(expr: AffineExpr, terms: &[AffineExpr], whole: AffineExpr) -> AffineExpr {
     expr.substitute(&|sum| {
         sum.as_binary(AffineOp::Add)?;
-        let (mut rest, mut summands) = (sum, Exprs::new());
+        let mut rest = sum;
+        let mut summands = Exprs::new();
         while let Some((head, last)) = rest.as_binary(AffineOp::Add) {
             summands.push(last);
             rest = head;

@@ -55,12 +55,16 @@ pub(super) fn value_of(applied: &Applied, constants: &[Option<Attr>]) -> Option<
     })
 }
 
+/// `apply (d0 + 1)(2)` becomes 3, and `apply (d0)(%x)` becomes `%x`. A division by zero is undefined, and gives poison.
 pub(super) fn apply(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
     value_of(&op.applied(ir), ir.constants())
 }
 
+/// `min (d0, 4)(2)` becomes 2, and `min (s0)[%x]` becomes `%x`. Otherwise each candidate that is constant becomes a
+/// number. Comparisons are signed.
 pub(super) fn extremum(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
-    let (applied, constants) = (op.applied(ir), ir.constants());
+    let applied = op.applied(ir);
+    let constants = ir.constants();
     if let Some(number) = tightest(&applied, if op.is::<Max>(ir) { Side::Lower } else { Side::Upper }, constants) {
         return Some(Attr::index(number).into());
     }
@@ -77,6 +81,8 @@ pub(super) fn extremum(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
     })
 }
 
+/// `for %i = max (%c0, 2) to min (%j, 100)` becomes `for %i = 2 to %j`: constants are written in, and a bound goes if
+/// the ranges of the loops around show that another is always as tight. See also [`results_without_running`].
 pub(super) fn counting_loop(ir: &mut Folder<'_>, op: For) -> Option<Folded> {
     let constants = ir.constants();
     let constants = Side::BOTH.map(|side| constants.get(op.operand_range(ir, side as usize)).unwrap_or_default());
@@ -98,9 +104,12 @@ pub(super) fn counting_loop(ir: &mut Folder<'_>, op: For) -> Option<Folded> {
     results_without_running(ir, op).map(|results| results[..].into()).or(changed.then_some(Folded::InPlace))
 }
 
-/// The results of a loop that never runs its body, or whose body only yields.
+/// `for iter_args(%a = %x) { yield %a }` becomes `%x`, as does any loop with no trip. Yielding `%y` from outside gives
+/// `%y` only if there is sure to be a trip, and swapping carried values is followed only for exactly one.
 fn results_without_running(ir: &Ir, op: For) -> Option<Values> {
-    let (initial, trips, body) = (op.initial(ir), op.trip_count(ir), block_of(ir, op.body(ir)));
+    let initial = op.initial(ir);
+    let trips = op.trip_count(ir);
+    let body = block_of(ir, op.body(ir));
     if initial.is_empty() || trips == Some(0) {
         return (!initial.is_empty()).then(|| initial.into());
     }
@@ -115,6 +124,7 @@ fn results_without_running(ir: &Ir, op: For) -> Option<Values> {
     yielded(ir, op.body(ir)).iter().enumerate().map(result).collect()
 }
 
+/// `if (d0 >= 0)(apply (d0 - 1)(%x))` becomes `if (d0 - 1 >= 0)(%x)`. Each constraint keeps its value.
 pub(super) fn conditional(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
     let old = op.applied(ir);
     let has_apply = old.inputs.iter().any(|input| input.producer::<Apply>(ir).is_some());
@@ -126,26 +136,30 @@ pub(super) fn conditional(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
+/// `parallel (%i) = (0) to (apply (d0 + 1)(%x))` becomes `… to (%x + 1)`. Each bound keeps its value and its group.
 pub(super) fn parallel(ir: &mut Folder<'_>, op: Parallel) -> Option<Folded> {
     let old = Side::BOTH.map(|side| op.bounds(ir, side));
     let new = old.each_ref().map(|bounds| bounds.composed(ir));
     if new == old {
         return None;
     }
-    Side::BOTH.into_iter().for_each(|side| ir.set_property_at(*op, side as usize, Some(new[side as usize].map.into())));
+    for side in Side::BOTH {
+        ir.set_property_at(*op, side as usize, Some(new[side as usize].map.into()));
+    }
     ir.set_operands(*op, &[&new[0].inputs[..], &new[1].inputs].concat());
     Some(Folded::InPlace)
 }
 
+/// `load (cast %m)[%i]` becomes `load %m[%i]`: a cast changes no address. See also [`constant_element`].
 pub(super) fn load(ir: &mut Folder<'_>, op: Load) -> Option<Folded> {
     bypass_casts(ir, *op).or_else(|| constant_element(ir, op).map(Folded::from))
 }
 
-/// The element that `op` reads from a constant global.
-fn constant_element(ir: &Ir, op: Load) -> Option<Attr> {
+/// `load (get_global @g)[1]` becomes element 1 of the initial value. Only if `@g` is `constant`, so that no store may
+/// change it, and the position is within its shape.
+fn constant_element(ir: &mut Ir, op: Load) -> Option<Attr> {
     let name = op.memref(ir).producer::<GetGlobal>(ir)?.name(ir).as_flat_symbol_ref()?;
-    let globals = op.symbol_table(ir)?.region(ir, 0).ops(ir).filter_map(|sibling| sibling.cast::<Global>(ir));
-    let global = globals.into_iter().find(|global| global.symbol_name(ir) == Some(name))?;
+    let global = ir.lookup_symbol(*op, name)?.cast::<Global>(ir)?;
     let elements = global.property(ir, "constant").and(global.property(ir, "initial_value"))?.as_dense()?;
     if elements.is_splat() {
         return Some(elements.element(0));
@@ -176,12 +190,15 @@ fn inner_numbers(ir: &Ir, op: Op, digits: usize) -> Option<&'static [i64]> {
     op.operand_group(ir, 1).is_empty().then(|| all.get(all.len() + 1 - digits..))?
 }
 
+/// `delinearize 7 into (2, 4)` becomes 1, 3, and one digit is the index itself. Quotients round down, and the first
+/// digit is not reduced. Constants move into the basis if they are positive.
 pub(super) fn delinearize(ir: &mut Folder<'_>, op: Delinearize) -> Option<Folded> {
     constant_basis(ir, *op, |bound| bound > 0).or_else(|| {
         if op.digits(ir).len() == 1 {
             return Some(op.index(ir).into());
         }
-        let (mut rest, mut digits) = (ir.constant(0)?.as_i64()?, Vec::new());
+        let mut rest = ir.constant(0)?.as_i64()?;
+        let mut digits = Vec::new();
         for &bound in inner_numbers(ir, *op, op.digits(ir).len())?.iter().rev() {
             digits.push(rest.rem_euclid(bound));
             rest = rest.div_euclid(bound);
@@ -191,6 +208,7 @@ pub(super) fn delinearize(ir: &mut Folder<'_>, op: Delinearize) -> Option<Folded
     })
 }
 
+/// `linearize [1, 3] by (2, 4)` becomes 7, and one digit is the index itself. Constants move into the basis.
 pub(super) fn linearize(ir: &mut Folder<'_>, op: Linearize) -> Option<Folded> {
     constant_basis(ir, *op, |bound| bound != DYNAMIC).or_else(|| match *op.digits(ir) {
         [] => Some(Attr::index(0).into()),

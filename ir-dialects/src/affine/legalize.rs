@@ -76,7 +76,9 @@ fn with_proper_roles(applied: &Applied, role: impl Fn(Value) -> Role) -> Option<
     if dims.iter().any(|&dim| role(dim) > Role::Dimension) {
         return None;
     }
-    let (mut dims, mut symbols, mut leaves) = (dims.to_vec(), Vec::new(), Vec::new());
+    let mut dims = dims.to_vec();
+    let mut symbols = Vec::new();
+    let mut leaves = Vec::new();
     for &value in old_symbols {
         let (list, leaf): (_, fn(u32) -> AffineExpr) = match role(value) {
             Role::Symbol => (&mut symbols, AffineExpr::symbol),
@@ -110,7 +112,9 @@ fn varies(expr: AffineExpr, leaves: &[AffineExpr]) -> Option<bool> {
 
 fn set_maps(ir: &mut Ir, op: Op, maps: &[Applied]) {
     if let Some(counted) = op.cast::<For>(ir) {
-        Side::BOTH.into_iter().zip(maps).for_each(|(side, bound)| counted.set_bound(ir, side, bound));
+        for (side, bound) in Side::BOTH.into_iter().zip(maps) {
+            counted.set_bound(ir, side, bound);
+        }
     } else if let Some(conditional) = op.cast::<If>(ir) {
         conditional.set_applied(ir, &maps[0]);
     } else {
@@ -120,7 +124,10 @@ fn set_maps(ir: &mut Ir, op: Op, maps: &[Applied]) {
 }
 
 fn lower(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
-    let (attributes, block, next, previous) = (op.attributes(rw), op.block(rw), op.next(rw), op.previous(rw));
+    let attributes = op.attributes(rw);
+    let block = op.block(rw);
+    let next = op.next(rw);
+    let previous = op.previous(rw);
     let lowered = match (op.cast(rw), op.cast(rw)) {
         (Some(counted), _) => lower_for(rw, counted),
         (_, Some(conditional)) => lower_if(rw, conditional),
@@ -129,7 +136,9 @@ fn lower(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
     ensure!(lowered.is_some(), "breaks today's affine rules, and has a divisor that is not positive");
     let last = next.map_or_else(|| block?.last_op(rw), |next| next.previous(rw));
     if let Some(heir) = last.filter(|_| last != previous) {
-        attributes.iter().for_each(|&(name, value)| rw.set_attribute(heir, &name.text(), value));
+        for &(name, value) in attributes {
+            rw.set_attribute(heir, &name.text(), value);
+        }
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ pub(crate) mod lower;
 mod ops;
 mod patterns;
 mod scope;
+mod speculation;
 pub(crate) mod syntax;
 mod verify;
 

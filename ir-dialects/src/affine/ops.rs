@@ -4,10 +4,10 @@ use ir_core::constraints::{
     AFFINE_MAP_ATTR, ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, I64_ARRAY, I64_LIST, INDEX, INDEX_ATTR,
     RANKED_MEMREF, TypeConstraint,
 };
-use ir_core::interfaces::{EffectKind, Loop, RegionFlow};
+use ir_core::interfaces::{EffectKind, Loop, RegionFlow, SharedCheck};
 use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, Value, ops};
 
-use super::{fold, interfaces, patterns, syntax, verify};
+use super::{fold, interfaces, patterns, speculation, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
 use crate::memref::fold::{bypass_casts, bypass_casts_after_value};
 use crate::memref::ops::LOCALITY;
@@ -42,8 +42,14 @@ fn map_user(op: OpDefBuilder) -> OpDefBuilder {
     op.pattern("simplify-map", patterns::maps::simplify_map)
 }
 
+fn checks_roles(op: OpDefBuilder) -> OpDefBuilder {
+    op.interface::<dyn SharedCheck>(&verify::InputRoles)
+}
+
 fn computation(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE).syntax(syntax::arithmetic::parse_computation, syntax::arithmetic::print_computation)
+    op.traits(Traits::PURE)
+        .speculatable_if(speculation::computation)
+        .syntax(syntax::arithmetic::parse_computation, syntax::arithmetic::print_computation)
 }
 
 fn extremum(op: OpDefBuilder) -> OpDefBuilder {
@@ -59,7 +65,7 @@ ops! {
 
     /// The value of an affine expression.
     pub(crate) Apply = "affine.apply" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
-        => |op| map_user(computation(op)).verify(verify::apply).fold(fold::apply);
+        => |op| checks_roles(map_user(computation(op))).verify(verify::apply).fold(fold::apply);
 
     /// The least of several affine expressions.
     pub(crate) Min = "affine.min" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
@@ -76,6 +82,7 @@ ops! {
         properties(static_basis: I64_ARRAY)
         => |op| op
             .traits(Traits::PURE)
+            .speculatable_if(speculation::delinearize)
             .syntax(syntax::arithmetic::parse_delinearize, syntax::arithmetic::print_delinearize)
             .verify(verify::delinearize)
             .fold(fold::delinearize)
@@ -99,7 +106,7 @@ ops! {
 }
 
 fn structured(op: OpDefBuilder, first_region: &str) -> OpDefBuilder {
-    let op = op.traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE);
+    let op = checks_roles(op).traits(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE);
     op.one_block_in(&[first_region]).implicit_terminator(Yield::NAME)
 }
 
@@ -117,8 +124,7 @@ ops! {
         properties(lowerBoundMap: AFFINE_MAP_ATTR, upperBoundMap: AFFINE_MAP_ATTR, step: INDEX_ATTR)
         regions(body)
         => |op| counted_loop(op)
-            // With any other step the counter might wrap around, and the loop never end.
-            .speculatable_if(|ir, op: For| op.stride(ir) == 1)
+            .speculatable_if(speculation::counting_loop)
             .interface::<dyn RegionFlow>(&interfaces::Counting)
             .syntax(syntax::control::parse_for, syntax::control::print_for)
             .verify_regions(verify::counting_loop)
@@ -132,6 +138,7 @@ ops! {
         regions(then_region, else_region)
         => |op| structured(op, "then_region")
             .traits(Traits::NO_REGION_ARGUMENTS)
+            .speculatable_if(speculation::conditional)
             .interface::<dyn RegionFlow>(&interfaces::Conditional)
             .syntax(syntax::control::parse_if, syntax::control::print_if)
             .verify(verify::conditional)
@@ -149,6 +156,7 @@ ops! {
         )
         regions(body)
         => |op| counted_loop(op)
+            .speculatable_if(speculation::parallel)
             .syntax(syntax::control::parse_parallel, syntax::control::print_parallel)
             .verify(verify::parallel)
             .fold(fold::parallel);
@@ -164,14 +172,18 @@ ops! {
 }
 
 fn access(op: OpDefBuilder, kind: EffectKind) -> OpDefBuilder {
-    map_user(op)
+    checks_roles(map_user(op))
+        .inherits()
         .effect(kind, "memref")
         .syntax(syntax::accesses::parse_access, syntax::accesses::print_access)
         .verify(verify::access)
 }
 
 fn transfer(op: OpDefBuilder) -> OpDefBuilder {
-    op.syntax(syntax::accesses::parse_dma, syntax::accesses::print_dma).verify(verify::dma).fold(bypass_casts)
+    checks_roles(op)
+        .syntax(syntax::accesses::parse_dma, syntax::accesses::print_dma)
+        .verify(verify::dma)
+        .fold(bypass_casts)
 }
 
 ops! {
@@ -201,7 +213,8 @@ ops! {
     pub(crate) Prefetch = "affine.prefetch"
         operands(memref: RANKED_MEMREF, inputs[*]: INDEX)
         properties(map: AFFINE_MAP_ATTR, isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
-        => |op| map_user(op)
+        => |op| checks_roles(map_user(op))
+            .inherits()
             .syntax(syntax::accesses::parse_prefetch, syntax::accesses::print_prefetch)
             .verify(verify::prefetch)
             .fold(bypass_casts);

@@ -7,7 +7,7 @@ use ir_core::constraints::{AttrConstraint, AttrSyntax};
 use ir_core::{ApFloat, ApInt, Attr, EnumDef, Rounding, Type};
 
 pub(crate) const REASSOCIATE: u64 = 1;
-pub(super) const NO_NANS: u64 = 2;
+pub(crate) const NO_NANS: u64 = 2;
 pub(crate) const NO_SIGNED_ZEROS: u64 = 8;
 pub(super) const CONTRACT: u64 = 32;
 

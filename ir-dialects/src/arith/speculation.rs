@@ -35,7 +35,8 @@ fn known_bits(ir: &Ir, value: Value, depth: u32) -> Option<Bits> {
     let Some(op) = value.op(ir).filter(|op| depth > 0 && (op.is::<AndI>(ir) || op.is::<OrI>(ir))) else {
         return Some(Bits { surely: ApInt::zero(width), possibly: ApInt::all_ones(width) });
     };
-    let (left, right) = (known_bits(ir, op.operand(ir, 0), depth - 1)?, known_bits(ir, op.operand(ir, 1), depth - 1)?);
+    let left = known_bits(ir, op.operand(ir, 0), depth - 1)?;
+    let right = known_bits(ir, op.operand(ir, 1), depth - 1)?;
     let combine = |left: &ApInt, right: &ApInt| if op.is::<AndI>(ir) { left & right } else { left | right };
     Some(Bits { surely: combine(&left.surely, &right.surely), possibly: combine(&left.possibly, &right.possibly) })
 }

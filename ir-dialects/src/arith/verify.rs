@@ -26,7 +26,8 @@ pub(super) fn check_constant(value: Attr, ty: Type) -> Verdict {
 }
 
 pub(super) fn select(ir: &Ir, select: Select) -> Verdict {
-    let (condition, result) = (select.operand(ir, 0).ty(ir), select.result_type(ir, 0));
+    let condition = select.operand(ir, 0).ty(ir);
+    let result = select.result_type(ir, 0);
     ensure!(
         condition == Type::I1 || condition == bool_like(result),
         "needs a condition that is `i1` or has the shape of `{result}`, not `{condition}`"

@@ -10,7 +10,8 @@ pub(super) static NUMBER: ParametricDef = ParametricDef::new("complex.number")
 /// number = "<" ":" float-type float "," float ">"
 fn parse(p: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
     p.expect("<")?;
-    let (position, ty) = (p.position(), p.colon_type()?);
+    let position = p.position();
+    let ty = p.colon_type()?;
     if !ty.is_float() {
         return Err(p.error(position, format!("the parts of a complex number must be floats, not `{ty}`")));
     }

@@ -6,12 +6,16 @@ use super::ops::{Bitcast, Create, Neg};
 use crate::arith;
 use crate::shared::edits::replace;
 
-/// Two bitcasts, of which at least one is of this dialect, become one.
+/// `bitcast(bitcast(x))`, where at least one is of this dialect, becomes `bitcast(x)`. Only if one op can go between
+/// those types.
 pub(super) fn merge_bitcasts(rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
     let inner = outer.operand(rw, 0).op(rw)?;
-    (inner.is::<Bitcast>(rw) || inner.is::<arith::ops::Bitcast>(rw) && outer.is::<Bitcast>(rw)).then_some(())?;
+    if !(inner.is::<Bitcast>(rw) || inner.is::<arith::ops::Bitcast>(rw) && outer.is::<Bitcast>(rw)) {
+        return None;
+    }
     let source = inner.operand(rw, 0);
-    let (from, to) = (source.ty(rw), outer.result_type(rw, 0));
+    let from = source.ty(rw);
+    let to = outer.result_type(rw, 0);
     let is_cycle = inner == outer || source.op(rw) == Some(outer);
     let name = match (from.complex_part(), to.complex_part()) {
         _ if is_cycle => return None,
@@ -26,7 +30,7 @@ pub(super) fn merge_bitcasts(rw: &mut Rewriter<'_>, outer: Op) -> Option<()> {
     replace(rw, outer, state)
 }
 
-/// `re(neg(create(a, b)))` becomes `-a`.
+/// `re(neg(create(a, b)))` becomes `-a`. A negation only flips the sign of each part, so no flag is needed.
 pub(super) fn part_of_negation<const INDEX: usize>(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let negation: Neg = op.operand(rw, 0).producer(rw)?;
     let part = negation.complex(rw).producer::<Create>(rw)?.operand(rw, INDEX);

@@ -4,7 +4,8 @@ use ir_core::Rewriter;
 
 use super::ops::{Call, CallIndirect};
 
-/// A call of a `func.constant` becomes a call by name.
+/// `%f = constant @g; call_indirect %f(%x)` becomes `call @g(%x)`. The verifier has checked that `@g` has the type of
+/// `%f`.
 pub(super) fn call_known_function(rw: &mut Rewriter<'_>, call: CallIndirect) -> Option<()> {
     let callee = call.callee(rw).constant(rw).filter(|callee| callee.as_flat_symbol_ref().is_some())?;
     let direct = Call::at(call.location(rw)).with("callee", callee).operands(call.arguments(rw));

@@ -7,7 +7,8 @@ use super::ops::{Call, Constant, Func, Return};
 /// Checks that `values`, each of which is a `noun`, have the types that `function` declares for them.
 fn agree(ir: &Ir, values: &[Value], noun: &str, function: Func, declared: &[Type]) -> Verdict {
     let name = || function.symbol_name(ir).map(|name| format!("`@{name}`")).unwrap_or_default();
-    let (count, wanted) = (values.len(), declared.len());
+    let count = values.len();
+    let wanted = declared.len();
     ensure!(count == wanted, "has {}, but {} declares {wanted}", counted(count, noun), name());
     for (index, (value, &wanted)) in values.iter().zip(declared).enumerate() {
         let ty = value.ty(ir);
@@ -60,7 +61,8 @@ pub(super) fn call(ir: &Ir, call: Call, tables: &mut SymbolTables) -> Verdict {
 }
 
 pub(super) fn constant(ir: &Ir, constant: Constant, tables: &mut SymbolTables) -> Verdict {
-    let (reference, ty) = (constant.value(ir), constant.function(ir).ty(ir));
+    let reference = constant.value(ir);
+    let ty = constant.function(ir).ty(ir);
     let declared = resolve(ir, *constant, reference, tables)?.function_type(ir);
     ensure!(declared.as_type() == Some(ty), "has the type `{ty}`, but `{reference}` has `{declared}`");
     Ok(())

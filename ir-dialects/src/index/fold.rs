@@ -19,10 +19,13 @@ fn known(ir: &Folder<'_>, index: usize) -> Option<&'static ApInt> {
 
 /// The result, if a narrow target would get its low half.
 pub(super) fn on_both_targets(lhs: &ApInt, rhs: &ApInt, evaluate: Evaluate) -> Option<Attr> {
-    let (wide, narrow) = (evaluate(lhs, rhs)?, evaluate(&lhs.trunc(NARROW), &rhs.trunc(NARROW))?);
+    let wide = evaluate(lhs, rhs)?;
+    let narrow = evaluate(&lhs.trunc(NARROW), &rhs.trunc(NARROW))?;
     (wide.trunc(NARROW) == narrow).then(|| Attr::integer(Type::INDEX, wide))
 }
 
+/// `x + 0`, `x - 0` and `x * 1` become `x`, and `x * 0` becomes 0. Two constants fold if [both
+/// targets](on_both_targets) agree.
 pub(super) fn binary(ir: &Folder<'_>, op: Op, evaluate: Evaluate) -> Option<Folded> {
     let rhs = known(ir, 1)?;
     if let Some(result) = known(ir, 0).and_then(|lhs| on_both_targets(lhs, rhs, evaluate)) {
@@ -41,15 +44,19 @@ pub(super) fn shift_amount(amount: &ApInt) -> Option<u32> {
     amount.to_u64()?.try_into().ok().filter(|&amount| amount < NARROW)
 }
 
+/// A constant is cut or widened, with its sign if `SIGNED`. From `index`, only if its low 32 bits give the same.
 pub(super) fn cast<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (value, ty) = (known(ir, 0)?, op.result_type(ir, 0));
+    let value = known(ir, 0)?;
+    let ty = op.result_type(ir, 0);
     let result = value.resize(ty.storage_width()?, SIGNED);
     let is_portable = ty.is_index() || value.trunc(NARROW).resize(result.width(), SIGNED) == result;
     is_portable.then(|| Attr::integer(ty, result).into())
 }
 
+/// `x <= x` becomes true, and so on. Constants, and `maxs(x, 4) > 2`, are decided only if both widths agree.
 pub(super) fn compare(ir: &mut Folder<'_>, comparison: Cmp) -> Option<Folded> {
-    let (predicate, lhs) = (IntPredicate::of(comparison.pred(ir)), comparison.lhs(ir));
+    let predicate = IntPredicate::of(comparison.pred(ir));
+    let lhs = comparison.lhs(ir);
     let at_width = |width| {
         let rhs = known(ir, 1)?.trunc(width);
         match known(ir, 0) {
@@ -66,7 +73,9 @@ pub(super) fn compare(ir: &mut Folder<'_>, comparison: Cmp) -> Option<Folded> {
 fn compare_bounded(ir: &Ir, predicate: IntPredicate, extreme: Op, rhs: &ApInt) -> Option<bool> {
     let is_signed = extreme.is::<MinS>(ir) || extreme.is::<MaxS>(ir);
     let is_max = extreme.is::<MaxS>(ir) || extreme.is::<MaxU>(ir);
-    (is_signed || is_max || extreme.is::<MinU>(ir)).then_some(())?;
+    if !(is_signed || is_max || extreme.is::<MinU>(ir)) {
+        return None;
+    }
     let width = rhs.width();
     let bound = extreme.operand(ir, 1).constant(ir)?.as_int()?.trunc(width);
 

@@ -1,6 +1,9 @@
-//! The folds of `math` ops.
+//! The folds of `math` ops. They only compute on constants, as in `sqrt(4.0)` to `2.0`, and use no identity. The
+//! dialect promises no accuracy for its inexact functions, so the last digit may differ from the target's library.
 
-use ir_core::{ApFloat, ApInt, FloatFormat};
+use ir_core::{ApFloat, ApInt, FloatFormat, Ir, Op};
+
+use crate::shared::constants::uniform_int;
 
 /// Computes with the host's `f32` or `f64`, as mlir-opt does. Other formats have no library.
 pub(super) fn on_host<const N: usize>(
@@ -17,11 +20,8 @@ pub(super) fn on_host<const N: usize>(
     Some(ApFloat::from_bits(format, bits))
 }
 
-/// The origin has no angle.
+/// At the origin, the signs of the zeros decide, as in IEEE 754.
 pub(super) fn angle(y: &ApFloat, x: &ApFloat) -> Option<ApFloat> {
-    if y.is_zero() && x.is_zero() {
-        return y.format().has_nan().then(|| ApFloat::nan(y.format()));
-    }
     on_host([*y, *x], |[y, x]| y.atan2(x), |[y, x]| y.atan2(x))
 }
 
@@ -34,7 +34,8 @@ const MOST_POWER_WORK: u64 = 1 << 24;
 
 /// The wrapping power. A negative one is rounded toward zero.
 pub(super) fn integer_power(base: &ApInt, power: &ApInt) -> Option<ApInt> {
-    let (width, one) = (base.width(), ApInt::one(base.width()));
+    let width = base.width();
+    let one = ApInt::one(base.width());
     if power.is_negative() {
         return match base {
             _ if base.is_zero() => None,
@@ -49,4 +50,10 @@ pub(super) fn integer_power(base: &ApInt, power: &ApInt) -> Option<ApInt> {
             if power.bit(bit) { &square * base } else { square }
         })
     })
+}
+
+/// Whether an `ipowi` cannot trap. A negative power of zero is a division by zero.
+pub(super) fn is_harmless_power(ir: &Ir, op: Op) -> bool {
+    let [base, power] = [0, 1].map(|index| op.operand(ir, index).constant(ir).and_then(uniform_int));
+    base.is_some_and(|base| !base.is_zero()) || power.is_some_and(|power| !power.is_negative())
 }

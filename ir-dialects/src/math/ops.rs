@@ -129,6 +129,7 @@ ops! {
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
             .format("$lhs `,` $rhs attr-dict `:` type($result)")
+            .speculatable_if(fold::is_harmless_power)
             .fold(|ir, op| fold_binary(ir, op, fold::integer_power));
 
     /// `a * b + c`, rounded once.

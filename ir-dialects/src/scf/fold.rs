@@ -14,11 +14,13 @@ pub(super) fn negated(ir: &Ir, condition: Value) -> Option<Value> {
     xor.operand(ir, 1).constant(ir)?.as_bool()?.then(|| xor.operand(ir, 0))
 }
 
-/// `if !c { a } else { b }` becomes `if c { b } else { a }`.
+/// `if !%c { a } else { b }` becomes `if %c { b } else { a }`. Only with both regions, as the first may not be empty.
 pub(super) fn swap_if_negated(ir: &mut Folder<'_>, op: If) -> Option<Folded> {
     let condition = negated(ir, op.condition(ir))?;
-    let (then_region, else_region) = (op.then_region(ir), op.else_region(ir));
-    let (first, second) = (then_region.entry(ir)?, else_region.entry(ir)?);
+    let then_region = op.then_region(ir);
+    let else_region = op.else_region(ir);
+    let first = then_region.entry(ir)?;
+    let second = else_region.entry(ir)?;
     // In a graph region negations may form a cycle, which this would follow for ever.
     if std::iter::successors(Some(condition), |&inner| negated(ir, inner)).nth(MAX_NEGATIONS).is_some() {
         return None;

@@ -1,14 +1,17 @@
 //! The pass `convert-scf-to-cf`: loops and conditionals become blocks and branches.
+//!
+//! Each pattern needs a region around its op that may have several blocks.
 
+use ir_core::interfaces::{RegionFlow, SlotAllocation};
 use ir_core::{
     ApInt, Attr, Block, InsertPoint, Ir, Item, Op, OpView, PatternSet, Region, Rewriter, Traits, Type, Types, Value,
-    Values,
+    Values, Walk,
 };
 use ir_pass::PassInfo;
 
 use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 use crate::arith::IntPredicate;
-use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi};
+use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi, select};
 use crate::cf::build::{branch, branch_if};
 use crate::cf::ops::Switch;
 use crate::cf::switch::{Case, Edge};
@@ -37,11 +40,15 @@ pub(crate) const PASS: PassInfo =
         Ok(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle, is_partial: false }.into_pass())
     });
 
-/// Whether blocks can take the place of `op`. In a graph region it may use its own results.
+/// Whether blocks can take the place of `op`. In a graph region it may use its own results, and the text of a carried
+/// op may leave out a terminator.
 fn has_room(ir: &Ir, op: Op) -> bool {
     let is_cyclic = || op.results(ir).iter().any(|result| result.users(ir).any(|user| op.contains(ir, user)));
     op.parent(ir).is_some_and(|parent| {
-        !(parent.has(ir, Traits::SINGLE_BLOCK) || parent.might_have(ir, Traits::GRAPH_REGIONS) && is_cyclic())
+        let is_one_block = op.parent_region(ir).is_some_and(|region| region.only_block(ir).is_some());
+        !(parent.has(ir, Traits::SINGLE_BLOCK)
+            || parent.is_carried(ir) && is_one_block
+            || parent.might_have(ir, Traits::GRAPH_REGIONS) && is_cyclic())
     })
 }
 
@@ -57,7 +64,8 @@ struct Gap {
 impl Gap {
     /// Leaves the insertion point at the end of the head.
     fn open(rw: &mut Rewriter<'_>, op: Op) -> Option<Gap> {
-        let (head, region) = (op.block(rw).filter(|_| has_room(rw, op))?, op.parent_region(rw)?);
+        let head = op.block(rw).filter(|_| has_room(rw, op))?;
+        let region = op.parent_region(rw)?;
         let tail = rw.split_block(InsertPoint::Before(op));
         rw.set_insert_point(InsertPoint::End(head));
         Some(Gap { op, region, head, tail })
@@ -77,23 +85,27 @@ impl Gap {
 
     /// Replaces the op by new arguments of `receiver`.
     fn close(self, rw: &mut Rewriter<'_>, receiver: Block) -> Option<()> {
-        let (types, location) = (self.op.result_types(rw), self.op.location(rw));
+        let types = self.op.result_types(rw);
+        let location = self.op.location(rw);
         let results: Values = types.into_iter().map(|ty| rw.add_argument(receiver, ty, location)).collect();
         rw.replace(self.op, &results);
         Some(())
     }
 }
 
-/// Replaces an `scf.execute_region` by its blocks.
+/// `%r = execute_region { a; yield %x }` becomes `br ^a  ^a: a; br ^end(%x)  ^end(%r):`.
 pub(super) fn inline_blocks(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
     let gap = Gap::open(rw, *op)?;
-    let (entry, tail) = (gap.fill(rw, op.body(rw), gap.tail), gap.tail);
+    let entry = gap.fill(rw, op.body(rw), gap.tail);
+    let tail = gap.tail;
     rw.insert(branch(entry, &[], op.location(rw)));
     gap.close(rw, tail)
 }
 
+/// `if %c { a } else { b }` becomes `cond_br %c, ^a, ^b`, and both go on to a block that takes the results.
 fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
-    let (gap, location) = (Gap::open(rw, *op)?, op.location(rw));
+    let gap = Gap::open(rw, *op)?;
+    let location = op.location(rw);
     let mut join = gap.tail;
     if !op.results(rw).is_empty() {
         join = rw.create_block(gap.region, Some(gap.tail), &[], location);
@@ -104,17 +116,22 @@ fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     gap.close(rw, join)
 }
 
+/// `index_switch %i` becomes a `cf.switch` on `%i` as an integer that is wide enough to tell all cases apart.
 fn lower_switch(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
-    let (gap, location, values) = (Gap::open(rw, *op)?, op.location(rw), ints(op.cases(rw)));
+    let gap = Gap::open(rw, *op)?;
+    let location = op.location(rw);
+    let values = ints(op.cases(rw));
     // `mlir-opt` always compares 32 bits, so that a selector of 2^32 + 1 takes case 1.
     let is_small = |value: i64| i32::try_from(value).is_ok();
     let fits = values.iter().copied().all(is_small)
         && (values.is_empty() || op.selector(rw).constant_int(rw).is_some_and(is_small));
-    let (width, tail) = (if fits { 32 } else { 64 }, gap.tail);
+    let width = if fits { 32 } else { 64 };
+    let tail = gap.tail;
     let mut edge = |region| Edge::new(gap.fill(rw, op.region(rw, region), tail), &[]);
     let cases: Vec<Case> =
         (1..).zip(values).map(|(region, &value)| (ApInt::from_i64(width, value), edge(region))).collect();
-    let (default, ty) = (edge(0), Type::integer(width));
+    let default = edge(0);
+    let ty = Type::integer(width);
     let flag = rw.value(cast(CastOp::IndexCast, op.selector(rw), ty, location));
     rw.insert(Switch::describe(location, flag, ty, &default, &cases));
     gap.close(rw, tail)
@@ -132,15 +149,70 @@ fn prepend(first: Value, rest: &[Value]) -> Values {
     [first].iter().chain(rest).copied().collect()
 }
 
+/// Moves the stack allocations of fixed size from the body of `op` to the start of the scope around it. The loop gives
+/// them back after each trip, and branches do not. Their content is undefined on each trip, so one will do for all.
+fn hoist_stack_memory(rw: &mut Rewriter<'_>, op: For) {
+    let is_scope = |op: Op| op.might_have(rw, Traits::ALLOCATION_SCOPE) || op.has(rw, Traits::ISOLATED);
+    let mut allocations = Vec::new();
+    op.body(rw).walk(rw, &mut |inner| {
+        if inner.interface::<dyn SlotAllocation>(rw).is_some() && inner.operands(rw).is_empty() {
+            allocations.push(inner);
+        }
+        if inner.interface::<dyn RegionFlow>(rw).is_some() && !is_scope(inner) { Walk::Enter } else { Walk::Skip }
+    });
+    let mut around = std::iter::successors(op.parent_region(rw), |region| region.parent_region(rw));
+    let Some(scope) = around.find(|region| region.op(rw).is_some_and(is_scope)) else { return };
+    for allocation in allocations.into_iter().rev() {
+        rw.move_op(allocation, InsertPoint::start(rw, block_of(rw, scope)));
+    }
+}
+
+/// Whether the step after the last trip may take the counter past the greatest number of its type. Where the bounds are
+/// not known, 32 bits are taken to be enough.
+fn counter_may_wrap(ir: &Ir, op: For) -> bool {
+    let [lower, upper, step] = [0, 1, 2].map(|index| op.operand(ir, index).constant(ir).and_then(Attr::as_int));
+    let is_signed = op.unsignedCmp(ir).is_none();
+    let (Some(upper), Some(step)) = (upper, step) else {
+        return !step.is_some_and(ApInt::is_one) && op.step(ir).ty(ir).width().is_some_and(|width| width < 32);
+    };
+    let is_below = |value: &ApInt| if is_signed { value.scmp(upper) } else { value.ucmp(upper) }.is_lt();
+    if step.is_zero() || step.is_one() || lower.is_some_and(|lower| !is_below(lower)) {
+        return false;
+    }
+    let greatest = upper - &ApInt::one(upper.width());
+    let shortfall = lower.and_then(|lower| (&greatest - lower).urem(step));
+    let last = shortfall.map_or(greatest.clone(), |shortfall| &greatest - &shortfall);
+    if is_signed { last.checked_sadd(step) } else { last.checked_uadd(step) }.is_none()
+}
+
+/// The value of `counter` for the next trip. One that would wrap around stops at the upper bound.
+fn advance(rw: &mut Rewriter<'_>, op: For, counter: Value) -> Value {
+    let location = op.location(rw);
+    let next = rw.value(binary(BinaryOp::AddI, counter, op.step(rw), location));
+    if !counter_may_wrap(rw, op) {
+        return next;
+    }
+    let distance = rw.value(binary(BinaryOp::SubI, op.upper(rw), counter, location));
+    let has_room = rw.value(cmpi(IntPredicate::Ult, op.step(rw), distance, location));
+    rw.value(select(has_room, next, op.upper(rw), location))
+}
+
+/// `for %i = %a to %b step %s { x }` becomes
+/// `br ^test(%a)  ^test(%i): cond_br %i < %b, ^x, ^end  ^x: x; br ^test(%i + %s)`. The comparison has the loop's
+/// signedness, and the sum must not wrap around.
 fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
-    let (gap, location) = (Gap::open(rw, *op)?, op.location(rw));
+    let gap = Gap::open(rw, *op)?;
+    let location = op.location(rw);
+    hoist_stack_memory(rw, op);
     // The block that has the arguments becomes the test.
-    let (test, end) = (block_of(rw, op.body(rw)), exit_of(rw, op.body(rw)));
-    let (body, arguments) = (rw.split_block(InsertPoint::start(rw, test)), Values::from(test.arguments(rw)));
+    let test = block_of(rw, op.body(rw));
+    let end = exit_of(rw, op.body(rw));
+    let body = rw.split_block(InsertPoint::start(rw, test));
+    let arguments = Values::from(test.arguments(rw));
     rw.move_blocks(op.body(rw), gap.region, Some(gap.tail));
 
     rw.set_insert_point(InsertPoint::Before(end));
-    let next = rw.value(binary(BinaryOp::AddI, arguments[0], op.step(rw), location));
+    let next = advance(rw, op, arguments[0]);
     let carried = prepend(next, end.operands(rw));
     let back = rw.insert(branch(test, &carried, location));
     pass_on_hints(rw, *op, back);
@@ -158,10 +230,15 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     Some(())
 }
 
+/// `while { a; condition(%c) } do { b }` becomes `^a: a; cond_br %c, ^b, ^end  ^b: b; br ^a`.
 fn lower_while(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
-    let (gap, decision) = (Gap::open(rw, *op)?, op.decision(rw));
-    let (before, after, end) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), exit_of(rw, op.after(rw)));
-    let (initial, passed) = (Values::from(op.initial(rw)), Values::from(decision.values(rw)));
+    let gap = Gap::open(rw, *op)?;
+    let decision = op.decision(rw);
+    let before = block_of(rw, op.before(rw));
+    let after = block_of(rw, op.after(rw));
+    let end = exit_of(rw, op.after(rw));
+    let initial = Values::from(op.initial(rw));
+    let passed = Values::from(decision.values(rw));
     rw.insert(branch(before, &initial, op.location(rw)));
     rw.move_blocks(op.before(rw), gap.region, Some(gap.tail));
     // A body that only hands its arguments back needs no block.
@@ -190,9 +267,11 @@ fn lower_as_nest(
     mut carried: Values,
     combine: impl FnOnce(&mut Rewriter<'_>, Op, Values) -> Values,
 ) -> Option<()> {
-    let (location, results) = (op.location(rw), op.result_types(rw));
+    let location = op.location(rw);
+    let results = op.result_types(rw);
     let types: Types = [Type::INDEX].iter().chain(&results).copied().collect();
-    let (mut nest, mut variables) = (Vec::<For>::new(), Values::new());
+    let mut nest = Vec::<For>::new();
+    let mut variables = Values::new();
     for dim in 0..bounds[0].len() {
         let state = For::at(location).operands(&bounds.each_ref().map(|list| list[dim])).operands(&carried);
         let inner = For::wrap(rw.insert(state.results(&results)));
@@ -205,7 +284,8 @@ fn lower_as_nest(
         rw.set_insert_point(InsertPoint::End(body));
         nest.push(inner);
     }
-    let (body, end) = (block_of(rw, op.region(rw, 0)), exit_of(rw, op.region(rw, 0)));
+    let body = block_of(rw, op.region(rw, 0));
+    let end = exit_of(rw, op.region(rw, 0));
     rw.inline_block(body, rw.insert_point(), &variables);
     carried = combine(rw, end, carried);
     rw.erase(end);
@@ -218,6 +298,8 @@ fn lower_as_nest(
     nest.into_iter().try_for_each(|inner| lower_for(rw, inner))
 }
 
+/// `parallel (%i, %j) { a; reduce }` becomes `for %i { for %j { a; combine } }`. The op allows any order, so this one
+/// will do.
 fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let (bounds, initial) = has_room(rw, *op).then(|| (op.bounds(rw).map(Values::from), op.initial(rw).into()))?;
     lower_as_nest(rw, *op, bounds, initial, |rw, reduce, carried| {
@@ -227,8 +309,11 @@ fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     })
 }
 
+/// `forall (%i, %j) { a }` becomes `for %i { for %j { a } }`. Only without shared tensors.
 fn lower_forall(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
-    (op.results(rw).is_empty() && has_room(rw, *op)).then_some(())?;
+    if !op.results(rw).is_empty() || !has_room(rw, *op) {
+        return None;
+    }
     let bounds =
         op.bounds(rw).map(|list| list.into_iter().map(|entry| index_value(rw, entry, op.location(rw))).collect());
     lower_as_nest(rw, *op, bounds, Values::new(), |_, _, none| none)

@@ -45,6 +45,8 @@ impl Trips {
 fn exact_offset(ir: &Ir, base: Value, sum: Value, signed: bool) -> Option<&'static ApInt> {
     let add = sum.op(ir).filter(|add| add.is::<AddI>(ir) && add.operand(ir, 0) == base)?;
     let promise = if signed { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
-    (flags(ir, add) & promise != 0).then_some(())?;
+    if flags(ir, add) & promise == 0 {
+        return None;
+    }
     add.operand(ir, 1).constant(ir)?.as_int()
 }

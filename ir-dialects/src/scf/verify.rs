@@ -30,7 +30,8 @@ pub(super) fn conditional(ir: &Ir, op: If) -> Verdict {
 }
 
 pub(super) fn index_switch(ir: &Ir, op: IndexSwitch) -> Verdict {
-    let (cases, regions) = (ints(op.cases(ir)), op.case_regions(ir).len());
+    let cases = ints(op.cases(ir));
+    let regions = op.case_regions(ir).len();
     ensure!(
         cases.len() == regions,
         "has {}, but {}",
@@ -60,7 +61,9 @@ pub(super) fn while_loop(ir: &Ir, op: While) -> Verdict {
 }
 
 pub(super) fn parallel(ir: &Ir, op: Parallel) -> Verdict {
-    let (lower, upper, rank) = (op.lower(ir).len(), op.upper(ir).len(), op.steps(ir).len());
+    let lower = op.lower(ir).len();
+    let upper = op.upper(ir).len();
+    let rank = op.steps(ir).len();
     ensure!(rank > 0, "needs at least one dimension");
     ensure!(
         lower == rank && upper == rank,
@@ -72,7 +75,8 @@ pub(super) fn parallel(ir: &Ir, op: Parallel) -> Verdict {
     }
     verify_body_arguments(ir, op.body(ir), rank, Type::INDEX, 0)?;
     let reduce = terminator(ir, op.body(ir), "its body", Reduce::NAME)?;
-    let (results, reductions) = (op.results(ir).len(), reduce.regions(ir).len());
+    let results = op.results(ir).len();
+    let reductions = reduce.regions(ir).len();
     ensure!(results == reductions, "has {}, but {}", counted(results, "result"), counted(reductions, "reduction"));
     verify_like_results(ir, op.initial(ir), "initial value", *op)?;
     verify_like_results(ir, reduce.operands(ir), "reduced value", *op)
@@ -80,7 +84,8 @@ pub(super) fn parallel(ir: &Ir, op: Parallel) -> Verdict {
 }
 
 pub(super) fn reduce(ir: &Ir, op: Reduce) -> Verdict {
-    let (values, regions) = (op.values(ir), op.reductions(ir));
+    let values = op.values(ir);
+    let regions = op.reductions(ir);
     ensure!(
         values.len() == regions.len(),
         "has {}, but {}",
@@ -100,7 +105,8 @@ pub(super) fn reduce(ir: &Ir, op: Reduce) -> Verdict {
 
 pub(super) fn reduce_return(ir: &Ir, op: ReduceReturn) -> Verdict {
     let Some(argument) = op.block(ir).and_then(|block| block.arguments(ir).first()) else { return Ok(()) };
-    let (ty, wanted) = (op.value(ir).ty(ir), argument.ty(ir));
+    let ty = op.value(ir).ty(ir);
+    let wanted = argument.ty(ir);
     ensure!(ty == wanted, "gives `{ty}`, but its region combines values of type `{wanted}`");
     Ok(())
 }

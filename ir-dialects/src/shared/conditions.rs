@@ -16,7 +16,9 @@ pub(crate) fn positions_in(ir: &Ir, user: Op, value: Value) -> impl Iterator<Ite
 pub(crate) fn set_to_bool(rw: &mut Rewriter<'_>, places: &[(Op, usize)], holds: bool, op: Op) -> bool {
     if !places.is_empty() {
         let known = rw.value(constant(Attr::bool(holds), op.location(rw)));
-        places.iter().for_each(|&(user, index)| rw.set_operand(user, index, known));
+        for &(user, index) in places {
+            rw.set_operand(user, index, known);
+        }
     }
     !places.is_empty()
 }

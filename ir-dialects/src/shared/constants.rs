@@ -116,7 +116,8 @@ pub(crate) fn zip<N: Number, R: Number>(
 }
 
 fn zip_elements<N: Number>(lhs: Attr, rhs: Attr, ty: Type, compute: &dyn Fn(&N, &N) -> Option<ApInt>) -> Option<Attr> {
-    let (lhs, rhs) = (lhs.as_dense()?, rhs.as_dense()?);
+    let lhs = lhs.as_dense()?;
+    let rhs = rhs.as_dense()?;
     if lhs.ty() != rhs.ty() {
         return None;
     }
@@ -142,7 +143,8 @@ pub(crate) fn combine_operands<N: Number, R: Number>(
     ty: Type,
     compute: impl Fn(&N, &N) -> Option<R>,
 ) -> Option<Attr> {
-    let (lhs, rhs) = (ir.constant(0), ir.constant(1));
+    let lhs = ir.constant(0);
+    let rhs = ir.constant(1);
     lhs.into_iter().chain(rhs).find(|&attr| is_poison(attr)).or_else(|| zip(lhs?, rhs?, ty, compute))
 }
 

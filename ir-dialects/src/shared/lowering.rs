@@ -16,7 +16,8 @@ pub(crate) struct Lowering {
 
 impl Lowering {
     pub(crate) fn into_pass(self) -> Box<dyn Pass> {
-        let (patterns, also_folds) = (self.patterns.clone(), self.also_folds);
+        let patterns = self.patterns.clone();
+        let also_folds = self.also_folds;
         // An op that the target says nothing about is folded or rewritten if it can be, and else stays.
         let target =
             ConversionTarget::default().legal_ops(&[crate::arith::ops::Constant::NAME]).decide_others(move |ir, op| {

@@ -91,6 +91,10 @@ impl Flow {
         for &region in op.regions(ir) {
             let targets = interface.targets(ir, op, Some(region));
             for exit in region.blocks(ir).filter_map(|block| block.last_op(ir)) {
+                // An unknown terminator might pass anything, to anywhere.
+                if !exit.def(ir).is_registered() {
+                    return None;
+                }
                 for &target in &targets {
                     add(exit, flow_operands(ir, exit, target).unwrap_or_default(), target);
                 }
@@ -139,7 +143,8 @@ impl Flow {
         origins
     }
 
-    /// An input that only one value from outside the op can reach is that value.
+    /// `for iter_args(%a = %x) { use %a; yield %a }` becomes `{ use %x; … }`. Only if that one value, from outside the
+    /// op, is all that can reach the input. Equal types play no part, so a `?` extent that changes does no harm.
     fn bypass_invariants(&self, rw: &mut Rewriter<'_>) -> Option<()> {
         let mut changed = None;
         for (&input, origin) in self.places.iter().flat_map(|place| &place.inputs).zip(self.origins(rw)) {
@@ -154,7 +159,8 @@ impl Flow {
         changed
     }
 
-    /// Of two inputs in one place that get the same values, the first serves for both.
+    /// `iter_args(%a = %x, %b = %x) { use %b; yield %y, %y }` becomes `{ use %a; … }`. Only if every sender passes the
+    /// same value to both.
     fn merge_twins(&self, rw: &mut Rewriter<'_>) -> Option<()> {
         let mut twins: SmallVec<[(usize, Value, Value); 4]> = SmallVec::new();
         for place in self.places.iter().filter(|place| place.inputs.len() > 1) {
@@ -173,11 +179,14 @@ impl Flow {
             }
         }
         twins.sort_unstable_by_key(|twin| twin.0);
-        twins.iter().for_each(|&(_, later, first)| rw.replace_uses(later, first));
+        for &(_, later, first) in &twins {
+            rw.replace_uses(later, first);
+        }
         twins.first().map(drop)
     }
 
-    /// Removes the operands that no input has a use for, and those inputs.
+    /// `%r = for iter_args(%a = %x) { yield %y }` becomes `for { }`. Only if every input that gets those operands is
+    /// unused.
     fn remove_unread(&self, rw: &mut Rewriter<'_>) -> Option<()> {
         if !self.places.iter().flat_map(|place| &place.inputs).any(|input| input.is_unused(rw)) {
             return None;

@@ -1,6 +1,7 @@
 //! Reading, inlining and moving the regions of verified ops.
 
-use ir_core::{Arity, Block, InsertPoint, Ir, Op, OpState, Region, Rewriter, Type, Types, Value, Values};
+use ir_core::interfaces::Loop;
+use ir_core::{Arity, Block, InsertPoint, Ir, Op, OpState, Region, Rewriter, Traits, Type, Types, Value, Values};
 
 use super::edits::{has_result_of, replace_acyclic};
 use super::permutations::without;
@@ -20,12 +21,29 @@ pub(crate) fn yielded(ir: &Ir, region: Region) -> &[Value] {
     exit_of(ir, region).operands(ir)
 }
 
+/// Whether the ops of `region` mean the same just outside its op, apart from the terminators that leave it.
+pub(crate) fn can_dissolve(ir: &Ir, region: Region) -> bool {
+    let is_exit = |op: Op| op.has(ir, Traits::TERMINATOR) && op.successors(ir).is_empty();
+    let piles_up_stack =
+        |holder: Op| holder.has(ir, Traits::ALLOCATION_SCOPE) && may_run_again(ir, holder) && region.grows_stack(ir);
+    region.ops(ir).all(|op| is_exit(op) || !op.is_tied_to_parent(ir)) && !region.op(ir).is_some_and(piles_up_stack)
+}
+
+/// Whether `op` may run twice before the allocation scope around it ends.
+fn may_run_again(ir: &Ir, op: Op) -> bool {
+    let mut in_scope = op.ancestors(ir).take_while(|outer| !outer.has(ir, Traits::ALLOCATION_SCOPE));
+    let may_be_in_cycle = |block: Block| !block.is_entry(ir) && !block.successors(ir).is_empty();
+    op.block(ir).is_some_and(may_be_in_cycle)
+        || in_scope
+            .any(|outer| outer.interface::<dyn Loop>(ir).is_some() || outer.block(ir).is_some_and(may_be_in_cycle))
+}
+
 /// Replaces `op` by the ops of one of its regions and its results by what that region yields, unless
-/// those depend on the results. A region without a block does nothing.
+/// those depend on the results or it [cannot dissolve](can_dissolve). A region without a block does nothing.
 pub(crate) fn replace_by_region(rw: &mut Rewriter<'_>, op: Op, region: Region, arguments: &[Value]) -> Option<()> {
     let Some(block) = region.entry(rw) else { return replace_acyclic(rw, op, &[]) };
     let exit = exit_of(rw, region);
-    if has_result_of(rw, op, exit.operands(rw)) || has_result_of(rw, op, arguments) {
+    if has_result_of(rw, op, exit.operands(rw)) || has_result_of(rw, op, arguments) || !can_dissolve(rw, region) {
         return None;
     }
     rw.inline_block(block, InsertPoint::Before(op), arguments);
@@ -35,7 +53,7 @@ pub(crate) fn replace_by_region(rw: &mut Rewriter<'_>, op: Op, region: Region, a
     Some(())
 }
 
-/// Removes the `else` region of a conditional if it does nothing.
+/// `if %c { a } else { yield }` becomes `if %c { a }`. Only without results: a missing region does nothing.
 pub(crate) fn drop_empty_else(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let block = op.region(rw, 1).entry(rw).filter(|block| op.results(rw).is_empty() && block.only_op(rw).is_some())?;
     rw.erase_blocks(&[block]);
@@ -63,8 +81,11 @@ pub(crate) fn with_regions_of(rw: &mut Rewriter<'_>, mut state: OpState, old: Op
     if state.name.def().regions().iter().any(|spec| spec.arity() != Arity::One) {
         state.regions = rw.modify(old, |ir| (0..count).map(|_| ir.create_region()).collect());
     }
+    let state = state.in_place_of(rw, old);
     let new = rw.insert(state);
-    (0..count).for_each(|index| rw.move_blocks(old.region(rw, index), new.region(rw, index), None));
+    for index in 0..count {
+        rw.move_blocks(old.region(rw, index), new.region(rw, index), None);
+    }
     new
 }
 
@@ -80,6 +101,8 @@ pub(crate) fn remove_results(rw: &mut Rewriter<'_>, op: Op, dropped: &[bool]) {
     let kept: Values = without(op.results(rw), dropped).collect();
     let types: Types = rw.types_of(&kept);
     let new = with_result_types(rw, op, &types);
-    kept.into_iter().enumerate().for_each(|(index, old)| rw.replace_uses(old, new.result(rw, index)));
+    for (index, old) in kept.into_iter().enumerate() {
+        rw.replace_uses(old, new.result(rw, index));
+    }
     rw.erase(op);
 }

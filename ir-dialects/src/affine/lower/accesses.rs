@@ -10,6 +10,8 @@ use crate::shared::edits::replace;
 use crate::shared::shapes::shape_of;
 use crate::shared::verify::verify_contiguous;
 
+/// `affine.load %m[%i + 1]` becomes `memref.load %m[addi(%i, 1)]`, and so on. The new op inherits hints such as
+/// `alignment`. A vector access needs a memref whose last stride is 1.
 pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let name = match op.name(rw).as_str() {
         "affine.load" => memref::Load::NAME,
@@ -19,24 +21,30 @@ pub(super) fn lower_access(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
         _ => rw.context().dialect("vector")?.op("vector.store")?,
     };
     if name.dialect() == "vector" {
-        let (memref, vector) = (op.operand(rw, op.memref_position(rw)).ty(rw), op.moved_value(rw).ty(rw));
+        let memref = op.operand(rw, op.memref_position(rw)).ty(rw);
+        let vector = op.moved_value(rw).ty(rw);
         verify_contiguous(memref, vector).ok()?;
     }
     let indices = expand_all(rw, op.location(rw), &op.applied(rw))?;
     let state = OpState::new(name, op.location(rw)).operands(&op.operands(rw)[..=op.memref_position(rw)]);
-    let hints: Vec<_> = match op.is::<Prefetch>(rw) {
-        true => op.properties(rw).filter(|property| property.0 != "map").collect(),
-        false => vec![("nontemporal".into(), Attr::bool(false))],
-    };
-    replace(rw, op, state.operands(&indices).results(&op.result_types(rw)).with_all(&hints))
+    let mut state = state.operands(&indices).results(&op.result_types(rw));
+    if !op.is::<Prefetch>(rw) {
+        state.set("nontemporal", Attr::bool(op.attribute(rw, "nontemporal").and_then(Attr::as_bool) == Some(true)));
+    }
+    replace(rw, op, state)
 }
 
+/// `affine.dma_start` and `dma_wait` become those of `memref`, with computed subscripts. Only with one per dimension.
 pub(super) fn lower_dma(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let ((places, sizes), location) = (dma_parts(rw, op)?, op.location(rw));
+    let (places, sizes) = dma_parts(rw, op)?;
+    let location = op.location(rw);
     let has_each_subscript =
         |(memref, subscripts): &Place| shape_of(rw, *memref).len() == subscripts.map.results().len();
-    places.iter().all(|place| has_each_subscript(place) && is_defined(&place.1)).then_some(())?;
-    let (mut operands, sizes) = (Values::new(), Values::from(&op.operands(rw)[sizes]));
+    if !places.iter().all(|place| has_each_subscript(place) && is_defined(&place.1)) {
+        return None;
+    }
+    let mut operands = Values::new();
+    let sizes = Values::from(&op.operands(rw)[sizes]);
     let mut tag_start = 0;
     for (memref, subscripts) in places {
         tag_start = operands.len();

@@ -48,8 +48,10 @@ impl Emitter<'_, '_> {
 
     /// `a < 0 ? -1 - (-1 - a) / b : a / b`
     fn floor_div(&mut self, a: Value, b: Value) -> Value {
-        let (zero, minus_one) = (self.number(0), self.number(-1));
-        let (is_negative, mirrored) = (self.compare(Slt, a, zero), self.op(SubI, minus_one, a));
+        let zero = self.number(0);
+        let minus_one = self.number(-1);
+        let is_negative = self.compare(Slt, a, zero);
+        let mirrored = self.op(SubI, minus_one, a);
         let dividend = self.select(is_negative, mirrored, a);
         let quotient = self.op(DivSI, dividend, b);
         let mirrored = self.op(SubI, minus_one, quotient);
@@ -58,11 +60,15 @@ impl Emitter<'_, '_> {
 
     /// `a <= 0 ? -(-a / b) : (a - 1) / b + 1`
     fn ceil_div(&mut self, a: Value, b: Value) -> Value {
-        let (zero, one) = (self.number(0), self.number(1));
-        let (is_low, negated, lowered) = (self.compare(Sle, a, zero), self.op(SubI, zero, a), self.op(SubI, a, one));
+        let zero = self.number(0);
+        let one = self.number(1);
+        let is_low = self.compare(Sle, a, zero);
+        let negated = self.op(SubI, zero, a);
+        let lowered = self.op(SubI, a, one);
         let dividend = self.select(is_low, negated, lowered);
         let quotient = self.op(DivSI, dividend, b);
-        let (negated, raised) = (self.op(SubI, zero, quotient), self.op(AddI, quotient, one));
+        let negated = self.op(SubI, zero, quotient);
+        let raised = self.op(AddI, quotient, one);
         self.select(is_low, negated, raised)
     }
 
@@ -79,7 +85,8 @@ impl Emitter<'_, '_> {
             AffineOp::FloorDiv => self.floor_div(lhs, rhs),
             AffineOp::CeilDiv => self.ceil_div(lhs, rhs),
             AffineOp::Mod => {
-                let (remainder, zero) = (self.op(RemSI, lhs, rhs), self.number(0));
+                let remainder = self.op(RemSI, lhs, rhs);
+                let zero = self.number(0);
                 self.make_positive(remainder, rhs, zero, 0)
             }
         }
@@ -88,7 +95,9 @@ impl Emitter<'_, '_> {
     /// The weight of each digit but the last, given the bounds of all but the first.
     fn weights(&mut self, op: Op, digits: usize, flags: u64) -> Values {
         let basis = join_mixed(ints_at(self.0, op, 0), op.operand_group(self.0, 1));
-        let (mut number, mut value, mut weights) = (1i64, None, Values::new());
+        let mut number = 1i64;
+        let mut value = None;
+        let mut weights = Values::new();
         for &bound in basis.iter().rev().take(digits - 1) {
             match bound {
                 Mixed::Static(bound) => number = number.wrapping_mul(bound),
@@ -132,14 +141,20 @@ pub(super) fn expand_bound(rw: &mut Rewriter<'_>, location: Location, bound: &Ap
     candidates.into_iter().reduce(|best, next| Emitter(rw, location).op(side.pick(MaxSI, MinSI), best, next))
 }
 
+/// `min (d0 * 2, 8)(%x)` becomes `minsi(muli(%x, 2), 8)`. Divisions round as `affine` does only for a positive divisor,
+/// which it requires; it also rules out overflow, hence `nsw`.
 pub(in crate::affine) fn lower_computation(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let side = if op.is::<Max>(rw) { Side::Lower } else { Side::Upper };
     let value = expand_bound(rw, op.location(rw), &op.applied(rw), side)?;
     replace_acyclic(rw, *op, &[value])
 }
 
+/// `delinearize %x into (2, 4, 8)` becomes `%x floordiv 32`, `(%x mod 32) / 8` and `%x mod 8`. The basis is promised to
+/// be positive, and its product to fit.
 pub(super) fn lower_delinearize(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
-    let (whole, count, location) = (op.index(rw), op.digits(rw).len(), op.location(rw));
+    let whole = op.index(rw);
+    let count = op.digits(rw).len();
+    let location = op.location(rw);
     if count < 2 {
         return replace_acyclic(rw, *op, &[whole][..count]);
     }
@@ -161,8 +176,11 @@ fn loops_unchanged(ir: &Ir, user: Op, value: Value) -> usize {
     loops.take_while(|op| !op.regions(ir).iter().any(|region| region.defines(ir, value))).count()
 }
 
+/// `linearize [%a, %b, %c] by (2, 4, 8)` becomes `%a * 32 + %b * 8 + %c`. Signed overflow is undefined for the op,
+/// hence `nsw`.
 pub(super) fn lower_linearize(rw: &mut Rewriter<'_>, op: Linearize) -> Option<()> {
-    let (digits, location) = (Values::from(op.digits(rw)), op.location(rw));
+    let digits = Values::from(op.digits(rw));
+    let location = op.location(rw);
     let flags = NO_SIGNED_WRAP | if op.is_disjoint(rw) { NO_UNSIGNED_WRAP } else { 0 };
     let mut emit = Emitter(rw, location);
     let mut weights = emit.weights(*op, digits.len().max(1), flags).into_iter();

@@ -23,8 +23,11 @@ fn replace_keeping_regions(rw: &mut Rewriter<'_>, old: Op, state: OpState) -> Op
     Some(())
 }
 
+/// `affine.for %i = max (a, b) to min (c, d)` becomes `scf.for %i = maxsi(a, b) to minsi(c, d)`. Both compare signed,
+/// and compute their bounds once.
 pub(in crate::affine) fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
-    let (location, stride) = (op.location(rw), op.stride(rw));
+    let location = op.location(rw);
+    let stride = op.stride(rw);
     let bounds = Some(Side::BOTH.map(|side| (op.bound(rw, side), side)))
         .filter(|both| both.iter().all(|one| is_defined(&one.0)))?;
     let [lower, upper] = bounds.map(|(bound, side)| expand_bound(rw, location, &bound, side));
@@ -32,10 +35,14 @@ pub(in crate::affine) fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()>
     replace_keeping_regions(rw, *op, scf::For::at(location).operands(&[lower?, upper?, step]).operands(op.initial(rw)))
 }
 
+/// `affine.if (a >= 0, b == 0)` becomes `scf.if andi(a >= 0, b == 0)`. No constraint guards another.
 pub(in crate::affine) fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
-    let (applied, set, location) = (Some(op.applied(rw)).filter(is_defined)?, op.set(rw), op.location(rw));
+    let applied = Some(op.applied(rw)).filter(is_defined)?;
+    let set = op.set(rw);
+    let location = op.location(rw);
     let mut emit = Emitter(rw, location);
-    let (zero, mut all) = (emit.number(0), None);
+    let zero = emit.number(0);
+    let mut all = None;
     for &(side, is_equality) in set.constraints() {
         let value = emit.expand(&applied, side);
         let holds = emit.compare(if is_equality { IntPredicate::Eq } else { IntPredicate::Sge }, value, zero);
@@ -49,8 +56,13 @@ pub(in crate::affine) fn lower_if(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
 fn reduction(name: &str, ty: Type) -> Option<(BinaryOp, Attr)> {
     let float = |value: f64| Some(Attr::float(ApFloat::from_f64(ty.float_format()?, value)));
     let infinity = |negative| {
-        let (format, value) = (ty.float_format()?, ApFloat::infinity(ty.float_format()?, negative));
+        let format = ty.float_format()?;
+        let value = ApFloat::infinity(ty.float_format()?, negative);
         Some(Attr::float(if value.is_infinite() { value } else { ApFloat::largest(format, negative) }))
+    };
+    let nan_or_infinity = |negative| match ty.float_format()?.has_nan() {
+        true => float(if negative { -f64::NAN } else { f64::NAN }),
+        false => infinity(negative),
     };
     let int = |make: fn(u32) -> ApInt| {
         ty.width().filter(|_| ty.is_signless_integer()).map(|width| Attr::integer(ty, make(width)))
@@ -60,28 +72,37 @@ fn reduction(name: &str, ty: Type) -> Option<(BinaryOp, Attr)> {
         "mulf" => (BinaryOp::MulF, float(1.0)),
         "maximumf" => (BinaryOp::MaximumF, infinity(true)),
         "minimumf" => (BinaryOp::MinimumF, infinity(false)),
-        "maxnumf" => (BinaryOp::MaxNumF, float(-f64::NAN)),
-        "minnumf" => (BinaryOp::MinNumF, float(f64::NAN)),
+        "maxnumf" => (BinaryOp::MaxNumF, nan_or_infinity(true)),
+        "minnumf" => (BinaryOp::MinNumF, nan_or_infinity(false)),
         "addi" => (BinaryOp::AddI, int(ApInt::zero)),
         "muli" => (BinaryOp::MulI, int(ApInt::one)),
         "andi" => (BinaryOp::AndI, int(ApInt::all_ones)),
         "ori" => (BinaryOp::OrI, int(ApInt::zero)),
         "xori" => (BinaryOp::XOrI, int(ApInt::zero)),
-        // The others need signed or unsigned types, which `arith` does not take, or have no identity.
+        "maxs" => (BinaryOp::MaxSI, int(ApInt::signed_min)),
+        "mins" => (BinaryOp::MinSI, int(ApInt::signed_max)),
+        "maxu" => (BinaryOp::MaxUI, int(ApInt::zero)),
+        "minu" => (BinaryOp::MinUI, int(ApInt::all_ones)),
+        // `assign` has no identity.
         _ => return None,
     };
     Some((op, identity?))
 }
 
+/// `affine.parallel … reduce ("maxs")` becomes `scf.parallel … init (least) { … reduce { maxsi } }`. The initial value
+/// is the identity of the reduction, in the signedness that its name gives.
 pub(super) fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
-    let (location, types, strides) = (op.location(rw), op.result_types(rw), op.strides(rw));
+    let location = op.location(rw);
+    let types = op.result_types(rw);
+    let strides = op.strides(rw);
     let reductions = op.reduction_names(rw).zip(&types).map(|(name, &ty)| reduction(name, ty));
     let reductions: Vec<(BinaryOp, Attr)> = reductions.collect::<Option<_>>()?;
     let has_steps = !strides.is_empty() && strides.iter().all(|&stride| stride > 0);
     if !has_steps || !Side::BOTH.into_iter().all(|side| is_defined(&op.bounds(rw, side))) {
         return None;
     }
-    let (mut lower, mut upper) = (Values::new(), Values::new());
+    let mut lower = Values::new();
+    let mut upper = Values::new();
     for (least, most) in op.bound_groups(rw, Side::Lower).iter().zip(&op.bound_groups(rw, Side::Upper)) {
         lower.push(expand_bound(rw, location, least, Side::Lower)?);
         upper.push(expand_bound(rw, location, most, Side::Upper)?);

@@ -21,14 +21,15 @@ fn rebuild(rw: &mut Rewriter<'_>, op: MapUser, applied: &Applied) -> Option<()> 
     replace(rw, op, state.results(&op.result_types(rw)))
 }
 
-/// Absorbs the ops that compute the inputs, and simplifies the map.
+/// `load %m[apply (d0 + 1)(%i) mod 8]`, where `%i` counts from 0 to 4, becomes `load %m[%i + 1]`. As everywhere in
+/// `affine`, sums and products are assumed not to overflow, and divisors to be positive.
 pub(in crate::affine) fn simplify_map(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let old = op.applied(rw);
     let new = old.composed(rw).canonical(rw).narrowed(rw);
     (new != old).then(|| rebuild(rw, op, &new))?
 }
 
-/// `min(x)` becomes `x`.
+/// `min (x)` becomes `apply (x)`. Only if no symbol varies with a loop.
 pub(in crate::affine) fn extremum_of_one(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let applied = Some(op.applied(rw)).filter(|applied| applied.map.results().len() == 1)?;
     // `affine.apply` is stricter about what may be a symbol.
@@ -43,7 +44,8 @@ pub(in crate::affine) fn drop_repeated_candidates(rw: &mut Rewriter<'_>, op: Map
     (new.map != old.map).then(|| rebuild(rw, op, &new))?
 }
 
-/// `min(min(x, y), z)` becomes `min(z, x, y)`.
+/// `min(min(x, y), z)` becomes `min(z, x, y)`. Only where the inner op is of the same kind and a whole candidate: under
+/// a negative factor, a minimum is a maximum.
 pub(in crate::affine) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let outer = op.applied(rw);
     let nested = |candidate: AffineExpr| {
@@ -55,7 +57,8 @@ pub(in crate::affine) fn merge_nested_extrema(rw: &mut Rewriter<'_>, op: MapUser
     outer.map.results().iter().find_map(|&candidate| nested(candidate))?;
     let mut candidates: Exprs =
         outer.map.results().iter().copied().filter(|&candidate| nested(candidate).is_none()).collect();
-    let (mut dims, mut symbols) = (Values::from(outer.split().0), Values::from(outer.split().1));
+    let mut dims = Values::from(outer.split().0);
+    let mut symbols = Values::from(outer.split().1);
     for inner in outer.map.results().iter().filter_map(|&candidate| nested(candidate)) {
         let inner = MapUser::wrap(inner).applied(rw);
         let shift =
@@ -76,7 +79,8 @@ fn follows_its_inputs(ir: &Ir, op: Op) -> bool {
     makers.all(|maker| maker.block(ir) != op.block(ir) || maker.is_before(ir, op))
 }
 
-/// Orders linear candidates by their coefficients.
+/// `min (d0 + 1, 4)` becomes `min (4, d0 + 1)`: linear candidates are ordered by their coefficients, which changes no
+/// value.
 pub(in crate::affine) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> Option<()> {
     let old = op.applied(rw);
     let keyed = old.map.results().iter().map(|&result| Some((old.coefficients(result)?, result)));
@@ -88,7 +92,8 @@ pub(in crate::affine) fn sort_candidates(rw: &mut Rewriter<'_>, op: MapUser) -> 
     rebuild(rw, op, &old.with_results(&keyed.iter().map(|entry| entry.1).collect::<Exprs>()))
 }
 
-/// Runs the region that `0 == 0` or `1 == 0`, the full and the empty set, leads to.
+/// `if (0 == 0) { a } else { b }` becomes `a`, and with `1 == 0` it becomes `b`. Only if no op needs the conditional as
+/// its parent.
 pub(in crate::affine) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let &[(side, true)] = op.set(rw).constraints() else { return None };
     let region = op.region(rw, side.as_constant().filter(|number| matches!(number, 0 | 1))? as usize);

@@ -13,11 +13,13 @@ fn target(ir: &Folder<'_>, op: Op) -> Type {
     op.result_type(ir, 0).element_or_self()
 }
 
+/// A constant is cut or widened, with its sign if `SIGNED`.
 pub(in crate::arith) fn resize<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let width = target(ir, op).storage_width()?;
     fold_unary(ir, op, |value: ApInt| Some(value.resize(width, SIGNED)))
 }
 
+/// `ext(ext(x))` becomes `ext(x)`. Only if both have the same signedness.
 pub(in crate::arith) fn extend<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let input = op.operand(ir, 0);
     match if SIGNED { input_behind::<ExtSI>(ir, input) } else { input_behind::<ExtUI>(ir, input) } {
@@ -26,10 +28,13 @@ pub(in crate::arith) fn extend<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) 
     }
 }
 
+/// `trunci(ext(x))` becomes `x` or `trunci(x)`, as it keeps none of the new bits. `trunci(trunci(x))` becomes
+/// `trunci(x)`.
 pub(in crate::arith) fn truncate(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let input = op.operand(ir, 0);
     if let Some(source) = input_behind::<ExtUI>(ir, input).or_else(|| input_behind::<ExtSI>(ir, input)) {
-        let (from, to) = (source.ty(ir).element_or_self(), target(ir, op));
+        let from = source.ty(ir).element_or_self();
+        let to = target(ir, op);
         if from == to {
             return Some(source.into());
         }
@@ -56,6 +61,7 @@ fn convert_exactly(ir: &Folder<'_>, op: Op, rounding: Rounding) -> Option<Folded
     })
 }
 
+/// `extf(truncf(x))` becomes `x`. Only if both have `contract`, which allows leaving out a rounding.
 pub(in crate::arith) fn extend_float(ir: &mut Folder<'_>, extension: ExtF) -> Option<Folded> {
     let may_contract = |flags: Option<Attr>| flags.and_then(Attr::as_enum).is_some_and(|flags| flags & CONTRACT != 0);
     if let Some(inner) = extension.input(ir).producer::<TruncF>(ir)
@@ -68,17 +74,30 @@ pub(in crate::arith) fn extend_float(ir: &mut Folder<'_>, extension: ExtF) -> Op
     convert_exactly(ir, *extension, Rounding::NearestEven)
 }
 
-/// Whether every number of the format `narrow` is one of `wide`.
+/// Whether every value of the format `narrow` is one of `wide`.
 fn is_subset(narrow: FloatFormat, wide: FloatFormat) -> bool {
-    let survives = |value: ApFloat| value.convert(wide, Rounding::NearestEven).1;
+    let survives = |value: ApFloat| {
+        let (converted, _) = value.convert(wide, Rounding::NearestEven);
+        converted.convert(narrow, Rounding::NearestEven).0 == value
+    };
     let least = ApFloat::from_bits(narrow, narrow.has_zero().into());
-    narrow.precision() <= wide.precision() && survives(ApFloat::largest(narrow, false)) && survives(least)
+    let has_zeros = !narrow.has_zero() || survives(-ApFloat::zero(narrow));
+    let has_specials = (wide.has_infinity() || !narrow.has_infinity()) && (wide.has_nan() || !narrow.has_nan());
+    narrow.precision() <= wide.precision()
+        && survives(ApFloat::largest(narrow, false))
+        && survives(least)
+        && has_zeros
+        && has_specials
 }
 
+/// `truncf(extf(x))` becomes `x` or `truncf(x)`. Only if the extension is exact: a wider format may lack range, or
+/// `-0.0`.
 pub(in crate::arith) fn truncate_float(ir: &mut Folder<'_>, truncation: TruncF) -> Option<Folded> {
-    let (op, input) = (*truncation, truncation.input(ir));
+    let op = *truncation;
+    let input = truncation.input(ir);
     if let Some(source) = input_behind::<ExtF>(ir, input) {
-        let (from, to) = (source.ty(ir).element_or_self(), target(ir, op));
+        let from = source.ty(ir).element_or_self();
+        let to = target(ir, op);
         if is_subset(from.float_format()?, input.ty(ir).element_or_self().float_format()?) {
             if from.width() > to.width() {
                 return reroute(ir, op, 0, source);
@@ -91,18 +110,22 @@ pub(in crate::arith) fn truncate_float(ir: &mut Folder<'_>, truncation: TruncF) 
     convert_exactly(ir, op, rounding(truncation.roundingmode(ir)))
 }
 
+/// A constant is rounded to the nearest float, a tie to the even one.
 pub(in crate::arith) fn to_float<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let format = target(ir, op).float_format()?;
     fold_unary(ir, op, |value: ApInt| Some(ApFloat::from_int(format, &value, SIGNED)))
 }
 
+/// A constant is rounded toward zero. One that does not fit gives poison, and stays.
 pub(in crate::arith) fn to_integer<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let width = target(ir, op).width()?;
     fold_unary(ir, op, |value: ApFloat| value.to_int(width, SIGNED))
 }
 
+/// A constant keeps its bits.
 pub(in crate::arith) fn bitcast(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    let (constant, ty) = (ir.constant(0)?, op.result_type(ir, 0));
+    let constant = ir.constant(0)?;
+    let ty = op.result_type(ir, 0);
     if is_poison(constant) && !ty.is_shaped() {
         return Some(constant.into());
     }

@@ -11,8 +11,11 @@ use crate::arith::{FloatPredicate, IntPredicate};
 use crate::shared::constants::{element_bytes, filled, zip};
 use crate::ub::attrs::is_poison;
 
+/// `x <= x` becomes true, and so on. For an `i1`, `x == 1`, `x != 0` and `ext(x) != 0` become `x`. `1 < x` becomes
+/// `x > 1`, in the same signedness.
 pub(in crate::arith) fn integers(ir: &mut Folder<'_>, comparison: CmpI) -> Option<Folded> {
-    let (op, predicate) = (*comparison, IntPredicate::of(comparison.predicate(ir)));
+    let op = *comparison;
+    let predicate = IntPredicate::of(comparison.predicate(ir));
     let (lhs, rhs) = pair(ir, op);
     if lhs == rhs {
         let holds = ApInt::from_bool(predicate.holds_for(Some(Ordering::Equal)));
@@ -43,14 +46,18 @@ pub(in crate::arith) fn integers(ir: &mut Folder<'_>, comparison: CmpI) -> Optio
         .map(Folded::from)
 }
 
-/// Only scalars fold, as in mlir-opt. One NaN is enough to decide.
+/// `x < NaN` becomes false, or true for an unordered predicate: one NaN is enough to decide. `x == x` stays, as `x` may
+/// be one. Only scalars fold, as in mlir-opt.
 pub(in crate::arith) fn floats(ir: &mut Folder<'_>, comparison: CmpF) -> Option<Folded> {
     let [lhs, rhs] = [0, 1].map(|index| ir.constant(index).and_then(Attr::as_float));
     let nan = lhs.into_iter().chain(rhs).find(|value| value.is_nan());
-    let (lhs, rhs) = (nan.or(lhs)?, nan.or(rhs)?);
+    let lhs = nan.or(lhs)?;
+    let rhs = nan.or(rhs)?;
     Some(Attr::bool(FloatPredicate::of(comparison.predicate(ir)).holds(lhs, rhs)).into())
 }
 
+/// `select(c, x, x)`, `select(true, x, y)` and `select(c, x, poison)` become `x`, and `select(c, true, false)` becomes
+/// `c`. `select(x == y, x, y)` becomes `y` for integers only: equal floats may be different zeros.
 pub(in crate::arith) fn select(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (&[condition, if_true, if_false], &[known, known_true, known_false]) = (op.operands(ir), ir.constants()) else {
         return None;

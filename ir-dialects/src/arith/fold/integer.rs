@@ -34,6 +34,7 @@ fn other_of((first, second): (Value, Value), known: Value) -> Option<Value> {
     if second == known { Some(first) } else { (first == known).then_some(second) }
 }
 
+/// `x + 0` and `(x - y) + y` become `x`. Wrapping sums undo each other exactly.
 pub(in crate::arith) fn add(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if rhs_is(ir, ApInt::is_zero) {
@@ -46,6 +47,7 @@ pub(in crate::arith) fn add(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     }
 }
 
+/// `x - x` becomes 0; `x - 0` and `(x + y) - y` become `x`. Wrapping sums undo each other exactly.
 pub(in crate::arith) fn sub(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if lhs == rhs
@@ -62,6 +64,7 @@ pub(in crate::arith) fn sub(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     }
 }
 
+/// `x * 0` becomes 0, and `x * 1` becomes `x`.
 pub(in crate::arith) fn mul(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     if rhs_is(ir, ApInt::is_zero) {
         return Some(op.operand(ir, 1).into());
@@ -69,6 +72,8 @@ pub(in crate::arith) fn mul(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     with_neutral(ir, op, ApInt::is_one, |a, b| Some(a * b))
 }
 
+/// `x / 1` and `(x * y) / y` become `x`. The second only if the product promises not to wrap, in the signedness of the
+/// division.
 pub(in crate::arith) fn div<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     let no_wrap = if SIGNED { NO_SIGNED_WRAP } else { NO_UNSIGNED_WRAP };
@@ -82,20 +87,24 @@ pub(in crate::arith) fn div<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> 
     with_neutral(ir, op, ApInt::is_one, if SIGNED { ApInt::sdiv } else { ApInt::udiv })
 }
 
+/// `ceildivui(x, 1)` becomes `x`.
 pub(in crate::arith) fn ceil_div_unsigned(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     with_neutral(ir, op, ApInt::is_one, ApInt::ceil_udiv)
 }
 
+/// `ceildivsi(x, 1)` becomes `x`.
 pub(in crate::arith) fn ceil_div_signed(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     // mlir-opt leaves the least value alone, and so the output stays the same as its.
     let is_left_alone = |a: &ApInt, b: &ApInt| a.is_signed_min() || b.is_signed_min() && !a.is_zero();
     with_neutral(ir, op, ApInt::is_one, |a, b| a.ceil_sdiv(b).filter(|_| !is_left_alone(a, b)))
 }
 
+/// `floordivsi(x, 1)` becomes `x`.
 pub(in crate::arith) fn floor_div(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     with_neutral(ir, op, ApInt::is_one, ApInt::floor_sdiv)
 }
 
+/// `x % 1` becomes 0. That holds for a signed `i1` too, whose 1 is -1.
 pub(in crate::arith) fn rem<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     if rhs_is(ir, ApInt::is_one) {
         return zero(ir, op);
@@ -112,6 +121,7 @@ fn complement_mask(ir: &Ir, (lhs, rhs): (Value, Value)) -> Option<Value> {
     mask(rhs, lhs).or_else(|| mask(lhs, rhs))
 }
 
+/// `x & 0` and `x & ~x` become 0, `x & -1` becomes `x`, and `(x & y) & y` becomes `x & y`.
 pub(in crate::arith) fn and(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if rhs_is(ir, ApInt::is_zero) {
@@ -127,6 +137,7 @@ pub(in crate::arith) fn and(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     absorbing(lhs, rhs).or_else(|| absorbing(rhs, lhs)).or_else(|| compute(ir, op, |a, b| Some(a & b)))
 }
 
+/// `x | 0` becomes `x`; `x | -1` and `x | ~x` become -1.
 pub(in crate::arith) fn or(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if rhs_is(ir, ApInt::is_zero) {
@@ -138,6 +149,7 @@ pub(in crate::arith) fn or(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     complement_mask(ir, (lhs, rhs)).map(Folded::from).or_else(|| compute(ir, op, |a, b| Some(a | b)))
 }
 
+/// `x ^ x` becomes 0; `x ^ 0` and `(x ^ y) ^ y` become `x`.
 pub(in crate::arith) fn xor(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if rhs_is(ir, ApInt::is_zero) {
@@ -150,6 +162,7 @@ pub(in crate::arith) fn xor(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     undone(lhs, rhs).or_else(|| undone(rhs, lhs)).map(Folded::from).or_else(|| compute(ir, op, |a, b| Some(a ^ b)))
 }
 
+/// `x << 0` and `x >> 0` become `x`. A shift by the width or more is poison, and stays.
 fn shift(ir: &Folder<'_>, op: Op, shift: impl Fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
     if rhs_is(ir, ApInt::is_zero) {
         return Some(op.operand(ir, 0).into());
@@ -169,7 +182,8 @@ pub(in crate::arith) fn shift_right<const SIGNED: bool>(ir: &mut Folder<'_>, op:
     shift(ir, op, if SIGNED { ApInt::ashr } else { ApInt::lshr })
 }
 
-/// The greater operand if `MAX`, and else the lesser.
+/// The greater operand if `MAX`, and else the lesser. `max(x, x)` and `max(x, least)` become `x`, and
+/// `max(x, greatest)` that bound, which is taken in the signedness of the op.
 pub(in crate::arith) fn extreme<const SIGNED: bool, const MAX: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(ir, op);
     if lhs == rhs {
@@ -193,6 +207,7 @@ fn both(first: Folded, second: Folded) -> Option<Folded> {
     Some(first.into_iter().chain(second).collect())
 }
 
+/// `addui_extended(x, 0)` becomes `x` and no carry.
 pub(in crate::arith) fn add_extended(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     let carry_type = op.result_type(ir, 1);
     if rhs_is(ir, ApInt::is_zero) {
@@ -202,6 +217,8 @@ pub(in crate::arith) fn add_extended(ir: &mut Folder<'_>, op: Op) -> Option<Fold
     both(compute(ir, op, |a, b| Some(a + b))?, combine_operands(ir, carry_type, carry)?.into())
 }
 
+/// The halves of `x * 0` are 0. Those of `x * 1` are `x` and 0 only if it is unsigned: otherwise the high half has the
+/// sign.
 pub(in crate::arith) fn mul_extended<const SIGNED: bool>(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
     if rhs_is(ir, ApInt::is_zero) {
         return Some([ir.constant(1)?; 2].into_iter().collect());

@@ -1,5 +1,8 @@
 //! The folds of `arith` ops. Each tries its identities before it computes on constants, so `sNaN - 0` stays
 //! signaling.
+//!
+//! Constants are computed exactly in the op's own type, and an `index` is taken to have 64 bits. Where an op would give
+//! poison or be undefined, a fold may give any value.
 
 pub(super) mod cast;
 pub(super) mod compare;

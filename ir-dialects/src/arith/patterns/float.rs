@@ -12,11 +12,13 @@ use crate::arith::{FloatPredicate, IntPredicate, build};
 use crate::shared::constants::integer_range;
 use crate::shared::edits::replace;
 
-/// `-a * -b` becomes `a * b`, and likewise for a quotient.
+/// `-a * -b` becomes `a * b`, and likewise for a quotient. The signs cancel exactly, so no flag is needed.
 pub(in crate::arith) fn cancel_negations(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (lhs, rhs) = pair(rw, op);
     let sources = [input_behind::<NegF>(rw, lhs)?, input_behind::<NegF>(rw, rhs)?];
-    (sources[0].ty(rw) == sources[1].ty(rw) && sources != [lhs, rhs]).then_some(())?;
+    if sources[0].ty(rw) != sources[1].ty(rw) || sources == [lhs, rhs] {
+        return None;
+    }
     let state = OpState::new(op.name(rw), merged_location(rw, op, &[lhs, rhs]));
     let state = state.operands(&sources).result(op.result_type(rw, 0));
     replace(rw, op, state.with_optional("fastmath", op.property_at(rw, 0)))
@@ -47,38 +49,50 @@ impl Converted {
         self.width - u32::from(self.is_signed)
     }
 
+    /// Whether some of the integers lie beyond the greatest float.
+    fn may_overflow(&self) -> bool {
+        ApFloat::largest(self.format, false).to_int(self.magnitude_bits(), false).is_some()
+    }
+
     /// Whether rounding the integer could change how it compares with `bound`.
     fn rounding_matters_near(&self, bound: ApFloat) -> bool {
-        if self.width <= self.format.precision() {
-            return false;
-        }
-        if bound.is_infinite() || !self.format.has_infinity() {
-            return ApFloat::largest(self.format, false).to_int(self.magnitude_bits(), false).is_some();
+        // An overflow to infinity keeps its order with every finite bound.
+        if self.may_overflow() && (bound.is_infinite() || !self.format.has_infinity()) {
+            return true;
         }
         let magnitude = bound.abs().to_int(self.magnitude_bits() + 1, false);
-        magnitude.is_some_and(|whole| whole.width() - whole.leading_zeros() > self.format.precision())
+        self.width > self.format.precision()
+            && magnitude.is_some_and(|whole| whole.width() - whole.leading_zeros() > self.format.precision())
     }
 }
 
-/// `truncf(sitofp(x))` becomes one conversion, where rounding twice gives what rounding once does.
+/// `truncf(sitofp(x))` becomes `sitofp(x)`. Only where rounding twice gives what rounding once does: the first step is
+/// exact, or all that it rounds overflows in the second.
 pub(in crate::arith) fn truncated_conversion(rw: &mut Rewriter<'_>, truncation: TruncF) -> Option<()> {
     let middle = truncation.input(rw);
     let source = Converted::behind(rw, middle).filter(|_| truncation.roundingmode(rw).is_none())?;
-    let (target, precision) = (truncation.result_type(rw, 0).element_or_self(), source.format.precision());
+    let target = truncation.result_type(rw, 0).element_or_self();
+    let precision = source.format.precision();
     let rounded_ones_overflow = ApFloat::largest(target.float_format()?, false).to_int(precision - 1, false).is_some();
-    (source.magnitude_bits() <= precision || rounded_ones_overflow).then_some(())?;
+    let is_exact = source.magnitude_bits() <= precision && !source.may_overflow();
+    if !(is_exact || rounded_ones_overflow && source.format.has_infinity()) {
+        return None;
+    }
     merge_casts(rw, *truncation, middle.op(rw)?.name(rw), source.integer)
 }
 
-/// Compares a converted integer with a constant as integers.
+/// `sitofp(x) < 2.5` becomes `x <= 2`, in the signedness of the conversion. Only if no integer is rounded onto or
+/// across the bound.
 pub(in crate::arith) fn compare_before_conversion(rw: &mut Rewriter<'_>, comparison: CmpF) -> Option<()> {
-    let (op, (lhs, rhs)) = (*comparison, pair(rw, *comparison));
+    let op = *comparison;
+    let (lhs, rhs) = pair(rw, *comparison);
     let bound = rhs.constant(rw)?.as_float().filter(|bound| !bound.is_nan())?;
     let source = Converted::behind(rw, lhs)?;
     if source.rounding_matters_near(bound) || !source.format.has_sign() {
         return None;
     }
-    let (predicate, location) = (FloatPredicate::of(comparison.predicate(rw)), op.location(rw));
+    let predicate = FloatPredicate::of(comparison.predicate(rw));
+    let location = op.location(rw);
     let [below, at, above] = [Less, Equal, Greater].map(|order| predicate.holds_for(Some(order)));
     let mut decide = |holds: bool| replace(rw, op, build::constant(Attr::bool(holds), location));
 

@@ -46,7 +46,8 @@ fn as_offset(ir: &Ir, op: Op) -> Option<(Form, Value, &'static ApInt)> {
     }
 }
 
-/// `(x + 1) - 3` becomes `x + -2`, and so on for each way to nest two sums or differences.
+/// `(x + 1) - 3` becomes `x + -2`, and so on for each way to nest two sums or differences. Wrapping sums may be
+/// regrouped; a promise not to wrap stays only if both made it and the new constant keeps it.
 pub(in crate::arith) fn merge_constant_terms(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     use Form::{From, Minus, Plus};
     let (outer_form, middle, outer) = as_offset(rw, op)?;
@@ -80,54 +81,64 @@ pub(in crate::arith) fn merge_constant_terms(rw: &mut Rewriter<'_>, op: Op) -> O
         kept = 0;
     }
 
-    let (ty, location) = (op.result_type(rw, 0), merged_location(rw, op, &[middle]));
+    let ty = op.result_type(rw, 0);
+    let location = merged_location(rw, op, &[middle]);
     let constant = rw.value(build::constant(Attr::integer(ty, merged), location));
     let name = if form == Plus { AddI::NAME } else { SubI::NAME };
     let operands = if form == From { [constant, unknown] } else { [unknown, constant] };
     replace(rw, op, with_flags(name, operands, ty, kept, location))
 }
 
-/// `(x * 2) * 3` becomes `x * 6`.
+/// `(x * 2) * 3` becomes `x * 6`. `nsw` stays only if both had it and the constant does not wrap. If that wraps
+/// unsigned, `nuw` left only 0 for `x`.
 pub(in crate::arith) fn merge_constant_factors(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (middle, outer) = pair(rw, op);
     let inner_op = *middle.producer::<MulI>(rw).filter(|&inner| *inner != op)?;
     let (unknown, inner) = pair(rw, inner_op);
-    let (outer, inner) = (scalar(rw, outer)?, scalar(rw, inner)?);
+    let outer = scalar(rw, outer)?;
+    let inner = scalar(rw, inner)?;
     let mut kept = flags(rw, op) & flags(rw, inner_op);
     if kept != 0 && inner.checked_smul(outer).is_none() {
         kept &= !NO_SIGNED_WRAP;
     }
-    let (ty, location) = (op.result_type(rw, 0), merged_location(rw, op, &[middle]));
+    let ty = op.result_type(rw, 0);
+    let location = merged_location(rw, op, &[middle]);
     let constant = rw.value(build::constant(Attr::integer(ty, inner * outer), location));
     replace(rw, op, with_flags(MulI::NAME, [unknown, constant], ty, kept, location))
 }
 
-/// `x + y * -1` becomes `x - y`.
+/// `x + y * -1` becomes `x - y`, with no promise about wrapping.
 pub(in crate::arith) fn add_negated(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (lhs, rhs) = pair(rw, op);
     let (minuend, product, subtrahend) = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(|(other, product)| {
         let (input, factor) = pair_behind::<MulI>(rw, product)?;
         is_int(factor.constant(rw), ApInt::is_all_ones).then_some((other, product, input))
     })?;
-    let (ty, location) = (op.result_type(rw, 0), merged_location(rw, op, &[product]));
+    let ty = op.result_type(rw, 0);
+    let location = merged_location(rw, op, &[product]);
     replace(rw, op, with_flags(SubI::NAME, [minuend, subtrahend], ty, 0, location))
 }
 
-/// `(a - b) - a` becomes `0 - b`.
+/// `(a - b) - a` becomes `0 - b`. If neither step wraps, the new one does not, so the flags that both have stay.
 pub(in crate::arith) fn cancel_minuend(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (lhs, rhs) = pair(rw, op);
     let (_, subtrahend) = pair_behind::<SubI>(rw, lhs).filter(|inner| inner.0 == rhs)?;
     let ty = op.result_type(rw, 0);
-    let (zero, kept) = (Attr::zero(ty)?, flags(rw, op) & flags(rw, lhs.op(rw)?));
+    let zero = Attr::zero(ty)?;
+    let kept = flags(rw, op) & flags(rw, lhs.op(rw)?);
     let location = merged_location(rw, op, &[lhs]);
     let zero = rw.value(build::constant(zero, location));
     replace(rw, op, with_flags(SubI::NAME, [zero, subtrahend], ty, kept, location))
 }
 
-/// An extended sum or product whose second result is unused becomes the plain op called `plain`.
+/// `addui_extended(a, b)` becomes `addi(a, b)`, the op called `plain`, and likewise a product. Only if the second
+/// result is unused; the first does not depend on signedness.
 pub(in crate::arith) fn drop_upper_part(rw: &mut Rewriter<'_>, op: Op, plain: OpName) -> Option<()> {
-    op.result(rw, 1).is_unused(rw).then_some(())?;
-    let (operands, lower) = (pair(rw, op).into(), op.result(rw, 0));
+    if !op.result(rw, 1).is_unused(rw) {
+        return None;
+    }
+    let operands = pair(rw, op).into();
+    let lower = op.result(rw, 0);
     let state = with_flags(plain, operands, lower.ty(rw), 0, op.location(rw));
     let value = rw.value(state);
     rw.replace_uses(lower, value);
@@ -135,10 +146,11 @@ pub(in crate::arith) fn drop_upper_part(rw: &mut Rewriter<'_>, op: Op, plain: Op
     Some(())
 }
 
-/// The halves of `x * 1` are `x` and copies of its sign.
+/// `mulsi_extended(x, 1)` becomes `x` and `extsi(x < 0)`: the high half holds copies of the sign.
 pub(in crate::arith) fn signed_product_with_one(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (lhs, rhs) = pair(rw, op);
-    let (ty, location) = (lhs.ty(rw), op.location(rw));
+    let ty = lhs.ty(rw);
+    let location = op.location(rw);
     // The one of `i1` is -1, and nothing extends to `index`.
     if !is_int(rhs.constant(rw), ApInt::is_one) || ty.element_or_self().width()? == 1 || lhs.op(rw) == Some(op) {
         return None;

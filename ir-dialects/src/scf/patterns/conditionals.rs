@@ -1,6 +1,6 @@
 //! The patterns of `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
-use ir_core::interfaces::Callable;
+use ir_core::interfaces::{Branch, Callable};
 use ir_core::{Attr, InsertPoint, Ir, Op, OpView, Region, Rewriter, Types, Value, Values, Walk};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -11,7 +11,8 @@ use crate::scf::lower::inline_blocks;
 use crate::scf::ops::{ExecuteRegion, If, IndexSwitch, Yield};
 use crate::shared::conditions::{FEW_USES, positions_in, set_to_bool};
 use crate::shared::edits::has_result_of;
-use crate::shared::regions::{block_of, exit_of, replace_by_region, with_regions_of, yielded};
+use crate::shared::regions::{block_of, can_dissolve, exit_of, replace_by_region, with_regions_of, yielded};
+use crate::ub::ops::Unreachable;
 
 /// From this length on, a row of ops in one block is rewritten in one step. One by one, each step would
 /// cost as much as the whole row.
@@ -46,7 +47,8 @@ fn polarity(ir: &Ir, op: Op, condition: Value) -> Option<(If, bool)> {
     is_related.then_some((op, own == condition))
 }
 
-/// Neighbouring conditionals on one condition, or on its negation, become one.
+/// `if %c { a } else { b }; if %c { x } else { y }` becomes `if %c { a; x } else { b; y }`, and likewise with `!%c`.
+/// Only for neighbours, so that nothing changes its order.
 pub(in crate::scf) fn merge_with_previous(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let first = op.previous(rw)?.cast::<If>(rw)?;
     let condition = first.condition(rw);
@@ -60,7 +62,8 @@ pub(in crate::scf) fn merge_with_previous(rw: &mut Rewriter<'_>, op: If) -> Opti
     rw.set_insert_point(InsertPoint::Before(*row.last()?.0));
     let merged = If::wrap(rw.insert(If::at(op.location(rw)).operand(condition).results(&types)));
     for holds in [true, false] {
-        let (target, mut values) = (merged.branch(rw, holds), Values::new());
+        let target = merged.branch(rw, holds);
+        let mut values = Values::new();
         for &(member, is_same) in &row {
             let source = member.branch(rw, holds == is_same);
             values.extend_from_slice(member.yielded(rw, holds == is_same));
@@ -117,26 +120,32 @@ fn is_used_only_later(ir: &Ir, op: Op) -> bool {
     op.results(ir).iter().all(|result| result.users(ir).all(is_later))
 }
 
-/// `if a { if b { x } }` becomes `if a && b { x }`.
+/// `if %a { if %b { x } }` becomes `if %a && %b { x }`. Only if neither does anything else, and both give the same when
+/// `%b` fails as when `%a` does. `%b` may be poison where `%a` fails, which `andi` would pass on and `select` does not.
 pub(in crate::scf) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let inner = op.then_region(rw).entry(rw)?.first_op(rw)?.cast::<If>(rw)?;
     if inner.next(rw)?.next(rw).is_some() || !op.has_idle_else(rw) || !inner.has_idle_else(rw) {
         return None;
     }
-    let (mut if_true, if_false) = (Values::from(op.yielded(rw, true)), Values::from(op.yielded(rw, false)));
+    let mut if_true = Values::from(op.yielded(rw, true));
+    let if_false = Values::from(op.yielded(rw, false));
     // The results that the inner condition has no say in.
     let mut selected: SmallVec<[usize; 4]> = SmallVec::new();
     for (position, value) in if_true.iter_mut().enumerate() {
         if value.op(rw) == Some(*inner) {
             let index = value.index(rw);
-            (inner.yielded(rw, false)[index] == if_false[position]).then_some(())?;
+            if inner.yielded(rw, false)[index] != if_false[position] {
+                return None;
+            }
             *value = inner.yielded(rw, true)[index];
         } else {
             selected.push(position);
         }
     }
-    let (condition, location) = (op.condition(rw), op.location(rw));
-    let both = rw.value(binary(BinaryOp::AndI, condition, inner.condition(rw), location));
+    let condition = op.condition(rw);
+    let location = op.location(rw);
+    let never = rw.value(constant(Attr::bool(false), location));
+    let both = rw.value(select(condition, inner.condition(rw), never, location));
     let merged = rw.insert(If::at(location).operand(both).results(&op.result_types(rw)));
     let mut results = Values::from(merged.results(rw));
     rw.set_insert_point(InsertPoint::Before(merged));
@@ -153,7 +162,7 @@ pub(in crate::scf) fn merge_with_nested(rw: &mut Rewriter<'_>, op: If) -> Option
     Some(())
 }
 
-/// In each region the condition is known.
+/// `if %c { use %c } else { use %c }` becomes `if %c { use true } else { use false }`.
 pub(in crate::scf) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let condition = op.condition(rw);
     if condition.has_one_use(rw) || condition.constant(rw).is_some() {
@@ -172,7 +181,8 @@ pub(in crate::scf) fn propagate_condition(rw: &mut Rewriter<'_>, op: If) -> Opti
 fn uses_in(ir: &Ir, region: Region, value: Value) -> SmallVec<[(Op, usize); 4]> {
     let is_inside = |user: Op| user.parent_region(ir).is_some_and(|home| region.contains(ir, home));
     if value.uses(ir).nth(FEW_USES).is_some() {
-        let (mut places, mut seen) = (SmallVec::new(), 0);
+        let mut places = SmallVec::new();
+        let mut seen = 0;
         let is_complete = region.walk(ir, &mut |user| {
             places.extend(positions_in(ir, user, value));
             seen += 1;
@@ -185,7 +195,8 @@ fn uses_in(ir: &Ir, region: Region, value: Value) -> SmallVec<[(Op, usize); 4]> 
     value.uses(ir).map(|operand| (operand.op(), operand.index())).filter(|place| is_inside(place.0)).collect()
 }
 
-/// A result for which both regions yield a value from outside is an `arith.select`.
+/// `if %c { yield %x } else { yield %y }` becomes `select(%c, %x, %y)`, result by result. Only for values from outside,
+/// which are computed either way.
 pub(in crate::scf) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let is_inner = |ir: &Ir, index: usize| {
         [true, false].into_iter().any(|holds| op.yielded(ir, holds)[index].region(ir) == Some(op.branch(ir, holds)))
@@ -197,7 +208,8 @@ pub(in crate::scf) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Opti
     if has_result_of(rw, *op, &if_true) || has_result_of(rw, *op, &if_false) {
         return None;
     }
-    let (condition, location) = (op.condition(rw), op.location(rw));
+    let condition = op.condition(rw);
+    let location = op.location(rw);
     let types: Types = kept.iter().map(|&index| op.result_type(rw, index)).collect();
     let smaller = with_regions_of(rw, If::at(location).operand(condition).results(&types), *op);
     rw.set_insert_point(InsertPoint::Before(smaller));
@@ -214,17 +226,20 @@ pub(in crate::scf) fn select_outer_values(rw: &mut Rewriter<'_>, op: If) -> Opti
     Some(())
 }
 
+/// `if true { a } else { b }` becomes `a`. Only if no op of `a` needs the conditional as its parent.
 pub(in crate::scf) fn take_known_branch(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let region = op.branch(rw, op.condition(rw).constant(rw)?.as_bool()?);
     replace_by_region(rw, *op, region, &[])
 }
 
-/// A result that is `true` in one region and `false` in the other is the condition, or its negation.
-/// Such constants are normally outside, but not before they have been hoisted.
+/// `if %c { yield true } else { yield false }` becomes `%c`, and the reverse `!%c`. Such constants are normally
+/// outside, but not before they have been hoisted.
 pub(in crate::scf) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<()> {
     let mut changed = None;
     for index in 0..op.results(rw).len() {
-        let (result, condition, location) = (op.result(rw, index), op.condition(rw), op.location(rw));
+        let result = op.result(rw, index);
+        let condition = op.condition(rw);
+        let location = op.location(rw);
         let known = |holds| op.yielded(rw, holds)[index].constant(rw)?.as_bool();
         let same = match (known(true), known(false)) {
             _ if result.is_unused(rw) || result == condition => continue,
@@ -241,28 +256,41 @@ pub(in crate::scf) fn reuse_condition(rw: &mut Rewriter<'_>, op: If) -> Option<(
     changed
 }
 
+/// `index_switch 1 case 1 { a } default { b }` becomes `a`. Only if no op of `a` needs the switch as its parent.
 pub(in crate::scf) fn take_known_case(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
     let region = op.region_for(rw, op.selector(rw).constant_int(rw)?);
     replace_by_region(rw, *op, region, &[])
 }
 
-/// Replaces an `scf.execute_region` by its ops, if there is one block or the parent may have many.
+/// `execute_region { a }` becomes `a`. Several blocks need a parent that may have many, and terminators that mean the
+/// same there: an unknown one that leaves the region would leave the function.
 pub(in crate::scf) fn inline_region(rw: &mut Rewriter<'_>, op: ExecuteRegion) -> Option<()> {
-    let (body, parent) = (Some(op.body(rw)).filter(|_| op.no_inline(rw).is_none())?, op.parent(rw)?);
+    let body = Some(op.body(rw)).filter(|_| op.no_inline(rw).is_none())?;
     if body.only_block(rw).is_some() && exit_of(rw, body).is::<Yield>(rw) {
         return replace_by_region(rw, *op, body, &[]);
     }
-    if !parent.is::<ExecuteRegion>(rw) && parent.interface::<dyn Callable>(rw).is_none() {
+    let parent = op.parent(rw)?;
+    if !parent.is::<ExecuteRegion>(rw) && parent.interface::<dyn Callable>(rw).is_none() || !can_join_parent(rw, op) {
         return None;
     }
     // Each one cuts its block and moves all that follows, so many are best taken from the end.
-    let has_blocks = |later: &ExecuteRegion| later.no_inline(rw).is_none() && later.body(rw).only_block(rw).is_none();
+    let has_blocks = |later: &ExecuteRegion| later.body(rw).only_block(rw).is_none() && can_join_parent(rw, *later);
     let following = std::iter::successors(op.next(rw), |later| later.next(rw));
     let row: Vec<ExecuteRegion> = following.filter_map(|later| later.cast(rw)).filter(has_blocks).collect();
     if row.len() >= LONG_ROW {
-        row.into_iter().rev().for_each(|later| _ = inline_blocks(rw, later));
+        for later in row.into_iter().rev() {
+            inline_blocks(rw, later);
+        }
     }
     inline_blocks(rw, op)
+}
+
+fn can_join_parent(ir: &Ir, op: ExecuteRegion) -> bool {
+    let is_known =
+        |end: Op| end.is::<Yield>(ir) || end.is::<Unreachable>(ir) || end.interface::<dyn Branch>(ir).is_some();
+    op.no_inline(ir).is_none()
+        && op.blocks(ir).all(|block| block.last_op(ir).is_some_and(is_known))
+        && can_dissolve(ir, op.body(ir))
 }
 
 /// Makes the terminator of `region` pass these operands.

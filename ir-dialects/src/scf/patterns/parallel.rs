@@ -8,9 +8,10 @@ use crate::scf::trips::Trips;
 use crate::shared::edits::has_result_of;
 use crate::shared::mixed::Mixed;
 use crate::shared::permutations::without;
-use crate::shared::regions::{block_of, erase_arguments, exit_of, inline_combination, with_regions_of};
+use crate::shared::regions::{block_of, can_dissolve, erase_arguments, exit_of, inline_combination, with_regions_of};
 
-/// Removes the dimensions with one trip, or the whole loop if one has none.
+/// `parallel (%i, %j) = (0, 0) to (1, 8)` becomes `parallel (%j)`. With no dimension left it becomes its body, whose
+/// values are combined with the initial ones; with no trip, those initial values.
 pub(in crate::scf) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let trips_of = |dim: usize| Trips::of(rw, op.bounds(rw).map(|list| Mixed::Dynamic(list[dim])), true);
     let trips: SmallVec<[_; 4]> = (0..op.steps(rw).len()).map(trips_of).collect();
@@ -19,10 +20,15 @@ pub(in crate::scf) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Paralle
         .flatten()
         .find(|&&trips| trips != Trips::Several)
         .filter(|_| !has_result_of(rw, *op, op.operands(rw)))?;
-    let (mut results, lower) = (Values::from(op.initial(rw)), Values::from(op.lower(rw)));
+    let mut results = Values::from(op.initial(rw));
+    let lower = Values::from(op.lower(rw));
     let is_single: SmallVec<[bool; 4]> = trips.iter().map(|&trips| trips == Some(Trips::Once)).collect();
-    let (body, reduce) = (block_of(rw, op.body(rw)), exit_of(rw, op.body(rw)));
+    let body = block_of(rw, op.body(rw));
+    let reduce = exit_of(rw, op.body(rw));
     if !is_single.contains(&false) {
+        if !can_dissolve(rw, op.body(rw)) {
+            return None;
+        }
         rw.inline_block(body, InsertPoint::Before(*op), &lower);
         for (index, result) in results.iter_mut().enumerate() {
             *result = inline_combination(rw, reduce.region(rw, index), [*result, reduce.operand(rw, index)]);
@@ -41,7 +47,8 @@ pub(in crate::scf) fn drop_trivial_dimensions(rw: &mut Rewriter<'_>, op: Paralle
     Some(())
 }
 
-/// A loop that holds nothing but another gets its dimensions, if neither reduces and the box is rectangular.
+/// `parallel (%i) { parallel (%j) { a } }` becomes `parallel (%i, %j) { a }`. Only if neither reduces, and the inner
+/// bounds do not depend on `%i`.
 pub(in crate::scf) fn merge_with_nested(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
     let body = block_of(rw, op.body(rw));
     let inner = body.first_op(rw)?.cast::<Parallel>(rw).filter(|inner| inner.next(rw) == body.last_op(rw))?;

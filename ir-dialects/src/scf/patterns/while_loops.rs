@@ -8,7 +8,7 @@ use crate::arith::IntPredicate;
 use crate::arith::build::constant;
 use crate::arith::ops::CmpI;
 use crate::scf::ops::{If, While};
-use crate::shared::regions::{block_of, erase_arguments, exit_of, with_regions_of, yielded};
+use crate::shared::regions::{block_of, can_dissolve, erase_arguments, exit_of, with_result_types, yielded};
 
 impl While {
     /// Each value that the first region passes on, with the argument that it becomes in the body.
@@ -19,23 +19,26 @@ impl While {
     /// Puts a loop with the same regions at the insertion point, with a result for each value that is passed on.
     fn with_new_results(self, rw: &mut Rewriter<'_>) -> Values {
         let types = rw.types_of(self.decision(rw).values(rw));
-        let state = While::at(self.location(rw)).operands(self.initial(rw)).results(&types);
-        with_regions_of(rw, state, *self).results(rw).into()
+        with_result_types(rw, *self, &types).results(rw).into()
     }
 }
 
-/// If the condition is passed to the body, it is true there.
+/// `condition(%c) %c … do { ^bb(%a): use %a }` becomes `use true`: the body runs only if `%c` holds. The results keep
+/// it.
 pub(in crate::scf) fn propagate_condition(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let condition = op.decision(rw).condition(rw);
     let is_condition = |&(value, argument): &(Value, Value)| value == condition && !argument.is_unused(rw);
     let arguments: Values = op.forwarded(rw).filter(is_condition).map(|pair| pair.1).collect();
     arguments.first()?;
     let known = rw.value(constant(Attr::bool(true), op.location(rw)));
-    arguments.into_iter().for_each(|argument| rw.replace_uses(argument, known));
+    for argument in arguments {
+        rw.replace_uses(argument, known);
+    }
     Some(())
 }
 
-/// The body need not repeat the comparison that let it run, or its opposite.
+/// `condition(%x < %n) %x … do { ^bb(%a): %a < %n }` becomes `true` there, and the opposite test `false`. Only with the
+/// same predicate, signedness included, and the same `%n`, which is then from outside the loop.
 pub(in crate::scf) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let test = op.decision(rw).condition(rw).producer::<CmpI>(rw)?;
     let predicate = IntPredicate::of(test.predicate(rw));
@@ -57,15 +60,22 @@ pub(in crate::scf) fn reuse_comparison(rw: &mut Rewriter<'_>, op: While) -> Opti
     Some(())
 }
 
-/// If the first region passes on just its own arguments, it does so in their order.
+/// `^bb(%a, %b): condition(%c) %b, %a` becomes `condition(%c) %a, %b`, and the arguments of the body and the results
+/// swap too. Only if each argument is passed on exactly once.
 pub(in crate::scf) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
-    let (before, after, decision) = (block_of(rw, op.before(rw)), block_of(rw, op.after(rw)), op.decision(rw));
-    let (own, passed) = (before.arguments(rw), decision.values(rw));
+    let before = block_of(rw, op.before(rw));
+    let after = block_of(rw, op.after(rw));
+    let decision = op.decision(rw);
+    let own = before.arguments(rw);
+    let passed = decision.values(rw);
     if own == passed || own.len() != passed.len() || passed.iter().any(|value| value.argument_of(rw) != Some(before)) {
         return None;
     }
-    let (own, positions) = (Values::from(own), passed.iter().map(|value| value.index(rw)).collect::<Vec<_>>());
-    (positions.iter().collect::<FxHashSet<_>>().len() == own.len()).then_some(())?;
+    let own = Values::from(own);
+    let positions = passed.iter().map(|value| value.index(rw)).collect::<Vec<_>>();
+    if positions.iter().collect::<FxHashSet<_>>().len() != own.len() {
+        return None;
+    }
     rw.modify(decision, |ir| ir.set_operand_group(*decision, 1, &own));
     let aligned: Values = own.iter().map(|value| rw.add_argument(after, value.ty(rw), value.location(rw))).collect();
     for (old, &new) in positions.iter().enumerate() {
@@ -77,14 +87,21 @@ pub(in crate::scf) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -
     Some(())
 }
 
-/// What the first region does last, and only if the loop goes on, starts the body instead.
+/// `%r = if %c { a; yield %x } else { yield %y }; condition(%c) %r … do { b }` becomes
+/// `condition(%c) %y … do { a; b }`, where `b` uses `%x`. Only if nothing runs between the two, and the `else` region
+/// only yields.
 pub(in crate::scf) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     let decision = op.decision(rw);
     let guard = decision.previous(rw)?.cast::<If>(rw)?;
-    if guard.condition(rw) != decision.condition(rw) || !guard.has_idle_else(rw) {
+    if guard.condition(rw) != decision.condition(rw)
+        || !guard.has_idle_else(rw)
+        || !can_dissolve(rw, guard.then_region(rw))
+    {
         return None;
     }
-    let (guarded, after, count) = (guard.then_region(rw), block_of(rw, op.after(rw)), op.results(rw).len());
+    let guarded = guard.then_region(rw);
+    let after = block_of(rw, op.after(rw));
+    let count = op.results(rw).len();
     let mut passed = Values::from(decision.values(rw));
     for (position, value) in passed.iter_mut().enumerate() {
         if value.op(rw) == Some(*guard) {
@@ -95,7 +112,9 @@ pub(in crate::scf) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Opti
     }
     // The values of the first region that the moved ops need are passed on too.
     let mut users = Vec::new();
-    guarded.ops(rw).for_each(|inner| inner.walk_inner_first(rw, &mut |user| users.push(user)));
+    for inner in guarded.ops(rw) {
+        inner.walk_inner_first(rw, &mut |user| users.push(user));
+    }
     let mut arguments = FxHashMap::default();
     for value in users.into_iter().flat_map(|user| user.operands(rw).to_vec()).collect::<Vec<_>>() {
         if value.region(rw) == Some(op.before(rw)) && !arguments.contains_key(&value) {

@@ -44,30 +44,25 @@ pub(crate) fn edit_passed_values(ir: &mut Ir, op: Op, mut edit: impl FnMut(&Ir, 
     branch.set_all_successor_operands(ir, op, &lists);
 }
 
-/// What is to be added to edges, gathered so that each branch is rewritten once.
-pub(crate) struct Additions<T> {
+/// Values that edges must pass in addition, gathered so that each branch is rewritten once.
+#[derive(Default)]
+pub(crate) struct Additions {
     /// In the order of their first addition.
     branches: Vec<Op>,
-    by_branch: FxHashMap<Op, Vec<Vec<T>>>,
+    by_branch: FxHashMap<Op, Vec<Vec<Value>>>,
 }
 
-impl<T> Default for Additions<T> {
-    fn default() -> Self {
-        Self { branches: Vec::new(), by_branch: FxHashMap::default() }
-    }
-}
-
-impl<T: Clone> Additions<T> {
-    pub fn add(&mut self, ir: &Ir, edge: Use, item: T) {
+impl Additions {
+    pub fn add(&mut self, ir: &Ir, edge: Use, value: Value) {
         let lists = self.by_branch.entry(edge.op()).or_insert_with(|| {
             self.branches.push(edge.op());
             vec![Vec::new(); edge.op().successors(ir).len()]
         });
-        lists[edge.index()].push(item);
+        lists[edge.index()].push(value);
     }
 
     /// Each branch, with a list for each of its successors.
-    pub fn into_lists(self) -> impl Iterator<Item = (Op, Vec<Vec<T>>)> {
+    pub fn into_lists(self) -> impl Iterator<Item = (Op, Vec<Vec<Value>>)> {
         let Self { branches, mut by_branch } = self;
         branches.into_iter().filter_map(move |branch| by_branch.remove_entry(&branch))
     }

@@ -105,7 +105,7 @@ struct Merger {
     changed: Vec<Block>,
     /// The blocks that would have needed too many arguments. They still merge with their exact copies.
     exact_only: FxHashSet<Block>,
-    additions: Additions<Value>,
+    additions: Additions,
     has_merged: bool,
 }
 

@@ -2,7 +2,6 @@
 
 mod sources;
 
-use ir_core::builtin::UnrealizedCast;
 use ir_core::interfaces::{SlotAccess, SlotAllocation, SlotUse};
 use ir_core::{Block, Diagnostic, InsertPoint, Ir, Op, Region, Type, Value};
 use rustc_hash::FxHashMap;
@@ -40,9 +39,9 @@ impl Pass for Mem2Reg {
         // A slot whose address was stored in another may be free once that one is gone.
         loop {
             let before = waiting.len();
-            let mut holders = Holders::default();
-            waiting.retain(|&allocation| promote(ir, allocation, &mut flows, &mut holders).is_none());
-            pass_held_values(ir, holders);
+            let mut edits = Edits::default();
+            waiting.retain(|&allocation| promote(ir, allocation, &mut flows, &mut edits).is_none());
+            edits.apply(ir);
             if waiting.len() == before || waiting.is_empty() {
                 break;
             }
@@ -52,16 +51,43 @@ impl Pass for Mem2Reg {
     }
 }
 
-/// For each value that a branch must pass in addition, an op that keeps it among the uses, as it may yet be replaced.
-type Holders = Additions<Op>;
+/// What promoting some slots changes, apart from new arguments. It is applied at once, so that each branch is rewritten
+/// once and each use is moved once, however many slots a value is copied through.
+#[derive(Default)]
+struct Edits {
+    /// What each load gives. That may be the result of another.
+    loaded: FxHashMap<Value, Value>,
+    passed: Additions,
+    erased: Vec<Op>,
+}
 
-fn pass_held_values(ir: &mut Ir, holders: Holders) {
-    for (branch, lists) in holders.into_lists() {
-        edit_passed_values(ir, branch, |ir, successor, values| {
-            values.extend(lists[successor].iter().map(|holder| holder.operand(ir, 0)));
-        });
-        for holder in lists.into_iter().flatten() {
-            ir.erase_op(holder);
+impl Edits {
+    /// What `value` will be once all loads are gone.
+    fn resolve(&mut self, value: Value) -> Value {
+        let mut end = value;
+        while let Some(&next) = self.loaded.get(&end) {
+            end = next;
+        }
+        let mut link = value;
+        while link != end {
+            link = self.loaded.insert(link, end).unwrap_or(end);
+        }
+        end
+    }
+
+    fn apply(mut self, ir: &mut Ir) {
+        for (branch, lists) in std::mem::take(&mut self.passed).into_lists() {
+            edit_passed_values(ir, branch, |_, successor, values| values.extend_from_slice(&lists[successor]));
+        }
+        let erased = std::mem::take(&mut self.erased);
+        for &op in &erased {
+            ir.drop_references(op);
+        }
+        for op in erased {
+            if let Some(&result) = op.results(ir).first() {
+                ir.replace_uses(result, self.resolve(result));
+            }
+            ir.erase_op(op);
         }
     }
 }
@@ -106,15 +132,13 @@ fn usage(ir: &Ir, slot: Value, accesses: &Accesses) -> Option<Usage> {
     })
 }
 
-fn promote(ir: &mut Ir, allocation: Op, flows: &mut FxHashMap<Region, Flow>, holders: &mut Holders) -> Option<()> {
+fn promote(ir: &mut Ir, allocation: Op, flows: &mut FxHashMap<Region, Flow>, edits: &mut Edits) -> Option<()> {
     let interface = allocation.interface::<dyn SlotAllocation>(ir)?;
     let slot = *allocation.results(ir).first()?;
     let content = interface.content(ir, allocation)?;
     let region = allocation.parent_region(ir).filter(|region| slot.is_unused(ir) || !region.is_graph(ir))?;
-    let mut accesses = accesses(ir, slot, region)?;
+    let accesses = accesses(ir, slot, region)?;
     let flow = flows.entry(region).or_insert_with(|| Flow::new(ir, region));
-    // With dominators first, the users of a load are moved only once.
-    accesses.sort_by_cached_key(|entry| flow.tree.span(entry.0).map(|span| span.start));
     let usage = usage(ir, slot, &accesses)?;
     let sources = Sources::new(ir, flow, &usage);
     let meetings = sources.needed_meetings(ir, &usage);
@@ -123,26 +147,20 @@ fn promote(ir: &mut Ir, allocation: Op, flows: &mut FxHashMap<Region, Flow>, hol
     }
     let location = allocation.location(ir);
     let arguments = meetings.iter().map(|&block| (block, ir.add_argument(block, content, location))).collect();
-    let mut promotion = Promotion { ir, allocation, interface, slot, content, arguments, uninitialized: None };
+    let mut promotion = Promotion { ir, edits, allocation, interface, slot, content, arguments, uninitialized: None };
     for (block, ops) in &accesses {
         promotion.replace_loads(ops, sources.at_start(*block));
     }
     for &block in &meetings {
-        promotion.feed(block, &sources, holders);
+        promotion.feed(block, &sources);
     }
-    let ops = || accesses.iter().flat_map(|entry| entry.1.iter().copied());
-    for op in ops() {
-        ir.drop_references(op);
-    }
-    for op in ops() {
-        ir.erase_op(op);
-    }
-    ir.erase_op(allocation);
+    edits.erased.extend(accesses.into_iter().flat_map(|entry| entry.1).chain([allocation]));
     Some(())
 }
 
 struct Promotion<'a> {
     ir: &'a mut Ir,
+    edits: &'a mut Edits,
     allocation: Op,
     interface: &'a dyn SlotAllocation,
     slot: Value,
@@ -163,20 +181,19 @@ impl Promotion<'_> {
             let loaded = op.result(self.ir, 0);
             let mut value = self.value_of(source);
             // Only code that cannot run can load what it is about to store.
-            if value == loaded {
+            if self.edits.resolve(value) == loaded {
                 value = self.uninitialized();
             }
-            self.ir.replace_uses(loaded, value);
+            self.edits.loaded.insert(loaded, value);
         }
     }
 
     /// Finds what each branch to `meeting` must pass.
-    fn feed(&mut self, meeting: Block, sources: &Sources<'_>, holders: &mut Holders) {
+    fn feed(&mut self, meeting: Block, sources: &Sources<'_>) {
         for edge in meeting.uses(self.ir).collect::<Vec<_>>() {
-            let point = InsertPoint::Before(edge.op());
-            let value = self.value_of(sources.at_end(point.block(self.ir)));
-            let holder = self.ir.insert(point, UnrealizedCast::at(edge.op().location(self.ir)).operand(value));
-            holders.add(self.ir, edge, holder);
+            let source = edge.op().block(self.ir).map_or(Source::Nothing, |block| sources.at_end(block));
+            let value = self.value_of(source);
+            self.edits.passed.add(self.ir, edge, value);
         }
     }
 

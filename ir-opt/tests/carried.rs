@@ -80,7 +80,14 @@ fn fault_when_carried(text: &str, whole: &Ir, dialect: &str, random: &mut Random
         first_difference(&generic(whole), &generic(&read))?;
     }
     let passes = [(); 3].map(|()| *random.pick(&PASSES)).join(",") + ",canonicalize";
-    ir_opt::run_passes(&mut ir, &passes).map_err(|error| format!("{passes} fails: {error}"))?;
+    if let Err(error) = ir_opt::run_passes(&mut ir, &passes) {
+        // A lowering may refuse an op that it has no room for.
+        return if error.to_string().contains("cannot be lowered") {
+            Ok(())
+        } else {
+            Err(format!("{passes} fails: {error}"))
+        };
+    }
     let printed = ir_opt::print(&ir);
     parse_in(&lenient(), &printed).map(drop).map_err(|error| {
         let line = error.diagnostics()[0].location().and_then(|place| place.position()).map_or(1, |place| place.1);

@@ -282,7 +282,8 @@ fn ir_tblgen_takes_the_flags_of_llvm_tblgen() {
 fn every_switch_takes_true_and_false() {
     let generic = run(&["--mlir-print-op-generic"], FOLDABLE).out;
     assert_eq!(
-        run(&["-mlir-print-op-generic=true", "--upgrade=0", "--verify-diagnostics=false"], FOLDABLE).out,
+        run(&["-mlir-print-op-generic=true", "--upgrade=0", "--color=false", "--verify-diagnostics=false"], FOLDABLE)
+            .out,
         generic
     );
     assert_eq!(

@@ -55,6 +55,7 @@ fn settle_switches(mut arguments: impl Iterator<Item = OsString>, command: fn() 
     while let Some(argument) = arguments.next() {
         let setting = argument.to_str().and_then(|text| text.strip_prefix("--")?.split_once('='));
         match setting.and_then(|(name, value)| Some((name, truth(value)?))) {
+            Some(("color", is_on)) => settled.push(if is_on { "--color=always" } else { "--color=never" }.into()),
             Some((name, is_on)) if is_switch(name) => {
                 let switch = OsString::from(format!("--{name}"));
                 settled.retain(|earlier| *earlier != switch);

@@ -3,7 +3,7 @@
 use ir_core::{Attr, AttrKind, Diagnostic, Ir, Name, Op, SymbolTables, Traits, Visibility, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::symbols::{check_table, is_symbol};
+use super::symbols::{has_table, is_symbol};
 use crate::{Pass, PassContext, PassInfo, PassOutcome};
 
 pub(super) const INFO: PassInfo =
@@ -23,7 +23,9 @@ impl Pass for SymbolDce {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        check_table(ir, op)?;
+        if !has_table(ir, op)? {
+            return Ok(PassOutcome::Unchanged);
+        }
         let mut liveness = Liveness::default();
         op.for_each_unscoped_symbol(ir, &mut |name| liveness.mark_all_called(name));
         liveness.open_table(

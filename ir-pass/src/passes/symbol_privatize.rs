@@ -3,7 +3,7 @@
 use ir_core::{Attr, Diagnostic, Ir, Name, Op, Visibility};
 use rustc_hash::FxHashSet;
 
-use super::symbols::{check_table, is_symbol};
+use super::symbols::{has_table, is_symbol};
 use crate::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassOutcome};
 
 pub(super) const INFO: PassInfo =
@@ -32,7 +32,9 @@ impl Pass for SymbolPrivatize {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        check_table(ir, op)?;
+        if !has_table(ir, op)? {
+            return Ok(PassOutcome::Unchanged);
+        }
         let is_wanted = |member: &Op| {
             is_symbol(ir, *member)
                 && member.visibility(ir) != Visibility::Private

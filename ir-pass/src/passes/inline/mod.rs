@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sites::{Site, find_sites};
 
 use super::Canonicalize;
-use super::symbols::check_table;
+use super::symbols::has_table;
 use crate::{CallGraph, OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, PassOutcome, Pipeline};
 
 pub(super) const INFO: PassInfo =
@@ -86,7 +86,9 @@ impl Pass for Inline {
     }
 
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        check_table(ir, root)?;
+        if !has_table(ir, root)? {
+            return Ok(PassOutcome::Unchanged);
+        }
         let graph = context.analysis::<CallGraph>(ir, root);
         let groups = graph.bottom_up();
         let mut inliner = Inliner {

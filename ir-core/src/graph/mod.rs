@@ -2,7 +2,7 @@
 //!
 //! Handles are small and `Copy`. They read through `&Ir` (`op.operands(ir)`), and edits go through
 //! `&mut Ir` (`ir.erase_op(op)`), or through a [`Rewriter`](crate::Rewriter) inside a rewrite.
-//! Using a handle after its erasure panics. Nothing here knows any dialect.
+//! Using a handle after its erasure, or with another `Ir`, panics. Nothing here knows any dialect.
 
 mod block;
 mod clone;
@@ -12,6 +12,7 @@ mod edit;
 mod functions;
 mod layout;
 mod op;
+mod page_numbers;
 mod record;
 mod side_table;
 mod state;
@@ -53,7 +54,7 @@ macro_rules! handles {
         const _: () = assert!(size_of::<Option<$name>>() == 4);
 
         impl $name {
-            /// Whether it has not been erased.
+            /// Whether it belongs to `ir` and has not been erased.
             pub fn is_live(self, ir: &Ir) -> bool {
                 ir.storage.find::<$record>(self.0).is_some()
             }

@@ -2,16 +2,17 @@
 //!
 //! Each kind of record has a table of pages, and each page is a small arena that belongs to one
 //! *zone*. A handle is a page number and a slot, so it is four bytes, stays valid until its record
-//! is erased, and means one thing in the whole IR. Function bodies fill zones of their own. A zone
+//! is erased, and means one thing in the whole process. Function bodies fill zones of their own. A zone
 //! that no link leaves can be lent, page by page, to another thread; see `threads.rs`.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use la_arena::{Arena, Idx, RawIdx};
+use rustc_hash::FxHashMap;
 
 use super::data::{BlockData, LinkData, OpData, RegionData, ValueData};
+use super::page_numbers::{Lease, Pool};
 
 const SLOT_BITS: u32 = 8;
 pub(super) const PAGE_SLOTS: usize = 1 << SLOT_BITS;
@@ -63,15 +64,34 @@ impl<T> Default for Page<T> {
     }
 }
 
-pub(super) struct Table<T> {
-    pages: Vec<Page<T>>,
-    /// The next free page number, shared by all threads that work on one IR.
-    next_page: Arc<AtomicU32>,
+impl<T> Page<T> {
+    #[inline]
+    fn get(&self, slot: Slot) -> Option<&T> {
+        if slot.index() < self.slots.len() { self.slots[idx(slot)].as_ref() } else { None }
+    }
+
+    #[inline]
+    fn entry(&mut self, slot: Slot) -> Option<&mut Option<T>> {
+        if slot.index() < self.slots.len() { Some(&mut self.slots[idx(slot)]) } else { None }
+    }
 }
 
-impl<T> Default for Table<T> {
+/// A table is indexed by page number as far as this, and further by [`REACH_PER_PAGE`] for each page of its program.
+/// That keeps its size in proportion to the program, however many others there are.
+const LEAST_REACH: usize = 1024;
+const REACH_PER_PAGE: usize = 64;
+
+pub(super) struct Table<T> {
+    /// By number, with an empty page for each that is held elsewhere.
+    pages: Vec<Page<T>>,
+    /// Those whose numbers are past the end of `pages`. Only a small program among many or huge ones has any.
+    far_pages: FxHashMap<usize, Page<T>>,
+    lease: Arc<Lease>,
+}
+
+impl<T: Record> Default for Table<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), next_page: Arc::new(AtomicU32::new(1)) }
+        Self::with_lease(Arc::new(Lease::new(T::pool())))
     }
 }
 
@@ -81,51 +101,95 @@ fn idx<T>(slot: Slot) -> Idx<T> {
 }
 
 impl<T> Table<T> {
-    #[inline]
-    pub fn get(&self, slot: Slot) -> Option<&T> {
-        let slots = &self.pages.get(slot.page())?.slots;
-        if slot.index() < slots.len() { slots[idx(slot)].as_ref() } else { None }
+    fn with_lease(lease: Arc<Lease>) -> Self {
+        Self { pages: Vec::new(), far_pages: FxHashMap::default(), lease }
     }
 
     #[inline]
-    pub fn entry(&mut self, slot: Slot) -> Option<&mut Option<T>> {
-        let slots = &mut self.pages.get_mut(slot.page())?.slots;
-        if slot.index() < slots.len() { Some(&mut slots[idx(slot)]) } else { None }
+    fn page(&self, number: usize) -> Option<&Page<T>> {
+        match self.pages.get(number) {
+            Some(page) => Some(page),
+            None if self.far_pages.is_empty() => None,
+            None => self.far_page(number),
+        }
     }
 
+    #[cold]
+    #[inline(never)]
+    fn far_page(&self, number: usize) -> Option<&Page<T>> {
+        self.far_pages.get(&number)
+    }
+
+    #[inline]
+    fn page_mut(&mut self, number: usize) -> Option<&mut Page<T>> {
+        if number < self.pages.len() { Some(&mut self.pages[number]) } else { self.far_page_mut(number) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn far_page_mut(&mut self, number: usize) -> Option<&mut Page<T>> {
+        self.far_pages.get_mut(&number)
+    }
+
+    /// A page that a zone lists.
+    #[inline]
+    fn own_page(&mut self, number: u32) -> &mut Page<T> {
+        self.page_mut(number as usize).expect("a zone's pages are in its table")
+    }
+
+    #[inline]
+    fn get(&self, slot: Slot) -> Option<&T> {
+        self.page(slot.page())?.get(slot)
+    }
+
+    /// Whether the record is here, or was before it was erased.
+    fn has_slot(&self, slot: Slot) -> bool {
+        self.page(slot.page()).is_some_and(|page| slot.index() < page.slots.len())
+    }
+
+    /// How many pages the program has, on all threads.
     pub fn page_count(&self) -> usize {
-        self.pages.len()
+        self.lease.page_count()
     }
 
     /// The zone of a record. One that this thread does not hold counts as the root's.
     #[inline]
     pub fn zone(&self, slot: Slot) -> ZoneId {
-        self.pages.get(slot.page()).map_or(ROOT_ZONE, |page| page.zone)
+        match self.pages.get(slot.page()) {
+            Some(page) => page.zone,
+            None => self.far_zone(slot),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn far_zone(&self, slot: Slot) -> ZoneId {
+        self.far_pages.get(&slot.page()).map_or(ROOT_ZONE, |page| page.zone)
     }
 
     /// Stores `count` records in consecutive slots, and gives the first. `owned` lists the zone's pages.
     #[inline]
     fn push_run(&mut self, zone: ZoneId, owned: &mut Vec<u32>, count: usize, mut make: impl FnMut() -> T) -> Slot {
-        let mut page = match owned.last() {
-            Some(&open) if self.pages[open as usize].slots.len() + count <= PAGE_SLOTS => open,
-            _ => self.open_pages(zone, owned, count.div_ceil(PAGE_SLOTS)),
-        };
-        let first = Slot::new(page, self.pages[page as usize].slots.len());
-        for _ in 0..count {
-            let slots = &mut self.pages[page as usize].slots;
-            slots.alloc(Some(make()));
-            page += u32::from(slots.len() == PAGE_SLOTS);
+        if let Some(&open) = owned.last() {
+            let slots = &mut self.own_page(open).slots;
+            let used = slots.len();
+            if used + count <= PAGE_SLOTS {
+                for _ in 0..count {
+                    slots.alloc(Some(make()));
+                }
+                return Slot::new(open, used);
+            }
         }
-        first
+        let first = self.open_pages(zone, owned, count.div_ceil(PAGE_SLOTS));
+        for position in 0..count {
+            self.own_page(first + (position / PAGE_SLOTS) as u32).slots.alloc(Some(make()));
+        }
+        Slot::new(first, 0)
     }
 
     #[cold]
     fn open_pages(&mut self, zone: ZoneId, owned: &mut Vec<u32>, count: usize) -> u32 {
-        let first = self.next_page.fetch_add(count as u32, Ordering::Relaxed);
-        assert!(
-            (first as usize + count) >> (32 - SLOT_BITS) == 0,
-            "an IR holds at most four billion records of a kind"
-        );
+        let first = self.lease.take(count as u32);
         for number in first..first + count as u32 {
             self.put(number, Page { slots: Arena::with_capacity(PAGE_SLOTS), zone });
             owned.push(number);
@@ -134,16 +198,25 @@ impl<T> Table<T> {
     }
 
     fn put(&mut self, number: u32, page: Page<T>) {
-        if self.pages.len() <= number as usize {
-            self.pages.resize_with(number as usize + 1, Page::default);
+        let number = number as usize;
+        if number >= self.pages.len() {
+            if number >= LEAST_REACH + REACH_PER_PAGE * self.page_count() {
+                self.far_pages.insert(number, page);
+                return;
+            }
+            self.pages.resize_with(number + 1, Page::default);
+            for (near, page) in self.far_pages.extract_if(|&far, _| far <= number) {
+                self.pages[near] = page;
+            }
         }
-        self.pages[number as usize] = page;
+        self.pages[number] = page;
     }
 }
 
 /// A kind of record, and the way to its table.
 pub(super) trait Record: Sized {
     const NOUN: &str;
+    fn pool() -> &'static Mutex<Pool>;
     fn table(tables: &Tables) -> &Table<Self>;
     fn table_mut(tables: &mut Tables) -> &mut Table<Self>;
     fn pages(zone: &mut Zone) -> &mut Vec<u32>;
@@ -172,16 +245,16 @@ macro_rules! tables {
         }
 
         impl Tables {
-            /// Tables with no pages that hand out page numbers in step with these.
+            /// Tables with no pages that belong to the same program.
             pub fn sibling(&self) -> Tables {
-                Tables { $($field: Table { pages: Vec::new(), next_page: self.$field.next_page.clone() },)* }
+                Tables { $($field: Table::with_lease(self.$field.lease.clone()),)* }
             }
         }
 
         impl Storage {
             pub fn take_zone(&mut self, id: ZoneId) -> Parcel {
                 let zone = std::mem::take(&mut self.zones[id as usize]);
-                $(let $field = zone.$field.iter().map(|&page| std::mem::take(&mut self.tables.$field.pages[page as usize])).collect();)*
+                $(let $field = zone.$field.iter().map(|&page| std::mem::take(self.tables.$field.own_page(page))).collect();)*
                 Parcel { id, zone, $($field,)* }
             }
 
@@ -198,6 +271,10 @@ macro_rules! tables {
 
         $(impl Record for $record {
             const NOUN: &str = $noun;
+            fn pool() -> &'static Mutex<Pool> {
+                static POOL: Mutex<Pool> = Mutex::new(Pool::new());
+                &POOL
+            }
             #[inline]
             fn table(tables: &Tables) -> &Table<Self> { &tables.$field }
             #[inline]
@@ -245,29 +322,38 @@ impl Storage {
 
     #[inline]
     pub fn get<T: Record>(&self, slot: Slot) -> &T {
-        match T::table(&self.tables).get(slot) {
+        match T::table(&self.tables).pages.get(slot.page()).and_then(|page| page.get(slot)) {
             Some(record) => record,
-            None => self.get_outer(slot),
+            None => self.get_elsewhere(slot),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn get_outer<T: Record>(&self, slot: Slot) -> &T {
-        self.find(slot).unwrap_or_else(|| stale(T::NOUN, self.outer.is_some()))
+    fn get_elsewhere<T: Record>(&self, slot: Slot) -> &T {
+        self.find(slot).unwrap_or_else(|| self.refuse::<T>(slot))
     }
 
     #[inline]
     pub fn get_mut<T: Record>(&mut self, slot: Slot) -> &mut T {
-        match T::table_mut(&mut self.tables).entry(slot) {
+        let table = T::table_mut(&mut self.tables);
+        match table.page_mut(slot.page()).and_then(|page| page.entry(slot)) {
             Some(Some(record)) => record,
-            _ => stale(T::NOUN, self.outer.is_some()),
+            Some(None) => erased(T::NOUN),
+            None => not_held(T::NOUN, self.outer.is_some()),
         }
     }
 
     pub fn remove<T: Record>(&mut self, slot: Slot) -> T {
-        let record = T::table_mut(&mut self.tables).entry(slot).and_then(Option::take);
-        record.unwrap_or_else(|| stale(T::NOUN, self.outer.is_some()))
+        let page = T::table_mut(&mut self.tables).page_mut(slot.page());
+        let record = page.and_then(|page| page.entry(slot)?.take());
+        record.unwrap_or_else(|| self.refuse::<T>(slot))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuse<T: Record>(&self, slot: Slot) -> ! {
+        if T::table(&self.tables).has_slot(slot) { erased(T::NOUN) } else { not_held(T::NOUN, self.outer.is_some()) }
     }
 
     #[inline]
@@ -277,12 +363,16 @@ impl Storage {
 
     #[inline]
     pub fn push<T: Record>(&mut self, zone: ZoneId, record: T) -> Slot {
-        let (table, owned) = (T::table_mut(&mut self.tables), T::pages(&mut self.zones[zone as usize]));
-        let page = match owned.last() {
-            Some(&open) if table.pages[open as usize].slots.len() < PAGE_SLOTS => open,
-            _ => table.open_pages(zone, owned, 1),
+        let table = T::table_mut(&mut self.tables);
+        let owned = T::pages(&mut self.zones[zone as usize]);
+        let (number, page) = match owned.last().map(|&open| (open, table.own_page(open))) {
+            Some((open, page)) if page.slots.len() < PAGE_SLOTS => (open, page),
+            _ => {
+                let new = table.open_pages(zone, owned, 1);
+                (new, table.own_page(new))
+            }
         };
-        Slot::new(page, table.pages[page as usize].slots.alloc(Some(record)).into_raw().into_u32() as usize)
+        Slot::new(number, page.slots.alloc(Some(record)).into_raw().into_u32() as usize)
     }
 
     #[inline]
@@ -302,7 +392,15 @@ impl Storage {
 
 #[cold]
 #[inline(never)]
-fn stale(noun: &str, on_worker: bool) -> ! {
-    let other = if on_worker { "lies outside the function that this thread may edit" } else { "belongs to another IR" };
-    panic!("{noun} was used that has been erased, or that {other}")
+fn erased(noun: &str) -> ! {
+    panic!("{noun} was used that has been erased")
+}
+
+#[cold]
+#[inline(never)]
+fn not_held(noun: &str, on_worker: bool) -> ! {
+    if on_worker {
+        panic!("{noun} was used that lies outside the function that this thread may edit, or belongs to another `Ir`")
+    }
+    panic!("{noun} was used that belongs to another `Ir`; a handle works only with the `Ir` that made it")
 }

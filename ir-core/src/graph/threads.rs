@@ -28,7 +28,7 @@ impl Ir {
 
     /// How many threads to read it with. For a small program, starting one costs more than it saves.
     pub fn threads_worth_using(&self) -> usize {
-        const FEWEST_PAGES: usize = 16;
+        const FEWEST_PAGES: usize = 15;
         if self.storage.outer.is_some() || self.storage.tables.ops.page_count() < FEWEST_PAGES {
             1
         } else {
@@ -78,7 +78,8 @@ impl Ir {
         let mut answers: Vec<Option<R>> = functions.iter().map(|_| None).collect();
         if groups.len() > 1 {
             let jobs = groups.into_iter().map(|(zone, positions)| (self.storage.take_zone(zone), positions)).collect();
-            let outer = Arc::new(std::mem::take(&mut self.storage.tables));
+            let empty = self.storage.tables.sibling();
+            let outer = Arc::new(std::mem::replace(&mut self.storage.tables, empty));
             let new_worker = || {
                 let mut ir = Ir::with_storage(self.context.clone(), Storage::new(outer.sibling(), Some(outer.clone())));
                 (ir.root, ir.resources) = (self.root, self.resources.clone());

@@ -118,7 +118,11 @@ macro_rules! __op_part {
         #[doc = concat!("Its `", stringify!($name), "`.")]
         #[inline]
         pub fn $name(self, ir: &$crate::Ir) -> $crate::$item {
-            self.0.$get(ir, $number::$name as usize)[0]
+            *self.0.$get(ir, $number::$name as usize).first().expect(concat!(
+                "the op lacks its `",
+                stringify!($name),
+                "`"
+            ))
         }
     };
     (group $name:ident, $get:ident, $number:ident, $item:ident, ?) => {
@@ -139,7 +143,11 @@ macro_rules! __op_part {
         #[doc = concat!("Its property `", stringify!($name), "`.")]
         #[inline]
         pub fn $name(self, ir: &$crate::Ir) -> $crate::Attr {
-            self.0.property_at(ir, $number::$name as usize).expect("a verified op has its required properties")
+            self.0.property_at(ir, $number::$name as usize).expect(concat!(
+                "the op lacks its property `",
+                stringify!($name),
+                "`"
+            ))
         }
     };
     (property $name:ident, $number:ident, ?) => {

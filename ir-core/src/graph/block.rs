@@ -2,6 +2,7 @@
 
 use std::iter::successors;
 
+use super::misuse::lacks_argument;
 use super::{Block, Ir, Op, Region, Value};
 use crate::{Traits, Types};
 
@@ -15,7 +16,8 @@ impl Block {
     /// The argument at `index`.
     #[inline]
     pub fn argument(self, ir: &Ir, index: usize) -> Value {
-        self.arguments(ir)[index]
+        let arguments = self.arguments(ir);
+        *arguments.get(index).unwrap_or_else(|| lacks_argument(index, arguments.len()))
     }
 
     /// The types of its arguments.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
+use crate::counted;
 
 /// Which values and blocks stand for which in a copy. What it does not know stands for itself.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +19,11 @@ impl Mapping {
     }
 
     /// Makes each of `to` stand for its counterpart in `from`.
+    ///
+    /// # Panics
+    /// If their lengths differ.
     pub fn insert_all(&mut self, from: &[Value], to: &[Value]) {
+        assert!(from.len() == to.len(), "{} cannot stand for {}", counted(to.len(), "value"), from.len());
         self.values.extend(from.iter().copied().zip(to.iter().copied()));
     }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::data::{BlockData, OpData, OpExtra, Owner, RegionData, ValueData};
+use super::misuse::check_property_number;
 use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
 use crate::def::Arity;
@@ -23,6 +24,9 @@ impl Ir {
     /// # Panics
     /// If result types were left out, and the operands do not allow inferring them.
     pub fn insert(&mut self, point: InsertPoint, mut state: OpState) -> Op {
+        if !state.regions.is_empty() {
+            self.check_can_insert(&state, point.block(self));
+        }
         self.complete(&mut state);
         self.insert_exact(point, &mut state)
     }
@@ -44,6 +48,11 @@ impl Ir {
 
     fn complete(&mut self, state: &mut OpState) {
         let def = state.name.def();
+        if state.properties.len() > def.properties().len()
+            && let Some(last) = state.properties.iter().rposition(Option::is_some)
+        {
+            check_property_number(state.name, last);
+        }
         if state.result_types.is_empty() && !def.results().is_empty() {
             state.fill_in_properties();
             match def.infer_result_types(self, state) {
@@ -103,7 +112,11 @@ impl Ir {
         let zone = op.zone(self);
         for (index, &region) in state.regions.iter().enumerate() {
             let data = self.region_data_mut(region);
-            assert!(data.parent.replace(op).is_none(), "a region was given to a second op");
+            assert!(
+                data.parent.replace(op).is_none(),
+                "a new `{}` was given a region that another op holds; move its blocks instead",
+                state.name
+            );
             data.index = index as u32;
             // A lent zone may read the root zone, so a body's link to its function pins nothing.
             if zone != ROOT_ZONE {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::data::{BlockData, OpData, OpExtra, RegionData, ValueData};
+use super::misuse::{check_property_number, lacks, lacks_argument};
 use super::{Block, Ir, Op, Region, Value, Values};
 use crate::{Attr, Location, Name, Type};
 
@@ -11,7 +12,9 @@ impl Ir {
     /// Changes one operand.
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
         let data = self.op_data_mut(op);
-        let old = std::mem::replace(&mut data.values[data.result_count as usize + index], value);
+        let operands = &mut data.values[data.result_count as usize..];
+        let Some(operand) = operands.get_mut(index) else { lacks(data.name, "operand", index, operands.len()) };
+        let old = std::mem::replace(operand, value);
         let link = data.operand_links.expect("an op with operands has links").plus(index);
         self.unlink(link, old);
         self.link(link, value);
@@ -37,7 +40,12 @@ impl Ir {
 
     /// Replaces the operands of the definition's group number `group`, and updates the segment sizes.
     pub fn set_operand_group(&mut self, op: Op, group: usize, values: &[Value]) {
-        let (range, all) = (op.operand_range(self, group), op.operands(self));
+        let group_count = op.def(self).operands().len();
+        if group >= group_count {
+            lacks(op.name(self), "operand group", group, group_count);
+        }
+        let range = op.operand_range(self, group);
+        let all = op.operands(self);
         let operands: Values = all[..range.start].iter().chain(values).chain(&all[range.end..]).copied().collect();
         self.set_operands(op, &operands);
         if let Some(index) = op.def(self).operand_segments()
@@ -60,6 +68,10 @@ impl Ir {
 
     /// Changes one successor.
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
+        let count = op.successors(self).len();
+        if index >= count {
+            lacks(op.name(self), "successor", index, count);
+        }
         let extra = self.extra_mut(op);
         let old = std::mem::replace(&mut extra.successors[index], block);
         let link = extra.successor_links.expect("an op with successors has links").plus(index);
@@ -84,6 +96,9 @@ impl Ir {
 impl Ir {
     /// Sets or clears the definition's property number `index`.
     pub fn set_property_at(&mut self, op: Op, index: usize, value: Option<Attr>) {
+        if value.is_some() {
+            check_property_number(op.name(self), index);
+        }
         let Some(later) = index.checked_sub(1) else {
             self.op_data_mut(op).property = value;
             return;
@@ -121,7 +136,9 @@ impl Ir {
 
     /// Changes where a block's argument comes from.
     pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
-        self.block_data_mut(block).argument_locations[index] = location;
+        let locations = &mut self.block_data_mut(block).argument_locations;
+        let count = locations.len();
+        *locations.get_mut(index).unwrap_or_else(|| lacks_argument(index, count)) = location;
     }
 
     /// Changes a value's type, whatever its users expect.
@@ -134,6 +151,7 @@ impl Ir {
 impl Ir {
     /// Erases an op with everything in it.
     pub fn erase_op(&mut self, op: Op) {
+        assert!(self.root != Some(op), "the top-level op cannot be erased; `set_root` replaces it");
         self.drop_references(op);
         self.detach_op(op);
         self.free_op(op);
@@ -197,8 +215,9 @@ impl Ir {
     fn free_op(&mut self, op: Op) -> Option<Op> {
         let data: OpData = self.storage.remove(op.0);
         for &result in &data.values {
-            let is_unused = self.storage.remove::<ValueData>(result.0).first_use.is_none();
-            assert!(is_unused, "a `{}` was erased while its result is still used", data.name);
+            if let Some(link) = self.storage.remove::<ValueData>(result.0).first_use {
+                self.still_used(format_args!("the result of a `{}`", data.name), link);
+            }
         }
         data.extra.iter().flat_map(|extra| &extra.regions).for_each(|&region| self.free_region(region));
         data.next
@@ -213,7 +232,9 @@ impl Ir {
 
     fn free_block(&mut self, block: Block) -> Option<Block> {
         let data: BlockData = self.storage.remove(block.0);
-        assert!(data.first_use.is_none(), "a block was erased while something still branches to it");
+        if let Some(link) = data.first_use {
+            self.still_used(format_args!("a block"), link);
+        }
         data.arguments.iter().for_each(|&argument| self.free_value(argument));
         let mut next = data.first;
         while let Some(op) = next {
@@ -224,6 +245,8 @@ impl Ir {
 
     fn free_value(&mut self, value: Value) {
         let data: ValueData = self.storage.remove(value.0);
-        assert!(data.first_use.is_none(), "a value of type `{}` was erased while it is still used", data.ty);
+        if let Some(link) = data.first_use {
+            self.still_used(format_args!("a block argument of type `{}`", data.ty), link);
+        }
     }
 }

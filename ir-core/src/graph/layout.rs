@@ -38,8 +38,12 @@ impl InsertPoint {
 
 impl Ir {
     /// Puts `op` at `point`, taking it from wherever it is.
+    ///
+    /// # Panics
+    /// If `point` lies inside `op`.
     pub fn move_op(&mut self, op: Op, point: InsertPoint) {
         if point != InsertPoint::Before(op) {
+            self.check_op_can_move(op, point.block(self));
             self.detach_op(op);
             self.attach_op(op, point);
         }
@@ -103,7 +107,15 @@ impl Ir {
     }
 
     /// Puts `block` into `region`, before the block `next` or else at the end.
+    ///
+    /// # Panics
+    /// If `region` lies inside `block`, or `next` is not in `region`.
     pub fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+        assert!(
+            next.is_none_or(|next| next.region(self) == Some(region)),
+            "a block can go only before a block of the region that it goes into"
+        );
+        self.check_block_can_move(block, region);
         if next == Some(block) {
             return;
         }

@@ -11,6 +11,7 @@ mod data;
 mod edit;
 mod functions;
 mod layout;
+mod misuse;
 mod op;
 mod page_numbers;
 mod record;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::data::OpExtra;
+use super::misuse::lacks;
 use super::{Block, Ir, Op, Region, Value};
 use crate::def::{Arity, group_range};
 use crate::{Attr, Diagnostic, Location, Name, OpDef, OpName, OpView, Traits, Type, Types};
@@ -81,7 +82,8 @@ impl Op {
     /// The operand at `index`.
     #[inline]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
-        self.operands(ir)[index]
+        let operands = self.operands(ir);
+        *operands.get(index).unwrap_or_else(|| lacks(self.name(ir), "operand", index, operands.len()))
     }
 
     /// All results.
@@ -94,7 +96,8 @@ impl Op {
     /// The result at `index`.
     #[inline]
     pub fn result(self, ir: &Ir, index: usize) -> Value {
-        self.results(ir)[index]
+        let results = self.results(ir);
+        *results.get(index).unwrap_or_else(|| lacks(self.name(ir), "result", index, results.len()))
     }
 
     /// The type of the result at `index`.
@@ -206,7 +209,8 @@ impl Op {
     /// The region at `index`.
     #[inline]
     pub fn region(self, ir: &Ir, index: usize) -> Region {
-        self.regions(ir)[index]
+        let regions = self.regions(ir);
+        *regions.get(index).unwrap_or_else(|| lacks(self.name(ir), "region", index, regions.len()))
     }
 
     /// The blocks of all its regions.
@@ -278,8 +282,10 @@ impl Op {
     /// Whether it comes before `other`, which is in the same block. Takes constant time.
     #[inline]
     pub fn is_before(self, ir: &Ir, other: Op) -> bool {
-        debug_assert_eq!(self.block(ir), other.block(ir), "only ops of one block have an order");
-        ir.op_data(self).rank < ir.op_data(other).rank
+        let own = ir.op_data(self);
+        let other = ir.op_data(other);
+        assert!(own.parent == other.parent, "only ops of one block have an order; `Dominance` compares others");
+        own.rank < other.rank
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Attr, Block, FoldResult, Folded, InsertPoint, Ir, Location, Mapping, Op, OpName, OpState, OpView, Region, Type,
-    Use, Value, Values,
+    Use, Value, Values, counted,
 };
 
 /// Hears of each change that a [`Rewriter`] makes.
@@ -166,7 +166,13 @@ impl Rewriter<'_> {
     /// Makes the users of each result of `op` use the matching one of `values`, and erases `op`.
     pub fn replace(&mut self, op: impl OpView, values: &[Value]) {
         let op = op.op();
-        assert_eq!(op.results(self).len(), values.len(), "`{}` needs one replacement per result", op.name(self));
+        assert!(
+            op.results(self).len() == values.len(),
+            "`{}` needs one replacement per result: it has {}, but got {}",
+            op.name(self),
+            counted(op.results(self).len(), "result"),
+            counted(values.len(), "value")
+        );
         for (index, &value) in values.iter().enumerate() {
             self.replace_uses(op.result(self, index), value);
         }
@@ -293,6 +299,14 @@ impl Rewriter<'_> {
 
     /// Moves the ops of `block` to `point`, with `arguments` in place of its arguments, and erases it.
     pub fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
+        assert!(point.block(self) != block, "a block cannot be inlined into itself");
+        let own = block.arguments(self);
+        assert!(
+            own.get(arguments.len()..).is_some_and(|rest| rest.iter().all(|argument| argument.is_unused(self))),
+            "a block that is inlined needs one replacement per argument: it has {}, but got {}",
+            counted(own.len(), "argument"),
+            counted(arguments.len(), "value")
+        );
         for (index, &value) in arguments.iter().enumerate() {
             self.replace_uses(block.argument(self, index), value);
         }
@@ -304,6 +318,7 @@ impl Rewriter<'_> {
 
     /// Moves all blocks of `source` into `target`, before the block `next` or else at the end.
     pub fn move_blocks(&mut self, source: Region, target: Region, next: Option<Block>) {
+        assert!(source != target, "the blocks of a region cannot be moved into that same region");
         while let Some(block) = source.entry(self) {
             self.ir.move_block(block, target, next);
         }

@@ -84,6 +84,10 @@ impl Resources {
         self.groups.iter().filter(move |entry| entry.0 == section).map(|(_, name, group)| (*name, group))
     }
 
+    pub(crate) fn group(&self, section: ResourceSection, name: Name) -> Option<&ResourceGroup> {
+        self.positions.get(&(section, name)).map(|&position| &self.groups[position].2)
+    }
+
     /// A group to add to; it is made if it is missing.
     pub fn group_mut(&mut self, section: ResourceSection, name: Name) -> &mut ResourceGroup {
         let position = *self.positions.entry((section, name)).or_insert(self.groups.len());
@@ -95,7 +99,7 @@ impl Resources {
 
     /// The data of `dense_resource<key>`.
     pub fn dense_bytes(&self, key: Name) -> Option<&[u8]> {
-        match self.groups[*self.positions.get(&(ResourceSection::Dialect, Name::new("builtin")))?].2.get(key)? {
+        match self.group(ResourceSection::Dialect, Name::new("builtin"))?.get(key)? {
             Resource::Blob { bytes, .. } => Some(bytes),
             _ => None,
         }

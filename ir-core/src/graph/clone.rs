@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
+use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value, Values};
 use crate::counted;
 
 /// Which values and blocks stand for which in a copy. What it does not know stands for itself.
@@ -27,6 +27,11 @@ impl Mapping {
         self.values.extend(from.iter().copied().zip(to.iter().copied()));
     }
 
+    /// Makes the block `to` stand for `from`.
+    pub fn insert_block(&mut self, from: Block, to: Block) {
+        self.blocks.insert(from, to);
+    }
+
     /// What stands for `value`.
     pub fn value(&self, value: Value) -> Value {
         self.values.get(&value).copied().unwrap_or(value)
@@ -38,16 +43,11 @@ impl Mapping {
     }
 }
 
-/// Operands are set in a second round, as one may be defined later than it is used.
-type Copies = Vec<(Op, Op)>;
-
 impl Ir {
-    /// Puts a copy of `op` at `point`, and adds what it defines to `mapping`.
+    /// Puts a copy of `op` at `point`, and adds what it defines to `mapping`. For an op of another program, see
+    /// [`import_op`](Self::import_op).
     pub fn clone_op(&mut self, op: Op, point: InsertPoint, mapping: &mut Mapping) -> Op {
-        let mut copies = Copies::new();
-        let copy = self.copy_op(op, point, mapping, &mut copies);
-        self.connect(&copies, mapping);
-        copy
+        Copier::new(self, None, mapping).op(op, point)
     }
 
     /// Copies the blocks of `source` into `target`, before the block `next` or else at the end, and
@@ -59,61 +59,91 @@ impl Ir {
         next: Option<Block>,
         mapping: &mut Mapping,
     ) -> Vec<Block> {
-        let mut copies = Copies::new();
-        let blocks = self.copy_blocks(source, target, next, mapping, &mut copies, true);
-        self.connect(&copies, mapping);
+        let mut copier = Copier::new(self, None, mapping);
+        let blocks = copier.copy_blocks(source, target, next, true);
+        copier.connect();
         blocks
     }
+}
 
-    fn copy_op(&mut self, op: Op, point: InsertPoint, mapping: &mut Mapping, copies: &mut Copies) -> Op {
-        let mut state = OpState::like(self, op);
+pub(super) struct Copier<'a> {
+    target: &'a mut Ir,
+    /// The program of the originals, if it is not the target.
+    foreign: Option<&'a Ir>,
+    mapping: &'a mut Mapping,
+    /// Each original with its copy. Operands are set in a second round, as one may be defined later than it is used.
+    copies: Vec<(Op, Op)>,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(target: &'a mut Ir, foreign: Option<&'a Ir>, mapping: &'a mut Mapping) -> Self {
+        Self { target, foreign, mapping, copies: Vec::new() }
+    }
+
+    pub fn op(mut self, op: Op, point: InsertPoint) -> Op {
+        let copy = self.copy_op(op, point);
+        self.connect();
+        copy
+    }
+
+    fn source(&self) -> &Ir {
+        self.foreign.unwrap_or(self.target)
+    }
+
+    fn copy_op(&mut self, op: Op, point: InsertPoint) -> Op {
+        let mut state = OpState::like(self.source(), op);
         state.operands.clear();
-        state.successors.iter_mut().for_each(|block| *block = mapping.block(*block));
-        for index in 0..op.regions(self).len() {
-            let zone = self.region_zone(point.block(self).zone(self), state.name);
-            let region = self.region_in(zone);
-            self.copy_blocks(op.region(self, index), region, None, mapping, copies, false);
+        for successor in &mut state.successors {
+            *successor = self.mapping.block(*successor);
+        }
+        for index in 0..op.regions(self.source()).len() {
+            let zone = self.target.region_zone(point.block(self.target).zone(self.target), state.name);
+            let region = self.target.region_in(zone);
+            self.copy_blocks(op.region(self.source(), index), region, None, false);
             state.regions.push(region);
         }
-        let copy = self.insert_exact(point, &mut state);
-        mapping.insert_all(op.results(self), copy.results(self));
-        copies.push((op, copy));
+        let copy = self.target.insert_exact(point, &mut state);
+        self.mapping.insert_all(op.results(self.foreign.unwrap_or(self.target)), copy.results(self.target));
+        self.copies.push((op, copy));
         copy
     }
 
     fn copy_blocks(
         &mut self,
-        source: Region,
-        target: Region,
+        from: Region,
+        into: Region,
         next: Option<Block>,
-        mapping: &mut Mapping,
-        copies: &mut Copies,
         skip_mapped_arguments: bool,
     ) -> Vec<Block> {
+        let source = self.source();
         let originals: Vec<(Block, Vec<Op>)> =
-            source.blocks(self).map(|block| (block, block.ops(self).collect())).collect();
+            from.blocks(source).map(|block| (block, block.ops(source).collect())).collect();
+        let mut blocks = Vec::with_capacity(originals.len());
         for &(original, _) in &originals {
-            let block = self.insert_block(target, next);
-            mapping.blocks.insert(original, block);
-            for argument in original.arguments(self).to_vec() {
-                if !(skip_mapped_arguments && mapping.values.contains_key(&argument)) {
-                    mapping.insert(argument, self.add_argument(block, argument.ty(self), argument.location(self)));
+            let block = self.target.insert_block(into, next);
+            self.mapping.insert_block(original, block);
+            blocks.push(block);
+            for argument in Values::from_slice(original.arguments(self.source())) {
+                if !(skip_mapped_arguments && self.mapping.values.contains_key(&argument)) {
+                    let ty = argument.ty(self.source());
+                    let location = argument.location(self.source());
+                    self.mapping.insert(argument, self.target.add_argument(block, ty, location));
                 }
             }
         }
-        let fill = |(original, ops): (Block, Vec<Op>)| {
-            let block = mapping.block(original);
-            ops.into_iter().for_each(|op| _ = self.copy_op(op, InsertPoint::End(block), mapping, copies));
-            block
-        };
-        originals.into_iter().map(fill).collect()
+        for ((_, ops), &block) in originals.into_iter().zip(&blocks) {
+            for op in ops {
+                self.copy_op(op, InsertPoint::End(block));
+            }
+        }
+        blocks
     }
 
-    fn connect(&mut self, copies: &Copies, mapping: &Mapping) {
-        for &(original, copy) in copies {
-            let operands: super::Values =
-                original.operands(self).iter().map(|&operand| mapping.value(operand)).collect();
-            self.set_operands(copy, &operands);
+    fn connect(self) {
+        for &(original, copy) in &self.copies {
+            let operands = original.operands(self.source()).iter();
+            let operands: Values = operands.map(|&operand| self.mapping.value(operand)).collect();
+            self.target.set_operands(copy, &operands);
         }
     }
 }

@@ -12,6 +12,7 @@ use la_arena::{Arena, Idx, RawIdx};
 use rustc_hash::FxHashMap;
 
 use super::data::{BlockData, LinkData, OpData, RegionData, ValueData};
+use super::duplicate::Renumber;
 use super::page_numbers::{Lease, Pool};
 
 const SLOT_BITS: u32 = 8;
@@ -213,6 +214,37 @@ impl<T> Table<T> {
     }
 }
 
+/// The number that each page of a table has in a clone.
+pub(super) struct PageMap(FxHashMap<usize, u32>);
+
+impl PageMap {
+    pub fn slot(&self, old: Slot) -> Slot {
+        Slot::new(self.0[&old.page()], old.index())
+    }
+}
+
+/// Cloning.
+impl<T: Renumber> Table<T> {
+    /// Takes a number for each of the `old` ones. Neighbours stay neighbours, as a run of links may span them.
+    fn renumber(&self, mut old: Vec<u32>) -> PageMap {
+        old.sort_unstable();
+        let mut numbers = FxHashMap::default();
+        for run in old.chunk_by(|low, high| low + 1 == *high) {
+            numbers.extend(run.iter().map(|&number| number as usize).zip(self.lease.take(run.len() as u32)..));
+        }
+        PageMap(numbers)
+    }
+
+    /// Copies the page `old` of `source`, and gives its number here.
+    fn copy_page(&mut self, source: &Self, old: u32, numbers: &PageMap, new: &Renumbering) -> u32 {
+        let page = source.page(old as usize).expect("a zone's pages are in its table");
+        let slots = page.slots.values().map(|record| record.renumbered(new)).collect();
+        let number = numbers.0[&(old as usize)];
+        self.put(number, Page { slots, zone: page.zone });
+        number
+    }
+}
+
 /// A kind of record, and the way to its table.
 pub(super) trait Record: Sized {
     const NOUN: &str;
@@ -244,6 +276,11 @@ macro_rules! tables {
             $(pub $field: Vec<Page<$record>>,)*
         }
 
+        /// The page numbers of a clone, by table.
+        pub(super) struct Renumbering {
+            $(pub $field: PageMap,)*
+        }
+
         impl Tables {
             /// Tables with no pages that belong to the same program.
             pub fn sibling(&self) -> Tables {
@@ -252,6 +289,21 @@ macro_rules! tables {
         }
 
         impl Storage {
+            /// A copy under other page numbers.
+            pub fn duplicate(&self) -> (Storage, Renumbering) {
+                let mut tables = Tables::default();
+                let new = Renumbering {
+                    $($field: tables.$field.renumber(self.zones.iter().flat_map(|zone| &zone.$field).copied().collect()),)*
+                };
+                let mut zones = Vec::new();
+                for zone in &self.zones {
+                    $(let copy_page = |&old| tables.$field.copy_page(&self.tables.$field, old, &new.$field, &new);
+                    let $field = zone.$field.iter().map(copy_page).collect();)*
+                    zones.push(Zone { $($field,)* pinned: zone.pinned });
+                }
+                (Storage { tables, zones, outer: None }, new)
+            }
+
             pub fn take_zone(&mut self, id: ZoneId) -> Parcel {
                 let zone = std::mem::take(&mut self.zones[id as usize]);
                 $(let $field = zone.$field.iter().map(|&page| std::mem::take(self.tables.$field.own_page(page))).collect();)*

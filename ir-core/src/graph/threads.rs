@@ -91,10 +91,11 @@ impl Ir {
                 ir.storage.put_zone(parcel);
                 ir.zone = zone;
                 let answers: Vec<_> = positions.into_iter().map(|at| (at, edit(ir, functions[at]))).collect();
-                (ir.storage.take_zone(zone), answers)
+                (ir.storage.take_zone(zone), answers, ir.may_have_carried_ops)
             });
             self.storage.tables = Arc::into_inner(outer).expect("the workers have ended");
-            for (parcel, group_answers) in done {
+            for (parcel, group_answers, may_have_carried_ops) in done {
+                self.may_have_carried_ops |= may_have_carried_ops;
                 self.storage.put_zone(parcel);
                 group_answers.into_iter().for_each(|(position, answer)| answers[position] = Some(answer));
             }

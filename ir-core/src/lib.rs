@@ -52,11 +52,12 @@ pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Dense, DenseArray, DistinctId, Location, LocationKind, Name};
 pub use context::Context;
 pub use def::{
-    Arity, Dialect, EnumDef, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpName, OpView, Parameter, ParametricDef,
-    PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
+    Arity, Dialect, EnumDef, FromParameter, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpName, OpView, Parameter,
+    ParametricDef, PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
 };
 pub use diagnostic::{Diagnostic, Error, Severity, counted};
 pub use dominance::{Dominance, DominatorTree};
+pub use format::ParameterDirective;
 pub use graph::{Block, Definition, InsertPoint, Ir, Mapping, Op, OpState, Region, Use, Value, Values, Walk};
 pub use item::{Item, Mention, Opaque};
 pub use number::{ApFloat, ApInt, FloatFormat, Rounding};

@@ -150,6 +150,7 @@ impl AttrKind<'_> {
             Self::AffineMap(_) | Self::IntegerSet(_) | Self::Distinct { .. } | Self::DenseResource { .. } => {
                 Summary::NOTABLE
             }
+            Self::Dialect { def, .. } if def.alias_stem().is_some() => Summary::NOTABLE,
             Self::Location(location) => location.summary(),
             Self::Opaque { opaque, .. } => opaque.summary(),
             Self::Carried(template) => template.summary(),

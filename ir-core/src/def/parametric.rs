@@ -4,62 +4,16 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
-use crate::constraints::AttrConstraint;
 use crate::format::ParameterFormat;
-use crate::{Arity, Attr, AttrKind, Diagnostic, Item, OpParser, ParseResult, Type, TypeKind, Writer};
+use crate::{
+    Attr, AttrKind, Diagnostic, Item, OpParser, Parameter, ParameterDirective, ParseResult, Type, TypeKind, Verdict,
+    Writer, counted, ensure,
+};
 
 type Parse = dyn Fn(&mut OpParser<'_>) -> ParseResult<Vec<Attr>> + Sync;
 type Print = dyn Fn(&mut Writer<'_>, &[Attr]) + Sync;
+type Verify = dyn Fn(&[Attr]) -> Verdict + Sync;
 type TypeOf = dyn Fn(&[Attr]) -> Option<Type> + Sync;
-
-/// A parameter of a type or attribute that has a [`format`](ParametricDef::format).
-#[derive(Clone, Copy, Debug)]
-pub struct Parameter {
-    pub(crate) name: &'static str,
-    pub(crate) arity: Arity,
-    pub(crate) constraint: AttrConstraint,
-    pub(crate) is_own_type: bool,
-}
-
-impl Parameter {
-    /// The parameter `$name`. A variadic one is stored as an array and written with commas. The
-    /// text may leave out an optional one, or one whose constraint has a default.
-    pub const fn new(name: &'static str, arity: Arity, constraint: AttrConstraint) -> Self {
-        Self { name, arity, constraint, is_own_type: false }
-    }
-
-    /// The parameter that holds the `: type` after an attribute. The format does not name it.
-    pub const fn own_type(name: &'static str) -> Self {
-        Self { is_own_type: true, ..Self::new(name, Arity::One, crate::constraints::TYPE_ATTR) }
-    }
-
-    /// What is stored for an optional parameter that is left out and has no default.
-    pub fn absent() -> Attr {
-        static ABSENT: ParametricDef = ParametricDef::new("builtin.absent");
-        ABSENT.attr(&[])
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// How many values it holds.
-    pub fn arity(&self) -> Arity {
-        self.arity
-    }
-
-    /// What each of them must be.
-    pub fn constraint(&self) -> &AttrConstraint {
-        &self.constraint
-    }
-
-    /// What it is when the text leaves it out, or `None` if the text must give it.
-    pub fn omitted(&self) -> Option<Attr> {
-        let own_type = || self.is_own_type.then(|| Type::NONE.into());
-        self.constraint.default().or_else(|| (self.arity == Arity::Optional).then(Self::absent)).or_else(own_type)
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Syntax {
@@ -87,6 +41,11 @@ pub struct ParametricDef {
     name: &'static str,
     syntax: Syntax,
     parameters: &'static [Parameter],
+    directives: &'static [ParameterDirective],
+    verify: Option<&'static Verify>,
+    alias_stem: Option<&'static str>,
+    /// The parameter that holds its name.
+    identifier: Option<&'static str>,
     type_of: &'static TypeOf,
     is_encoded: bool,
     foreign_interfaces: &'static [&'static str],
@@ -117,6 +76,10 @@ impl ParametricDef {
             name,
             syntax: Syntax::Format(""),
             parameters: &[],
+            directives: &[],
+            verify: None,
+            alias_stem: None,
+            identifier: None,
             type_of: &|_| None,
             is_encoded: false,
             foreign_interfaces: &[],
@@ -125,13 +88,68 @@ impl ParametricDef {
     }
 
     /// Sets the parameters, and the syntax of all that follows the name, in MLIR's declarative
-    /// assembly language: literals, `$name`, `params`, `struct(...)`, `qualified(...)` and optional groups.
+    /// assembly language: literals, `$name`, `params`, `struct(...)`, `qualified(...)`, `custom` and optional groups.
     pub const fn format(mut self, format: &'static str, parameters: &'static [Parameter]) -> Self {
         (self.syntax, self.parameters) = (Syntax::Format(format), parameters);
         self
     }
 
-    /// Reads and writes the parameters by hand: all that follows the name, `<` and `>` included.
+    /// Makes these available to the format, as `custom<Name>`.
+    pub const fn directives(mut self, directives: &'static [ParameterDirective]) -> Self {
+        self.directives = directives;
+        self
+    }
+
+    /// Sets a check of the parameters, for what their constraints cannot say. It sees only values that meet those.
+    /// Text that fails it is an error, and making such a type or attribute panics. The check runs before an
+    /// attribute's [own type](Parameter::own_type) is read, so it always gets `none` for that.
+    pub const fn verify(mut self, check: &'static Verify) -> Self {
+        self.verify = Some(check);
+        self
+    }
+
+    /// Has it printed under an alias: `!stem`, `!stem1` and so on, or with `#` for an attribute.
+    ///
+    /// # Panics
+    /// Unless `stem` is a letter followed by letters, digits and `_`.
+    pub const fn alias(mut self, stem: &'static str) -> Self {
+        assert!(matches!(stem.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', ..]), "an alias must start with a letter");
+        let mut rest = stem.as_bytes();
+        while let [first, others @ ..] = rest {
+            assert!(first.is_ascii_alphanumeric() || *first == b'_', "an alias may have only letters, digits and `_`");
+            rest = others;
+        }
+        self.alias_stem = Some(stem);
+        self
+    }
+
+    /// Lets it contain itself through the name in `parameter`. Inside one with that name, one that has nothing but
+    /// the name stands for it, so all other parameters must be optional or have a default.
+    /// [`parameter`](Self::parameter) follows such references.
+    ///
+    /// ```
+    /// use ir_core::constraints::{STRING_ATTR, TYPE_ATTR};
+    /// use ir_core::{Arity, Attr, Parameter, ParametricDef, Type};
+    ///
+    /// static STREAM: ParametricDef = ParametricDef::new("demo.stream")
+    ///     .format(
+    ///         "`<` $name (`,` $rest^)? `>`",
+    ///         &[Parameter::new("name", Arity::One, STRING_ATTR), Parameter::new("rest", Arity::Optional, TYPE_ATTR)],
+    ///     )
+    ///     .identified_by("name");
+    ///
+    /// let reference = STREAM.ty(&[Attr::string("s"), Parameter::absent()]);
+    /// let endless = STREAM.ty(&[Attr::string("s"), reference.into()]);
+    /// assert_eq!(endless.to_string(), r#"!demo.stream<"s", !demo.stream<"s">>"#);
+    /// assert_eq!(STREAM.parameter::<Type>(endless, "rest"), endless);
+    /// ```
+    pub const fn identified_by(mut self, parameter: &'static str) -> Self {
+        self.identifier = Some(parameter);
+        self
+    }
+
+    /// Reads and writes the parameters by hand: all that follows the name, `<` and `>` included. Parameters that an
+    /// earlier call of [`format`](Self::format) declared keep their names and constraints.
     pub const fn syntax(mut self, parse: &'static Parse, print: &'static Print) -> Self {
         self.syntax = Syntax::Hooks(parse, print);
         self
@@ -172,12 +190,15 @@ impl ParametricDef {
 
     fn compile(&self) -> Option<&Result<ParameterFormat, String>> {
         let Syntax::Format(text) = self.syntax else { return None };
-        Some(self.compiled.get_or_init(|| ParameterFormat::compile(text, self.parameters)))
+        Some(self.compiled.get_or_init(|| ParameterFormat::compile(text, self.parameters, self.directives)))
     }
 
     fn compiled(&self) -> Option<&ParameterFormat> {
-        let malformed = |problem| panic!("the definition of `{}` is malformed: {problem}", self.name);
-        self.compile().map(|compiled| compiled.as_ref().unwrap_or_else(malformed))
+        self.compile().map(|compiled| compiled.as_ref().unwrap_or_else(|problem| self.malformed(problem)))
+    }
+
+    fn malformed(&self, problem: &str) -> ! {
+        panic!("the definition of `{}` is malformed: {problem}", self.name)
     }
 }
 
@@ -203,13 +224,62 @@ impl ParametricDef {
         matches!(self.syntax, Syntax::Opaque)
     }
 
+    /// Checks parameters against those that it declares, and with its [verifier](Self::verify).
+    ///
+    /// # Errors
+    /// Says what is wrong with them.
+    pub fn check_parameters(&self, values: &[Attr]) -> Verdict {
+        let is_undeclared = self.parameters.is_empty() && matches!(self.syntax, Syntax::Hooks(..));
+        let declared = counted(self.parameters.len(), "parameter");
+        ensure!(
+            is_undeclared || values.len() == self.parameters.len(),
+            "it takes {declared}, but has {}",
+            values.len()
+        );
+        for (parameter, &value) in self.parameters.iter().zip(values) {
+            parameter.check(value)?;
+        }
+        let Some(verify) = self.verify else { return Ok(()) };
+        let mut values = values.to_vec();
+        if let Some(index) = self.own_type() {
+            values[index] = Type::NONE.into();
+        }
+        verify(&values)
+    }
+
+    /// What is wrong with `values`, if it has a verifier.
+    #[inline]
+    fn fault_in(&self, values: &[Attr]) -> Option<String> {
+        self.verify?;
+        let error = self.check_parameters(values).err()?;
+        Some(format!("this `{}` is not valid: {}", self.name, error.message()))
+    }
+
+    fn assert_valid(&self, values: &[Attr]) {
+        if let Some(fault) = self.fault_in(values) {
+            panic!("{fault}");
+        }
+    }
+
     /// The type with these parameters.
+    ///
+    /// # Panics
+    /// If it has a [verifier](Self::verify), and they fail [`check_parameters`](Self::check_parameters).
     pub fn ty(&'static self, parameters: &[Attr]) -> Type {
+        self.assert_valid(parameters);
         Type::new(TypeKind::Dialect { def: self, parameters })
     }
 
     /// The attribute with these parameters.
+    ///
+    /// # Panics
+    /// As [`ty`](Self::ty) does.
     pub fn attr(&'static self, parameters: &[Attr]) -> Attr {
+        self.assert_valid(parameters);
+        self.unverified_attr(parameters)
+    }
+
+    pub(crate) fn unverified_attr(&'static self, parameters: &[Attr]) -> Attr {
         let own_type = self.own_type().and_then(|index| parameters.get(index)?.as_type());
         Attr::new(AttrKind::Dialect { def: self, parameters, ty: own_type.or_else(|| (self.type_of)(parameters)) })
     }
@@ -234,6 +304,10 @@ impl ParametricDef {
         self.parameters.iter().position(|parameter| parameter.is_own_type)
     }
 
+    pub(crate) fn alias_stem(&self) -> Option<&'static str> {
+        self.alias_stem
+    }
+
     /// Whether the next token can be the first after its name.
     pub(crate) fn starts(&self, parser: &OpParser<'_>) -> bool {
         self.compiled().map_or_else(|| parser.at("<"), |format| format.starts(parser))
@@ -241,10 +315,15 @@ impl ParametricDef {
 
     #[doc(hidden)]
     pub fn parse(&self, parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
-        match (self.syntax, self.compiled()) {
-            (Syntax::Hooks(parse, _), _) => parse(parser),
-            (_, Some(format)) => format.read(parser),
-            _ => Ok(Vec::new()),
+        let start = parser.position();
+        let values = match (self.syntax, self.compiled()) {
+            (Syntax::Hooks(parse, _), _) => parse(parser)?,
+            (_, Some(format)) => format.read(parser)?,
+            _ => Vec::new(),
+        };
+        match self.fault_in(&values) {
+            Some(fault) => Err(parser.error(start, fault)),
+            None => Ok(values),
         }
     }
 
@@ -254,6 +333,33 @@ impl ParametricDef {
             (_, Some(format)) => format.write(writer, parameters),
             _ => {}
         }
+    }
+}
+
+/// Recursion through a name.
+impl ParametricDef {
+    /// The name among `values`, if it is [identified](Self::identified_by) by one and that is not left out.
+    pub(crate) fn identifier(&self, values: &[Attr]) -> Option<Attr> {
+        let name = self.identifier?;
+        let index = self
+            .parameter_index(name)
+            .unwrap_or_else(|| self.malformed(&format!("it has no parameter called `{name}`")));
+        values.get(index).copied().filter(|&value| Some(value) != self.parameters[index].omitted())
+    }
+
+    /// The parameters of a reference to the one called `name`.
+    pub(crate) fn reference(&self, name: Attr) -> Vec<Attr> {
+        let value = |parameter: &Parameter| match parameter.omitted() {
+            _ if Some(parameter.name) == self.identifier => name,
+            Some(omitted) => omitted,
+            None => self.malformed(&format!("a reference to it cannot leave out `{}`", parameter.name)),
+        };
+        self.parameters.iter().map(value).collect()
+    }
+
+    pub(crate) fn is_reference(&self, item: Item) -> bool {
+        let values = self.parameters_of(item).unwrap_or_default();
+        self.identifier(values).is_some_and(|name| self.reference(name) == values)
     }
 }
 

@@ -10,6 +10,7 @@ mod tokens;
 
 use smol_str::SmolStr;
 
+pub use parameters::ParameterDirective;
 pub(crate) use parameters::ParameterFormat;
 
 use crate::def::{Derivation, Part};

@@ -1,6 +1,7 @@
 //! What types and attributes have in common: they nest in each other, and either may be opaque.
 
 mod opaque;
+mod recursion;
 mod summary;
 
 pub use opaque::{Mention, Opaque, alias_names};
@@ -81,6 +82,7 @@ impl Item {
         match self {
             Item::Type(ty) => match ty.kind() {
                 TypeKind::Tuple(members) if members.len() > Type::LONGEST_INLINE_TUPLE => Some("tuple"),
+                TypeKind::Dialect { def, .. } => def.alias_stem(),
                 _ => None,
             },
             Item::Attr(attr) => match attr.kind() {
@@ -88,6 +90,7 @@ impl Item {
                 AttrKind::IntegerSet(_) => Some("set"),
                 AttrKind::Location(_) => Some("loc"),
                 AttrKind::Distinct { referenced, .. } if *referenced != Attr::UNIT => Some("distinct"),
+                AttrKind::Dialect { def, .. } => def.alias_stem(),
                 _ => None,
             },
         }

@@ -172,6 +172,8 @@ impl<'a> Writer<'a> {
     pub(crate) fn unnamed(&mut self, item: Item) -> &mut Self {
         let start = self.out.len();
         match (item.as_parametric(), item.as_opaque()) {
+            // An attribute gets here only after its alias was looked for, or in order to define that.
+            (Some((def, _)), _) if matches!(item, Item::Type(_)) && def.alias_stem().is_some() && self.alias(item) => {}
             (Some((def, parameters)), _) if def.own_type().is_none() => def.print(self, parameters),
             (_, Some(opaque)) if opaque.is_pretty() => self.opaque_body(opaque, opaque.mnemonic().len()),
             _ => {}

@@ -156,6 +156,7 @@ impl TypeKind<'_> {
         let mut summary = match self {
             Self::Opaque(opaque) => opaque.summary(),
             Self::Tuple(members) if members.len() > Type::LONGEST_INLINE_TUPLE => Summary::NOTABLE,
+            Self::Dialect { def, .. } if def.alias_stem().is_some() => Summary::NOTABLE,
             _ => Summary::LEAF,
         };
         self.for_each_child(&mut |child| summary.include(child));

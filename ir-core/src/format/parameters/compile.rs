@@ -1,14 +1,19 @@
 //! From the text of a format to its pieces.
 
-use super::{Field, ParameterFormat, Piece, Style};
+use super::{Field, ParameterDirective, ParameterFormat, Piece, Style};
 use crate::Parameter;
 use crate::format::spacing::Spacing;
 use crate::format::tokens::{Compiled, Token, Tokens};
 
 impl ParameterFormat {
-    pub(crate) fn compile(text: &str, parameters: &'static [Parameter]) -> Compiled<Self> {
+    pub(crate) fn compile(
+        text: &str,
+        parameters: &'static [Parameter],
+        directives: &'static [ParameterDirective],
+    ) -> Compiled<Self> {
         let is_spelled = parameters.iter().map(|parameter| parameter.is_own_type).collect();
-        let mut compiler = Compiler { tokens: Tokens::new(text)?, parameters, spacing: Spacing::new(), is_spelled };
+        let mut compiler =
+            Compiler { tokens: Tokens::new(text)?, parameters, directives, spacing: Spacing::new(), is_spelled };
         let (pieces, _) = compiler.sequence()?;
         compiler.tokens.expect_end()?;
         match compiler.is_spelled.iter().position(|is_spelled| !is_spelled) {
@@ -21,6 +26,7 @@ impl ParameterFormat {
 struct Compiler<'a> {
     tokens: Tokens<'a>,
     parameters: &'static [Parameter],
+    directives: &'static [ParameterDirective],
     spacing: Spacing,
     is_spelled: Vec<bool>,
 }
@@ -32,7 +38,7 @@ impl Compiler<'_> {
         while !matches!(self.tokens.peek(), None | Some(Token::Mark(')'))) {
             self.piece(&mut pieces)?;
             if self.tokens.eat('^') {
-                let Some(Piece::Fields { fields, .. }) = pieces.last() else {
+                let Some(Piece::Fields { fields, .. } | Piece::Custom { fields, .. }) = pieces.last() else {
                     return Err("only a parameter can be an anchor".into());
                 };
                 anchors = Some(fields.clone());
@@ -55,14 +61,9 @@ impl Compiler<'_> {
             }
             Some(Token::Word("struct")) => {
                 self.tokens.next()?;
-                self.tokens.open()?;
-                let mut fields = self.fields()?;
-                while self.tokens.eat(',') {
-                    fields.extend(self.fields()?);
-                }
-                self.tokens.close()?;
-                Piece::Fields { fields, style: Style::Named, has_space: self.spacing.before_value() }
+                Piece::Fields { fields: self.arguments()?, style: Style::Named, has_space: self.spacing.before_value() }
             }
+            Some(Token::Word("custom")) => self.custom()?,
             _ => Piece::Fields {
                 fields: self.fields()?,
                 style: Style::Positional,
@@ -71,6 +72,29 @@ impl Compiler<'_> {
         };
         pieces.push(piece);
         Ok(())
+    }
+
+    /// custom = "custom" "<" name ">" arguments
+    fn custom(&mut self) -> Compiled<Piece> {
+        self.tokens.next()?;
+        self.tokens.expect('<')?;
+        let name = self.tokens.next()?;
+        let Some(&directive) = self.directives.iter().find(|directive| name == Token::Word(directive.name)) else {
+            return Err(format!("its format has a `custom` directive, {name}, that is not defined"));
+        };
+        self.tokens.expect('>')?;
+        Ok(Piece::Custom { directive, fields: self.arguments()?, has_space: self.spacing.before_value() })
+    }
+
+    /// arguments = "(" fields ("," fields)* ")"
+    fn arguments(&mut self) -> Compiled<Vec<Field>> {
+        self.tokens.open()?;
+        let mut fields = self.fields()?;
+        while self.tokens.eat(',') {
+            fields.extend(self.fields()?);
+        }
+        self.tokens.close()?;
+        Ok(fields)
     }
 
     /// fields = "$" name | "params" | "qualified" "(" fields ")"
@@ -87,7 +111,6 @@ impl Compiler<'_> {
                 let fields = self.fields()?.into_iter().map(|field| Field { is_qualified: true, ..field }).collect();
                 return self.tokens.close().map(|()| fields);
             }
-            Token::Word("custom") => return Err("its format has a `custom` directive".into()),
             other => return Err(format!("the format has a stray {other}")),
         };
         indices.iter().for_each(|&index| self.is_spelled[index] = true);

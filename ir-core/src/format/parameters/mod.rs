@@ -1,10 +1,13 @@
 //! The format of a type or attribute: compiling it, and running it both ways.
 
 mod compile;
+mod directive;
 mod read;
 mod write;
 
 use smol_str::SmolStr;
+
+pub use directive::ParameterDirective;
 
 use crate::constraints::AttrSyntax;
 use crate::{Arity, Parameter};
@@ -36,6 +39,11 @@ enum Piece {
     Fields {
         fields: Vec<Field>,
         style: Style,
+        has_space: bool,
+    },
+    Custom {
+        directive: ParameterDirective,
+        fields: Vec<Field>,
         has_space: bool,
     },
     /// `present` is written if an anchor has a value, or with `is_inverted` if none has.

@@ -1,6 +1,6 @@
 //! Reading parameters by their format.
 
-use super::{Field, ParameterFormat, Piece, Style};
+use super::{Field, ParameterDirective, ParameterFormat, Piece, Style};
 use crate::{Arity, Attr, Next, OpParser, Parameter, ParseResult};
 
 impl ParameterFormat {
@@ -15,6 +15,7 @@ impl ParameterFormat {
             Some(Piece::Fields { fields, .. }) => {
                 fields.first().is_some_and(|&field| parser.at_attr_in(self.syntax(field)))
             }
+            Some(Piece::Custom { directive, .. }) => (directive.starts)(parser),
             Some(Piece::Group { present, absent, .. }) => {
                 self.starts_pieces(parser, present) || self.starts_pieces(parser, absent)
             }
@@ -44,11 +45,33 @@ impl ParameterFormat {
                 Piece::Layout(_) => {}
                 Piece::Fields { fields, style: Style::Named, .. } => self.read_named(parser, fields, values)?,
                 Piece::Fields { fields, .. } => self.read_positional(parser, fields, values)?,
+                Piece::Custom { directive, fields, .. } => self.read_custom(parser, directive, fields, values)?,
                 Piece::Group { present, absent, .. } => {
                     let half = if self.starts_pieces(parser, present) { present } else { absent };
                     self.read_pieces(parser, half, values)?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn read_custom(
+        &self,
+        parser: &mut OpParser<'_>,
+        directive: &ParameterDirective,
+        fields: &[Field],
+        values: &mut [Option<Attr>],
+    ) -> ParseResult<()> {
+        let position = parser.position();
+        let read = (directive.parse)(parser)?;
+        assert!(
+            read.len() == fields.len(),
+            "`{directive:?}` must give one value per argument, but gave {}",
+            read.len()
+        );
+        for (field, value) in fields.iter().zip(read) {
+            self.parameters[field.index].check(value).map_err(|error| parser.error(position, error.message()))?;
+            values[field.index] = Some(value);
         }
         Ok(())
     }

@@ -22,6 +22,13 @@ impl ParameterFormat {
                     let has_value = anchors.iter().any(|field| is_given(&field)) || self.has_given(anchored, values);
                     self.write_pieces(writer, if has_value != *is_inverted { present } else { absent }, values);
                 }
+                Piece::Custom { directive, fields, has_space } => {
+                    let arguments: Option<Vec<Attr>> =
+                        fields.iter().map(|field| values.get(field.index).copied()).collect();
+                    if let Some(arguments) = arguments {
+                        (directive.print)(writer.text(if *has_space { " " } else { "" }), &arguments);
+                    }
+                }
                 Piece::Fields { fields, style, has_space } => {
                     let Some(last) = fields.iter().rposition(|field| is_given(&field)) else { continue };
                     // Leaving out a default in the middle of a list would shift the values after it.
@@ -47,7 +54,7 @@ impl ParameterFormat {
             self.parameters[field.index].omitted().is_some_and(|omitted| values.get(field.index) != Some(&omitted))
         };
         pieces.iter().any(|piece| match piece {
-            Piece::Fields { fields, .. } => fields.iter().any(differs),
+            Piece::Fields { fields, .. } | Piece::Custom { fields, .. } => fields.iter().any(differs),
             Piece::Group { present, absent, .. } => self.has_given(present, values) || self.has_given(absent, values),
             Piece::Literal(_) | Piece::Layout(_) => false,
         })

@@ -1,6 +1,7 @@
 //! What follows from a definition, worked out once so that the loops over ops need not.
 
-use super::{Arity, OpDef, Traits, ValueSpec};
+use super::{Arity, OpDef, ValueSpec};
+use crate::verify::Shortcut;
 
 fn is_fixed(specs: &[ValueSpec], segments: Option<usize>) -> bool {
     segments.is_none() && specs.iter().all(|spec| spec.arity == Arity::One)
@@ -15,20 +16,7 @@ impl OpDef {
         self.only_varying_operand =
             varying.next().filter(|_| varying.next().is_none() && self.operand_segments.is_none());
 
-        let stands_alone = self.regions.is_empty()
-            && self.successors.is_empty()
-            && self.parents.is_empty()
-            && self.hooks.verify_regions.is_empty();
-        self.is_simple = stands_alone
-            && self.has_fixed_operands
-            && self.has_fixed_results
-            && self.hooks.verify_symbols.is_none()
-            && !self.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::ISOLATED);
-        self.is_statement = stands_alone
-            && matches!(self.operands[..], [ValueSpec { arity: Arity::Variadic, inner_sizes: None, .. }])
-            && self.results.is_empty()
-            && self.type_rules.is_empty()
-            && self.traits.is_empty();
+        self.shortcut = Shortcut::for_def(self);
 
         self.property_order = (0..self.properties.len()).collect();
         self.property_order.sort_by_key(|&index| self.properties[index].name);

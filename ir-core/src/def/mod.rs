@@ -32,6 +32,7 @@ pub use type_rules::{Derivation, Part, TypeRule};
 
 use crate::format::Format;
 use crate::interfaces::{EffectKind, Effects};
+use crate::verify::Shortcut;
 use crate::{
     Attr, Diagnostic, Folded, Folder, Ir, Op, OpParser, OpPrinter, OpState, ParseResult, Pattern, SymbolTables, Types,
     Value,
@@ -89,10 +90,8 @@ pub struct OpDef {
     pub(crate) has_fixed_results: bool,
     /// The number of its one operand group that varies, if the others do not and there are no segment sizes.
     pub(crate) only_varying_operand: Option<usize>,
-    /// Whether all its rules are about its own few values and properties.
-    pub(crate) is_simple: bool,
-    /// Whether it has one list of operands and properties, and no rules for them but constraints and hooks.
-    pub(crate) is_statement: bool,
+    /// The quick way to verify it.
+    pub(crate) shortcut: Shortcut,
     operand_segments: Option<usize>,
     result_segments: Option<usize>,
     type_rules: Vec<TypeRule>,

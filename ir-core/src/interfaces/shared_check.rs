@@ -4,8 +4,7 @@ use std::any::Any;
 
 use crate::{Ir, Op, Verdict};
 
-/// A check that runs after the op's own, and before the ops in its regions are verified. The op must have a
-/// variadic part or a region: the verifier has a shorter way for the others.
+/// A check that runs after the op's own, and before the ops in its regions are verified.
 pub trait SharedCheck: Sync {
     /// Checks `op`. Other ops that it looks at, apart from its ancestors, may be malformed.
     fn verify(&self, ir: &Ir, op: Op, memo: &mut Memo) -> Verdict;

@@ -8,6 +8,7 @@ mod traits;
 mod values;
 
 use rustc_hash::FxHashMap;
+pub(crate) use simple::Shortcut;
 
 use crate::interfaces::{Memo, SharedCheck};
 use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};

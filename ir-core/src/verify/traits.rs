@@ -20,6 +20,17 @@ const CHECKS: [(Traits, Check); 10] = [
     (Traits::ELEMENTWISE, elementwise),
 ];
 
+/// The traits that have a rule here.
+pub(super) const CHECKED: Traits = {
+    let mut all = Traits::empty();
+    let mut rest = CHECKS.as_slice();
+    while let [(traits, _), others @ ..] = rest {
+        all = all.union(*traits);
+        rest = others;
+    }
+    all
+};
+
 pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     let is_fit = |parent: Op| def.parents().iter().any(|&name| parent.is_called(ir, name));
     if !def.parents().is_empty() && !op.parent(ir).is_some_and(is_fit) {

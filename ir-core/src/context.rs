@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
+use crate::interfaces::AttachedInterfaces;
 use crate::upgrade::Upgrader;
 use crate::{Dialect, OpName, Pattern, PatternSet, builtin};
 
@@ -15,6 +16,9 @@ pub struct Context {
     patterns: Arc<PatternSet>,
     /// `patterns` with those of the dialects, gathered on first use.
     canonical: Arc<OnceLock<Arc<PatternSet>>>,
+    attached: Option<Arc<AttachedInterfaces>>,
+    /// Whether a dialect may check attributes on other ops.
+    checks_attributes: bool,
     allows_unregistered: bool,
     threads: Option<NonZeroUsize>,
     upgrader: Option<&'static dyn Upgrader>,
@@ -34,6 +38,8 @@ impl Context {
             carried: Arc::default(),
             patterns: Arc::default(),
             canonical: Arc::default(),
+            attached: None,
+            checks_attributes: false,
             allows_unregistered: false,
             threads: None,
             upgrader: None,
@@ -45,6 +51,7 @@ impl Context {
         let dialects = Arc::make_mut(&mut self.dialects);
         dialects.retain(|known| known.name() != dialect.name());
         dialects.push(dialect);
+        self.checks_attributes |= dialect.attribute_check().is_some();
         Self { canonical: Arc::default(), ..self }
     }
 
@@ -70,6 +77,47 @@ impl Context {
     pub fn with_pattern(mut self, root: OpName, pattern: Pattern) -> Self {
         Arc::make_mut(&mut self.patterns).insert(root, pattern);
         Self { canonical: Arc::default(), ..self }
+    }
+
+    /// Implements the interface `I` for the ops called `op`, whose definition may be another crate's.
+    /// [`Op::interface`](crate::Op::interface) finds it, unless the definition has its own.
+    ///
+    /// ```
+    /// use ir_core::builtin::Module;
+    /// use ir_core::{Context, Ir, Op};
+    ///
+    /// trait Cost: Sync {
+    ///     fn cycles(&self, ir: &Ir, op: Op) -> u32;
+    /// }
+    ///
+    /// struct Free;
+    ///
+    /// impl Cost for Free {
+    ///     fn cycles(&self, _: &Ir, _: Op) -> u32 {
+    ///         0
+    ///     }
+    /// }
+    ///
+    /// let ir = Ir::new(&Context::new().with_interface::<dyn Cost>(Module::NAME, &Free));
+    /// assert_eq!(ir.root().interface::<dyn Cost>(&ir).unwrap().cycles(&ir, ir.root()), 0);
+    /// ```
+    ///
+    /// # Panics
+    /// If `op` is unregistered, as nothing would check that such an op has the parts that the implementation reads.
+    pub fn with_interface<I: ?Sized + Sync + 'static>(mut self, op: OpName, implementation: &'static I) -> Self {
+        assert!(op.def().is_registered(), "`{op}` is not registered, so it cannot have an interface");
+        Arc::make_mut(self.attached.get_or_insert_default()).insert(op, implementation);
+        self
+    }
+
+    #[inline]
+    pub(crate) fn attached_interface<I: ?Sized + 'static>(&self, op: OpName) -> Option<&'static I> {
+        self.attached.as_ref()?.get(op)
+    }
+
+    #[inline]
+    pub(crate) fn checks_attributes(&self) -> bool {
+        self.checks_attributes
     }
 
     pub(crate) fn patterns(&self) -> &PatternSet {

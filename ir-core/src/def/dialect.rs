@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, EnumDef, Ir, Location, Op, OpName, OpState, ParametricDef, PatternSet, Type};
+use crate::{Attr, EnumDef, Ir, Location, Name, Op, OpName, OpState, ParametricDef, PatternSet, Type, Verdict};
 
 type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
+type AttributeCheck = fn(&Ir, Op, Name, Attr) -> Verdict;
 
 /// A dialect. Declare one as a `static`, and add it to a [`Context`](crate::Context).
 pub struct Dialect {
@@ -20,6 +21,7 @@ pub struct Dialect {
     materialize: Materialize,
     add_patterns: fn(&mut PatternSet),
     inline_rule: fn(&Ir, Op, Op) -> bool,
+    attribute_check: Option<AttributeCheck>,
     is_partial: bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
@@ -37,6 +39,7 @@ impl Dialect {
             materialize: |_, _, _| None,
             add_patterns: |_| {},
             inline_rule: |_, _, _| true,
+            attribute_check: None,
             is_partial: false,
             ops_by_name: OnceLock::new(),
         }
@@ -77,6 +80,33 @@ impl Dialect {
     pub const fn with_patterns(mut self, add_patterns: fn(&mut PatternSet)) -> Self {
         self.add_patterns = add_patterns;
         self
+    }
+
+    /// Sets the check of each attribute called `dialect.something` on an op of any dialect. It runs after the op's
+    /// own checks, and before the ops in its regions are verified. A message without a location continues
+    /// "the op has the attribute, which".
+    ///
+    /// ```
+    /// use ir_core::{Attr, Context, Dialect, Ir, ensure};
+    ///
+    /// static TUNE: Dialect = Dialect::new("tune", &[]).with_attribute_check(|_, _, name, value| {
+    ///     ensure!(name == "tune.unroll", "is not known");
+    ///     ensure!(value.as_i64().is_some(), "must be an integer");
+    ///     Ok(())
+    /// });
+    ///
+    /// let mut ir = Ir::new(&Context::new().with_dialect(&TUNE));
+    /// ir.set_attribute(ir.root(), "tune.unroll", Attr::UNIT);
+    /// let error = ir.verify().unwrap_err().to_string();
+    /// assert!(error.ends_with("`builtin.module` has the attribute `tune.unroll`, which must be an integer"));
+    /// ```
+    pub const fn with_attribute_check(mut self, check: AttributeCheck) -> Self {
+        self.attribute_check = Some(check);
+        self
+    }
+
+    pub(crate) fn attribute_check(&self) -> Option<AttributeCheck> {
+        self.attribute_check
     }
 
     /// Says that it may have more ops, types and attributes than it lists. The others are treated

@@ -34,10 +34,12 @@ impl Op {
         self.def(ir).might_have(traits)
     }
 
-    /// Its implementation of the interface `I`, such as `dyn Branch`.
+    /// Its implementation of the interface `I`, such as `dyn Branch`: that of its definition, or else one that the
+    /// context [attaches](crate::Context::with_interface).
     #[inline]
     pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<&'static I> {
-        self.def(ir).interface()
+        let name = self.name(ir);
+        name.def().interface().or_else(|| ir.context().attached_interface(name))
     }
 
     /// Whether it is a `V`.

@@ -1,6 +1,7 @@
 //! The verifier. It checks things in the order in which MLIR does, so that both name the same fault
 //! first, and stops at the first fault of each function.
 
+mod attributes;
 mod flow;
 mod parts;
 mod simple;
@@ -195,14 +196,16 @@ impl<'a> Verifier<'a> {
             }
         }
         if !def.is_registered() {
-            return traits::check_unregistered(ir, op);
+            traits::check_unregistered(ir, op)?;
+            return attributes::check(ir, op);
         }
         parts::check(ir, op, def)?;
         traits::check(ir, op, def)?;
         if !op.successors(ir).is_empty() {
             flow::check_branch(ir, op)?;
         }
-        def.hooks().verify.iter().try_for_each(|check| check(ir, op))
+        def.hooks().verify.iter().try_for_each(|check| check(ir, op))?;
+        attributes::check(ir, op)
     }
 
     fn on_exit(&self, op: Op) -> Verdict {
@@ -233,6 +236,7 @@ impl<'a> Verifier<'a> {
                 continue;
             }
             if simple::is_valid_statement(ir, op, record) {
+                blame(ir, op, attributes::check(ir, op))?;
                 self.run_shared_check(op, record.def())?;
                 self.note_symbol_user(op, record.def());
                 continue;

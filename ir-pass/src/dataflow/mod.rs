@@ -1,10 +1,13 @@
-//! Sparse forward dataflow: facts about values, found together with which code can run.
+//! Sparse dataflow. [`solve`] goes forward, and finds facts about values together with which code can run.
+//! [`solve_backward`] finds what the uses of values ask of them.
 //!
-//! The solver is optimistic. A value has no fact until something reaches it, and a block is dead until
+//! The forward solver is optimistic. A value has no fact until something reaches it, and a block is dead until
 //! a live branch may take it. Facts flow along branches, through regions and into and out of calls.
 
+mod backward;
 mod solver;
 
+pub use backward::{BackwardAnalysis, BackwardSolution, solve_backward};
 use ir_core::{Attr, Block, Ir, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,7 +1,7 @@
 //! Taking each op through folds and patterns until it is legal.
 
 use ir_core::internal::SideTable;
-use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Listener, Op, OpName, Rewriter, Traits, Values};
+use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Listener, Op, OpName, Rewriter, Traits, Type, Values};
 
 use super::target::Legality;
 use super::{Conversion, ConversionRewriter};
@@ -174,20 +174,21 @@ impl<'a> Driver<'a> {
             if !cast.is_live(ir) {
                 continue;
             }
-            let input = cast.operand(ir, 0);
-            let wanted = cast.result_type(ir, 0);
+            let inputs = Values::from_slice(cast.operands(ir));
+            let wanted = cast.result_types(ir);
             let location = cast.location(ir);
             let mut rewriter = Rewriter::new(ir);
             rewriter.set_insert_point(InsertPoint::Before(cast));
-            match self.conversion.types.materialize(&mut rewriter, input, wanted, location) {
-                Some(value) => rewriter.replace(cast, &[value]),
+            match self.conversion.types.materialize(&mut rewriter, &inputs, &wanted, location) {
+                Some(values) => rewriter.replace(cast, &values),
                 None if self.conversion.target.allows(ir, cast, self.is_full) => {}
                 None => {
                     let error = Diagnostic::error(format!(
-                        "a value of type `{}` is still needed as `{wanted}`, and nothing materializes that",
-                        input.ty(ir)
+                        "a value of type `{}` is still needed as `{}`, and nothing materializes that",
+                        spelled(&ir.types_of(&inputs)),
+                        spelled(&wanted)
                     ));
-                    let user = cast.result(ir, 0).users(ir).next().unwrap_or(cast);
+                    let user = cast.results(ir).iter().flat_map(|result| result.users(ir)).next().unwrap_or(cast);
                     return Err(error
                         .at(location)
                         .with_note(user.location(ir), format!("needed by this `{}`", user.name(ir))));
@@ -196,4 +197,10 @@ impl<'a> Driver<'a> {
         }
         Ok(())
     }
+}
+
+/// One type as it is, and any other number of them in parentheses.
+fn spelled(types: &[Type]) -> String {
+    let list = types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+    if types.len() == 1 { list } else { format!("({list})") }
 }

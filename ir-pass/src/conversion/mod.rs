@@ -6,6 +6,7 @@
 
 mod driver;
 mod rewriter;
+mod split;
 mod target;
 mod types;
 
@@ -50,7 +51,8 @@ impl Conversion {
     }
 
     /// Adds a pattern for the ops called `root`. It gets the op's operands with their converted
-    /// types, and like any pattern must change nothing if it gives `None`.
+    /// types, and like any pattern must change nothing if it gives `None`. An operand whose type becomes none or
+    /// several comes as it is; ask for its [`parts`](ConversionRewriter::parts).
     pub fn pattern<V: OpView>(
         mut self,
         root: OpName,

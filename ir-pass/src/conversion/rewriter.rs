@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use ir_core::builtin::UnrealizedCast;
-use ir_core::{Definition, InsertPoint, Op, OpState, OpView, Region, Rewriter, Type, Value, Values};
+use ir_core::{Definition, InsertPoint, Op, OpState, OpView, Region, Rewriter, Type, Value, Values, counted};
 
 use super::TypeConverter;
 
@@ -35,26 +35,34 @@ impl<'r> ConversionRewriter<'r, '_> {
     }
 
     /// `value` as a `ty`, through a cast just after its definition if need be.
-    fn bridge(&mut self, value: Value, ty: Type) -> Value {
+    pub(super) fn bridge(&mut self, value: Value, ty: Type) -> Value {
         if value.ty(self) == ty {
             return value;
         }
-        let source =
-            value.producer::<UnrealizedCast>(self).and_then(|cast| <[Value; 1]>::try_from(cast.inputs(self)).ok());
+        let cast = value.producer::<UnrealizedCast>(self).filter(|cast| cast.results(self).len() == 1);
+        let source = cast.and_then(|cast| <[Value; 1]>::try_from(cast.inputs(self)).ok());
         if let Some([source]) = source.filter(|[source]| source.ty(self) == ty) {
             return source;
         }
-        let point = match value.definition(self) {
-            Definition::Result(op, _) => InsertPoint::after(self, op),
-            Definition::Argument(block, _) => InsertPoint::start(self, block),
-        };
         let state = UnrealizedCast::at(value.location(self)).operand(value).result(ty);
-        let cast = self.at(point, |rewriter| rewriter.insert(state));
-        self.casts.push(cast);
-        cast.result(self, 0)
+        self.insert_cast(self.after_definition(value), state).result(self, 0)
     }
 
-    /// `value` with its converted type.
+    pub(super) fn after_definition(&self, value: Value) -> InsertPoint {
+        match value.definition(self) {
+            Definition::Result(op, _) => InsertPoint::after(self, op),
+            Definition::Argument(block, _) => InsertPoint::start(self, block),
+        }
+    }
+
+    /// Makes a cast that the driver removes or materializes at the end.
+    pub(super) fn insert_cast(&mut self, point: InsertPoint, state: OpState) -> Op {
+        let cast = self.at(point, |rewriter| rewriter.insert(state));
+        self.casts.push(cast);
+        cast
+    }
+
+    /// `value` with its converted type. One whose type becomes none or several stays; see [`parts`](Self::parts).
     pub fn converted(&mut self, value: Value) -> Value {
         self.bridge(value, self.types.convert(value.ty(self)))
     }
@@ -62,7 +70,13 @@ impl<'r> ConversionRewriter<'r, '_> {
     /// Replaces the results of `op` by `values`, of any types, and erases it.
     pub fn replace(&mut self, op: impl OpView, values: &[Value]) {
         let types = op.op().result_types(self);
-        assert_eq!(types.len(), values.len(), "`{}` needs one replacement per result", op.op().name(self));
+        assert!(
+            types.len() == values.len(),
+            "`{}` needs one replacement per result: it has {}, but got {}",
+            op.op().name(self),
+            counted(types.len(), "result"),
+            counted(values.len(), "value")
+        );
         let bridged: Values = values.iter().zip(types).map(|(&value, ty)| self.bridge(value, ty)).collect();
         self.rewriter.replace(op, &bridged);
     }
@@ -93,31 +107,57 @@ impl<'r> ConversionRewriter<'r, '_> {
     /// Converts the types of the arguments of all blocks in `region`.
     pub fn convert_region(&mut self, region: Region) {
         let Some(holder) = region.op(self) else { return };
-        let arguments: Vec<Value> = region.blocks(self).flat_map(|block| block.arguments(self)).copied().collect();
-        for argument in arguments {
-            self.retype(holder, argument);
+        for block in region.blocks(self).collect::<Vec<_>>() {
+            let arguments = Values::from_slice(block.arguments(self));
+            if self.splits_any(&arguments) {
+                self.split_arguments(holder, block);
+                continue;
+            }
+            for argument in arguments {
+                self.retype(holder, argument);
+            }
         }
     }
 
     /// Keeps `op`, with `operands` and with all its types converted: those of its results, of its
     /// regions' arguments, and among its properties, such as a function's signature. This is the
     /// whole pattern for functions, calls, returns, branches and loops.
+    ///
+    /// Where a type becomes none or several, the [parts](Self::parts) take the place of the value, and each gets
+    /// the attributes that it had as an argument or result of a function. It gives `None` unless such operands and
+    /// results are in variadic groups. An op whose number of results changes is replaced by a new one.
     pub fn convert_in_place(&mut self, op: impl OpView, operands: &[Value]) -> Option<()> {
-        let op = op.op();
+        let mut op = op.op();
         let types = self.types;
-        if types.is_legal(self, op) {
+        if types.is_legal(self, op) || !self.has_room_for_parts(op) {
             return None;
+        }
+        let counts = self.properties_for_parts(op);
+        let mut flat = Values::new();
+        for (index, &operand) in operands.iter().enumerate() {
+            if self.splits_any(op.operands(self).get(index..=index).unwrap_or_default()) {
+                flat.extend(self.parts(operand));
+            } else {
+                flat.push(operand);
+            }
         }
         let signatures: Vec<_> =
             op.properties(self).filter_map(|(name, value)| Some((name, types.convert(value.as_type()?)))).collect();
         self.modify(op, |ir| {
-            ir.set_operands(op, operands);
+            ir.set_operands(op, &flat);
+            for (index, value) in counts {
+                ir.set_property_at(op, index, Some(value));
+            }
             for (name, ty) in signatures {
                 ir.set_attribute(op, &name.text(), ty);
             }
         });
-        for result in op.results(self).to_vec() {
-            self.retype(op, result);
+        if self.splits_any(op.results(self)) {
+            op = self.split_results(op);
+        } else {
+            for result in op.results(self).to_vec() {
+                self.retype(op, result);
+            }
         }
         for region in op.regions(self).to_vec() {
             self.convert_region(region);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::storage::Slot;
+use super::table::Slot;
 use super::{Block, Op, Region, Value};
 use crate::{Attr, Location, OpName, Type};
 

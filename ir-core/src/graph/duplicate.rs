@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use super::data::{BlockData, LinkData, OpData, OpExtra, Owner, RegionData, ValueData};
-use super::storage::{Renumbering, Slot};
+use super::storage::Renumbering;
+use super::table::Slot;
 use super::{Block, Ir, Op, Region, Value};
 use crate::SymbolTables;
 use crate::annotations::{Annotations, OpAnnotation};

@@ -1,7 +1,7 @@
 //! Panics for a caller's mistakes. Each names the rule that was broken, and is kept out of the hot paths.
 
 use super::data::LinkData;
-use super::storage::Slot;
+use super::table::Slot;
 use super::{Block, Ir, Op, OpState, Region};
 use crate::{OpName, counted};
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::storage::PAGE_SLOTS;
+use super::table::PAGE_SLOTS;
 
 const MOST_PAGES: usize = u32::MAX as usize / PAGE_SLOTS;
 

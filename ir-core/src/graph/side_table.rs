@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::storage::PAGE_SLOTS;
+use super::table::PAGE_SLOTS;
 
 /// An op, value, block or region.
 pub trait Handle: Copy {

@@ -5,245 +5,15 @@
 //! is erased, and means one thing in the whole process. Function bodies fill zones of their own. A zone
 //! that no link leaves can be lent, page by page, to another thread; see `threads.rs`.
 
-use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 
-use la_arena::{Arena, Idx, RawIdx};
-use rustc_hash::FxHashMap;
-
 use super::data::{BlockData, LinkData, OpData, RegionData, ValueData};
-use super::duplicate::Renumber;
-use super::page_numbers::{Lease, Pool};
-
-const SLOT_BITS: u32 = 8;
-pub(super) const PAGE_SLOTS: usize = 1 << SLOT_BITS;
-
-/// A page number and a slot in it. Page 0 is never used, which gives `Option` its niche.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Slot(NonZeroU32);
-
-impl Slot {
-    fn new(page: u32, index: usize) -> Slot {
-        Slot(NonZeroU32::new(page << SLOT_BITS | index as u32).expect("page 0 is never handed out"))
-    }
-
-    #[inline]
-    pub(super) fn number(self) -> u32 {
-        self.0.get()
-    }
-
-    #[inline]
-    pub(super) fn page(self) -> usize {
-        (self.number() >> SLOT_BITS) as usize
-    }
-
-    #[inline]
-    pub(super) fn index(self) -> usize {
-        self.number() as usize % PAGE_SLOTS
-    }
-
-    /// The slot `count` further on in a run.
-    #[inline]
-    pub(super) fn plus(self, count: usize) -> Slot {
-        Slot(self.0.saturating_add(count as u32))
-    }
-}
+use super::page_numbers::Pool;
+use super::table::{Page, PageMap, Slot, Table};
 
 pub(super) type ZoneId = u32;
 /// The zone of modules and of the function ops themselves. It is never lent.
 pub(super) const ROOT_ZONE: ZoneId = 0;
-
-/// An erased record leaves `None` behind: arenas cannot remove, and a stale handle must be caught.
-pub(super) struct Page<T> {
-    slots: Arena<Option<T>>,
-    zone: ZoneId,
-}
-
-impl<T> Default for Page<T> {
-    fn default() -> Self {
-        Self { slots: Arena::new(), zone: ROOT_ZONE }
-    }
-}
-
-impl<T> Page<T> {
-    #[inline]
-    fn get(&self, slot: Slot) -> Option<&T> {
-        if slot.index() < self.slots.len() { self.slots[idx(slot)].as_ref() } else { None }
-    }
-
-    #[inline]
-    fn entry(&mut self, slot: Slot) -> Option<&mut Option<T>> {
-        if slot.index() < self.slots.len() { Some(&mut self.slots[idx(slot)]) } else { None }
-    }
-}
-
-/// A table is indexed by page number as far as this, and further by [`REACH_PER_PAGE`] for each page of its program.
-/// That keeps its size in proportion to the program, however many others there are.
-const LEAST_REACH: usize = 1024;
-const REACH_PER_PAGE: usize = 64;
-
-pub(super) struct Table<T> {
-    /// By number, with an empty page for each that is held elsewhere.
-    pages: Vec<Page<T>>,
-    /// Those whose numbers are past the end of `pages`. Only a small program among many or huge ones has any.
-    far_pages: FxHashMap<usize, Page<T>>,
-    lease: Arc<Lease>,
-}
-
-impl<T: Record> Default for Table<T> {
-    fn default() -> Self {
-        Self::with_lease(Arc::new(Lease::new(T::pool())))
-    }
-}
-
-#[inline]
-fn idx<T>(slot: Slot) -> Idx<T> {
-    Idx::from_raw(RawIdx::from_u32(slot.index() as u32))
-}
-
-impl<T> Table<T> {
-    fn with_lease(lease: Arc<Lease>) -> Self {
-        Self { pages: Vec::new(), far_pages: FxHashMap::default(), lease }
-    }
-
-    #[inline]
-    fn page(&self, number: usize) -> Option<&Page<T>> {
-        match self.pages.get(number) {
-            Some(page) => Some(page),
-            None if self.far_pages.is_empty() => None,
-            None => self.far_page(number),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn far_page(&self, number: usize) -> Option<&Page<T>> {
-        self.far_pages.get(&number)
-    }
-
-    #[inline]
-    fn page_mut(&mut self, number: usize) -> Option<&mut Page<T>> {
-        if number < self.pages.len() { Some(&mut self.pages[number]) } else { self.far_page_mut(number) }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn far_page_mut(&mut self, number: usize) -> Option<&mut Page<T>> {
-        self.far_pages.get_mut(&number)
-    }
-
-    /// A page that a zone lists.
-    #[inline]
-    fn own_page(&mut self, number: u32) -> &mut Page<T> {
-        self.page_mut(number as usize).expect("a zone's pages are in its table")
-    }
-
-    #[inline]
-    fn get(&self, slot: Slot) -> Option<&T> {
-        self.page(slot.page())?.get(slot)
-    }
-
-    /// Whether the record is here, or was before it was erased.
-    fn has_slot(&self, slot: Slot) -> bool {
-        self.page(slot.page()).is_some_and(|page| slot.index() < page.slots.len())
-    }
-
-    /// How many pages the program has, on all threads.
-    pub fn page_count(&self) -> usize {
-        self.lease.page_count()
-    }
-
-    /// The zone of a record. One that this thread does not hold counts as the root's.
-    #[inline]
-    pub fn zone(&self, slot: Slot) -> ZoneId {
-        match self.pages.get(slot.page()) {
-            Some(page) => page.zone,
-            None => self.far_zone(slot),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn far_zone(&self, slot: Slot) -> ZoneId {
-        self.far_pages.get(&slot.page()).map_or(ROOT_ZONE, |page| page.zone)
-    }
-
-    /// Stores `count` records in consecutive slots, and gives the first. `owned` lists the zone's pages.
-    #[inline]
-    fn push_run(&mut self, zone: ZoneId, owned: &mut Vec<u32>, count: usize, mut make: impl FnMut() -> T) -> Slot {
-        if let Some(&open) = owned.last() {
-            let slots = &mut self.own_page(open).slots;
-            let used = slots.len();
-            if used + count <= PAGE_SLOTS {
-                for _ in 0..count {
-                    slots.alloc(Some(make()));
-                }
-                return Slot::new(open, used);
-            }
-        }
-        let first = self.open_pages(zone, owned, count.div_ceil(PAGE_SLOTS));
-        for position in 0..count {
-            self.own_page(first + (position / PAGE_SLOTS) as u32).slots.alloc(Some(make()));
-        }
-        Slot::new(first, 0)
-    }
-
-    #[cold]
-    fn open_pages(&mut self, zone: ZoneId, owned: &mut Vec<u32>, count: usize) -> u32 {
-        let first = self.lease.take(count as u32);
-        for number in first..first + count as u32 {
-            self.put(number, Page { slots: Arena::with_capacity(PAGE_SLOTS), zone });
-            owned.push(number);
-        }
-        first
-    }
-
-    fn put(&mut self, number: u32, page: Page<T>) {
-        let number = number as usize;
-        if number >= self.pages.len() {
-            if number >= LEAST_REACH + REACH_PER_PAGE * self.page_count() {
-                self.far_pages.insert(number, page);
-                return;
-            }
-            self.pages.resize_with(number + 1, Page::default);
-            for (near, page) in self.far_pages.extract_if(|&far, _| far <= number) {
-                self.pages[near] = page;
-            }
-        }
-        self.pages[number] = page;
-    }
-}
-
-/// The number that each page of a table has in a clone.
-pub(super) struct PageMap(FxHashMap<usize, u32>);
-
-impl PageMap {
-    pub fn slot(&self, old: Slot) -> Slot {
-        Slot::new(self.0[&old.page()], old.index())
-    }
-}
-
-/// Cloning.
-impl<T: Renumber> Table<T> {
-    /// Takes a number for each of the `old` ones. Neighbours stay neighbours, as a run of links may span them.
-    fn renumber(&self, mut old: Vec<u32>) -> PageMap {
-        old.sort_unstable();
-        let mut numbers = FxHashMap::default();
-        for run in old.chunk_by(|low, high| low + 1 == *high) {
-            numbers.extend(run.iter().map(|&number| number as usize).zip(self.lease.take(run.len() as u32)..));
-        }
-        PageMap(numbers)
-    }
-
-    /// Copies the page `old` of `source`, and gives its number here.
-    fn copy_page(&mut self, source: &Self, old: u32, numbers: &PageMap, new: &Renumbering) -> u32 {
-        let page = source.page(old as usize).expect("a zone's pages are in its table");
-        let slots = page.slots.values().map(|record| record.renumbered(new)).collect();
-        let number = numbers.0[&(old as usize)];
-        self.put(number, Page { slots, zone: page.zone });
-        number
-    }
-}
 
 /// A kind of record, and the way to its table.
 pub(super) trait Record: Sized {
@@ -284,7 +54,7 @@ macro_rules! tables {
         impl Tables {
             /// Tables with no pages that belong to the same program.
             pub fn sibling(&self) -> Tables {
-                Tables { $($field: Table::with_lease(self.$field.lease.clone()),)* }
+                Tables { $($field: self.$field.sibling(),)* }
             }
         }
 
@@ -315,7 +85,7 @@ macro_rules! tables {
                 let zone = &mut self.zones[parcel.id as usize];
                 zone.pinned |= parcel.zone.pinned;
                 $(for (&number, page) in parcel.zone.$field.iter().zip(parcel.$field) {
-                    self.tables.$field.put(number, Page { zone: parcel.id, ..page });
+                    self.tables.$field.put(number, page.moved_to(parcel.id));
                     zone.$field.push(number);
                 })*
             }
@@ -374,7 +144,7 @@ impl Storage {
 
     #[inline]
     pub fn get<T: Record>(&self, slot: Slot) -> &T {
-        match T::table(&self.tables).pages.get(slot.page()).and_then(|page| page.get(slot)) {
+        match T::table(&self.tables).get_near(slot) {
             Some(record) => record,
             None => self.get_elsewhere(slot),
         }
@@ -388,8 +158,7 @@ impl Storage {
 
     #[inline]
     pub fn get_mut<T: Record>(&mut self, slot: Slot) -> &mut T {
-        let table = T::table_mut(&mut self.tables);
-        match table.page_mut(slot.page()).and_then(|page| page.entry(slot)) {
+        match T::table_mut(&mut self.tables).entry(slot) {
             Some(Some(record)) => record,
             Some(None) => erased(T::NOUN),
             None => not_held(T::NOUN, self.outer.is_some()),
@@ -397,8 +166,7 @@ impl Storage {
     }
 
     pub fn remove<T: Record>(&mut self, slot: Slot) -> T {
-        let page = T::table_mut(&mut self.tables).page_mut(slot.page());
-        let record = page.and_then(|page| page.entry(slot)?.take());
+        let record = T::table_mut(&mut self.tables).entry(slot).and_then(Option::take);
         record.unwrap_or_else(|| self.refuse::<T>(slot))
     }
 
@@ -415,16 +183,7 @@ impl Storage {
 
     #[inline]
     pub fn push<T: Record>(&mut self, zone: ZoneId, record: T) -> Slot {
-        let table = T::table_mut(&mut self.tables);
-        let owned = T::pages(&mut self.zones[zone as usize]);
-        let (number, page) = match owned.last().map(|&open| (open, table.own_page(open))) {
-            Some((open, page)) if page.slots.len() < PAGE_SLOTS => (open, page),
-            _ => {
-                let new = table.open_pages(zone, owned, 1);
-                (new, table.own_page(new))
-            }
-        };
-        Slot::new(number, page.slots.alloc(Some(record)).into_raw().into_u32() as usize)
+        T::table_mut(&mut self.tables).push(zone, T::pages(&mut self.zones[zone as usize]), record)
     }
 
     #[inline]

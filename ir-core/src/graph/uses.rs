@@ -4,7 +4,7 @@
 //! reaches the output.
 
 use super::data::LinkData;
-use super::storage::Slot;
+use super::table::Slot;
 use super::{Block, Ir, Op, Value};
 
 /// One operand of an op, or one of its successors.

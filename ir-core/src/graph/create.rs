@@ -49,6 +49,7 @@ impl Ir {
     fn complete(&mut self, state: &mut OpState) {
         let def = state.name.def();
         if state.properties.len() > def.properties().len()
+            && !state.is_copy
             && let Some(last) = state.properties.iter().rposition(Option::is_some)
         {
             check_property_number(state.name, last);

@@ -29,6 +29,8 @@ pub struct OpState {
     pub(super) group_sizes: SmallVec<[u32; 4]>,
     /// How many empty regions to add once the op's zone is known.
     pub(super) missing_regions: u8,
+    /// Whether it was made like another op. Under a new name it may then hold properties that nobody set on purpose.
+    pub(super) is_copy: bool,
 }
 
 impl OpState {
@@ -46,12 +48,14 @@ impl OpState {
             attributes: Vec::new(),
             group_sizes: SmallVec::new(),
             missing_regions: 0,
+            is_copy: false,
         }
     }
 
     /// An op like `op` in everything but its regions.
     pub fn like(ir: &Ir, op: Op) -> Self {
         let mut state = Self::new(op.name(ir), op.location(ir));
+        state.is_copy = true;
         state.operands.extend_from_slice(op.operands(ir));
         state.result_types = op.result_types(ir);
         state.successors.extend_from_slice(op.successors(ir));

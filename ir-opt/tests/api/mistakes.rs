@@ -125,6 +125,15 @@ fn the_verifier_names_a_part_that_an_op_should_not_have() {
 }
 
 #[test]
+fn the_copy_of_an_op_may_get_a_name_with_fewer_properties() {
+    let mut s = scene();
+    let mut state = OpState::like(&s.ir, s.add);
+    state.name = s.ir.context().op_name("arith.xori");
+    s.ir.insert(InsertPoint::Before(s.add), state);
+    assert!(ir_opt::print(&s.ir).contains("%0 = arith.xori %arg0, %arg0 : i32"));
+}
+
+#[test]
 fn a_handle_of_another_program_is_caught() {
     let other = scene();
     assert!(!other.add.is_live(&scene().ir));

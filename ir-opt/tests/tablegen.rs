@@ -1,33 +1,127 @@
-//! Dialects from `.td` files. Those that include MLIR's headers are tested only where these are installed.
+//! Dialects from `.td` files. `fixtures/tablegen/Base.td` stands in for MLIR's headers; the ignored tests
+//! use the installed ones.
 
 mod support;
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use ir_opt::Context;
 use ir_opt::ir::{Arity, Directive, OpDef, Traits, ValueSpec};
 use ir_opt::parser::Source;
 use ir_opt::tablegen::{DialectLoader, LoadedDialects, ReadOptions, installed_headers, read};
-use support::{parse_in, run};
+use support::{Run, parse_in, run};
 
-macro_rules! headers_or_return {
-    () => {
-        match installed_headers() {
-            Some(folder) => folder,
-            None => return eprintln!("skipped: MLIR's headers are not installed"),
+/// Makes two tests of each function. The second shows that the base agrees with what it stands in for.
+macro_rules! with_each_set_of_headers {
+    ($($test:ident,)*) => {
+        mod base {
+            $(#[test]
+            fn $test() {
+                super::$test(&super::BASE);
+            })*
+        }
+
+        mod installed {
+            $(#[test]
+            #[ignore = "needs MLIR's headers"]
+            fn $test() {
+                super::$test(&super::INSTALLED);
+            })*
         }
     };
 }
 
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/tablegen").join(name)
+with_each_set_of_headers! {
+    the_walk_through_runs,
+    custom_syntax_comes_back_as_it_went_in,
+    constraints_and_traits_are_enforced,
+    effects_and_patterns_reach_the_passes,
+    what_needs_cpp_is_listed,
+    rust_can_stand_in_for_cpp,
+    what_cpp_decides_makes_passes_do_less,
+    an_op_that_needs_its_parent_is_not_inlined,
+    a_symbol_stays_if_cpp_decides,
+    rules_see_what_cpp_would,
+    a_format_that_would_lose_something_gives_way,
+    every_reason_for_the_generic_form_is_listed,
+    loading_shows_warnings_and_names_the_headers,
 }
 
-fn shop() -> &'static LoadedDialects {
-    static SHOP: OnceLock<LoadedDialects> = OnceLock::new();
-    SHOP.get_or_init(|| DialectLoader::new().load_files(&ir_opt::context(), [fixture("Shop.td")]).unwrap())
+/// The headers that the fixtures include.
+const INCLUDED: [&str; 10] = [
+    "mlir/Dialect/Arith/IR/ArithOps.td",
+    "mlir/Dialect/Func/IR/FuncOps.td",
+    "mlir/IR/BuiltinTypeInterfaces.td",
+    "mlir/IR/OpBase.td",
+    "mlir/IR/PatternBase.td",
+    "mlir/IR/RegionKindInterface.td",
+    "mlir/IR/SymbolInterfaces.td",
+    "mlir/Interfaces/InferTypeOpInterface.td",
+    "mlir/Interfaces/SideEffectInterfaces.td",
+    "mlir/Interfaces/ViewLikeInterface.td",
+];
+
+/// A folder in which each of those headers is a copy of the base.
+static BASE: LazyLock<Headers> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("base-headers");
+    for header in INCLUDED {
+        let path = folder.join(header);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::copy(fixture("Base.td"), path).unwrap();
+    }
+    Headers { named: Some(folder), ..Headers::default() }
+});
+
+static INSTALLED: LazyLock<Headers> = LazyLock::new(Headers::default);
+
+/// A set of headers, and the fixtures that have been loaded with it.
+#[derive(Default)]
+struct Headers {
+    /// Without one, the loader looks for an installation.
+    named: Option<PathBuf>,
+    shop: OnceLock<LoadedDialects>,
+    foggy: OnceLock<LoadedDialects>,
+}
+
+impl Headers {
+    fn folder(&self) -> PathBuf {
+        self.named.clone().or_else(installed_headers).expect("MLIR's headers are not installed")
+    }
+
+    fn loader(&self) -> DialectLoader {
+        match &self.named {
+            Some(folder) => DialectLoader::new().with_include_folder(folder),
+            None => DialectLoader::new(),
+        }
+    }
+
+    fn load(&self, name: &str) -> LoadedDialects {
+        self.loader().load_files(&ir_opt::context(), [fixture(name)]).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn shop(&self) -> &Context {
+        self.shop.get_or_init(|| self.load("Shop.td")).context()
+    }
+
+    fn foggy(&self) -> &Context {
+        self.foggy.get_or_init(|| self.load("Foggy.td")).context()
+    }
+
+    /// Runs the program with `dialect` loaded.
+    fn run(&self, dialect: &Path, flag: &str, input: impl AsRef<[u8]>) -> Run {
+        let mut arguments = vec!["--load-dialect", dialect.to_str().unwrap(), flag];
+        if let Some(folder) = &self.named {
+            arguments.extend(["-I", folder.to_str().unwrap()]);
+        }
+        run(&arguments, input)
+    }
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/tablegen").join(name)
 }
 
 /// The ops of a function, one per line, after `passes`.
@@ -60,11 +154,9 @@ fn a_dialect_needs_no_headers_but_the_classes() {
     assert!(refusal.contains("needs its operand `x` to be narrow"), "{refusal}");
 }
 
-#[test]
-fn the_walk_through_runs() {
-    headers_or_return!();
-    let input = std::fs::read(fixture("poly.input")).unwrap();
-    let done = run(&["--load-dialect", fixture("Poly.td").to_str().unwrap(), "--canonicalize"], input);
+fn the_walk_through_runs(headers: &Headers) {
+    let input = fs::read(fixture("poly.input")).unwrap();
+    let done = headers.run(&fixture("Poly.td"), "--canonicalize", input);
     assert!(
         done.out.contains("%0 = poly.sub %arg0, %arg1 : <f32, degree 3>\n    %1 = poly.eval %0 at %arg2"),
         "{}",
@@ -72,9 +164,7 @@ fn the_walk_through_runs() {
     );
 }
 
-#[test]
-fn custom_syntax_comes_back_as_it_went_in() {
-    headers_or_return!();
+fn custom_syntax_comes_back_as_it_went_in(headers: &Headers) {
     let arguments = "%arg0: !shop.box<f32[2, 3]>, %arg1: !shop.secret<a b>, %arg2: index";
     for op in [
         "%receipt, %accepted = shop.order small  none",
@@ -85,15 +175,13 @@ fn custom_syntax_comes_back_as_it_went_in() {
         "shop.hide %arg1 [1, %arg2] : <a b>",
         r#""shop.wrap"(%arg2) <{ribbon = "red"}> : (index) -> ()"#,
     ] {
-        assert_eq!(body(shop().context(), arguments, op, "").as_deref(), Ok(op));
+        assert_eq!(body(headers.shop(), arguments, op, "").as_deref(), Ok(op));
     }
-    let aisle = ir_opt::print(&parse_in(shop().context(), "shop.aisle @tools {}").unwrap());
+    let aisle = ir_opt::print(&parse_in(headers.shop(), "shop.aisle @tools {}").unwrap());
     assert_eq!(aisle, "module {\n  shop.aisle @tools {\n  }\n}\n");
 }
 
-#[test]
-fn constraints_and_traits_are_enforced() {
-    headers_or_return!();
+fn constraints_and_traits_are_enforced(headers: &Headers) {
     for (op, complaint) in [
         ("shop.order small none times 0", "whose value is positive"),
         ("shop.order tiny none", "expected one of `small`, `very big`"),
@@ -105,15 +193,13 @@ fn constraints_and_traits_are_enforced() {
         ("shop.wrap %a", "only in generic form: nothing is bound to its `custom<Ribbon>`"),
         ("shop.pare", "the dialect `shop` has no op `shop.pare`"),
     ] {
-        let refusal = body(shop().context(), "%a: tensor<2xf32>, %b: tensor<2x2xi8>", op, "").unwrap_err();
+        let refusal = body(headers.shop(), "%a: tensor<2xf32>, %b: tensor<2x2xi8>", op, "").unwrap_err();
         assert!(refusal.contains(complaint), "{op}: {refusal}");
     }
 }
 
-#[test]
-fn effects_and_patterns_reach_the_passes() {
-    headers_or_return!();
-    let context = shop().context().clone().with_unregistered_dialects(true);
+fn effects_and_patterns_reach_the_passes(headers: &Headers) {
+    let context = headers.shop().clone().with_unregistered_dialects(true);
     for (ops, expected) in [
         ("%0 = shop.raise %x, 0", r#""t.use"(%arg0)"#),
         ("%1 = shop.raise %x, 2\n%0 = shop.raise %1, 3", "%0 = shop.raise %arg0, 5"),
@@ -132,10 +218,8 @@ fn effects_and_patterns_reach_the_passes() {
     }
 }
 
-#[test]
-fn what_needs_cpp_is_listed() {
-    headers_or_return!();
-    let listing = run(&["--load-dialect", fixture("Shop.td").to_str().unwrap(), "--show-dialects"], "").out;
+fn what_needs_cpp_is_listed(headers: &Headers) {
+    let listing = headers.run(&fixture("Shop.td"), "--show-dialects", "").out;
     let expected = "
 shop: 11 ops, 3 types, 2 attributes
   generic form only: nothing is bound to its `custom<Ribbon>`
@@ -156,15 +240,14 @@ shop: 11 ops, 3 types, 2 attributes
     assert!(listing.ends_with(expected), "{listing}");
 }
 
-#[test]
-fn rust_can_stand_in_for_cpp() {
-    headers_or_return!();
+fn rust_can_stand_in_for_cpp(headers: &Headers) {
     let ribbon = Directive::new(
         "Ribbon",
         &|parser, slots| parser.keyword().map(|word| slots[0].attr = Some(ir_opt::ir::Attr::string(&*word))),
         &|printer, _, slots| _ = printer.text(slots[0].attr.and_then(|attr| attr.as_str()).unwrap_or_default()),
     );
-    let loaded = DialectLoader::new()
+    let loaded = headers
+        .loader()
         .with_directive(ribbon)
         .with_predicate("isFragile", |_, arguments| arguments[0].as_type().is_some_and(|ty| ty.is_integer()))
         .with_native_call("roundPrice", |_, _, arguments| arguments.first().cloned())
@@ -176,15 +259,8 @@ fn rust_can_stand_in_for_cpp() {
     assert_eq!(loaded.unsupported().len(), 4);
 }
 
-fn foggy() -> &'static Context {
-    static FOGGY: OnceLock<LoadedDialects> = OnceLock::new();
-    FOGGY.get_or_init(|| DialectLoader::new().load_files(&ir_opt::context(), [fixture("Foggy.td")]).unwrap()).context()
-}
-
-#[test]
-fn what_cpp_decides_makes_passes_do_less() {
-    headers_or_return!();
-    let context = foggy().clone().with_unregistered_dialects(true);
+fn what_cpp_decides_makes_passes_do_less(headers: &Headers) {
+    let context = headers.foggy().clone().with_unregistered_dialects(true);
     let used = |op: &str| format!("%0 = {op}\n%1 = arith.addi %0, %0 : i32\n\"t.use\"(%1) : (i32) -> ()");
     let shifted = |amount: &str| used(&format!(r#""fog.shift"(%x) {amount} : (i32) -> i32"#));
     for (ops, expected) in [
@@ -208,35 +284,29 @@ fn what_cpp_decides_makes_passes_do_less() {
     }
 }
 
-#[test]
-fn an_op_that_needs_its_parent_is_not_inlined() {
-    headers_or_return!();
+fn an_op_that_needs_its_parent_is_not_inlined(headers: &Headers) {
     for op in ["fog.lane", "fog.depth"] {
         let text = format!(
             r#"func.func private @g() -> i32 {{ %0 = "{op}"() : () -> i32  return %0 : i32 }}
             func.func @f(%c: i1) {{ scf.if %c {{ %0 = func.call @g() : () -> i32  vector.print %0 : i32 }} return }}"#
         );
-        let mut ir = parse_in(foggy(), &text).unwrap();
+        let mut ir = parse_in(headers.foggy(), &text).unwrap();
         ir_opt::run_passes(&mut ir, "inline").unwrap();
         assert!(ir_opt::print(&ir).contains("call @g"), "{op}");
     }
 }
 
-#[test]
-fn a_symbol_stays_if_cpp_decides() {
-    headers_or_return!();
+fn a_symbol_stays_if_cpp_decides(headers: &Headers) {
     for (op, stays) in [("kept", true), ("held", true), ("loose", false)] {
         let text = format!(r#""fog.{op}"() <{{sym_name = "s", sym_visibility = "private"}}> : () -> ()"#);
-        let mut ir = parse_in(foggy(), &text).unwrap();
+        let mut ir = parse_in(headers.foggy(), &text).unwrap();
         ir_opt::run_passes(&mut ir, "symbol-dce,canonicalize").unwrap();
         assert_eq!(ir_opt::print(&ir).contains("fog."), stays, "{op}");
     }
 }
 
-#[test]
-fn rules_see_what_cpp_would() {
-    headers_or_return!();
-    let check = |op: &str| body(foggy(), "%s: !fog.sheet<2xf16>", op, "");
+fn rules_see_what_cpp_would(headers: &Headers) {
+    let check = |op: &str| body(headers.foggy(), "%s: !fog.sheet<2xf16>", op, "");
     check(r#""fog.cut"(%s) : (!fog.sheet<2xf16>) -> f16"#).unwrap();
     check(r#""fog.fold"(%s) : (!fog.sheet<2xf16>) -> !fog.sheet<1x2xf16>"#).unwrap();
     check(r#""fog.net"() ({ %0 = arith.addi %0, %0 : i8  "fog.end"() : () -> () }) : () -> ()"#).unwrap();
@@ -245,9 +315,7 @@ fn rules_see_what_cpp_would() {
     assert_eq!(check(r#""fog.step"() : () -> !fog.span<from 0 to 7>"#).as_deref(), Ok("%0 = fog.step"));
 }
 
-#[test]
-fn a_format_that_would_lose_something_gives_way() {
-    headers_or_return!();
+fn a_format_that_would_lose_something_gives_way(headers: &Headers) {
     for op in [
         "fog.pair {a = #fog.stops<[]>, b = #fog.stops<[1, 2]>}",
         "fog.pair k 1 n 9(%arg0)",
@@ -264,31 +332,27 @@ fn a_format_that_would_lose_something_gives_way() {
         "\"fog.cell\"() ({\n}) : () -> ()",
         r#"%0 = "fog.step"() : () -> !fog.span<from to 9>"#,
     ] {
-        assert_eq!(body(foggy(), "%arg0: i32", op, "").as_deref(), Ok(op));
+        assert_eq!(body(headers.foggy(), "%arg0: i32", op, "").as_deref(), Ok(op));
     }
 }
 
-#[test]
-fn every_reason_for_the_generic_form_is_listed() {
-    headers_or_return!();
-    let listing = run(&["--load-dialect", fixture("Foggy.td").to_str().unwrap(), "--show-dialects"], "").out;
+fn every_reason_for_the_generic_form_is_listed(headers: &Headers) {
+    let listing = headers.run(&fixture("Foggy.td"), "--show-dialects", "").out;
     for reason in ["its `custom<Left>`", "its `custom<Right>`", "the type of `a`", "the type of `b`"] {
         assert!(listing.contains(&format!("{reason}\n    fog.hopeless")), "{reason}: {listing}");
     }
 }
 
-#[test]
-fn loading_shows_warnings_and_names_the_headers() {
-    let headers = headers_or_return!();
+fn loading_shows_warnings_and_names_the_headers(headers: &Headers) {
     let folder = tempfile::tempdir().unwrap();
     let load = |text: &str| {
         let file = folder.path().join("mine.td");
-        std::fs::write(&file, text).unwrap();
-        run(&["--load-dialect", file.to_str().unwrap(), "--diagnostic-format=short"], "").err
+        fs::write(&file, text).unwrap();
+        headers.run(&file, "--diagnostic-format=short", "").err
     };
     assert!(load("dump \"look here\";").contains("look here"));
     let refusal = load("include \"mlir/IR/OpBase.td\"\ndef A : Op<NoSideEffect>;");
-    assert!(refusal.contains(headers.to_str().unwrap()) && refusal.contains("`-I`"), "{refusal}");
+    assert!(refusal.contains(headers.folder().to_str().unwrap()) && refusal.contains("`-I`"), "{refusal}");
 }
 
 const UPSTREAM_FILES: [&str; 16] = [
@@ -346,8 +410,9 @@ fn outline(def: &OpDef, has_format: bool) -> String {
 }
 
 #[test]
+#[ignore = "needs MLIR's headers"]
 fn the_built_in_tables_agree_with_the_installed_files() {
-    let headers = headers_or_return!();
+    let headers = INSTALLED.folder();
     let built_in = ir_opt::context();
     let files = UPSTREAM_FILES.map(|file| headers.join(format!("mlir/{file}.td")));
     let loaded = DialectLoader::new().load_files(&Context::new(), files).unwrap();

@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for gap in loaded.unsupported() {
         eprintln!("{}: {}", gap.subject(), gap.consequence());
     }
-    let source = Source::new(&input, std::fs::read_to_string(&input)?);
+    let source = Source::from_bytes(&input, std::fs::read(&input)?)?;
     let mut ir = ir_opt::parser::parse(loaded.context(), &source, &ParseOptions::default())?;
     ir_opt::run_passes(&mut ir, "canonicalize")?;
     print!("{}", ir_opt::print(&ir));

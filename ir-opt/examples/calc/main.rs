@@ -29,7 +29,7 @@ fn compile(source: &Source<'_>, stops_early: bool) -> Result<String, Error> {
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let path = std::env::args().nth(1).ok_or("usage: calc FILE [--early]")?;
-    let source = Source::new(&path, std::fs::read_to_string(&path)?);
+    let source = Source::from_bytes(&path, std::fs::read(&path)?)?;
     match compile(&source, std::env::args().any(|argument| argument == "--early")) {
         Ok(text) => print!("{text}"),
         Err(error) => {

@@ -5,7 +5,10 @@ mod parts;
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use encoding_rs::UTF_8;
 use ir_core::{Diagnostic, Location};
+
+const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
 /// A named text.
 #[derive(Clone, Debug)]
@@ -24,7 +27,10 @@ impl<'a> Source<'a> {
         const MARK: &str = "\u{feff}";
         let text = match text.into() {
             Cow::Borrowed(text) => text.strip_prefix(MARK).unwrap_or(text).into(),
-            Cow::Owned(text) if text.starts_with(MARK) => text[MARK.len()..].to_owned().into(),
+            Cow::Owned(mut text) if text.starts_with(MARK) => {
+                text.drain(..MARK.len());
+                text.into()
+            }
             owned => owned,
         };
         Self { name: name.into(), text, first_line: 1 }
@@ -38,19 +44,18 @@ impl<'a> Source<'a> {
     pub fn from_bytes(name: impl Into<Cow<'a, str>>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         let name = name.into();
         let refuse = |message: &str| Diagnostic::error(message).at(Location::file(&*name, 1, 1));
-        let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-            let (pairs, odd) = rest.as_chunks();
-            let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
-            text.filter(|_| odd.is_empty()).ok_or_else(|| refuse("this file starts as UTF-16, but is not valid UTF-16"))
-        };
-        let text = match bytes.as_slice() {
-            [b'M', b'L', 0xEF, b'R', ..] => {
-                return Err(refuse("this file is MLIR bytecode, not text")
-                    .with_help("convert it with `mlir-opt FILE -o FILE.mlir`"));
-            }
-            [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-            [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-            _ => String::from_utf8(bytes).unwrap_or_else(|error| escape_invalid(error.as_bytes())),
+        if bytes.starts_with(BYTECODE_MAGIC) {
+            let refusal = refuse("this file is MLIR bytecode, not text");
+            return Err(refusal.with_help("convert it with `mlir-opt FILE -o FILE.mlir`"));
+        }
+        let (decoded, encoding, is_malformed) = UTF_8.decode(&bytes);
+        let text = match decoded {
+            // The bytes are the text already, so their buffer is taken over.
+            Cow::Borrowed(_) => String::from_utf8(bytes).expect("only valid UTF-8 is borrowed"),
+            Cow::Owned(text) if !is_malformed => text,
+            // The decoder has replaced what was invalid, and a string would lose its value by that.
+            Cow::Owned(_) if encoding == UTF_8 => escape_invalid(&bytes),
+            Cow::Owned(_) => return Err(refuse("this file starts as UTF-16, but is not valid UTF-16")),
         };
         Ok(Self::new(name, text))
     }
@@ -80,8 +85,10 @@ fn escape_invalid(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        // Writing to a `String` cannot fail.
-        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
+        for byte in chunk.invalid() {
+            // Writing to a `String` cannot fail.
+            _ = write!(text, "\\{byte:02X}");
+        }
     }
     text
 }
@@ -138,5 +145,40 @@ impl LineCursor {
         }
         self.line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
         self.line_end = memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+
+    #[test]
+    fn bytes_keep_their_value_or_are_refused() {
+        let cases: [(&[u8], Option<&str>); 9] = [
+            (b"", Some("")),
+            (b"\xFF\xFE", Some("")),
+            (b"\xFF\xFE\xE9\x00", Some("é")),
+            (b"\xFE\xFF\x00\xE9", Some("é")),
+            (b"\xEF\xBF\xBD", Some("\u{fffd}")),
+            (b"a\xE9b\xE2\x82", Some(r"a\E9b\E2\82")),
+            (b"\xEF\xBB\xBFa\xE9", Some(r"a\E9")),
+            (b"\xFF\xFEa", None),
+            (b"\xFF\xFE\x00\xD8a\x00", None),
+        ];
+        for (bytes, expected) in cases {
+            let source = Source::from_bytes("file", bytes.to_vec()).ok();
+            assert_eq!(source.as_ref().map(Source::text), expected, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn valid_utf8_stays_in_its_buffer() {
+        for text in ["café", "\u{feff}café"] {
+            let bytes = text.as_bytes().to_vec();
+            let buffer = bytes.as_ptr();
+            let source = Source::from_bytes("file", bytes).unwrap();
+            assert_eq!(source.text(), "café");
+            assert_eq!(source.text().as_ptr(), buffer);
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! Whole programs, mistakes and limits. `UPDATE_FIXTURES=1` writes the snapshots in `fixtures/openacc`.
+//! Whole programs, mistakes and limits. `UPDATE_EXPECT=1` writes the snapshots in `fixtures/openacc`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use expect_test::expect_file;
 use ir_core::{Context, Diagnostic, Error, Ir, MAX_NESTING};
 use ir_openacc::{ImportOptions, Language, export};
 use ir_parse::Source;
@@ -28,11 +29,7 @@ fn assert_reads_back(ir: &Ir) {
 }
 
 fn assert_snapshot(name: &str, found: &str) {
-    let snapshot = fixture(&format!("{name}.out"));
-    if std::env::var_os("UPDATE_FIXTURES").is_some() {
-        fs::write(&snapshot, found).unwrap();
-    }
-    assert_eq!(found, fs::read_to_string(snapshot).unwrap(), "in {name}");
+    expect_file![fixture(&format!("{name}.out"))].assert_eq(found);
 }
 
 #[test]

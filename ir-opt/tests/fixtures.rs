@@ -1,12 +1,15 @@
 //! Runs the program on every file in `fixtures/`.
 //!
 //! A first line `// run: FLAGS` gives the flags. The output must equal the `.out` file beside the
-//! input (`UPDATE_FIXTURES=1` writes it), and must survive custom and generic round trips. A file
+//! input (`UPDATE_EXPECT=1` writes it), and must survive custom and generic round trips. A file
 //! that runs with `--verify-diagnostics` states its own expectations instead.
 
 use std::fs;
+use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use expect_test::expect_file;
 
 /// Standard output, or else what went wrong.
 fn run(file: &Path, flags: &[&str]) -> Result<String, String> {
@@ -26,15 +29,8 @@ fn check(file: &Path) -> Result<(), String> {
         return Ok(());
     }
     let snapshot = file.with_extension("out");
-    if std::env::var_os("UPDATE_FIXTURES").is_some() {
-        fs::write(&snapshot, &output).unwrap();
-    }
-    let expected = fs::read_to_string(&snapshot).map_err(|error| format!("no snapshot: {error}"))?;
-    if expected != output {
-        let (number, (wanted, found)) =
-            expected.lines().zip(output.lines()).enumerate().find(|(_, (a, b))| a != b).unwrap_or_default();
-        return Err(format!("line {} of the snapshot differs:\n- {wanted}\n+ {found}", number + 1));
-    }
+    // The difference is printed. Catching the panic lets the other fixtures be checked too.
+    catch_unwind(|| expect_file![&snapshot].assert_eq(&output)).map_err(|_| "its snapshot differs")?;
     let is_about_input = |flag: &&str| {
         ["--allow-unregistered-dialect", "--split-input-file", "--no-implicit-module", "--upgrade"].contains(flag)
             || flag.starts_with("--carry-dialect=")

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use expect_test::expect_file;
 use support::{Run, run_command};
 
 const KERNEL: &str = ".version 8.0\n.target sm_80\n.entry k()\n{\n\t.reg .b32 x;\n\tmov.u32 x, 1;\n\tret;\n}\n";
@@ -29,11 +30,7 @@ fn ptx_fixtures_give_their_snapshots() {
     for name in ["module", "control", "operands", "debug", "legacy"] {
         let mlir = output(translate(&["--import-ptx"], fs::read(fixture(&format!("{name}.ptx"))).unwrap()));
         let both = format!("{mlir}// -----\n{}", output(translate(&["--export-ptx"], &mlir)));
-        let snapshot = fixture(&format!("{name}.out"));
-        if std::env::var_os("UPDATE_FIXTURES").is_some() {
-            fs::write(&snapshot, &both).unwrap();
-        }
-        assert_eq!(both, fs::read_to_string(snapshot).unwrap(), "{name}");
+        expect_file![fixture(&format!("{name}.out"))].assert_eq(&both);
     }
 }
 

@@ -85,6 +85,11 @@ fn escape_invalid(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
+        let backslashes = chunk.valid().bytes().rev().take_while(|&byte| byte == b'\\').count();
+        if backslashes % 2 == 1 && !chunk.invalid().is_empty() {
+            // A lone backslash would pair with that of the escape, and turn the byte into two digits.
+            text.push('\\');
+        }
         for byte in chunk.invalid() {
             // Writing to a `String` cannot fail.
             _ = write!(text, "\\{byte:02X}");
@@ -154,7 +159,7 @@ mod tests {
 
     #[test]
     fn bytes_keep_their_value_or_are_refused() {
-        let cases: [(&[u8], Option<&str>); 9] = [
+        let cases: [(&[u8], Option<&str>); 12] = [
             (b"", Some("")),
             (b"\xFF\xFE", Some("")),
             (b"\xFF\xFE\xE9\x00", Some("é")),
@@ -162,6 +167,9 @@ mod tests {
             (b"\xEF\xBF\xBD", Some("\u{fffd}")),
             (b"a\xE9b\xE2\x82", Some(r"a\E9b\E2\82")),
             (b"\xEF\xBB\xBFa\xE9", Some(r"a\E9")),
+            (b"\\\xE9", Some(r"\\\E9")),
+            (b"\\\\\xE9", Some(r"\\\E9")),
+            (b"\xE9\\", Some(r"\E9\")),
             (b"\xFF\xFEa", None),
             (b"\xFF\xFE\x00\xD8a\x00", None),
         ];

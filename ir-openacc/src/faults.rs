@@ -13,13 +13,13 @@ pub(crate) struct Fault {
     at: Offset,
     severity: Severity,
     message: String,
-    note: Option<(Offset, &'static str)>,
+    note: Option<(Offset, String)>,
     help: Option<String>,
 }
 
 impl Fault {
-    pub fn note(&mut self, at: Offset, note: &'static str) -> &mut Self {
-        self.note = Some((at, note));
+    pub fn note(&mut self, at: Offset, note: impl Into<String>) -> &mut Self {
+        self.note = Some((at, note.into()));
         self
     }
 

@@ -51,6 +51,9 @@ pub(crate) fn string_length(bytes: &[u8]) -> Result<usize, usize> {
     Err(bytes.len())
 }
 
+/// The variant of the lexer for Fortran.
+pub(super) const FORTRAN: u8 = 1;
+
 impl Lexicon for TokenKind {
     const END: Self = Self::End;
 
@@ -66,6 +69,22 @@ impl Lexicon for TokenKind {
             Some(_) => Self::punctuation(rest).unwrap_or((Self::Error, 1)),
         };
         Token { kind, start: start as u32, end: (start + length) as u32 }
+    }
+
+    fn lex_variant(text: &str, offset: usize, variant: u8) -> Token<Self> {
+        let token = Self::lex(text, offset);
+        let (kind, length) = match &text.as_bytes()[token.start as usize..] {
+            _ if variant != FORTRAN => return token,
+            // `a(::2)` has two colons.
+            [b':', ..] => (Self::Colon, 1),
+            // A backslash escapes nothing.
+            [quote @ (b'"' | b'\''), after @ ..] => match after.iter().position(|byte| byte == quote) {
+                Some(end) if !after[..end].iter().any(|byte| matches!(byte, b'\n' | b'\r')) => (Self::String, end + 2),
+                _ => return token,
+            },
+            _ => return token,
+        };
+        Token { kind, start: token.start, end: token.start + length as u32 }
     }
 
     fn describe(self) -> &'static str {

@@ -2,7 +2,8 @@
 
 mod arguments;
 mod check;
-mod cursor;
+mod expressions;
+mod grammar;
 pub(crate) mod lexer;
 pub(crate) mod parse;
 mod spell;
@@ -32,7 +33,7 @@ pub(crate) struct Clause {
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Argument {
     pub at: Offset,
     /// What stands before a colon: a keyword, a modifier or a reduction's operator. It may be empty.
@@ -42,6 +43,7 @@ pub(crate) struct Argument {
     pub selectors: Vec<Selector>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Selector {
     /// With its `.`, `->` or `%`.
     Member(String),

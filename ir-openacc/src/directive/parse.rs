@@ -1,9 +1,15 @@
 //! The grammar of a directive. A faulty clause is skipped, so that the next is still checked.
 
-use ir_parse::frontend::Stop;
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::chumsky::primitive::empty;
+use ir_parse::frontend::{
+    Rule as _, Session, Stop, TokenStream, any, dispatch, expected, flag, many, optional, peek, spelled, token,
+};
 
-pub(crate) use super::cursor::Setting;
-use super::cursor::{Cursor, Parsed};
+use super::arguments::arguments;
+use super::expressions::with_brackets;
+pub(crate) use super::grammar::Setting;
+use super::grammar::{Input, Rule, State, Token, any_text, here, is_fortran, reader, rule, upcoming_text};
 use super::lexer::{TokenKind as T, word_length};
 use super::table::{CLAUSES, DIRECTIVES, DirectiveRule, MACRO};
 use super::{Argument, Clause, Directive, check};
@@ -18,118 +24,187 @@ pub(crate) enum Line {
 }
 
 /// Reads a directive and checks its own rules.
-///
-/// line = "end" name | name arguments (","? clause)*
 pub(crate) fn line(text: &str, is_conditional: bool, setting: &Setting<'_>, faults: &mut Faults) -> Line {
-    let mut cursor = Cursor::new(text, setting, faults);
-    let at = cursor.offset();
-    let is_end = cursor.is_fortran() && cursor.folded(cursor.upcoming_text()).starts_with("end");
-    if is_end {
-        cursor.jump_to(cursor.upcoming.start as usize + "end".len());
-    }
-    let Ok(rule) = cursor.directive_name() else { return Line::Unknown };
-    if is_end {
-        _ = cursor.expect(T::End);
-        return Line::End(rule, at);
-    }
-    let arguments = rule.arguments.map_or(Some(Vec::new()), |rule| cursor.recovering(|it| it.arguments(rule)));
-    let (mut is_whole, mut clauses, mut is_first) = (arguments.is_some(), Vec::new(), true);
-    while !cursor.at(T::End) {
-        let comma = cursor.offset();
-        if cursor.eat(T::Comma) && (cursor.at(T::End) || is_first && !cursor.is_fortran()) {
-            cursor.faults.error(comma, "a comma must stand between two clauses").only_warn_in_fortran(setting.language);
-            continue;
-        }
-        let clause = cursor.recovering(|cursor| cursor.clause(rule));
-        (is_whole, is_first) = (is_whole && clause.is_some(), false);
-        clauses.extend(clause);
-    }
+    let Some(read) = reader(text, *setting, faults).read(here().then(parts())) else { return Line::Unknown };
+    let (at, rule, arguments, clauses) = match read {
+        (at, Parts::End(rule)) => return Line::End(rule, at),
+        (at, Parts::Directive { rule, arguments, clauses }) => (at, rule, arguments, clauses),
+    };
+    let is_whole = arguments.is_some() && clauses.iter().all(Option::is_some);
     let arguments = arguments.unwrap_or_default();
+    let clauses = clauses.into_iter().flatten().collect();
     let directive = Directive { rule, language: setting.language, at, arguments, clauses, is_conditional };
     check::directive(&directive, is_whole, faults);
     Line::Directive(directive)
 }
 
-impl Cursor<'_> {
-    /// Where `name` ends, if it comes next. Fortran needs no blanks between its words.
-    fn end_of(&self, name: &str) -> Option<usize> {
-        let mut rest = &self.text[self.upcoming.start as usize..];
-        for word in name.split(' ') {
-            let (written, after) = rest.trim_ascii_start().split_at_checked(word.len())?;
-            let is_apart = word_length(after.as_bytes()) == 0;
-            (if self.is_fortran() { written.eq_ignore_ascii_case(word) } else { written == word && is_apart })
-                .then_some(())?;
-            rest = after;
-        }
-        (word_length(rest.as_bytes()) == 0).then_some(self.text.len() - rest.len())
-    }
+/// A line as it is read. What is faulty is `None`.
+enum Parts {
+    End(&'static DirectiveRule),
+    Directive { rule: &'static DirectiveRule, arguments: Option<Vec<Argument>>, clauses: Vec<Option<Clause>> },
+}
 
-    fn directive_name(&mut self) -> Parsed<&'static DirectiveRule> {
-        let matches = DIRECTIVES.iter().filter_map(|rule| Some((self.end_of(rule.name)?, rule)));
-        if let Some((end, rule)) = matches.max_by_key(|&(end, _)| end) {
-            self.jump_to(end);
-            return Ok(rule);
-        }
-        if !self.at(T::Word) {
-            return self.fail("the name of a directive");
-        }
-        let (at, written) = (self.offset(), self.bump());
-        let (names, first) = (DIRECTIVES.iter().map(|rule| rule.name), format!("{} ", self.folded(written)));
-        let pair = format!("{first}{}", self.upcoming_text());
-        let fault = self.faults.error(at, format!("`{written}` is not a directive of OpenACC"));
-        match names.clone().find(|name| name.starts_with(&first)) {
-            Some(name) => fault.help(format!("did you mean `{name}`?")),
-            None if written == "end" => fault.help("in C, a construct ends with its statement"),
-            None => fault.suggest(written, names.clone()).suggest(pair.trim_end(), names),
-        };
-        Err(Stop)
+/// line = "end" name | name arguments clauses
+fn parts<'s>() -> impl Rule<'s, Parts> {
+    const END: &str = "end";
+    let at_end =
+        |input: &mut Input<'s, '_>| is_fortran(input) && upcoming_text(input).to_ascii_lowercase().starts_with(END);
+    dispatch! { |input|
+        _ if at_end(input) => peek()
+            .then_with(|word: Token| up_to(word.start as usize + END.len()))
+            .ignore_then(directive_name())
+            .then_ignore(token(T::End).ignored().or_recover(|_, _| Ok(())))
+            .map(Parts::End),
+        _ => directive_name().then_with(|rule| {
+            own_arguments(rule)
+                .then(clauses(rule))
+                .map(move |(arguments, clauses)| Parts::Directive { rule, arguments, clauses })
+        }),
     }
+}
 
-    /// clause = word arguments | macro-call
-    fn clause(&mut self, directive: &DirectiveRule) -> Parsed<Clause> {
-        if !self.at(T::Word) {
-            return self.fail("a clause");
-        }
-        let (at, written) = (self.offset(), self.bump());
-        if let Some((rule, spelling)) = directive.clause(&self.folded(written)) {
-            return Ok(Clause { rule, spelling, at, arguments: self.arguments(rule)? });
-        }
-        if (self.setting.is_macro)(written) {
-            let mut text = String::from(written);
-            if self.at(T::LParen) {
-                self.copy_balanced(&mut text)?;
-            }
-            let arguments = vec![Argument { at, text, ..Argument::default() }];
-            return Ok(Clause { rule: &MACRO, spelling: MACRO.name(), at, arguments });
-        }
-        let allowed = CLAUSES.iter().filter(|rule| directive.allows.has(rule.name()));
-        let candidates = allowed.flat_map(|rule| rule.spellings.iter().copied());
-        let may_be_combined = directive.compute.is_some() && !directive.name.ends_with("loop");
-        let fault = self.faults.error(at, format!("`{written}` is not a clause of OpenACC"));
-        fault.suggest(written, candidates.chain(may_be_combined.then_some("loop")));
-        Err(Stop)
+/// The text up to the offset `end`, which may lie within a word.
+fn up_to<'s>(end: usize) -> impl Rule<'s, ()> {
+    rule(move |input| {
+        input.jump_to(end);
+        Ok(())
+    })
+}
+
+fn directive_name<'s>() -> impl Rule<'s, &'static DirectiveRule> {
+    dispatch! { |input| by longest_name(input);
+        Some((end, rule)) => up_to(end).to(rule),
+        None if input.at(T::Word) => spelled(T::Word)
+            .then(peek())
+            .try_build(|state, ((written, start), next)| Err(unknown_directive(state, written, start, next))),
+        None => expected("the name of a directive"),
     }
+}
 
-    /// Runs a production, and if it fails, skips from its start to the name of the next clause.
-    fn recovering<O>(&mut self, production: impl FnOnce(&mut Self) -> Parsed<O>) -> Option<O> {
-        let start = self.upcoming;
-        if let Ok(parsed) = production(self) {
-            return Some(parsed);
+/// The directive whose name comes next, and where that ends.
+fn longest_name(input: &mut Input<'_, '_>) -> Option<(usize, &'static DirectiveRule)> {
+    DIRECTIVES.iter().filter_map(|rule| Some((end_of(input, rule.name)?, rule))).max_by_key(|&(end, _)| end)
+}
+
+/// Where `name` ends, if it comes next. Fortran needs no blanks between its words.
+fn end_of(input: &mut Input<'_, '_>, name: &str) -> Option<usize> {
+    let text = input.state().text();
+    let mut rest = &text[input.upcoming().start as usize..];
+    for word in name.split(' ') {
+        let (written, after) = rest.trim_ascii_start().split_at_checked(word.len())?;
+        let is_apart = word_length(after.as_bytes()) == 0;
+        let is_same = if is_fortran(input) { written.eq_ignore_ascii_case(word) } else { written == word && is_apart };
+        if !is_same {
+            return None;
         }
-        self.upcoming = start;
-        let mut depth = 0usize;
-        loop {
-            match self.upcoming.kind {
-                T::LParen => depth += 1,
-                T::RParen => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            let follows_list = self.bump() == ")" && self.at(T::Word);
-            let name = self.folded(self.upcoming_text());
-            let is_known = || CLAUSES.iter().any(|rule| rule.spellings.contains(&name.as_str()));
-            if self.at(T::End) || depth == 0 && (follows_list || is_known()) {
-                return None;
-            }
+        rest = after;
+    }
+    (word_length(rest.as_bytes()) == 0).then_some(text.len() - rest.len())
+}
+
+fn unknown_directive(state: &mut State<'_>, written: &str, start: u32, next: Token) -> Stop {
+    let names = DIRECTIVES.iter().map(|rule| rule.name);
+    let first = format!("{} ", state.folded(written));
+    let pair = format!("{first}{}", &state.text()[next.range()]);
+    let fault = state.log().fault(start, format!("`{written}` is not a directive of OpenACC"));
+    match names.clone().find(|name| name.starts_with(&first)) {
+        Some(name) => fault.help(format!("did you mean `{name}`?")),
+        None if written == "end" => fault.help("in C, a construct ends with its statement"),
+        None => fault.suggest(written, names.clone()).suggest(pair.trim_end(), names),
+    };
+    Stop
+}
+
+/// What follows the name of `wait`, `cache` or `routine`.
+fn own_arguments<'s>(directive: &'static DirectiveRule) -> impl Rule<'s, Option<Vec<Argument>>> {
+    dispatch! { |input| by directive.arguments;
+        Some(rule) => recovering(arguments(rule)),
+        None => empty().to(Some(Vec::new())),
+    }
+}
+
+/// clauses = (","? clause)*, where only Fortran allows a comma before the first
+fn clauses<'s>(directive: &'static DirectiveRule) -> impl Rule<'s, Vec<Option<Clause>>> {
+    let at_leading_comma = |input: &mut Input<'s, '_>| input.at(T::Comma) && !is_fortran(input);
+    let at_clause =
+        |input: &mut Input<'s, '_>| (if input.at(T::Comma) { input.second() } else { input.upcoming() }).kind != T::End;
+    many(at_leading_comma, stray_comma())
+        .ignore_then(many(at_clause, flag(T::Comma).ignore_then(recovering(clause(directive)))))
+        .then_ignore(optional(T::Comma, stray_comma()))
+}
+
+fn stray_comma<'s>() -> impl Rule<'s, ()> {
+    any().build(|state: &mut State<'s>, comma| {
+        let language = state.language;
+        state.log().fault(comma.start, "a comma must stand between two clauses").only_warn_in_fortran(language);
+    })
+}
+
+/// clause = word arguments | macro-call
+fn clause<'s>(directive: &'static DirectiveRule) -> impl Rule<'s, Clause> {
+    let known = move |input: &mut Input<'s, '_>| {
+        let written = upcoming_text(input);
+        directive.clause(&input.state().folded(written))
+    };
+    let at_macro = |input: &mut Input<'s, '_>| (input.state().is_macro)(upcoming_text(input));
+    dispatch! { |input| by known(input);
+        _ if !input.at(T::Word) => expected("a clause"),
+        Some((rule, spelling)) => here()
+            .then_ignore(any())
+            .then(arguments(rule))
+            .map(|(at, arguments)| Clause { rule, spelling, at, arguments }),
+        None if at_macro(input) => macro_call(),
+        None => spelled(T::Word).try_build(|state, (word, start)| Err(unknown_clause(state, directive, word, start))),
+    }
+}
+
+/// macro-call = word ("(" token* ")")?
+fn macro_call<'s>() -> impl Rule<'s, Clause> {
+    let text = any_text().then_with(|name| {
+        dispatch! {
+            T::LParen => with_brackets(name),
+            _ => empty().to(String::from(name)),
+        }
+    });
+    here().then(text).map(|(at, text)| {
+        let arguments = vec![Argument { at, text, ..Argument::default() }];
+        Clause { rule: &MACRO, spelling: MACRO.name(), at, arguments }
+    })
+}
+
+fn unknown_clause(state: &mut State<'_>, directive: &DirectiveRule, written: &str, start: u32) -> Stop {
+    let allowed = CLAUSES.iter().filter(|rule| directive.allows.has(rule.name()));
+    let candidates = allowed.flat_map(|rule| rule.spellings.iter().copied());
+    let may_be_combined = directive.compute.is_some() && !directive.name.ends_with("loop");
+    let fault = state.log().fault(start, format!("`{written}` is not a clause of OpenACC"));
+    fault.suggest(written, candidates.chain(may_be_combined.then_some("loop")));
+    Stop
+}
+
+/// `item`, or if it fails, the text from its start to the name of the next clause.
+fn recovering<'s, O>(item: impl Rule<'s, O>) -> impl Rule<'s, Option<O>> {
+    item.map(Some).or_recover(|input, first| {
+        skip_clause(input, first);
+        Ok(None)
+    })
+}
+
+fn skip_clause(input: &mut Input<'_, '_>, first: Token) {
+    input.jump_to(first.start as usize);
+    let mut depth = 0usize;
+    loop {
+        let skipped = input.bump();
+        match skipped.kind {
+            T::LParen => depth += 1,
+            T::RParen => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        let follows_list = skipped.kind == T::RParen && input.at(T::Word);
+        let written = upcoming_text(input);
+        let name = input.state().folded(written);
+        let is_known = || CLAUSES.iter().any(|rule| rule.spellings.contains(&name.as_str()));
+        if input.at(T::End) || depth == 0 && (follows_list || is_known()) {
+            return;
         }
     }
 }

@@ -12,7 +12,6 @@ use chumsky::span::SimpleSpan;
 use super::{Lexicon, Token};
 
 /// How a grammar tells its [`Tokens`] to go on from another offset.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Jump(Rc<Cell<Option<u32>>>);
 
@@ -28,15 +27,15 @@ impl Jump {
 pub struct Tokens<'s, K> {
     text: &'s str,
     start: usize,
+    variant: u8,
     jump: Jump,
     kind: PhantomData<K>,
 }
 
 impl<'s, K> Tokens<'s, K> {
     /// The tokens from the offset `start` on.
-    #[doc(hidden)]
-    pub fn new(text: &'s str, start: usize, jump: &Jump) -> Self {
-        Self { text, start, jump: Jump(Rc::clone(&jump.0)), kind: PhantomData }
+    pub(super) fn new(text: &'s str, start: usize, variant: u8, jump: &Jump) -> Self {
+        Self { text, start, variant, jump: Jump(Rc::clone(&jump.0)), kind: PhantomData }
     }
 }
 
@@ -80,6 +79,7 @@ impl<K: Lexicon> Tokens<'_, K> {
     #[inline]
     fn advance(&self, cursor: &mut Token<K>) -> Option<Token<K>> {
         let offset = self.jump.0.take().unwrap_or(cursor.end);
-        Some(std::mem::replace(cursor, K::lex(self.text, offset as usize))).filter(|taken| taken.kind != K::END)
+        Some(std::mem::replace(cursor, K::lex_variant(self.text, offset as usize, self.variant)))
+            .filter(|taken| taken.kind != K::END)
     }
 }

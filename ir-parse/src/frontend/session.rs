@@ -6,7 +6,7 @@ use chumsky::input::InputRef;
 use chumsky::inspector::Inspector;
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use ir_core::Failed;
+use ir_core::{Failed, MAX_NESTING};
 
 use super::{Jump, Lexicon, Token, TokenStream, Tokens, rule};
 
@@ -49,60 +49,66 @@ pub trait Session<'s>: Inspector<'s, Tokens<'s, Self::Kind>> + Sized + 's {
     /// The text that is being read.
     fn text(&self) -> &'s str;
 
-    #[doc(hidden)]
+    /// How its tokens are told to go on from another offset.
     fn jump(&self) -> &Jump;
 
+    /// The chumsky input from the offset `start` on.
+    fn tokens_from(&self, start: usize) -> Tokens<'s, Self::Kind>;
+
+    /// How many levels of [`nested`](super::nested) are open.
+    fn depth(&mut self) -> &mut usize;
+
+    /// Reports that what starts at `offset` is nested too deeply, after which nothing more is read.
+    fn too_deep(&mut self, offset: u32) -> Stop;
+
+    /// Reports an error.
+    #[cold]
+    fn error(&mut self, offset: u32, message: impl Into<String>) -> Stop {
+        self.error_with_notes(offset, message.into(), Vec::new())
+    }
+
     /// Reports an error, with notes about other offsets.
-    #[doc(hidden)]
     fn error_with_notes(&mut self, offset: u32, message: String, notes: Vec<(u32, String)>) -> Stop;
 
-    /// Where to report what is missing before `found`, unless at that token. It belongs at the end of its own line,
-    /// not at the start of the next.
-    #[doc(hidden)]
-    fn gap_before(&self, found: Token<Self::Kind>) -> Option<u32> {
-        let mut lines = self.text()[..found.start as usize].rsplit('\n');
-        let mut start = found.start as usize - lines.next().filter(|indent| indent.trim().is_empty())?.len();
-        lines.find_map(|line| {
-            start -= line.len() + 1;
-            Some(start as u32 + Self::Kind::tokenize(line).last()?.end)
-        })
-    }
-
     /// Reports that `found` stands where `what` should; `opener` is a bracket that it would have closed.
-    #[doc(hidden)]
-    #[cold]
-    fn expected(&mut self, what: &str, found: Token<Self::Kind>, opener: Option<Token<Self::Kind>>) -> Stop {
-        if let Some(fault) = found.kind.explain(&self.text()[found.range()]) {
-            return self.error_with_notes(found.start, fault, Vec::new());
-        }
-        let gap = self.gap_before(found);
-        let next = (gap.is_some() && found.kind != Self::Kind::END).then(|| (found.start, "this comes next".into()));
-        let opener = opener.map(|opener| (opener.start, format!("to close this {}", opener.kind.describe())));
-        let notes = next.into_iter().chain(opener).collect();
-        self.error_with_notes(gap.unwrap_or(found.start), found.mismatch(self.text(), what), notes)
-    }
+    fn expected(&mut self, what: &str, found: Token<Self::Kind>, opener: Option<Token<Self::Kind>>) -> Stop;
 
     /// Runs `grammar` on the text from the offset `start` on. It need not read all of it.
-    #[doc(hidden)]
     fn read_from<O>(
         &mut self,
         start: usize,
         grammar: impl FnOnce(&mut Input<'s, '_, Self>) -> Result<O, Stop>,
     ) -> Option<O> {
-        let (text, grammar) = (self.text(), std::cell::Cell::new(Some(grammar)));
+        let text = self.text();
+        let grammar = std::cell::Cell::new(Some(grammar));
         let whole = rule::<Self, O>(|input| {
             let parsed = grammar.take().expect("chumsky runs a parser once")(input)?;
             // chumsky insists on reaching the end.
             input.jump_to(text.len());
             Ok(parsed)
         });
-        whole.parse_with_state(Tokens::new(text, start, self.jump()), self).into_output()
+        whole.parse_with_state(self.tokens_from(start), self).into_output()
     }
 }
 
+/// Runs a production `levels` deeper, or gives up past [`MAX_NESTING`].
+#[inline]
+pub(super) fn deeper<'s, 'p, S: Session<'s>, O>(
+    input: &mut Input<'s, 'p, S>,
+    levels: usize,
+    production: impl FnOnce(&mut Input<'s, 'p, S>) -> Result<O, Stop>,
+) -> Result<O, Stop> {
+    if *input.state().depth() + levels > MAX_NESTING {
+        let start = input.upcoming().start;
+        return Err(input.state().too_deep(start));
+    }
+    *input.state().depth() += levels;
+    let parsed = production(input);
+    *input.state().depth() -= levels;
+    parsed
+}
+
 /// Implements chumsky's `Inspector` for a [`Session`]. Its grammar never rewinds, so there is nothing to save.
-#[doc(hidden)]
-#[macro_export]
 macro_rules! never_rewinds {
     (impl<$s:lifetime $(, $parameter:ident $(: $bound:path)?)*> $session:ty, $kind:ty) => {
         const _: () = {
@@ -122,3 +128,4 @@ macro_rules! never_rewinds {
         };
     };
 }
+pub(crate) use never_rewinds;

@@ -44,6 +44,14 @@ pub trait Lexicon: Copy + PartialEq + 'static {
     /// token at the end may be empty.
     fn lex(text: &str, offset: usize) -> Token<Self>;
 
+    /// Like [`lex`](Self::lex), for a language whose variants cut some text differently; see
+    /// [`Reader::with_variant`](super::Reader::with_variant). The first token of a text, and
+    /// [`second`](super::TokenStream::second), still come from `lex`.
+    #[inline]
+    fn lex_variant(text: &str, offset: usize, _variant: u8) -> Token<Self> {
+        Self::lex(text, offset)
+    }
+
     /// What follows "expected" in a message.
     fn describe(self) -> &'static str;
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::numbers::signed;
 use super::operations::operand;
 use super::{Input, PARENS, Parsed, SQUARES, T, Token, enclosed, nested, rule};
-use crate::frontend::{TokenStream, list, optional, token};
+use crate::frontend::{Session, TokenStream, list, optional, token};
 
 /// What the leaves of an expression are.
 enum Leaves<'a, 's> {

@@ -35,7 +35,7 @@ use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, MAX_NESTING,
 use state::{Shared, State};
 
 use crate::TokenKind as T;
-use crate::frontend::{Extra, Jump, Session, Stop, TokenStream, Tokens};
+use crate::frontend::{Extra, Session, Stop, TokenStream, Tokens};
 use crate::{ParseOptions, Source};
 
 type Token = crate::frontend::Token<T>;
@@ -100,8 +100,7 @@ fn run<R>(
     start: usize,
     production: impl for<'s> Fn(&mut Input<'s, '_>) -> Parsed<R>,
 ) -> (Ir, Result<R, Error>) {
-    let jump = Jump::default();
-    let mut state = State::new(shared, &jump, ir);
+    let mut state = State::new(shared, ir);
     let parsed = state.read_from(start, production);
     let (ir, diagnostics) = state.finish();
     (ir, Error::check(diagnostics).map(|()| parsed.expect("a production that fails reports why")))

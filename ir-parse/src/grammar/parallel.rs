@@ -48,6 +48,7 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     }
     let (default_dialect, depth) = (state.default_dialect, state.depth);
     let mut shared = state.shared.clone();
+    shared.lines = state.log.lines;
     shared.is_piece = true;
     let piece = |cut: &[usize]| {
         shared.lines.locate(shared.text, cut[0]);
@@ -78,7 +79,8 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
         while let Some(op) = piece.block.first_op(&state.ir) {
             state.ir.move_op(op, InsertPoint::End(block));
         }
-        (end, state.shared.lines) = (piece.end, piece.lines);
+        end = piece.end;
+        state.log.lines = piece.lines;
         if end != cut {
             break;
         }
@@ -107,7 +109,7 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
     }
     state.settle_doubts();
     let spellings = std::mem::take(&mut state.spellings.firsts);
-    Ok(Piece { block, end: end as usize, lines: state.shared.lines, spellings, doubts: state.scope.take_doubts() })
+    Ok(Piece { block, end: end as usize, lines: state.log.lines, spellings, doubts: state.scope.take_doubts() })
 }
 
 /// `start`, then offsets at which an op seems to start at the same indentation, then the end of the text.

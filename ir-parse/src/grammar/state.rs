@@ -1,9 +1,9 @@
 //! What a run of the grammar keeps, and how it reports errors.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, OnceLock};
 
-use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, Location, MAX_NESTING, OpName};
+use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
@@ -12,8 +12,8 @@ use super::old::Upgrade;
 use super::scope::Scope;
 use super::spellings::Spellings;
 use super::unknown_dialects::UnknownDialects;
-use super::{Alias, T};
-use crate::frontend::{Jump, Session, Stop};
+use super::{Alias, T, Token};
+use crate::frontend::{Diagnostics, Jump, Reader, Session, Stop, Tokens, never_rewinds};
 use crate::source::LineCursor;
 use crate::{ParseOptions, Source};
 
@@ -22,6 +22,7 @@ use crate::{ParseOptions, Source};
 pub(super) struct Shared<'s> {
     pub text: &'s str,
     pub options: &'s ParseOptions,
+    /// Where a run starts to count lines.
     pub lines: LineCursor,
     /// By name, with its `#` or `!`.
     pub aliases: Arc<FxHashMap<&'s str, Alias>>,
@@ -54,13 +55,13 @@ impl<'s> Shared<'s> {
     }
 }
 
+/// It holds its [`Reader`], rather than the other way round, so that its fields can be borrowed apart.
 pub(super) struct State<'s> {
+    reader: Reader<'s, T, ()>,
     pub text: &'s str,
     pub shared: Shared<'s>,
-    jump: &'s Jump,
     pub ir: Ir,
     pub scope: Scope<'s>,
-    pub depth: usize,
     /// The dialect whose prefix an op may leave out here.
     pub default_dialect: &'static str,
     /// By the name as written; one without a dot holds only under the default dialect beside it.
@@ -84,20 +85,17 @@ pub(super) struct State<'s> {
     pub map_sizes: Vec<(Attr, Attr)>,
     /// How many old `opaque` attributes have become resources.
     pub opaque_count: usize,
-    diagnostics: Vec<Diagnostic>,
-    /// Set when going on would only add noise.
-    pub gave_up: bool,
 }
 
 impl<'s> State<'s> {
-    pub fn new(shared: &Shared<'s>, jump: &'s Jump, ir: Ir) -> Self {
+    pub fn new(shared: &Shared<'s>, ir: Ir) -> Self {
+        let max_errors = if shared.is_piece { 1 } else { shared.options.max_errors };
         Self {
+            reader: Reader::with_log(shared.text, (), Diagnostics::new(shared.lines, max_errors)),
             text: shared.text,
             shared: shared.clone(),
-            jump,
             ir,
             scope: Scope::default(),
-            depth: 0,
             default_dialect: "builtin",
             op_names: FxHashMap::default(),
             memory: Default::default(),
@@ -113,44 +111,27 @@ impl<'s> State<'s> {
             last_naming_error: None,
             map_sizes: Vec::new(),
             opaque_count: 0,
-            diagnostics: Vec::new(),
-            gave_up: false,
         }
     }
 
     /// The IR, and the errors in source order.
     pub fn finish(mut self) -> (Ir, Vec<Diagnostic>) {
         let unknown_dialects = self.unknown_dialects_error();
-        self.diagnostics.extend(unknown_dialects);
-        self.diagnostics
-            .sort_by_key(|error| error.location().and_then(Location::position).map(|(_, line, column)| (line, column)));
-        self.diagnostics.dedup();
-        self.diagnostics.truncate(self.shared.options.max_errors);
-        (self.ir, self.diagnostics)
-    }
-
-    #[inline]
-    pub fn locate(&mut self, offset: u32) -> Location {
-        self.shared.lines.locate(self.text, offset as usize)
+        self.log.all.extend(unknown_dialects);
+        let mut diagnostics = self.reader.log.into_sorted();
+        diagnostics.truncate(self.shared.options.max_errors);
+        (self.ir, diagnostics)
     }
 
     pub fn error_count(&self) -> usize {
-        self.diagnostics.len()
-    }
-
-    #[cold]
-    pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
-        if !self.gave_up {
-            self.diagnostics.push(diagnostic);
-        }
-        self.gave_up |= self.diagnostics.len() >= self.shared.options.max_errors || self.shared.is_piece;
-        Stop
+        self.log.all.len()
     }
 
     /// Withdraws the errors from number `first` on, which were reported before giving up.
     pub fn take_errors_from(&mut self, first: usize) -> Vec<Diagnostic> {
-        self.gave_up &= self.diagnostics.len() == first;
-        self.diagnostics.split_off(first)
+        self.gave_up &= self.error_count() == first;
+        self.log.errors = first;
+        self.log.all.split_off(first)
     }
 
     /// Adds to error number `number`, which is about the syntax of `dialect`, that this may have been another in
@@ -158,7 +139,7 @@ impl<'s> State<'s> {
     #[cold]
     pub fn suggest_carrying(&mut self, number: usize, dialect: &str) {
         let is_closed = self.ir.context().dialect(dialect).is_some_and(|known| !known.is_partial());
-        let Some(error) = self.diagnostics.get_mut(number) else { return };
+        let Some(error) = self.reader.log.all.get_mut(number) else { return };
         if self.has_suggested_carrying || !is_closed || dialect == "builtin" || self.last_naming_error == Some(number) {
             return;
         }
@@ -167,18 +148,6 @@ impl<'s> State<'s> {
         let hint = format!("for a file of another MLIR version, pass `--carry-dialect {dialect}{also}`");
         let help = error.help().map_or(hint.clone(), |help| format!("{help} Or, {hint}"));
         *error = error.clone().with_help(help);
-    }
-
-    /// An error to add notes to before it is reported.
-    #[cold]
-    pub fn draft(&mut self, offset: u32, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).at(self.locate(offset))
-    }
-
-    #[cold]
-    pub fn error(&mut self, offset: u32, message: impl Into<String>) -> Stop {
-        let error = self.draft(offset, message);
-        self.report(error)
     }
 
     #[cold]
@@ -192,14 +161,6 @@ impl<'s> State<'s> {
         self.last_naming_error = Some(self.error_count());
         self
     }
-
-    #[cold]
-    pub fn too_deep(&mut self, offset: u32) -> Stop {
-        self.has_suggested_carrying = true;
-        self.error(offset, format!("this is nested more than {MAX_NESTING} levels deep"));
-        self.gave_up = true;
-        Stop
-    }
 }
 
 impl<'s> Session<'s> for State<'s> {
@@ -212,14 +173,47 @@ impl<'s> Session<'s> for State<'s> {
 
     #[inline]
     fn jump(&self) -> &Jump {
-        self.jump
+        self.reader.jump()
+    }
+
+    fn tokens_from(&self, start: usize) -> Tokens<'s, T> {
+        self.reader.tokens_from(start)
+    }
+
+    #[inline]
+    fn depth(&mut self) -> &mut usize {
+        &mut self.reader.depth
+    }
+
+    #[cold]
+    fn too_deep(&mut self, offset: u32) -> Stop {
+        self.has_suggested_carrying = true;
+        self.reader.too_deep(offset)
     }
 
     fn error_with_notes(&mut self, offset: u32, message: String, notes: Vec<(u32, String)>) -> Stop {
-        let error = self.draft(offset, message);
-        let error = notes.into_iter().fold(error, |error, (other, note)| error.with_note(self.locate(other), note));
-        self.report(error)
+        self.reader.error_with_notes(offset, message, notes)
+    }
+
+    fn expected(&mut self, what: &str, found: Token, opener: Option<Token>) -> Stop {
+        self.reader.expected(what, found, opener)
     }
 }
 
-crate::never_rewinds!(impl<'s> State<'s>, T);
+never_rewinds!(impl<'s> State<'s>, T);
+
+impl<'s> Deref for State<'s> {
+    type Target = Reader<'s, T, ()>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.reader
+    }
+}
+
+impl DerefMut for State<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.reader
+    }
+}

@@ -1,8 +1,10 @@
 //! Constant expressions, which are evaluated as they are read.
 
-use ir_parse::frontend::TokenStream;
+use ir_core::Attr;
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::{Rule as _, TokenStream, any, closer, dispatch, expected, nested, optional, spelled, token};
 
-use super::{Input, Parsed, Reader, T, Token, eat_directive};
+use super::{Input, Parsed, Reader, Rule, T, Token, at_name, rule, upcoming_directive};
 use crate::number::{Number, Outcome};
 
 /// The one constant that PTX defines.
@@ -27,88 +29,87 @@ fn precedence(operator: T) -> Option<u8> {
 }
 
 #[inline]
-fn checked(input: &mut Input<'_, '_>, token: Token, outcome: Outcome) -> Parsed<Number> {
-    outcome.map_err(|fault| input.state().error(token.start, fault))
+fn checked(reader: &mut Reader<'_>, start: u32, outcome: Outcome) -> Parsed<Number> {
+    outcome.map_err(|fault| reader.error(start, fault))
 }
 
 #[inline]
-fn literal(input: &mut Input<'_, '_>) -> Parsed<Number> {
-    let token = input.expect(T::Number)?;
-    let outcome = Number::parse(input.text_of(token));
-    checked(input, token, outcome)
+fn literal<'s>() -> impl Rule<'s, Number> {
+    spelled(T::Number).try_build(|reader, (text, start)| checked(reader, start, Number::parse(text)))
 }
 
 /// A literal that counts something.
-pub(super) fn size(input: &mut Input<'_, '_>) -> Parsed<i64> {
-    let start = input.upcoming().start;
-    match literal(input)? {
+pub(super) fn size<'s>() -> impl Rule<'s, i64> {
+    literal().located().try_build(|reader, (start, number)| match number {
         Number::Signed(size) => Ok(size),
         Number::Unsigned(size) if size <= i64::MAX as u64 => Ok(size as i64),
-        Number::Unsigned(_) => Err(input.state().error(start, "this number is too large here")),
-        _ => Err(input.state().error(start, "this must be an integer")),
-    }
+        Number::Unsigned(_) => Err(reader.error(start, "this number is too large here")),
+        _ => Err(reader.error(start, "this must be an integer")),
+    })
 }
 
 /// An expression whose value is an integer.
-pub(super) fn integer(input: &mut Input<'_, '_>) -> Parsed<i64> {
-    let start = input.upcoming().start;
-    expression(input)?.as_integer().ok_or_else(|| input.state().error(start, "this must be an integer"))
+pub(super) fn integer<'s>() -> impl Rule<'s, i64> {
+    expression().located().try_build(|reader, (start, number)| {
+        number.as_integer().ok_or_else(|| reader.error(start, "this must be an integer"))
+    })
+}
+
+/// An expression, as a term.
+#[inline]
+pub(super) fn number<'s>() -> impl Rule<'s, Attr> {
+    expression().build(|reader, number| reader.number(number))
 }
 
 /// expression = binary ("?" expression ":" expression)?
 #[inline]
-pub(super) fn expression(input: &mut Input<'_, '_>) -> Parsed<Number> {
-    let condition = binary(input, 0)?;
-    if !input.at(T::Question) {
-        return Ok(condition);
-    }
-    let question = input.bump();
-    let (yes, no) = Reader::nested(input, 1, |input| {
-        let yes = expression(input)?;
-        input.expect(T::Colon)?;
-        Ok((yes, expression(input)?))
-    })?;
-    checked(input, question, condition.choose(yes, no))
+pub(super) fn expression<'s>() -> impl Rule<'s, Number> {
+    let choices = rule(|input| input.parse(nested(1, expression().then_ignore(token(T::Colon)).then(expression()))));
+    binary(0).then(optional(T::Question, any().then(choices))).try_build(|reader, (first, choices)| match choices {
+        Some((question, (yes, no))) => checked(reader, question.start, first.choose(yes, no)),
+        None => Ok(first),
+    })
 }
 
-/// binary = unary (operator unary)*, with the operators that bind more tightly than `outer`
-fn binary(input: &mut Input<'_, '_>, outer: u8) -> Parsed<Number> {
-    let mut left = unary(input)?;
-    while let Some(level) = precedence(input.upcoming().kind).filter(|&level| level > outer) {
-        let operator = input.bump();
-        let right = binary(input, level)?;
-        left = checked(input, operator, left.binary(operator.kind, right))?;
-    }
-    Ok(left)
-}
-
-/// unary = literal | "WARP_SZ" | ("+" | "-" | "!" | "~" | "(.s64)" | "(.u64)") unary | "(" expression ")"
+/// binary = unary (operator binary)*, with the operators that bind more tightly than `outer`
 #[inline]
-fn unary(input: &mut Input<'_, '_>) -> Parsed<Number> {
-    let token = input.upcoming();
-    match token.kind {
-        T::Number => literal(input),
-        T::Word if input.text_of(token) == WARP_SIZE.0 => {
-            input.skip();
-            Ok(Number::Signed(WARP_SIZE.1))
-        }
-        T::Plus | T::Minus | T::Bang | T::Tilde | T::LParen => Reader::nested(input, 1, prefixed),
-        _ => Err(input.expected("a number")),
+fn binary<'s>(outer: u8) -> impl Rule<'s, Number> {
+    let level = |input: &mut Input<'s, '_>| precedence(input.upcoming().kind).unwrap_or(0);
+    let next = rule(move |input| {
+        let right = binary(level(input));
+        input.parse(any().then(right))
+    });
+    unary().fold_while(
+        move |input| level(input) > outer,
+        next,
+        |reader, left, (operator, right)| checked(reader, operator.start, left.binary(operator.kind, right)),
+    )
+}
+
+/// unary = literal | "WARP_SZ" | ("+" | "-" | "!" | "~") unary | "(" parenthesized
+#[inline]
+fn unary<'s>() -> impl Rule<'s, Number> {
+    dispatch! { |input|
+        T::Number => literal(),
+        T::Word if !at_name(input) => any().to(Number::Signed(WARP_SIZE.1)),
+        T::Plus | T::Minus | T::Bang | T::Tilde => {
+            let signed = nested(1, any().then(unary()));
+            signed.try_build(|reader, (sign, operand)| checked(reader, sign.start, operand.unary(sign.kind)))
+        },
+        T::LParen => nested(1, any().then_with(parenthesized)),
+        _ => expected("a number"),
     }
 }
 
-fn prefixed(input: &mut Input<'_, '_>) -> Parsed<Number> {
-    let token = input.bump();
-    if token.kind != T::LParen {
-        let outcome = unary(input)?.unary(token.kind);
-        return checked(input, token, outcome);
+/// parenthesized = (".s64" | ".u64") ")" unary | expression ")"
+fn parenthesized<'s>(opener: Token) -> impl Rule<'s, Number> {
+    dispatch! { |input| by upcoming_directive(input);
+        Some(ty @ ("s64" | "u64")) => {
+            any().then(closer(T::RParen, opener)).ignore_then(unary()).try_build(|reader, operand| {
+                let bits = operand.as_integer().ok_or("only an integer can be cast");
+                checked(reader, opener.start, bits.map(|bits| Number::integer(bits as u64, ty == "u64")))
+            })
+        },
+        _ => expression().then_ignore(closer(T::RParen, opener)),
     }
-    let is_unsigned = eat_directive(input, "u64");
-    if !is_unsigned && !eat_directive(input, "s64") {
-        let value = expression(input)?;
-        return input.close(T::RParen, token).map(|_| value);
-    }
-    input.close(T::RParen, token)?;
-    let bits = unary(input)?.as_integer().ok_or("only an integer can be cast");
-    checked(input, token, bits.map(|bits| Number::integer(bits as u64, is_unsigned)))
 }

@@ -1,11 +1,15 @@
 //! Debug information: `.file`, `.loc`, `.section` and `@@DWARF`.
 
 use ir_core::{Attr, InsertPoint, Location, Name, OpState, Walk};
-use ir_parse::frontend::{Session, TokenStream};
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::{
+    Rule as _, Session, TokenStream, after, any, at, closer, dispatch, expected, many, not_at, optional, peek, token,
+};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::{Input, Parsed, State, T, constants, declarations, int, name, string, symbol, upcoming_directive};
+use super::{
+    Input, Parsed, Rule, State, T, constants, declarations, here, int, name, rule, string, symbol, upcoming_directive,
+};
 use crate::dialect::ops::{Data, Dwarf, File, Label, Loc, Section, Var};
 use crate::dialect::properties::{declared_name, is_function, text_of};
 use crate::dialect::storage::Scalar;
@@ -13,53 +17,74 @@ use crate::dialect::term::{self, Term};
 use crate::number::Number;
 use crate::strings::{is_dwarf_directive, is_dwarf_word, read_quoted};
 
-/// file = index string ("," integer)*
-pub(super) fn file(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
-    let (index, mut path, mut details) = (constants::size(input)?, string(input)?, Vec::new());
-    // LLVM may give the folder apart.
-    if input.at(T::String) {
-        let parts = [path, string(input)?].map(|part| part.as_bytes().unwrap_or_default());
-        path = Attr::string(if parts[1].starts_with(b"/") { parts[1].to_vec() } else { parts.join(&b'/') });
-    }
-    while input.eat(T::Comma) {
-        details.push(constants::size(input)?);
-    }
-    let details = (!details.is_empty()).then(|| Attr::i64_array(&details));
-    Ok(File::at(location).with("index", int(index)).with("path", path).with_optional("details", details))
+/// file = index path ("," size)*
+pub(super) fn file<'s>(location: Location) -> impl Rule<'s, OpState> {
+    let details = many(at([T::Comma]), any().ignore_then(constants::size()));
+    constants::size().then(path()).then(details).map(move |((index, path), details)| {
+        let details = (!details.is_empty()).then(|| Attr::i64_array(&details));
+        File::at(location).with("index", int(index)).with("path", path).with_optional("details", details)
+    })
+}
+
+/// path = string string?, since LLVM may give the folder apart
+fn path<'s>() -> impl Rule<'s, Attr> {
+    string().then(optional(T::String, string())).map(|(first, second)| {
+        let Some(second) = second else { return first };
+        let parts = [&first, &second].map(|part| part.as_bytes().unwrap_or_default());
+        Attr::string(if parts[1].starts_with(b"/") { parts[1].to_vec() } else { parts.join(&b'/') })
+    })
 }
 
 /// position = file line column?
-pub(super) fn position(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let mut numbers = SmallVec::<[i64; 3]>::new();
-    while numbers.len() < 2 || numbers.len() == 2 && input.at(T::Number) {
-        numbers.push(constants::size(input)?);
-    }
-    Ok(Attr::i64_array(&numbers))
+pub(super) fn position<'s>() -> impl Rule<'s, Attr> {
+    let size = constants::size;
+    size().then(size()).then(optional(T::Number, size())).map(|((file, line), column)| match column {
+        Some(column) => Attr::i64_array(&[file, line, column]),
+        None => Attr::i64_array(&[file, line]),
+    })
 }
 
-/// loc = position ("," "function_name" name ("+" offset)? | "," "inlined_at" position)*
-pub(super) fn loc(input: &mut Input<'_, '_>, location: Location, own_position: Attr) -> Parsed<OpState> {
-    let mut state = Loc::at(location).with("position", own_position);
-    while input.eat(T::Comma) {
-        match name(input)? {
-            ("inlined_at", _) => state.set("inlined_at", position(input)?),
-            ("function_name", _) => {
-                state.set("function_name", Attr::string(section_name(input)?));
-                if input.eat(T::Plus) {
-                    state.set("name_offset", int(constants::size(input)?));
-                }
+enum Detail<'s> {
+    InlinedAt(Attr),
+    /// Its name, and an offset from that.
+    Function(&'s str, Option<i64>),
+}
+
+/// loc = ("," detail)*, after its own position
+pub(super) fn loc<'s>(location: Location, position: Attr) -> impl Rule<'s, OpState> {
+    many(at([T::Comma]), any().ignore_then(detail())).map(move |details| {
+        details.into_iter().fold(Loc::at(location).with("position", position), |state, detail| match detail {
+            Detail::InlinedAt(position) => state.with("inlined_at", position),
+            Detail::Function(name, None) => state.with("function_name", Attr::string(name)),
+            Detail::Function(name, Some(offset)) => {
+                state.with("function_name", Attr::string(name)).with("name_offset", int(offset))
             }
-            (_, start) => return Err(input.state().error(start, "expected `function_name` or `inlined_at`")),
+        })
+    })
+}
+
+/// detail = "inlined_at" position | "function_name" name ("+" size)?
+fn detail<'s>() -> impl Rule<'s, Detail<'s>> {
+    name().then_with(|(word, start)| {
+        dispatch! { |input| by word;
+            "inlined_at" => position().map(Detail::InlinedAt),
+            "function_name" => section_name()
+                .then(after(T::Plus, constants::size()))
+                .map(|(name, offset)| Detail::Function(name, offset)),
+            _ => rule(|input| Err(input.state().error(start, "expected `function_name` or `inlined_at`"))),
         }
-    }
-    Ok(state)
+    })
 }
 
 /// A name, or words with dots such as `.nv.info`.
-fn section_name<'s>(input: &mut Input<'s, '_>) -> Parsed<&'s str> {
-    if !input.at(T::DotWord) {
-        return Ok(name(input)?.0);
+fn section_name<'s>() -> impl Rule<'s, &'s str> {
+    dispatch! {
+        T::DotWord => rule(scan_dot_words),
+        _ => name().map(|(name, _)| name),
     }
+}
+
+fn scan_dot_words<'s>(input: &mut Input<'s, '_>) -> Parsed<&'s str> {
     let start = input.upcoming().start as usize;
     let text = &input.state().text()[start..];
     let length = crate::lexer::dot_words_length(text.as_bytes());
@@ -68,65 +93,68 @@ fn section_name<'s>(input: &mut Input<'s, '_>) -> Parsed<&'s str> {
 }
 
 /// label = name ":"
-pub(super) fn label(input: &mut Input<'_, '_>, state: OpState) -> Parsed<OpState> {
-    let (name, _) = name(input)?;
-    input.expect(T::Colon).map(|_| state.with("name", Attr::string(name)))
+pub(super) fn label<'s>(location: Location) -> impl Rule<'s, OpState> {
+    name().then_ignore(token(T::Colon)).map(move |(name, _)| Label::at(location).with("name", Attr::string(name)))
 }
 
-/// section = ".section" name "{" (label | type datum % ",")* "}"
+/// section = ".section" name "{" entry* "}"
+pub(super) fn section<'s>(location: Location) -> impl Rule<'s, ()> {
+    let head = any().ignore_then(section_name()).then(token(T::LBrace)).build(move |reader, (name, opener)| {
+        let state = &mut **reader;
+        let section = state.append(Section::at(location).with("name", Attr::string(name)));
+        (opener, InsertPoint::End(state.ir.append_block(section.region(state.ir, 0))))
+    });
+    head.then_with(|(opener, end)| {
+        let entries = many(not_at([T::RBrace, T::End]), here().then_with(move |location| entry(location, end)));
+        entries.then(closer(T::RBrace, opener)).ignored()
+    })
+}
+
+/// entry = label | data
+fn entry<'s>(location: Location, end: InsertPoint) -> impl Rule<'s, ()> {
+    dispatch! { |input| by (upcoming_directive(input), input.second().kind);
+        _ if input.at(T::Word) => label(location).build(|reader, label| _ = reader.ir.insert(end, label)),
+        (Some(width), first) if Scalar::named(width).is_some() => data(location, end, width, first == T::Number),
+        _ => expected("a label, or a type such as `.b8`"),
+    }
+}
+
+/// data = type datum % ","
 ///
-/// A run of plain numbers of one width becomes one op.
-pub(super) fn section(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
-    input.skip();
-    let (name, opener) = (section_name(input)?, input.expect(T::LBrace)?);
-    let reader = &mut **input.state();
-    let section = reader.append(Section::at(location).with("name", Attr::string(name)));
-    let end = InsertPoint::End(reader.ir.append_block(section.region(reader.ir, 0)));
-    let mut values = Vec::new();
-    while !input.at(T::RBrace) && !input.at(T::End) {
-        let start = input.upcoming().start;
-        let location = input.state().locate(start);
-        if input.at(T::Word) {
-            let state = label(input, Label::at(location))?;
-            input.state().ir.insert(end, state);
-            continue;
-        }
-        let width = upcoming_directive(input).filter(|word| Scalar::named(word).is_some());
-        let width = width.ok_or_else(|| input.expected("a label, or a type such as `.b8`"))?;
-        let has_names = input.second().kind != T::Number;
-        let mut may_have_names = has_names;
-        while values.is_empty() || input.at(T::Comma) || !has_names && continues_run(input, width) {
-            input.skip();
-            may_have_names |= !input.at(T::Number);
-            values.push(datum(input)?);
-        }
+/// A run of lines of one `width` that start with numbers becomes one op.
+fn data<'s>(location: Location, end: InsertPoint, width: &'s str, starts_run: bool) -> impl Rule<'s, ()> {
+    let goes_on = move |input: &mut Input<'s, '_>| {
+        input.at(T::Comma) || starts_run && upcoming_directive(input) == Some(width) && input.second().kind == T::Number
+    };
+    let first = any().ignore_then(datum()).map(move |value| (vec![value], !starts_run));
+    let next = any().ignore_then(peek()).then(datum());
+    let values = first.fold_while(goes_on, next, |_, (mut values, may_have_names), (first, value)| {
+        values.push(value);
+        Ok((values, may_have_names || first.kind != T::Number))
+    });
+    values.build(move |reader, (values, may_have_names)| {
         let data = Data::at(location).with("width", Attr::string(width)).with("values", Attr::array(&values));
-        let reader = &mut **input.state();
         let data = reader.ir.insert(end, data);
-        reader.named_data.extend(may_have_names.then_some((data, "values")));
-        values.clear();
-    }
-    input.close(T::RBrace, opener).map(drop)
+        if may_have_names {
+            reader.named_data.push((data, "values"));
+        }
+    })
 }
 
+/// datum = name ("-" name | offset)? | expression
 #[inline]
-fn continues_run(input: &mut Input<'_, '_>, width: &str) -> bool {
-    upcoming_directive(input) == Some(width) && input.second().kind == T::Number
-}
-
-/// datum = expression | name (offset | "-" name)?
-#[inline]
-fn datum(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    if !input.at(T::Word) && !input.at(T::DotWord) {
-        let number = constants::expression(input)?;
-        return Ok(input.state().number(number));
+fn datum<'s>() -> impl Rule<'s, Attr> {
+    let name = || section_name().map(|name| Term::Name(name).attr());
+    let subtracts_name = |input: &mut Input<'s, '_>| matches!(input.second().kind, T::Word | T::DotWord);
+    dispatch! {
+        T::Word | T::DotWord => name().then_with(|base| dispatch! { |input|
+            T::Minus if subtracts_name(input) => {
+                any().ignore_then(name()).map(|other| Term::Difference(base, other).attr())
+            },
+            _ => declarations::with_offset(base),
+        }),
+        _ => constants::number(),
     }
-    let base = Term::Name(section_name(input)?).attr();
-    if input.at(T::Minus) && matches!(input.second().kind, T::Word | T::DotWord) {
-        input.skip();
-        return Ok(Term::Difference(base, Term::Name(section_name(input)?).attr()).attr());
-    }
-    declarations::with_offset(input, base)
 }
 
 /// Ties the names in sections to the symbols and the functions that they belong to, so that passes

@@ -1,19 +1,23 @@
 //! Instructions and their operands.
 
 use ir_core::{Attr, Diagnostic, Location, OpName, Severity};
-use ir_parse::frontend::{Session, TokenStream};
-use smallvec::SmallVec;
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::chumsky::primitive::empty;
+use ir_parse::frontend::{
+    Items, Rule as _, Session, TokenStream, after, any, at, dispatch, enclosed, expected, flag, many, nested, not_at,
+    optional, peek, separated, spelled, token, when,
+};
 
 use super::body::{Declared, Instruction, Statement};
-use super::constants::{self, WARP_SIZE};
-use super::{Input, Parsed, Reader, T, Token, declarations, name, spend, statements, symbol, symbols, with_suggestion};
+use super::{
+    BRACES, Input, PARENS, Parsed, Reader, Rule, SQUARES, T, Token, at_name, constants, declarations, is_name, name,
+};
+use super::{rule, spend, statements, symbol, symbols, with_suggestion};
 use crate::dialect::parts::Parts;
 use crate::dialect::term::Term;
 use crate::isa::{self, Flow, Opcode, words};
 use crate::names::interned;
 use crate::{DIALECT, lexer};
-
-type Terms = SmallVec<[Attr; 8]>;
 
 /// What the text of an opcode and its modifiers stands for.
 #[derive(Clone, Copy)]
@@ -26,67 +30,95 @@ pub(super) struct Mnemonic {
     takes_lists: bool,
 }
 
-/// instruction = ("@" "!"? name)? word ("." word)* operand % "," ";"
-#[inline]
-pub(super) fn instruction_or_label(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
-    let body = &input.state().body;
-    let (first_operand, first_target) = (body.operands.len() as u32, body.labels.references.len() as u32);
-    let mut guard = None;
-    if input.eat(T::At) {
-        let (is_negated, predicate) = (input.eat(T::Bang), named(input)?);
-        guard = Some(if is_negated { Term::Not(predicate).attr() } else { predicate });
+/// What is known of an instruction before its opcode.
+#[derive(Clone, Copy)]
+struct Start {
+    location: Location,
+    first_operand: u32,
+    first_target: u32,
+    guard: Option<Attr>,
+}
+
+impl Start {
+    #[inline]
+    fn finish(self, reader: &mut Reader<'_>, mnemonic: Mnemonic, arguments: &[Attr], extra_name: Option<Attr>) {
+        let body = &mut reader.body;
+        body.statements.push(Statement::Instruction(Instruction {
+            name: mnemonic.name,
+            flow: mnemonic.flow,
+            location: self.location,
+            parts: Parts { modifiers: mnemonic.modifiers, guard: self.guard, arguments }.attr(),
+            extra_name,
+            operands: self.first_operand..body.operands.len() as u32,
+            targets: self.first_target..body.labels.references.len() as u32,
+        }));
     }
+}
+
+/// label = name ":"
+///
+/// instruction = ("@" guard)? mnemonic operands
+#[inline]
+pub(super) fn instruction_or_label<'s>(location: Location) -> impl Rule<'s, ()> {
+    let start = empty().build(move |reader: &mut Reader<'s>, ()| Start {
+        location,
+        first_operand: reader.body.operands.len() as u32,
+        first_target: reader.body.labels.references.len() as u32,
+        guard: None,
+    });
+    start.then(after(T::At, guard())).then(rule(scan_words)).then_with(move |((start, guard), (words, offset))| {
+        dispatch! {
+            T::Colon if guard.is_none() && !words.contains('.') => {
+                any().ignore_then(statements::labelled(location, words, offset))
+            },
+            _ => mnemonic(words, offset).then_with(|mnemonic| operands(Start { guard, ..start }, mnemonic)),
+        }
+    })
+}
+
+/// guard = "!"? name
+fn guard<'s>() -> impl Rule<'s, Attr> {
+    flag(T::Bang)
+        .then(named())
+        .map(|(is_negated, predicate)| if is_negated { Term::Not(predicate).attr() } else { predicate })
+}
+
+/// A word with the dotted words that touch it, and where it starts.
+#[inline]
+fn scan_words<'s>(input: &mut Input<'s, '_>) -> Parsed<(&'s str, u32)> {
     let word = if input.at(T::Word) { input.upcoming() } else { return Err(input.expected("an instruction")) };
     let text = input.state().text();
     let end = word.end as usize + lexer::dot_words_length(&text.as_bytes()[word.end as usize..]);
     input.jump_to(end);
-    if end == word.end as usize && guard.is_none() && input.eat(T::Colon) {
-        return statements::labelled(input, location, &text[word.range()], word.start);
-    }
-    let mnemonic = mnemonic(input, &text[word.start as usize..end], word.start)?;
-    let mut extra_name = mnemonic.unknown_opcode;
-    let mut arguments = Terms::new();
-    if mnemonic.flow == Flow::Branches {
-        extra_name = branch_operands(input, &mut arguments)?;
-    } else if !input.at(T::Semicolon) {
-        while arguments.is_empty() || input.eat(T::Comma) {
-            arguments.push(operand(input, mnemonic.takes_lists)?);
-        }
-    }
-    input.expect(T::Semicolon)?;
-    let parts = Parts { modifiers: mnemonic.modifiers, guard, arguments: &arguments }.attr();
-    let body = &mut input.state().body;
-    let (operands, targets) =
-        (first_operand..body.operands.len() as u32, first_target..body.labels.references.len() as u32);
-    let Mnemonic { name, flow, .. } = mnemonic;
-    body.statements.push(Statement::Instruction(Instruction {
-        name,
-        flow,
-        location,
-        parts,
-        extra_name,
-        operands,
-        targets,
-    }));
-    Ok(())
+    Ok((&text[word.start as usize..end], word.start))
 }
 
+/// operands = (branch-operands | operand % ",") ";"
 #[inline]
-fn mnemonic<'s>(input: &mut Input<'s, '_>, mut text: &'s str, start: u32) -> Parsed<Mnemonic> {
-    // Modifiers may stand apart.
-    if input.at(T::DotWord) {
-        let mut joined = text.to_string();
-        while input.at(T::DotWord) {
-            let token = input.bump();
-            joined += input.text_of(token);
-        }
-        text = interned(&joined);
+fn operands<'s>(start: Start, mnemonic: Mnemonic) -> impl Rule<'s, ()> {
+    dispatch! {
+        _ if mnemonic.flow == Flow::Branches => branch_operands()
+            .then_ignore(token(T::Semicolon))
+            .build(|reader, (arguments, table)| start.finish(reader, mnemonic, &arguments, table)),
+        T::Semicolon => any().build(|reader, _| start.finish(reader, mnemonic, &[], mnemonic.unknown_opcode)),
+        _ => separated(operand(mnemonic.takes_lists), T::Comma)
+            .then_ignore(token(T::Semicolon))
+            .build(|reader, arguments| start.finish(reader, mnemonic, &arguments, mnemonic.unknown_opcode)),
     }
-    let reader = input.state();
-    match reader.caches.mnemonics.get(text) {
+}
+
+/// mnemonic = words ("." word)*, since modifiers may stand apart
+#[inline]
+fn mnemonic<'s>(words: &'s str, start: u32) -> impl Rule<'s, Mnemonic> {
+    let text = dispatch! {
+        T::DotWord => many(at([T::DotWord]), spelled(T::DotWord).map(|(word, _)| word))
+            .map(|apart| interned(&format!("{words}{}", apart.concat()))),
+        _ => empty().to(words),
+    };
+    text.try_build(move |reader: &mut Reader<'s>, text: &'s str| match reader.caches.mnemonics.get(text) {
         Some(&known) => Ok(known),
         None => look_up(reader, text, start).inspect(|&found| _ = reader.caches.mnemonics.insert(text.into(), found)),
-    }
+    })
 }
 
 /// Finds the longest opcode that `text` starts with.
@@ -129,170 +161,170 @@ fn look_up(reader: &mut Reader<'_>, text: &str, start: u32) -> Parsed<Mnemonic> 
 
 /// branch-operands = label | operand ("," (targets | operand))?
 ///
-/// Gives the name of the `.branchtargets`.
-fn branch_operands<'s>(input: &mut Input<'s, '_>, arguments: &mut Terms) -> Parsed<Option<Attr>> {
-    let first = input.upcoming();
-    let is_alone = first.kind == T::Word && input.second().kind != T::Comma;
-    let text = input.text_of(first);
-    if is_alone && input.state().body.names.lookup(text).is_none() {
-        input.skip();
-        input.state().body.labels.refer(text, first.start);
-        return Ok(None);
+/// Also gives the name of the `.branchtargets`.
+fn branch_operands<'s>() -> impl Rule<'s, (Items<Attr>, Option<Attr>)> {
+    dispatch! { |input|
+        T::Word if at_label(input) => name().build(|reader, (label, start)| {
+            reader.body.labels.refer(label, start);
+            (Items::new(), None)
+        }),
+        T::Semicolon => expected("a label"),
+        _ => operand(false).then_with(|first| dispatch! { |input|
+            T::Comma if is_before_targets(input) => {
+                any().ignore_then(targets()).map(|table| (Items::from_slice(&[first]), Some(table)))
+            },
+            T::Comma => any().ignore_then(operand(false)).map(|second| (Items::from_slice(&[first, second]), None)),
+            _ => empty().map(|()| (Items::from_slice(&[first]), None)),
+        }),
     }
-    if first.kind == T::Semicolon {
-        return Err(input.expected("a label"));
+}
+
+fn at_label(input: &mut Input<'_, '_>) -> bool {
+    let name = input.text_of(input.upcoming());
+    input.second().kind != T::Comma && input.state().body.names.lookup(name).is_none()
+}
+
+fn is_before_targets(input: &mut Input<'_, '_>) -> bool {
+    let second = input.second();
+    let name = input.text_of(second);
+    listed_labels(input.state(), name).is_some()
+}
+
+/// The labels of the `.branchtargets` that is called `name`.
+fn listed_labels<'r>(reader: &'r Reader<'_>, name: &str) -> Option<&'r [(&'static str, u32)]> {
+    let (declaration, _) = reader.body.names.lookup(name)?;
+    match &reader.body.declarations[declaration as usize].kind {
+        Declared::Targets(labels) => Some(labels),
+        _ => None,
     }
-    arguments.push(operand(input, false)?);
-    if !input.eat(T::Comma) {
-        return Ok(None);
-    }
-    let table = input.upcoming();
-    let (text, reader) = (input.text_of(table), input.state());
-    let declared = reader.body.names.lookup(text).map(|found| &reader.body.declarations[found.0 as usize].kind);
-    let Some(Declared::Targets(targets)) = declared else {
-        arguments.push(operand(input, false)?);
-        return Ok(None);
+}
+
+/// targets = name, of a `.branchtargets`
+fn targets<'s>() -> impl Rule<'s, Attr> {
+    let refer = |reader: &mut Reader<'s>, table: Token| {
+        let name = &reader.text()[table.range()];
+        spend(reader, listed_labels(reader, name).unwrap_or_default().len(), table.start)?;
+        let labels = listed_labels(reader, name).unwrap_or_default().to_vec();
+        for (label, start) in labels {
+            reader.body.labels.refer(label, start);
+        }
+        Ok(Attr::string(name))
     };
-    let count = targets.len();
-    spend(reader, count, table.start)?;
-    let body = &mut reader.body;
-    if let Some(Declared::Targets(targets)) =
-        body.names.lookup(text).map(|found| &body.declarations[found.0 as usize].kind)
-    {
-        targets.iter().for_each(|&(name, start)| body.labels.refer(name, start));
-    }
-    input.skip();
-    Ok(Some(Attr::string(text)))
+    peek().try_build(refer).then_ignore(any())
 }
 
 /// operand = group ("|" group)?
 #[inline]
-fn operand(input: &mut Input<'_, '_>, takes_lists: bool) -> Parsed<Attr> {
-    if let Some(value) = plain_register(input) {
-        return Ok(value);
+fn operand<'s>(takes_lists: bool) -> impl Rule<'s, Attr> {
+    dispatch! { |input| by plain_register(input);
+        Some((declaration, member)) => any().build(|reader, _| use_member(reader, declaration, member)),
+        None => group(takes_lists)
+            .then(after(T::Bar, group(false)))
+            .map(|(first, second)| second.map_or(first, |second| Term::Pair(first, second).attr())),
     }
-    let first = group(input, takes_lists)?;
-    Ok(if input.eat(T::Bar) { Term::Pair(first, group(input, false)?).attr() } else { first })
 }
 
-/// Takes a declared name that is a whole operand, as most are.
+/// The declaration and its member, if the next name is a whole operand, as most are.
 #[inline]
-fn plain_register(input: &mut Input<'_, '_>) -> Option<Attr> {
-    let (token, reader) = (input.upcoming(), input.state());
+fn plain_register(input: &mut Input<'_, '_>) -> Option<(u32, u32)> {
+    let token = input.upcoming();
+    let reader = input.state();
     let text = reader.text();
     if token.kind != T::Word || !matches!(text.as_bytes().get(token.end as usize), Some(b',' | b';')) {
         return None;
     }
-    let (declaration, member) = reader.body.names.lookup(&text[token.range()])?;
-    if let Declared::Targets(_) = reader.body.declarations[declaration as usize].kind {
-        return None;
-    }
+    reader.body.names.lookup(&text[token.range()]).filter(|&(declaration, _)| !lists_labels(reader, declaration))
+}
+
+#[inline]
+fn lists_labels(reader: &Reader<'_>, declaration: u32) -> bool {
+    matches!(reader.body.declarations[declaration as usize].kind, Declared::Targets(_))
+}
+
+/// Adds an operand, and gives its term.
+#[inline]
+fn use_member(reader: &mut Reader<'_>, declaration: u32, member: u32) -> Attr {
     reader.body.use_member(declaration, member);
-    let value = reader.caches.value;
-    input.skip();
-    Some(value)
+    reader.caches.value
 }
 
 /// group = "{" group % "," "}" | "[" group % "," "]" selector? | "(" group % "," ")" | scalar
 #[inline]
-fn group(input: &mut Input<'_, '_>, takes_lists: bool) -> Parsed<Attr> {
-    match input.upcoming().kind {
-        T::LBrace => Ok(Term::Vector(&items(input, T::RBrace)?).attr()),
-        T::LSquare => {
-            let address = Term::Address(&items(input, T::RSquare)?).attr();
-            Ok(selected(input, address))
-        }
-        T::LParen if takes_lists => Ok(Term::List(&items(input, T::RParen)?).attr()),
-        _ => scalar(input),
+fn group<'s>(takes_lists: bool) -> impl Rule<'s, Attr> {
+    dispatch! {
+        T::LBrace => enclosed(BRACES, nested(2, groups())).map(|lanes| Term::Vector(&lanes).attr()),
+        T::LSquare => enclosed(SQUARES, nested(2, groups()))
+            .map(|parts| Term::Address(&parts).attr())
+            .then_with(selected),
+        T::LParen if takes_lists => enclosed(PARENS, nested(2, when(not_at([T::RParen]), groups())))
+            .map(|items| Term::List(&items.unwrap_or_default()).attr()),
+        _ => scalar(),
     }
 }
 
-fn items(input: &mut Input<'_, '_>, close: T) -> Parsed<Terms> {
-    let (opener, mut items) = (input.bump(), Terms::new());
-    Reader::nested(input, 2, |input| {
-        while if items.is_empty() { close != T::RParen || !input.at(close) } else { input.eat(T::Comma) } {
-            items.push(group(input, false)?);
-        }
-        Ok(())
-    })?;
-    input.close(close, opener).map(|_| items)
-}
-
-fn is_name(input: &mut Input<'_, '_>, token: Token) -> bool {
-    token.kind == T::Word && input.text_of(token) != WARP_SIZE.0
+/// `group ("," group)*`
+fn groups<'s>() -> impl Rule<'s, Items<Attr>> {
+    separated(group(false), T::Comma)
 }
 
 /// scalar = postfix offset? | ("!" | "-") postfix | expression
 #[inline]
-fn scalar(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let token = input.upcoming();
-    if is_name(input, token) {
-        let base = postfix(input)?;
-        return declarations::with_offset(input, base);
-    }
-    if matches!(token.kind, T::Bang | T::Minus)
-        && let next = input.second()
-        && is_name(input, next)
-    {
-        input.skip();
-        let inner = postfix(input)?;
-        return Ok(if token.kind == T::Bang { Term::Not(inner) } else { Term::Minus(inner) }.attr());
-    }
-    if !matches!(token.kind, T::Number | T::Minus | T::Plus | T::Bang | T::Tilde | T::LParen | T::Word) {
-        return Err(input.expected("an operand"));
-    }
-    let number = constants::expression(input)?;
-    Ok(input.state().number(number))
-}
-
-/// postfix = name (selector | "[" scalar "]")?
-#[inline]
-fn postfix(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let base = named(input)?;
-    if !input.at(T::LSquare) {
-        return Ok(selected(input, base));
-    }
-    let opener = input.bump();
-    let index = Reader::nested(input, 2, scalar)?;
-    input.close(T::RSquare, opener).map(|_| Term::Element(base, index).attr())
-}
-
-#[inline]
-fn selected(input: &mut Input<'_, '_>, base: Attr) -> Attr {
-    let token = input.upcoming();
-    // A directive on the next line is no selector, but follows a lost `;`.
-    if token.kind != T::DotWord
-        || input.state().text()[..token.start as usize].trim_end_matches([' ', '\t']).ends_with('\n')
-    {
-        return base;
-    }
-    input.skip();
-    Term::Select(base, &input.text_of(token)[1..]).attr()
-}
-
-/// name ("<" member ">")?
-#[inline]
-fn named(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let (name, start) = name(input)?;
-    let found = if input.at(T::Less) {
-        let member = declarations::range_count(input)?;
-        input.state().body.names.lookup_member(name, member).map(|declaration| (declaration, member))
-    } else {
-        input.state().body.names.lookup(name)
+fn scalar<'s>() -> impl Rule<'s, Attr> {
+    let is_before_name = |input: &mut Input<'s, '_>| {
+        let second = input.second();
+        is_name(input, second)
     };
-    let reader = input.state();
-    match found {
-        Some((declaration, _))
-            if matches!(reader.body.declarations[declaration as usize].kind, Declared::Targets(_)) =>
-        {
-            Err(reader.error(start, format!("`{name}` lists labels, so only a branch can use it")))
-        }
-        Some((declaration, member)) => {
-            reader.body.use_member(declaration, member);
-            Ok(reader.caches.value)
-        }
-        None => Ok(outside_name(reader, name, start)),
+    dispatch! { |input|
+        _ if at_name(input) => postfix().then_with(declarations::with_offset),
+        T::Bang if is_before_name(input) => any().ignore_then(postfix()).map(|inner| Term::Not(inner).attr()),
+        T::Minus if is_before_name(input) => any().ignore_then(postfix()).map(|inner| Term::Minus(inner).attr()),
+        T::Number | T::Minus | T::Plus | T::Bang | T::Tilde | T::LParen | T::Word => constants::number(),
+        _ => expected("an operand"),
     }
+}
+
+/// postfix = named ("[" scalar "]" | selector?)
+#[inline]
+fn postfix<'s>() -> impl Rule<'s, Attr> {
+    named().then_with(|base| {
+        dispatch! {
+            T::LSquare => enclosed(SQUARES, nested(2, scalar())).map(|index| Term::Element(base, index).attr()),
+            _ => selected(base),
+        }
+    })
+}
+
+/// selector = "." word
+#[inline]
+fn selected<'s>(base: Attr) -> impl Rule<'s, Attr> {
+    dispatch! { |input|
+        // A directive on the next line is no selector, but follows a lost `;`.
+        T::DotWord if !starts_line(input) => spelled(T::DotWord).map(|(word, _)| Term::Select(base, &word[1..]).attr()),
+        _ => empty().to(base),
+    }
+}
+
+fn starts_line(input: &mut Input<'_, '_>) -> bool {
+    let start = input.upcoming().start as usize;
+    input.state().text()[..start].trim_end_matches([' ', '\t']).ends_with('\n')
+}
+
+/// named = name ("<" member ">")?
+#[inline]
+fn named<'s>() -> impl Rule<'s, Attr> {
+    name().then(optional(T::Less, declarations::range_count())).try_build(|reader, ((name, start), member)| {
+        let found = match member {
+            Some(member) => reader.body.names.lookup_member(name, member).map(|declaration| (declaration, member)),
+            None => reader.body.names.lookup(name),
+        };
+        match found {
+            Some((declaration, _)) if lists_labels(reader, declaration) => {
+                Err(reader.error(start, format!("`{name}` lists labels, so only a branch can use it")))
+            }
+            Some((declaration, member)) => Ok(use_member(reader, declaration, member)),
+            None => Ok(outside_name(reader, name, start)),
+        }
+    })
 }
 
 /// The term for a name that the function does not declare.

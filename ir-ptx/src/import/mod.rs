@@ -17,10 +17,12 @@ mod symbols;
 use std::sync::Arc;
 
 use ir_core::{
-    Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Name, Op, OpState, Type, did_you_mean, on_large_stack,
+    Attr, Block, Context, Diagnostic, Error, InsertPoint, Ir, Location, Name, Op, OpState, Type, did_you_mean,
+    on_large_stack,
 };
 use ir_parse::Source;
-use ir_parse::frontend::{self, Stop, TokenStream};
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::{self, Rule as _, Stop, TokenStream, peek, spelled};
 use rustc_hash::FxHashMap;
 
 use crate::dialect::term::Term;
@@ -54,12 +56,13 @@ impl ImportOptions {
 pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -> Result<(Ir, Vec<Diagnostic>), Error> {
     on_large_stack(|| {
         let context = context.clone().with_dialect(&DIALECT);
-        let (mut ir, mut diagnostics) = (Ir::new(&context), Vec::new());
+        let mut ir = Ir::new(&context);
+        let mut diagnostics = Vec::new();
         if !parallel::is_worthwhile(&ir, source) || parallel::read(&mut ir, source).is_none() {
             ir = Ir::new(&context);
             let state = State::new(&mut ir, Caches::default(), source.text().len());
             let reader = Reader::new(source, state).with_max_errors(options.max_errors);
-            let (mut state, warnings) = reader.run(module::module)?;
+            let (mut state, warnings) = reader.run(|input| input.parse(module::module()))?;
             debug::resolve_names(&mut state);
             diagnostics = warnings;
         }
@@ -76,7 +79,19 @@ type Input<'s, 'p> = frontend::Input<'s, 'p, Reader<'s>>;
 type Token = frontend::Token<T>;
 type Parsed<O> = Result<O, Stop>;
 
+/// A parser of PTX that gives an `O`.
+trait Rule<'s, O>: frontend::Rule<'s, Reader<'s>, O> {}
+impl<'s, O, P: frontend::Rule<'s, Reader<'s>, O>> Rule<'s, O> for P {}
+
+/// A plain function as a combinator.
+#[inline]
+fn rule<'s, O>(production: impl Fn(&mut Input<'s, '_>) -> Parsed<O>) -> impl Rule<'s, O> {
+    frontend::rule(production)
+}
+
 const PARENS: [T; 3] = [T::LParen, T::Comma, T::RParen];
+const SQUARES: [T; 3] = [T::LSquare, T::Comma, T::RSquare];
+const BRACES: [T; 3] = [T::LBrace, T::Comma, T::RBrace];
 
 struct State<'s> {
     ir: &'s mut Ir,
@@ -173,18 +188,29 @@ fn upcoming_directive<'s>(input: &mut Input<'s, '_>) -> Option<&'s str> {
     (token.kind == T::DotWord).then(|| &input.text_of(token)[1..])
 }
 
-/// Takes the next token if it is `.word`.
-fn eat_directive(input: &mut Input<'_, '_>, word: &str) -> bool {
-    (upcoming_directive(input) == Some(word)).then(|| input.skip()).is_some()
+/// Whether a name is next, other than that of a constant.
+#[inline]
+fn at_name(input: &mut Input<'_, '_>) -> bool {
+    is_name(input, input.upcoming())
+}
+
+#[inline]
+fn is_name(input: &mut Input<'_, '_>, token: Token) -> bool {
+    token.kind == T::Word && input.text_of(token) != constants::WARP_SIZE.0
+}
+
+/// The location of the next token.
+#[inline]
+fn here<'s>() -> impl Rule<'s, Location> {
+    peek().build(|reader: &mut Reader<'s>, next| reader.locate(next.start))
 }
 
 /// A name, and where it starts.
-fn name<'s>(input: &mut Input<'s, '_>) -> Parsed<(&'s str, u32)> {
-    let token = input.expect(T::Word)?;
-    Ok((input.text_of(token), token.start))
+#[inline]
+fn name<'s>() -> impl Rule<'s, (&'s str, u32)> {
+    spelled(T::Word)
 }
 
-fn string(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let token = input.expect(T::String)?;
-    Ok(Attr::string(crate::strings::read_quoted(input.text_of(token).trim_matches('"'))))
+fn string<'s>() -> impl Rule<'s, Attr> {
+    spelled(T::String).map(|(quoted, _)| Attr::string(crate::strings::read_quoted(quoted.trim_matches('"'))))
 }

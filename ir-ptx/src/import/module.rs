@@ -1,120 +1,145 @@
 //! What stands in a module: its directives, its variables and its functions.
 
-use ir_core::{Attr, Diagnostic, InsertPoint, Location, OpState, Severity};
-use ir_parse::frontend::{Session, TokenStream, rule, separated};
+use ir_core::{Attr, Diagnostic, InsertPoint, Location, Op, OpState, Severity};
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::{
+    Rule as _, Session, TokenStream, any, dispatch, expected, many, not_at, peek, separated, spelled, token, when,
+};
 
-use super::declarations::{self, Variable};
+use super::declarations::{self, Signature, Variable};
 use super::parallel::{self, Bodies};
 use super::symbols::{check_early_uses, declare, declare_variable, symbol_use};
-use super::{Input, Parsed, Reader, T, constants, debug, eat_directive, int, name, recovery};
+use super::{Input, Parsed, Reader, Rule, T, Token, constants, debug, here, int, name, recovery, rule};
 use super::{spend, statements, string, upcoming_directive};
-use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Func, Global, Label, Pragma, Target, Version};
+use crate::dialect::ops::{AddressSize, Alias, Dwarf, Entry, Func, Global, Pragma, Target, Version};
 use crate::dialect::storage::Storage;
 use crate::isa::words::{LINKAGES, SPACES, suggest_dotted};
 use crate::names::interned;
 
 /// module = item*
-pub(super) fn module(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let (start, is_empty) = (input.upcoming().start, input.at(T::End));
-    while !input.at(T::End) {
-        let first = input.upcoming();
-        item(input).or_else(|_| recovery::skip_statement(input, first))?;
-    }
-    let reader = input.state();
+pub(super) fn module<'s>() -> impl Rule<'s, ()> {
+    let items = many(not_at([T::End]), here().then_with(item).or_recover(recovery::skip_statement));
+    peek().then_ignore(items).build(finish_module)
+}
+
+fn finish_module(reader: &mut Reader<'_>, first: Token) {
     check_early_uses(reader);
     if reader.has_failed() {
-        return Ok(());
+        return;
     }
-    if reader.version.is_none() && !is_empty {
-        let warning = Diagnostic::new(Severity::Warning, "this module has no `.version`").at(reader.locate(start));
+    if reader.version.is_none() && first.kind != T::End {
+        let warning =
+            Diagnostic::new(Severity::Warning, "this module has no `.version`").at(reader.locate(first.start));
         reader.report(warning);
     }
-    let (root, whole_file) = (reader.ir.root(), reader.locate(0).at(0, 0));
+    let root = reader.ir.root();
+    let whole_file = reader.locate(0).at(0, 0);
     reader.ir.set_location(root, whole_file);
-    Ok(())
 }
 
-fn item(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let first = input.upcoming();
-    let location = input.state().locate(first.start);
-    let state = match upcoming_directive(input) {
-        _ if input.eat(T::Semicolon) => return Ok(()),
-        _ if first.kind == T::Word && input.second().kind == T::Colon => debug::label(input, Label::at(location))?,
-        Some("version") => version(input, location)?,
-        Some("address_size") => {
-            input.skip();
-            AddressSize::at(location).with("bits", int(constants::size(input)?))
-        }
-        Some("alias") => alias(input, location)?,
-        Some("section") => return debug::section(input, location),
-        _ => match directive(input, location)? {
-            Some(state) => state,
-            None => return declaration(input, location),
-        },
-    };
-    let reader = &mut **input.state();
+/// item = ";" | label | version | address-size | alias | section | directive | declaration
+fn item<'s>(location: Location) -> impl Rule<'s, ()> {
+    dispatch! { |input| by upcoming_directive(input);
+        _ if input.at(T::Semicolon) => any().ignored(),
+        _ if input.at(T::Word) && input.second().kind == T::Colon => debug::label(location).build(append),
+        Some("version") => version(location).build(append),
+        Some("address_size") => address_size(location).build(append),
+        Some("alias") => alias(location).build(append),
+        Some("section") => debug::section(location),
+        _ if at_directive(input) => directive(location).build(append),
+        _ => declaration(location),
+    }
+}
+
+fn append(reader: &mut Reader<'_>, state: OpState) {
     let op = reader.append(state);
-    reader.named_data.extend(op.is::<Dwarf>(reader.ir).then_some((op, "fields")));
-    Ok(())
+    if op.is::<Dwarf>(reader.ir) {
+        reader.named_data.push((op, "fields"));
+    }
 }
 
-/// A directive that may stand inside a function as well, if one is next.
-pub(super) fn directive(input: &mut Input<'_, '_>, location: Location) -> Parsed<Option<OpState>> {
-    Ok(Some(if eat_directive(input, "target") {
-        let names = input.parse(separated(rule(|input| Ok(Attr::string(name(input)?.0))), T::Comma))?;
-        Target::at(location).with("names", Attr::array(&names))
-    } else if eat_directive(input, "pragma") {
-        let strings = input.parse(separated(rule(string), T::Comma))?;
-        input.expect(T::Semicolon)?;
-        Pragma::at(location).with("strings", Attr::array(&strings))
-    } else if eat_directive(input, "file") {
-        debug::file(input, location)?
-    } else if eat_directive(input, "loc") {
-        let position = debug::position(input)?;
-        debug::loc(input, location, position)?
-    } else if input.at(T::Dwarf) {
-        debug::dwarf(input, location)?
-    } else {
-        return Ok(None);
-    }))
+pub(super) fn at_directive(input: &mut Input<'_, '_>) -> bool {
+    matches!(upcoming_directive(input), Some("target" | "pragma" | "file" | "loc")) || input.at(T::Dwarf)
+}
+
+/// directive = target | pragma | ".file" file | ".loc" position loc | dwarf
+///
+/// These may stand inside a function as well.
+pub(super) fn directive<'s>(location: Location) -> impl Rule<'s, OpState> {
+    dispatch! { |input| by upcoming_directive(input);
+        Some("target") => target(location),
+        Some("pragma") => pragma(location),
+        Some("file") => any().ignore_then(debug::file(location)),
+        Some("loc") => any().ignore_then(debug::position()).then_with(|position| debug::loc(location, position)),
+        _ => rule(|input| debug::dwarf(input, location)),
+    }
+}
+
+/// target = ".target" name % ","
+fn target<'s>(location: Location) -> impl Rule<'s, OpState> {
+    any()
+        .ignore_then(separated(name().map(|(name, _)| Attr::string(name)), T::Comma))
+        .map(move |names| Target::at(location).with("names", Attr::array(&names)))
+}
+
+/// pragma = ".pragma" string % "," ";"
+fn pragma<'s>(location: Location) -> impl Rule<'s, OpState> {
+    any()
+        .ignore_then(separated(string(), T::Comma))
+        .then_ignore(token(T::Semicolon))
+        .map(move |strings| Pragma::at(location).with("strings", Attr::array(&strings)))
+}
+
+/// address-size = ".address_size" size
+fn address_size<'s>(location: Location) -> impl Rule<'s, OpState> {
+    any().ignore_then(constants::size()).map(move |bits| AddressSize::at(location).with("bits", int(bits)))
 }
 
 /// version = ".version" digits "." digits
-fn version(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
-    input.skip();
-    let parts = Some(input.upcoming()).filter(|token| token.kind == T::Number).map(|token| input.text_of(token));
-    let number = parts.and_then(|text| {
-        let (major, minor) = text.split_once('.')?;
-        Some([major.parse().ok()?, minor.parse().ok()?])
-    });
-    let number: [i64; 2] = number.ok_or_else(|| input.expected("a version such as `8.0`"))?;
-    input.skip();
-    input.state().version = Some(number);
-    Ok(Version::at(location).with("number", Attr::i64_array(&number)))
+fn version<'s>(location: Location) -> impl Rule<'s, OpState> {
+    let number = dispatch! { |input| by upcoming_version(input);
+        Some(number) => any().to(number),
+        None => expected("a version such as `8.0`"),
+    };
+    any().ignore_then(number).build(move |reader: &mut Reader<'s>, number| {
+        reader.version = Some(number);
+        Version::at(location).with("number", Attr::i64_array(&number))
+    })
+}
+
+fn upcoming_version(input: &mut Input<'_, '_>) -> Option<[i64; 2]> {
+    let number = Some(input.upcoming()).filter(|token| token.kind == T::Number)?;
+    let (major, minor) = input.text_of(number).split_once('.')?;
+    Some([major.parse().ok()?, minor.parse().ok()?])
 }
 
 /// alias = ".alias" name "," name ";"
-fn alias(input: &mut Input<'_, '_>, location: Location) -> Parsed<OpState> {
-    input.skip();
-    let (alias, _, aliasee) = (symbol_use(input)?, input.expect(T::Comma)?, symbol_use(input)?);
-    input.expect(T::Semicolon)?;
-    Ok(Alias::at(location).with("alias", alias).with("aliasee", aliasee))
+fn alias<'s>(location: Location) -> impl Rule<'s, OpState> {
+    any()
+        .ignore_then(symbol_use())
+        .then_ignore(token(T::Comma))
+        .then(symbol_use())
+        .then_ignore(token(T::Semicolon))
+        .map(move |(alias, aliasee)| Alias::at(location).with("alias", alias).with("aliasee", aliasee))
 }
 
-pub(super) fn linkage(input: &mut Input<'_, '_>) -> Option<&'static str> {
-    LINKAGES.iter().copied().find(|word| eat_directive(input, word))
+/// linkage = (".extern" | ".visible" | ...)?
+pub(super) fn linkage<'s>() -> impl Rule<'s, Option<&'s str>> {
+    let at_linkage = |input: &mut Input<'s, '_>| upcoming_directive(input).is_some_and(|word| LINKAGES.contains(&word));
+    when(at_linkage, spelled(T::DotWord).map(|(word, _)| &word[1..]))
 }
 
-/// declaration = linkage? (function | variables)
-fn declaration(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
-    let linkage = linkage(input);
-    match upcoming_directive(input) {
-        Some("entry" | "func") => function(input, location, linkage, true),
-        _ if declarations::at_variables(input) => {
-            declarations::variables(input, |reader, variable| global(reader, location, linkage, variable))
+/// declaration = linkage (function | variables)
+fn declaration<'s>(location: Location) -> impl Rule<'s, ()> {
+    linkage().then_with(move |linkage| {
+        dispatch! { |input| by upcoming_directive(input);
+            Some("entry" | "func") => function(location, linkage, true),
+            _ if declarations::at_variables(input) => {
+                declarations::variables(|reader, variable| global(reader, location, linkage, variable))
+            },
+            _ => rule(|input| Err(unknown_directive(input, "a directive"))),
         }
-        _ => Err(unknown_directive(input, "a directive")),
-    }
+    })
 }
 
 pub(super) fn unknown_directive(input: &mut Input<'_, '_>, expected: &str) -> super::Stop {
@@ -122,8 +147,8 @@ pub(super) fn unknown_directive(input: &mut Input<'_, '_>, expected: &str) -> su
     const OTHERS: &[&str] = &[
         "version", "target", "address_size", "entry", "func", "alias", "section", "pragma", "file", "loc", "align",
     ];
-    let (start, word) = (input.upcoming().start, upcoming_directive(input));
-    let Some(word) = word else {
+    let start = input.upcoming().start;
+    let Some(word) = upcoming_directive(input) else {
         let found = input.upcoming();
         // A stray token is no fault of the line before it.
         let message = found.mismatch(input.state().text(), expected);
@@ -160,38 +185,49 @@ fn global<'s>(
     Ok(())
 }
 
-/// function = (".entry" | ".func") directive* parameters? name parameters? directive* (body | ";"?)
-pub(super) fn function(
-    input: &mut Input<'_, '_>,
-    location: Location,
-    linkage: Option<&str>,
-    may_have_body: bool,
-) -> Parsed<()> {
-    let is_entry = upcoming_directive(input) == Some("entry");
-    input.skip();
-    let signature = declarations::signature(input)?;
-    let has_body = may_have_body && input.at(T::LBrace);
-    let is_private = linkage == Some("extern") && !has_body || linkage.is_none() && !is_entry;
-    let names: Vec<Attr> = signature.variables.iter().map(|variable| Attr::string(variable.name)).collect();
-    let state = signature
-        .describe(if is_entry { Entry::at(location) } else { Func::at(location) })
-        .with("names", Attr::array(&names))
-        .with_optional("linkage", linkage.map(Attr::string))
-        .with_optional("sym_visibility", is_private.then(|| Attr::string("private")));
-    if !has_body {
-        if !input.at(T::DotWord) && !input.at(T::End) {
-            input.expect(T::Semicolon)?;
+/// function = (".entry" | ".func") signature (body | ";"?)
+pub(super) fn function<'s>(location: Location, linkage: Option<&'s str>, may_have_body: bool) -> impl Rule<'s, ()> {
+    spelled(T::DotWord).then(declarations::signature()).then_with(move |((keyword, _), signature)| {
+        let head = Head { location, linkage, is_entry: keyword == ".entry", signature };
+        dispatch! {
+            T::LBrace if may_have_body => rule(|input| define(input, &head)),
+            _ => when(not_at([T::DotWord, T::End]), token(T::Semicolon))
+                .build(|reader, _| _ = head.declare(reader, false)),
         }
-        declare(input.state(), signature.name, signature.start, state, false);
-        return Ok(());
+    })
+}
+
+/// A function without its body.
+struct Head<'s> {
+    location: Location,
+    linkage: Option<&'s str>,
+    is_entry: bool,
+    signature: Signature<'s>,
+}
+
+impl<'s> Head<'s> {
+    fn declare(&self, reader: &mut Reader<'s>, has_body: bool) -> Op {
+        let &Self { location, linkage, is_entry, ref signature } = self;
+        let is_private = linkage == Some("extern") && !has_body || linkage.is_none() && !is_entry;
+        let names: Vec<Attr> = signature.variables.iter().map(|variable| Attr::string(variable.name)).collect();
+        let state = signature
+            .describe(if is_entry { Entry::at(location) } else { Func::at(location) })
+            .with("names", Attr::array(&names))
+            .with_optional("linkage", linkage.map(Attr::string))
+            .with_optional("sym_visibility", is_private.then(|| Attr::string("private")));
+        declare(reader, signature.name, signature.start, state, has_body)
     }
-    let function = declare(input.state(), signature.name, signature.start, state, true);
+}
+
+/// Makes the function, and reads its body or leaves that to a thread.
+fn define<'s>(input: &mut Input<'s, '_>, head: &Head<'s>) -> Parsed<()> {
+    let function = head.declare(input.state(), true);
     let reader = &mut **input.state();
     let entry = reader.ir.append_block(function.region(reader.ir, 0));
     if let Bodies::Skipped { .. } = reader.bodies {
-        return parallel::skip_body(input, function, entry, signature.variables);
+        return parallel::skip_body(input, function, entry, head.signature.variables.clone());
     }
-    statements::body(input, entry, &signature.variables)?;
+    statements::body(input, entry, &head.signature.variables)?;
     // A prototype in the body has gone to the end of the module, and must come first.
     let reader = input.state();
     if function.next(reader.ir).is_some() {

@@ -48,7 +48,8 @@ pub(super) fn is_worthwhile(ir: &Ir, source: &Source<'_>) -> bool {
 pub(super) fn read(ir: &mut Ir, source: &Source<'_>) -> Option<()> {
     let mut state = State::new(ir, Caches::default(), source.text().len());
     state.bodies = Bodies::Skipped { bodies: FxHashMap::default(), group_bytes: 0 };
-    let (mut state, warnings) = Reader::new(source, state).with_max_errors(1).run(module::module).ok()?;
+    let (mut state, warnings) =
+        Reader::new(source, state).with_max_errors(1).run(|input| input.parse(module::module())).ok()?;
     let Bodies::Skipped { bodies, .. } = std::mem::replace(&mut state.bodies, Bodies::InOrder) else { return None };
     let functions: Vec<Op> = state.module.ops(state.ir).filter(|op| bodies.contains_key(op)).collect();
     let idle_caches = Mutex::new(Vec::new());

@@ -1,15 +1,17 @@
 //! The grammar of a function's body, apart from its instructions.
 
 use ir_core::{Attr, Block, Location, OpState};
-use ir_parse::frontend::{TokenStream, rule, separated};
+use ir_parse::frontend::chumsky::Parser;
+use ir_parse::frontend::chumsky::primitive::empty;
+use ir_parse::frontend::{Rule as _, any, closer, dispatch, many, nested, not_at, optional, separated, token};
 use rustc_hash::FxHashSet;
 
 use super::body::{Body, Declared, Instruction, Statement};
 use super::declarations::{self, Variable};
 use super::parallel::{self, Bodies};
 use super::symbols::symbol_use;
-use super::{Input, Parsed, Reader, T, build, debug, eat_directive, instructions, int, module, name, recovery};
-use super::{spend, upcoming_directive, with_suggestion};
+use super::{Input, Parsed, Reader, Rule, T, Token, build, debug, here, instructions, int, module, name, recovery};
+use super::{rule, spend, upcoming_directive, with_suggestion};
 use crate::dialect::ops::{CallPrototype, CallTargets, Reg, Var};
 use crate::dialect::storage::{CALLEES, Space, Storage};
 use crate::dialect::term::{self, Term};
@@ -32,13 +34,14 @@ pub(super) fn body<'s>(input: &mut Input<'s, '_>, entry: Block, parameters: &[Va
     /// The levels that the module, the function and an operand's attributes take as MLIR.
     const LEVELS_AROUND: usize = 8;
     let reader = input.state();
-    let (first_early_use, had_skipped) = (reader.early_uses.len(), std::mem::take(&mut reader.has_skipped));
+    let first_early_use = reader.early_uses.len();
+    let had_skipped = std::mem::take(&mut reader.has_skipped);
     for parameter in parameters {
         let location = reader.locate(parameter.start);
         reader.ir.add_argument(entry, parameter.ty, location);
         declare(reader, parameter.name, parameter.start, None, Declared::Parameter);
     }
-    let parsed = Reader::nested(input, LEVELS_AROUND, scope);
+    let parsed = input.parse(nested(LEVELS_AROUND, scope()));
     let reader = input.state();
     if parsed.is_ok() && !reader.has_skipped {
         check_labels(reader);
@@ -103,110 +106,120 @@ fn settle_addressed_labels<'s>(reader: &mut Reader<'s>, body: &mut Body<'s>, fir
 }
 
 /// scope = "{" statement* "}"
-fn scope(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let opener = input.bump();
-    let reader = input.state();
-    let (location, body) = (reader.locate(opener.start), &mut reader.body);
-    let (outer, number) = (body.names.open_scope(), body.labels.open_scope());
-    body.statements.push(Statement::Open(location, number));
-    while !input.at(T::RBrace) && !input.at(T::End) {
-        let first = input.upcoming();
-        statement(input).or_else(|_| recovery::skip_statement(input, first))?;
-    }
-    let closer = input.close(T::RBrace, opener)?;
-    let reader = input.state();
-    let (location, body) = (reader.locate(closer.start), &mut reader.body);
-    body.statements.push(Statement::Close(location, number));
-    body.names.close_scope(outer);
-    body.labels.close_scope();
-    Ok(())
-}
-
-#[inline]
-fn statement(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let first = input.upcoming();
-    let location = input.state().locate(first.start);
-    match first.kind {
-        T::Word | T::At => instructions::instruction_or_label(input, location),
-        T::LBrace => Reader::nested(input, 1, scope),
-        T::Semicolon => input.expect(T::Semicolon).map(drop),
-        _ => directive(input, location),
-    }
-}
-
-fn directive(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
-    let statement = if eat_directive(input, "loc") {
-        match debug::position(input)? {
-            position if input.at(T::Comma) => Statement::Directive(debug::loc(input, location, position)?.into()),
-            position => Statement::Loc(location, position),
-        }
-    } else if let Some(state) = module::directive(input, location)? {
-        Statement::Directive(state.into())
-    } else {
-        return declaration(input, location);
+fn scope<'s>() -> impl Rule<'s, ()> {
+    let open = |reader: &mut Reader<'s>, opener: Token| {
+        let location = reader.locate(opener.start);
+        let outer = reader.body.names.open_scope();
+        let number = reader.body.labels.open_scope();
+        reader.body.statements.push(Statement::Open(location, number));
+        (opener, outer, number)
     };
-    input.state().body.statements.push(statement);
-    Ok(())
-}
-
-fn declaration(input: &mut Input<'_, '_>, location: Location) -> Parsed<()> {
-    let linkage = module::linkage(input);
-    if upcoming_directive(input) == Some("func") {
-        if let Bodies::Apart = input.state().bodies {
-            return Err(parallel::give_up(input));
-        }
-        return module::function(input, location, linkage, false);
-    }
-    if !declarations::at_variables(input) {
-        return Err(module::unknown_directive(input, "an instruction, a label or a declaration"));
-    }
-    declarations::variables(input, |reader, variable| {
-        let Variable { name, start, ty, count, .. } = variable;
-        let is_register = Storage::of(ty).is_some_and(|storage| storage.space == Space::REG);
-        let state = variable
-            .describe(if is_register { Reg::at(location) } else { Var::at(location) }, linkage)
-            .with("name", Attr::string(name))
-            .with_optional("count", count.map(|count| int(count.into())));
-        declare(reader, name, start, count, Declared::Op { state: state.into(), ty, is_range: count.is_some() });
-        Ok(())
+    any().build(open).then_with(|(opener, outer, number)| {
+        let statements =
+            many(not_at([T::RBrace, T::End]), here().then_with(statement).or_recover(recovery::skip_statement));
+        statements.ignore_then(closer(T::RBrace, opener)).build(move |reader, last| {
+            let location = reader.locate(last.start);
+            reader.body.statements.push(Statement::Close(location, number));
+            reader.body.names.close_scope(outer);
+            reader.body.labels.close_scope();
+        })
     })
 }
 
-/// What follows `name:`, which makes it a label unless it is one of these:
-///
-/// ".callprototype" signature ";" | ".calltargets" name % "," ";" | ".branchtargets" (name range?) % "," ";"
-pub(super) fn labelled<'s>(input: &mut Input<'s, '_>, location: Location, label: &'s str, start: u32) -> Parsed<()> {
-    let callees = |state: OpState| Declared::Op {
+/// statement = instruction | label | scope | ";" | loc | directive | declaration
+#[inline]
+fn statement<'s>(location: Location) -> impl Rule<'s, ()> {
+    dispatch! { |input|
+        T::Word | T::At => instructions::instruction_or_label(location),
+        T::LBrace => nested(1, scope()),
+        T::Semicolon => any().ignored(),
+        _ if upcoming_directive(input) == Some("loc") => loc(location).build(push),
+        _ if module::at_directive(input) => module::directive(location).map(directive).build(push),
+        _ => declaration(location),
+    }
+}
+
+fn push(reader: &mut Reader<'_>, statement: Statement) {
+    reader.body.statements.push(statement);
+}
+
+fn directive(state: OpState) -> Statement {
+    Statement::Directive(state.into())
+}
+
+/// `".loc" position loc`, which most often is just a position.
+fn loc<'s>(location: Location) -> impl Rule<'s, Statement> {
+    any().ignore_then(debug::position()).then_with(move |position| {
+        dispatch! {
+            T::Comma => debug::loc(location, position).map(directive),
+            _ => empty().map(|()| Statement::Loc(location, position)),
+        }
+    })
+}
+
+/// declaration = linkage (function | variables)
+fn declaration<'s>(location: Location) -> impl Rule<'s, ()> {
+    let is_apart = |input: &mut Input<'s, '_>| matches!(input.state().bodies, Bodies::Apart);
+    module::linkage().then_with(move |linkage| {
+        dispatch! { |input| by upcoming_directive(input);
+            Some("func") if is_apart(input) => rule(|input| Err(parallel::give_up(input))),
+            Some("func") => module::function(location, linkage, false),
+            _ if declarations::at_variables(input) => {
+                declarations::variables(|reader, variable| local(reader, location, linkage, variable))
+            },
+            _ => rule(|input| Err(module::unknown_directive(input, "an instruction, a label or a declaration"))),
+        }
+    })
+}
+
+fn local<'s>(reader: &mut Reader<'s>, location: Location, linkage: Option<&str>, variable: Variable<'s>) -> Parsed<()> {
+    let Variable { name, start, ty, count, .. } = variable;
+    let is_register = Storage::of(ty).is_some_and(|storage| storage.space == Space::REG);
+    let state = variable
+        .describe(if is_register { Reg::at(location) } else { Var::at(location) }, linkage)
+        .with("name", Attr::string(name))
+        .with_optional("count", count.map(|count| int(count.into())));
+    declare(reader, name, start, count, Declared::Op { state: state.into(), ty, is_range: count.is_some() });
+    Ok(())
+}
+
+/// What follows `name:`, which makes it a label unless it is a table.
+pub(super) fn labelled<'s>(location: Location, label: &'s str, start: u32) -> impl Rule<'s, ()> {
+    dispatch! { |input| by upcoming_directive(input);
+        Some(keyword @ ("callprototype" | "calltargets" | "branchtargets")) => any()
+            .ignore_then(table(keyword, location, label))
+            .build(|reader, declared| declare(reader, label, start, None, declared))
+            .then_ignore(token(T::Semicolon)),
+        _ => empty().build(|reader: &mut Reader<'s>, ()| match reader.body.labels.define(label, start) {
+            Ok(number) => push(reader, Statement::Label(location, number)),
+            Err(other) => report_twice(reader, label, start, other),
+        }),
+    }
+}
+
+/// table = ".callprototype" signature | ".calltargets" name % "," | ".branchtargets" branch-targets % ","
+fn table<'s>(keyword: &'s str, location: Location, label: &'s str) -> impl Rule<'s, Declared> {
+    let callees = move |state: OpState| Declared::Op {
         state: state.with("name", Attr::string(label)).into(),
         ty: CALLEES.ty(&[]),
         is_range: false,
     };
-    let declared = if eat_directive(input, "callprototype") {
-        callees(declarations::signature(input)?.describe(CallPrototype::at(location)))
-    } else if eat_directive(input, "calltargets") {
-        let functions = input.parse(separated(rule(symbol_use), T::Comma))?;
-        callees(CallTargets::at(location).with("functions", Attr::array(&functions)))
-    } else if eat_directive(input, "branchtargets") {
-        Declared::Targets(input.parse(separated(rule(branch_targets), T::Comma))?.concat())
-    } else {
-        let reader = input.state();
-        match reader.body.labels.define(label, start) {
-            Ok(number) => reader.body.statements.push(Statement::Label(location, number)),
-            Err(other) => report_twice(reader, label, start, other),
-        }
-        return Ok(());
-    };
-    declare(input.state(), label, start, None, declared);
-    input.expect(T::Semicolon).map(drop)
+    dispatch! { |input| by keyword;
+        "callprototype" => {
+            declarations::signature().map(|signature| callees(signature.describe(CallPrototype::at(location))))
+        },
+        "calltargets" => separated(symbol_use(), T::Comma)
+            .map(|functions| callees(CallTargets::at(location).with("functions", Attr::array(&functions)))),
+        _ => separated(branch_targets(), T::Comma).map(|targets| Declared::Targets(targets.concat())),
+    }
 }
 
-fn branch_targets(input: &mut Input<'_, '_>) -> Parsed<Vec<(&'static str, u32)>> {
-    let (name, start) = name(input)?;
-    let target = |name: &str| (interned(name), start);
-    if !input.at(T::Less) {
-        return Ok(vec![target(name)]);
-    }
-    let count = declarations::range_count(input)?;
-    spend(input.state(), count as usize, start)?;
-    Ok((0..count).map(|member| target(&format!("{name}{member}"))).collect())
+/// branch-targets = name range-count?
+fn branch_targets<'s>() -> impl Rule<'s, Vec<(&'static str, u32)>> {
+    name().then(optional(T::Less, declarations::range_count())).try_build(|reader, ((name, start), count)| {
+        let target = |name: &str| (interned(name), start);
+        let Some(count) = count else { return Ok(vec![target(name)]) };
+        spend(reader, count as usize, start)?;
+        Ok((0..count).map(|member| target(&format!("{name}{member}"))).collect())
+    })
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use ir_core::{Attr, InsertPoint, Op, OpState};
+use ir_parse::frontend::Rule as _;
 use rustc_hash::FxHashMap;
 
-use super::{Input, Parsed, Reader, name, symbol, with_suggestion};
+use super::{Reader, Rule, name, symbol, with_suggestion};
 use crate::dialect::ops::Forward;
 
 pub(super) type Symbols<'s> = FxHashMap<&'s str, Symbol>;
@@ -18,9 +19,8 @@ pub(super) struct Symbol {
 }
 
 /// The name of a function or of a variable of the module, which may be declared later.
-pub(super) fn symbol_use(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let (name, start) = name(input)?;
-    Ok(refer_to(input.state(), name, start))
+pub(super) fn symbol_use<'s>() -> impl Rule<'s, Attr> {
+    name().build(|reader, (name, start)| refer_to(reader, name, start))
 }
 
 pub(super) fn refer_to<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32) -> Attr {

@@ -1,8 +1,9 @@
-//! The state of the chumsky grammar, and what its productions share.
+//! What the productions of the chumsky grammar share.
 
-use ir_core::MAX_NESTING;
+use std::cell::RefCell;
+
 use ir_parse::frontend::chumsky::Parser;
-use ir_parse::frontend::{self, Jump, Session, Stop, TokenStream, rule};
+use ir_parse::frontend::{self, Items, Log, Reader, Rule as _, Stop, many, not_at, spelled};
 
 use super::TokenKind as T;
 use super::ast::{Statement, Word};
@@ -12,6 +13,7 @@ use crate::limits::Limit;
 use crate::source_map::Offset;
 
 pub(super) type Token = frontend::Token<T>;
+pub(super) type State<'s> = Reader<'s, T, (), FirstFault>;
 pub(super) type Input<'s, 'p> = frontend::Input<'s, 'p, State<'s>>;
 pub(super) type Parsed<O> = Result<O, Stop>;
 
@@ -19,102 +21,66 @@ pub(super) type Parsed<O> = Result<O, Stop>;
 pub(super) trait Rule<'s, O>: frontend::Rule<'s, State<'s>, O> {}
 impl<'s, O, P: frontend::Rule<'s, State<'s>, O>> Rule<'s, O> for P {}
 
-pub(super) struct State<'s> {
-    text: &'s str,
-    jump: Jump,
-    depth: usize,
-    fault: Option<Fault>,
-}
+pub(super) const PARENS: [T; 3] = [T::LParen, T::Comma, T::RParen];
+pub(super) const SQUARES: [T; 3] = [T::LSquare, T::Comma, T::RSquare];
+pub(super) const BRACES: [T; 3] = [T::LBrace, T::Comma, T::RBrace];
+pub(super) const ANGLES: [T; 3] = [T::Less, T::Comma, T::Greater];
 
-impl State<'_> {
+/// Reading ends at the first error. It keeps its offsets, for the source map to trace back.
+#[derive(Default)]
+pub(super) struct FirstFault(Option<Fault>);
+
+impl FirstFault {
     pub fn stop(&mut self, fault: Fault) -> Stop {
-        self.fault.get_or_insert(fault);
+        self.0.get_or_insert(fault);
         Stop
     }
 }
 
-impl<'s> Session<'s> for State<'s> {
-    type Kind = T;
-
-    fn text(&self) -> &'s str {
-        self.text
-    }
-
-    fn jump(&self) -> &Jump {
-        &self.jump
-    }
-
-    fn error_with_notes(&mut self, offset: Offset, message: String, notes: Vec<(Offset, String)>) -> Stop {
+impl Log<T> for FirstFault {
+    fn error(&mut self, _: &str, offset: Offset, message: String, notes: Vec<(Offset, String)>) {
         let fault = Fault::error(message).or_at(offset);
-        self.stop(notes.into_iter().fold(fault, |fault, (other, note)| fault.with_note(other, note)))
+        self.stop(notes.into_iter().fold(fault, |fault, (other, note)| fault.with_note(other, note)));
+    }
+
+    fn is_full(&self) -> bool {
+        self.0.is_some()
     }
 
     /// The line before may belong to another file, so only the end of the text gives way.
-    fn gap_before(&self, found: Token) -> Option<Offset> {
-        (found.kind == T::End).then(|| self.text.trim_end().len() as Offset)
+    fn gap_before(&self, text: &str, found: Token) -> Option<Offset> {
+        (found.kind == T::End).then(|| text.trim_end().len() as Offset)
     }
-}
 
-ir_parse::never_rewinds!(impl<'s> State<'s>, T);
-
-#[cold]
-pub(super) fn refuse(input: &mut Input<'_, '_>, at: Offset, message: impl Into<String>) -> Stop {
-    input.state().stop(Fault::error(message).or_at(at))
-}
-
-/// Runs a production one level deeper. Every cycle in the grammar passes through here.
-#[inline]
-pub(super) fn nested<'s, 'p, O>(
-    input: &mut Input<'s, 'p>,
-    production: impl FnOnce(&mut Input<'s, 'p>) -> Parsed<O>,
-) -> Parsed<O> {
-    if input.state().depth >= MAX_NESTING {
-        let at = input.upcoming().start;
-        return Err(refuse(input, at, Limit::Nesting.message()));
+    fn too_deep(&self) -> String {
+        Limit::Nesting.message()
     }
-    input.state().depth += 1;
-    let parsed = production(input);
-    input.state().depth -= 1;
-    parsed
-}
-
-/// `open inner close`
-#[inline]
-pub(super) fn enclosed<'s, O>(open: T, inner: impl Rule<'s, O>, close: T) -> impl Rule<'s, O> {
-    rule(move |input| {
-        let opener = input.expect(open)?;
-        let value = input.parse(&inner)?;
-        input.close(close, opener).map(|_| value)
-    })
 }
 
 /// `item ("," item)*`
 #[inline]
-pub(super) fn commas<'s, O>(item: impl Fn(&mut Input<'s, '_>) -> Parsed<O>) -> impl Rule<'s, Vec<O>> {
-    frontend::separated(rule(item), T::Comma).map(frontend::Items::into_vec)
+pub(super) fn commas<'s, O>(item: impl Rule<'s, O>) -> impl Rule<'s, Vec<O>> {
+    frontend::separated(item, T::Comma).map(Items::into_vec)
 }
 
 /// `open (item ("," item)*)? close`
 #[inline]
-pub(super) fn list<'s, O>(open: T, item: impl Fn(&mut Input<'s, '_>) -> Parsed<O>, close: T) -> impl Rule<'s, Vec<O>> {
-    frontend::list([open, T::Comma, close], rule(item)).map(frontend::Items::into_vec)
+pub(super) fn list<'s, O>(brackets: [T; 3], item: impl Rule<'s, O>) -> impl Rule<'s, Vec<O>> {
+    frontend::list(brackets, item).map(Items::into_vec)
 }
 
-pub(super) fn word<'s>(input: &mut Input<'s, '_>) -> Parsed<Word<'s>> {
-    let token = input.expect(T::Identifier)?;
-    Ok(Word { text: input.text_of(token), at: token.start })
+pub(super) fn word<'s>() -> impl Rule<'s, Word<'s>> {
+    spelled(T::Identifier).map(|(text, at)| Word { text, at })
 }
 
 /// file = statement*
 ///
 /// Each statement goes to `accept` as soon as it is read, so only one tree is in memory at a time.
-pub(crate) fn parse(text: &str, mut accept: impl FnMut(&Statement<'_>) -> Fallible) -> Fallible {
-    let mut state = State { text, jump: Jump::default(), depth: 0, fault: None };
-    state.read_from(0, |input| {
-        while !input.at(T::End) {
-            accept(&statement(input)?).map_err(|fault| input.state().stop(fault))?;
-        }
-        Ok(())
-    });
-    state.fault.map_or(Ok(()), Err)
+pub(crate) fn parse(text: &str, accept: impl FnMut(&Statement<'_>) -> Fallible) -> Fallible {
+    let accept = RefCell::new(accept);
+    let accepted =
+        statement().try_build(|state, read| accept.borrow_mut()(&read).map_err(|fault| state.log().stop(fault)));
+    let mut state = State::with_log(text, (), FirstFault::default());
+    state.read(many(not_at([T::End]), accepted));
+    state.log().0.take().map_or(Ok(()), Err)
 }

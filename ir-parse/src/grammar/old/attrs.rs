@@ -7,7 +7,7 @@ use ir_core::internal::Era;
 use ir_core::{AffineMap, Attr, AttrKind, Item, MAX_NESTING, Name, Resource, ResourceSection, Type};
 
 use super::kinds_from;
-use crate::frontend::{Lexicon, TokenStream, after, list, separated, token};
+use crate::frontend::{Lexicon, Session, TokenStream, after, list, separated, token};
 use crate::grammar::attrs::{self, extent, string};
 use crate::grammar::elements::{self, Elements, elements, shaped_type};
 use crate::grammar::numbers::number;

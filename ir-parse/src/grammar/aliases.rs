@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use chumsky::Parser;
 use ir_core::{Item, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use super::attrs::attr;
 use super::types::ty;
-use super::{Input, Parsed, T, Token};
-use crate::frontend::TokenStream;
+use super::{Input, Parsed, Rule, State, T, Token, upgrades};
+use crate::frontend::{Rule as _, TokenStream, any, dispatch, flag, peek, token, when};
 use crate::lexer;
 
 /// What an alias stands for, and the offset of its name where it is defined.
@@ -19,9 +20,20 @@ pub(super) struct Alias {
 }
 
 /// alias-definition = "#" name "=" attribute | "!" name "=" type
-pub(super) fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let head = input.bump();
-    let (name, state) = (input.text_of(head), input.state());
+pub(super) fn alias_definition<'s>() -> impl Rule<'s, ()> {
+    let head = || any().try_build(check_new_name).then_ignore(token(T::Equal));
+    let definition = dispatch! {
+        T::HashIdentifier => head().then(attr().map(Item::Attr).located()),
+        // Older releases wrote `!name = type ...`.
+        _ => head().then_ignore(when(upgrades, flag(T::KwType))).then(ty().map(Item::Type).located()),
+    };
+    definition
+        .then(peek())
+        .build(|state, ((head, (start, item)), next)| define(state, head, item, start as usize, next.start))
+}
+
+fn check_new_name(state: &mut State<'_>, head: Token) -> Parsed<Token> {
+    let name = &state.text[head.range()];
     if name.contains('.') {
         return Err(state.error(head.start, "an alias cannot have a dot in its name, as that marks a dialect"));
     }
@@ -33,14 +45,12 @@ pub(super) fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
             "first defined here",
         ));
     }
-    input.expect(T::Equal)?;
-    if head.kind == T::ExclamationIdentifier && input.state().upgrades() {
-        input.eat(T::KwType);
-    }
-    let start = input.upcoming().start as usize;
-    let item = if head.kind == T::HashIdentifier { Item::Attr(attr(input)?) } else { Item::Type(ty(input)?) };
-    let next = input.upcoming().start;
-    let state = input.state();
+    Ok(head)
+}
+
+/// `item` is spelled from the offset `start` on, and the token after it is at `next`.
+fn define(state: &mut State<'_>, head: Token, item: Item, start: usize, next: u32) {
+    let name = &state.text[head.range()];
     Arc::make_mut(&mut state.shared.aliases).insert(name, Alias { item, defined_at: head.start });
     if !matches!(item, Item::Attr(attr) if attr.as_location().is_some()) {
         // A comment after the definition is no part of it.
@@ -52,7 +62,6 @@ pub(super) fn alias_definition(input: &mut Input<'_, '_>) -> Parsed<()> {
     if state.shared.options.keep_names {
         state.ir.annotations_mut().aliases.entry(item).or_insert_with(|| name.into());
     }
-    Ok(())
 }
 
 /// alias = ("#" | "!") name
@@ -74,7 +83,8 @@ pub(super) fn alias(input: &mut Input<'_, '_>) -> Parsed<Item> {
 /// Within a location, an alias may be defined further down. It is then read there and then, which
 /// spares patching the IR afterwards.
 pub(super) fn lookup_alias<'s>(input: &mut Input<'s, '_>, name: &'s str) -> Parsed<Option<Item>> {
-    let (resume, state) = (input.upcoming().start, input.state());
+    let resume = input.upcoming().start;
+    let state = input.state();
     if let Some(alias) = state.shared.aliases.get(name) {
         return Ok(Some(alias.item));
     }
@@ -90,7 +100,7 @@ pub(super) fn lookup_alias<'s>(input: &mut Input<'s, '_>, name: &'s str) -> Pars
         None => state.early_aliases.insert(name, None),
     };
     input.jump_to(value_start as usize);
-    let parsed = attr(input);
+    let parsed = input.parse(attr());
     input.jump_to(resume as usize);
     match parsed {
         Ok(attr) => input.state().early_aliases.insert(name, Some(attr)),

@@ -26,7 +26,7 @@ impl<'a, 's, 'p> Backend<'a, 's, 'p> {
 macro_rules! productions {
     ($($method:ident($($argument:ident: $argument_type:ty),*) -> $output:ty = $production:path;)*) => {$(
         fn $method(&mut self, $($argument: $argument_type),*) -> ParseResult<$output> {
-            Ok($production(self.input, $($argument),*)?)
+            Ok(self.input.parse($production($($argument),*))?)
         }
     )*};
 }

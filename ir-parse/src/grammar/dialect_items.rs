@@ -7,8 +7,8 @@ use super::attrs::key;
 use super::backend::Backend;
 use super::opaque::{opaque, unnamed_opaque};
 use super::types::ty;
-use super::{Input, Parsed, State, T, Token, rule};
-use crate::frontend::{TokenStream, after};
+use super::{Input, Parsed, Rule, State, T, Token, rule};
+use crate::frontend::{Rule as _, TokenStream, after, dispatch, nested};
 use crate::lexer;
 
 /// The head of `#dialect.mnemonic<...>` or of `#dialect<...>`.
@@ -94,7 +94,7 @@ pub(super) fn dialect_attr(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
             return Ok(attr);
         }
         return opaque(input, &head, |input, opaque| {
-            let ty = input.parse(after(T::Colon, rule(ty)))?.or(known).filter(|&ty| ty != Type::NONE);
+            let ty = input.parse(after(T::Colon, ty()))?.or(known).filter(|&ty| ty != Type::NONE);
             Ok(input.state().unify_attr(Attr::new(AttrKind::Opaque { opaque, ty })))
         });
     };
@@ -108,7 +108,7 @@ fn attr_of_dialect<'s>(
     known: Option<Type>,
 ) -> Parsed<Attr> {
     let attr = registered(input, head, |input, mnemonic| registered_attr(input, dialect, head, mnemonic))?;
-    let written = input.parse(after(T::Colon, rule(ty)))?;
+    let written = input.parse(after(T::Colon, ty()))?;
     if let (Some((def, parameters)), Some(ty)) = (Item::Attr(attr).as_parametric(), written.or(known))
         && let Some(index) = def.own_type()
     {
@@ -151,27 +151,30 @@ fn registered<'s, 'p, O>(
     if let Some(mnemonic) = head.mnemonic {
         return parameters(input, mnemonic);
     }
-    let (opener, mnemonic) = (input.bump(), key(input)?);
+    let opener = input.bump();
+    let mnemonic = input.parse(key())?;
     let item = parameters(input, &mnemonic.text())?;
     input.close(T::Greater, opener).map(|_| item)
 }
 
 /// What follows the name of a type, where the format tells which it is.
-pub(super) fn unnamed_type(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Type> {
-    if def.is_opaque() {
-        let ty = unnamed_opaque(input, def, |opaque| Type::new(TypeKind::Opaque(opaque)))?;
-        return Ok(input.state().unify_type(ty));
+pub(super) fn unnamed_type<'s>(def: &'static ParametricDef) -> impl Rule<'s, Type> {
+    dispatch! {
+        _ if def.is_opaque() => rule(|input| unnamed_opaque(input, def, |opaque| Type::new(TypeKind::Opaque(opaque))))
+            .build(State::unify_type),
+        _ => nested(1, rule(|input| Ok(def.ty(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))),
     }
-    super::nested(input, |input| Ok(def.ty(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
 }
 
 /// What follows the name of an attribute, where the format tells which it is.
-pub(super) fn unnamed_attr(input: &mut Input<'_, '_>, def: &'static ParametricDef) -> Parsed<Attr> {
-    if def.is_opaque() {
-        let attr = unnamed_opaque(input, def, |opaque| Attr::new(AttrKind::Opaque { opaque, ty: None }))?;
-        return Ok(input.state().unify_attr(attr));
+pub(super) fn unnamed_attr<'s>(def: &'static ParametricDef) -> impl Rule<'s, Attr> {
+    dispatch! {
+        _ if def.is_opaque() => {
+            rule(|input| unnamed_opaque(input, def, |opaque| Attr::new(AttrKind::Opaque { opaque, ty: None })))
+                .build(State::unify_attr)
+        },
+        _ => nested(1, rule(|input| Ok(def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))),
     }
-    super::nested(input, |input| Ok(def.attr(&def.parse(&mut OpParser::new(&mut Backend::new(input)))?)))
 }
 
 /// Whether a partial dialect leaves the type or attribute at `head` to be kept as text.

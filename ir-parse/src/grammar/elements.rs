@@ -1,13 +1,18 @@
 //! Dense and sparse data. The type comes after the numbers, so they are kept as tokens until then.
 
+use std::cell::RefCell;
+
 use chumsky::Parser;
+use chumsky::primitive::empty;
 use ir_core::{ApInt, Attr, AttrKind, Dense, Name, Type};
 
 use super::attrs::key;
 use super::numbers::{Literal, number};
-use super::types::ty;
-use super::{ANGLES, Input, PARENS, Parsed, SQUARES, State, T, enclosed, nested, rule};
-use crate::frontend::{TokenStream, after, list, separated, token};
+use super::types::{angled, ty};
+use super::{PARENS, Parsed, Rule, SQUARES, State, T, rule};
+use crate::frontend::{
+    Rule as _, after, any, at, dispatch, enclosed, list, nested, not_at, peek, separated, token, when,
+};
 use crate::lexer::unescape;
 
 /// The text of a `dense<...>`, or of half a `sparse<...>`.
@@ -21,69 +26,80 @@ pub(super) struct Elements {
     pub shape: Vec<i64>,
 }
 
-/// elements = element | "[" elements % "," "]"
-pub(super) fn elements(input: &mut Input<'_, '_>) -> Parsed<Elements> {
-    let mut found = Elements { start: input.upcoming().start, ..Elements::default() };
-    found.shape = level(input, &mut found)?;
-    found.shape.reverse();
-    Ok(found)
-}
-
-/// Gives the shape of what it read, innermost first.
-fn level(input: &mut Input<'_, '_>, found: &mut Elements) -> Parsed<Vec<i64>> {
-    if !input.at(T::LSquare) {
-        return element(input, found).map(|()| Vec::new());
-    }
-    nested(input, |input| {
-        let opener = input.bump();
-        let (mut shape, mut count) = (Vec::new(), 0);
-        while if count == 0 { !input.at(T::RSquare) } else { input.eat(T::Comma) } {
-            let (start, inner) = (input.upcoming().start, level(input, found)?);
-            if count > 0 && inner != shape {
-                return Err(input.state().error(start, "this item has another shape than the one before it"));
-            }
-            (shape, count) = (inner, count + 1);
-        }
-        shape.push(count);
-        input.close(T::RSquare, opener).map(|_| shape)
+/// elements = level
+pub(super) fn elements<'s>() -> impl Rule<'s, Elements> {
+    rule(|input| {
+        let found = RefCell::default();
+        let (start, mut shape) = input.parse(level(&found).located())?;
+        shape.reverse();
+        Ok(Elements { start, shape, ..found.into_inner() })
     })
 }
 
-/// element = number | string | "(" number "," number ")"
+/// level = "[" level % "," "]" | element
+///
+/// Adds the literals to `found`, and gives their shape, innermost first.
+fn level<'s>(found: &RefCell<Elements>) -> impl Rule<'s, Vec<i64>> {
+    dispatch! {
+        T::LSquare => nested(1, enclosed(SQUARES, when(not_at([T::RSquare]), levels(found)))).map(|levels| {
+            let (mut shape, count) = levels.unwrap_or_default();
+            shape.push(count);
+            shape
+        }),
+        _ => element(found).map(|()| Vec::new()),
+    }
+}
+
+/// `level ("," level)*`: the shape that they share, and their number.
+fn levels<'s>(found: &RefCell<Elements>) -> impl Rule<'s, (Vec<i64>, i64)> {
+    let next = any().ignore_then(level(found).located());
+    level(found).map(|shape| (shape, 1)).fold_while(at([T::Comma]), next, |state, (shape, count), (start, inner)| {
+        if inner != shape {
+            return Err(state.error(start, "this item has another shape than the one before it"));
+        }
+        Ok((shape, count + 1))
+    })
+}
+
+/// element = string | "(" number "," number ")" | number
 #[inline]
-fn element(input: &mut Input<'_, '_>, found: &mut Elements) -> Parsed<()> {
-    match input.upcoming().kind {
-        T::String => found.literals.push(Literal { token: input.bump(), is_negative: false }),
-        T::LParen => {
-            let (real, imaginary) =
-                input.parse(enclosed(PARENS, rule(number).then_ignore(token(T::Comma)).then(rule(number))))?;
+fn element<'s>(found: &RefCell<Elements>) -> impl Rule<'s, ()> {
+    dispatch! {
+        T::String => any().build(|_, token| found.borrow_mut().literals.push(Literal { token, is_negative: false })),
+        T::LParen => pair().build(|_, (real, imaginary)| {
+            let mut found = found.borrow_mut();
             found.literals.extend([real, imaginary]);
             found.pairs += 1;
-        }
-        _ => found.literals.push(number(input)?),
+        }),
+        _ => number().build(|_, literal| found.borrow_mut().literals.push(literal)),
     }
-    Ok(())
+}
+
+/// `"(" number "," number ")"`
+fn pair<'s>() -> impl Rule<'s, (Literal, Literal)> {
+    enclosed(PARENS, number().then_ignore(token(T::Comma)).then(number()))
 }
 
 /// `":" type`, unless it is `known`.
-pub(super) fn shaped_type(input: &mut Input<'_, '_>, known: Option<Type>, needs_static_shape: bool) -> Parsed<Type> {
-    let start = input.upcoming().start;
-    let shaped = known.map_or_else(|| input.parse(token(T::Colon).ignore_then(rule(ty))), Ok)?;
-    input.state().check_shaped(start, shaped, needs_static_shape)
+pub(super) fn shaped_type<'s>(known: Option<Type>, needs_static_shape: bool) -> impl Rule<'s, Type> {
+    let shaped = dispatch! { |input| by known;
+        Some(known) => empty().to(known),
+        None => token(T::Colon).ignore_then(ty()),
+    };
+    shaped
+        .located()
+        .try_build(move |state: &mut State<'s>, (start, shaped)| state.check_shaped(start, shaped, needs_static_shape))
 }
 
 /// dense = "dense" "<" elements? ">" ":" type
-pub(super) fn dense(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<Attr> {
-    let body = rule(|input| {
-        if input.at(T::Greater) {
-            Ok(Elements { start: input.upcoming().start, ..Elements::default() })
-        } else {
-            elements(input)
-        }
-    });
-    let found = input.parse(token(T::KwDense).ignore_then(enclosed(ANGLES, body)))?;
-    let shaped = shaped_type(input, known, true)?;
-    input.state().build_dense(&found, shaped)
+pub(super) fn dense<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
+    let body = dispatch! {
+        T::Greater => peek().map(|closer| Elements { start: closer.start, ..Elements::default() }),
+        _ => elements(),
+    };
+    angled(T::KwDense, body)
+        .then(shaped_type(known, true))
+        .try_build(|state, (found, shaped)| state.build_dense(&found, shaped))
 }
 
 impl State<'_> {
@@ -97,7 +113,8 @@ impl State<'_> {
     }
 
     pub fn build_dense(&mut self, found: &Elements, shaped: Type) -> Parsed<Attr> {
-        let (element, shape) = (shaped.element_or_self(), shaped.shape().unwrap_or_default());
+        let element = shaped.element_or_self();
+        let shape = shaped.shape().unwrap_or_default();
         if !found.shape.is_empty() && found.shape != shape {
             return Err(self.error(
                 found.start,
@@ -176,13 +193,17 @@ impl State<'_> {
     }
 }
 
-/// sparse = "sparse" "<" (elements "," elements)? ">" ":" type
-pub(super) fn sparse(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<Attr> {
-    let halves = || rule(elements).then_ignore(token(T::Comma)).then(rule(elements));
-    let body = rule(move |input| (!input.at(T::Greater)).then(|| input.parse(halves())).transpose());
-    let (keyword, halves) = input.parse(token(T::KwSparse).then(enclosed(ANGLES, body)))?;
-    let shaped = shaped_type(input, known, true)?;
-    build_sparse(input.state(), keyword.start, halves, shaped)
+/// sparse = "sparse" "<" halves? ">" ":" type
+pub(super) fn sparse<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
+    angled(T::KwSparse, when(not_at([T::Greater]), halves()))
+        .located()
+        .then(shaped_type(known, true))
+        .try_build(|state, ((start, halves), shaped)| build_sparse(state, start, halves, shaped))
+}
+
+/// halves = elements "," elements
+pub(super) fn halves<'s>() -> impl Rule<'s, (Elements, Elements)> {
+    elements().then_ignore(token(T::Comma)).then(elements())
 }
 
 /// `halves` are the indices and the values, unless there are none.
@@ -194,7 +215,8 @@ pub(super) fn build_sparse(
 ) -> Parsed<Attr> {
     let extents = shaped.shape().unwrap_or_default();
     let rank = extents.len() as i64;
-    let (count, (indices, values)) = (i64::from(halves.is_some()), halves.unwrap_or_default());
+    let count = i64::from(halves.is_some());
+    let (indices, values) = halves.unwrap_or_default();
     let index_shape = if indices.shape.is_empty() { vec![count, rank] } else { indices.shape.clone() };
     let value_shape = if values.shape.is_empty() { vec![index_shape[0]] } else { values.shape.clone() };
     if !(index_shape[1..] == [rank] || index_shape.len() == 1 && rank == 1) || value_shape != index_shape[..1] {
@@ -221,16 +243,17 @@ pub(super) fn build_sparse(
 }
 
 /// dense-resource = "dense_resource" "<" key ">" ":" type
-pub(super) fn dense_resource(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<Attr> {
-    let key = input.parse(token(T::KwDenseResource).ignore_then(enclosed(ANGLES, rule(key))))?;
-    Ok(Attr::new(AttrKind::DenseResource { ty: shaped_type(input, known, false)?, key }))
+pub(super) fn dense_resource<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
+    angled(T::KwDenseResource, key())
+        .then(shaped_type(known, false))
+        .map(|(key, ty)| Attr::new(AttrKind::DenseResource { ty, key }))
 }
 
 /// dense-array = "array" "<" type (":" number % ",")? ">"
-pub(super) fn dense_array(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let body = rule(ty).then(after(T::Colon, separated(rule(number), T::Comma)));
-    let (keyword, (element, literals)) = input.parse(token(T::KwArray).then(enclosed(ANGLES, body)))?;
-    checked_array(input.state(), keyword.start, element, &literals.unwrap_or_default())
+pub(super) fn dense_array<'s>() -> impl Rule<'s, Attr> {
+    angled(T::KwArray, ty().then(after(T::Colon, separated(number(), T::Comma)))).located().try_build(
+        |state, (start, (element, literals))| checked_array(state, start, element, &literals.unwrap_or_default()),
+    )
 }
 
 pub(super) fn checked_array(state: &mut State<'_>, start: u32, element: Type, literals: &[Literal]) -> Parsed<Attr> {
@@ -242,9 +265,8 @@ pub(super) fn checked_array(state: &mut State<'_>, start: u32, element: Type, li
 }
 
 /// `"[" number % "," "]"`, as a format spells an `array<element>`.
-pub(super) fn dense_array_body(input: &mut Input<'_, '_>, element: Type) -> Parsed<Attr> {
-    let literals = input.parse(list(SQUARES, rule(number)))?;
-    build_array(input.state(), element, &literals)
+pub(super) fn dense_array_body<'s>(element: Type) -> impl Rule<'s, Attr> {
+    list(SQUARES, number()).try_build(move |state, literals| build_array(state, element, &literals))
 }
 
 fn build_array(state: &mut State<'_>, element: Type, literals: &[Literal]) -> Parsed<Attr> {

@@ -1,44 +1,59 @@
 //! The top level of a file.
 
+use chumsky::primitive::empty;
 use ir_core::Block;
 use ir_core::builtin::Module;
 
 use super::aliases::alias_definition;
 use super::operations::operation;
 use super::resources::resources;
-use super::{Input, Parsed, State, T, parallel, recovery};
-use crate::frontend::{Stop, TokenStream};
+use super::{Input, Parsed, Rule, State, T, parallel, recovery, rule};
+use crate::frontend::{Rule as _, Stop, dispatch, many, not_at};
 
-/// file = (operation | alias-definition | resources)*
-pub(super) fn file(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let state = input.state();
-    let (module, whole_file) = (state.ir.root(), state.shared.lines.whole_file());
-    state.ir.set_location(module, whole_file);
-    let block = state.ir.body();
-    let outer = state.enter_region(0);
-    while !input.at(T::Eof) {
-        let first = input.upcoming();
-        let parsed = match first.kind {
-            T::HashIdentifier | T::ExclamationIdentifier => alias_definition(input),
-            T::FileMetadataBegin => resources(input),
-            _ if block.first_op(&input.state().ir).is_none() && parallel::read_ahead(input, block) => Ok(()),
-            _ => operation(input, block),
-        };
-        parsed.or_else(|_| recovery::skip_statement(input, first))?;
+/// file = statement*
+pub(super) fn file<'s>() -> impl Rule<'s, ()> {
+    rule(|input| {
+        let state = input.state();
+        let whole_file = state.shared.lines.whole_file();
+        state.ir.set_location(state.ir.root(), whole_file);
+        let block = state.ir.body();
+        let outer = state.enter_region(0);
+        input.parse(many(not_at([T::Eof]), statement(block).or_recover(recovery::skip_statement)))?;
+        let state = input.state();
+        state.keep_last_comments();
+        state.check_early_uses();
+        state.leave_region(outer);
+        state.finish_file(block)
+    })
+}
+
+/// statement = alias-definition | resources | operation
+fn statement<'s>(block: Block) -> impl Rule<'s, ()> {
+    dispatch! { |input|
+        T::HashIdentifier | T::ExclamationIdentifier => alias_definition(),
+        T::FileMetadataBegin => resources(),
+        _ if reads_ahead(input, block) => empty(),
+        _ => rule(|input| operation(input, block)),
     }
-    let state = input.state();
-    state.keep_last_comments();
-    state.check_early_uses();
-    state.leave_region(outer);
-    if state.error_count() > 0 {
-        return Err(Stop);
-    }
-    state.settle_doubts();
-    state.finish_upgrade()?;
-    state.choose_root(block).map(|()| state.keep_map_sizes())
+}
+
+/// Whether the first ops of the file have been read on threads just now.
+fn reads_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
+    block.first_op(&input.state().ir).is_none() && parallel::read_ahead(input, block)
 }
 
 impl State<'_> {
+    fn finish_file(&mut self, block: Block) -> Parsed<()> {
+        if self.error_count() > 0 {
+            return Err(Stop);
+        }
+        self.settle_doubts();
+        self.finish_upgrade()?;
+        self.choose_root(block)?;
+        self.keep_map_sizes();
+        Ok(())
+    }
+
     fn choose_root(&mut self, block: Block) -> Parsed<()> {
         let implicit_module = self.shared.options.implicit_module;
         match block.only_op(&self.ir) {

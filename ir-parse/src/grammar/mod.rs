@@ -1,5 +1,5 @@
-//! MLIR's grammar. A production is a combinator expression, or a plain function where it chooses by
-//! the next token or recurses. Productions build the IR as they go.
+//! MLIR's grammar. A production is a combinator, and builds the IR as it goes. Plain functions scan characters, open
+//! the scopes through which ops and regions recurse, and follow the definitions of dialects.
 
 mod affine;
 mod aliases;
@@ -31,11 +31,12 @@ mod unknown_dialects;
 use aliases::Alias;
 use chumsky::Parser;
 use chumsky::primitive::custom;
-use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, MAX_NESTING, Type};
+use ir_core::internal::Summary;
+use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, Type};
 use state::{Shared, State};
 
 use crate::TokenKind as T;
-use crate::frontend::{Extra, Session, Stop, TokenStream, Tokens};
+use crate::frontend::{Extra, Rule as _, Session, Stop, TokenStream, Tokens, any, dispatch, expected, nested};
 use crate::{ParseOptions, Source};
 
 type Token = crate::frontend::Token<T>;
@@ -57,40 +58,31 @@ const SQUARES: [T; 3] = [T::LSquare, T::Comma, T::RSquare];
 const BRACES: [T; 3] = [T::LBrace, T::Comma, T::RBrace];
 const ANGLES: [T; 3] = [T::Less, T::Comma, T::Greater];
 
-/// `open inner close`
+/// `item`, one level deeper, and no larger than text could spell it out.
 #[inline]
-fn enclosed<'s, O>([open, _, close]: [T; 3], inner: impl Rule<'s, O>) -> impl Rule<'s, O> {
-    rule(move |input| {
-        let opener = input.expect(open)?;
-        let value = input.parse(&inner)?;
-        input.close(close, opener).map(|_| value)
-    })
+fn bounded<'s, O: Copy>(item: impl Rule<'s, O>, summary: impl Fn(O) -> Summary) -> impl Rule<'s, O> {
+    nested(1, item)
+        .located()
+        .try_build(move |state, (start, item)| state.check_size(start, summary(item)).map(|()| item))
 }
 
-/// Runs a production one level deeper. Every cycle in the grammar passes through here.
-#[inline]
-fn nested<'s, 'p, O>(input: &mut Input<'s, 'p>, production: impl FnOnce(&mut Input<'s, 'p>) -> Parsed<O>) -> Parsed<O> {
-    if input.state().depth >= MAX_NESTING {
-        let start = input.upcoming().start;
-        return Err(input.state().too_deep(start));
+/// A word that is special only where it is wanted.
+fn word<'s>(wanted: &'static str) -> impl Rule<'s, Token> {
+    dispatch! { |input| by upcoming_text(input);
+        text if text == wanted => any(),
+        _ => expected(&format!("`{wanted}`")),
     }
-    input.state().depth += 1;
-    let parsed = production(input);
-    input.state().depth -= 1;
-    parsed
 }
 
-/// Refuses what aliases have made deeper or larger than any text could spell out.
-fn check_size(input: &mut Input<'_, '_>, start: u32, summary: ir_core::internal::Summary) -> Parsed<()> {
-    const ALWAYS_FINE: usize = ir_core::internal::Summary::ALWAYS_FINE;
-    let state = input.state();
-    if usize::from(summary.depth) > MAX_NESTING {
-        return Err(state.too_deep(start));
-    }
-    if summary.size as usize > ALWAYS_FINE.max(state.text.len()) {
-        return Err(state.error(start, format!("with its aliases spelled out, this has more than {ALWAYS_FINE} parts")));
-    }
-    Ok(())
+#[inline]
+fn upcoming_text<'s>(input: &mut Input<'s, '_>) -> &'s str {
+    input.text_of(input.upcoming())
+}
+
+/// Whether old spellings are accepted.
+#[inline]
+fn upgrades(input: &mut Input<'_, '_>) -> bool {
+    input.state().upgrades()
 }
 
 /// Runs `production` on the text from `start`, with a state of its own.
@@ -124,15 +116,15 @@ fn run_whole<R>(
 }
 
 pub(crate) fn parse_file(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
-    Ok(run_whole(context, source, options, file::file)?.0)
+    Ok(run_whole(context, source, options, |input| input.parse(file::file()))?.0)
 }
 
 pub(crate) fn parse_type(context: &Context, source: &Source<'_>) -> Result<Type, Error> {
-    Ok(run_whole(context, source, &ParseOptions::default(), types::ty)?.1)
+    Ok(run_whole(context, source, &ParseOptions::default(), |input| input.parse(types::ty()))?.1)
 }
 
 pub(crate) fn parse_attr(context: &Context, source: &Source<'_>) -> Result<Attr, Error> {
-    Ok(run_whole(context, source, &ParseOptions::default(), attrs::attr)?.1)
+    Ok(run_whole(context, source, &ParseOptions::default(), |input| input.parse(attrs::attr()))?.1)
 }
 
 pub(crate) fn parse_in_file(
@@ -141,13 +133,14 @@ pub(crate) fn parse_in_file(
     aliases: &[(&str, Item)],
     distinct: &[(i64, Attr)],
 ) -> Result<Attr, Error> {
-    let (source, options) = (Source::new("<attribute>", text), ParseOptions::default());
+    let source = Source::new("<attribute>", text);
+    let options = ParseOptions::default();
     let mut shared = Shared::new(context, &source, &options);
     shared.aliases =
         std::sync::Arc::new(aliases.iter().map(|&(name, item)| (name, Alias { item, defined_at: 0 })).collect());
     let (_, parsed) = run(&shared, Ir::new(context), 0, |input| {
         input.state().distinct.extend(distinct.iter().copied());
-        let attr = attrs::attr(input)?;
+        let attr = input.parse(attrs::attr())?;
         input.expect(T::Eof).map(|_| attr)
     });
     parsed

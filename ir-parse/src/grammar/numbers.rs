@@ -1,10 +1,11 @@
 //! Numbers, whose bits depend on a type that often comes later.
 
+use chumsky::Parser;
 use ir_core::internal::Era;
 use ir_core::{ApFloat, ApInt, FloatFormat, Type};
 
-use super::{Input, Parsed, State, T, Token};
-use crate::frontend::TokenStream;
+use super::{Parsed, Rule, State, T, Token};
+use crate::frontend::{Rule as _, any, dispatch, expected, flag, spelled};
 
 /// A literal as written.
 #[derive(Clone, Copy)]
@@ -15,32 +16,33 @@ pub(super) struct Literal {
 
 /// number = "-"? (integer | float) | "true" | "false"
 #[inline]
-pub(super) fn number(input: &mut Input<'_, '_>) -> Parsed<Literal> {
-    let is_negative = input.eat(T::Minus);
-    match input.upcoming().kind {
-        T::Integer | T::FloatLiteral => {}
-        T::KwTrue | T::KwFalse if !is_negative => {}
-        _ => return Err(input.expected("a number")),
-    }
-    Ok(Literal { token: input.bump(), is_negative })
+pub(super) fn number<'s>() -> impl Rule<'s, Literal> {
+    flag(T::Minus).then_with(|is_negative| {
+        let magnitude = dispatch! {
+            T::Integer | T::FloatLiteral => any(),
+            T::KwTrue | T::KwFalse if !is_negative => any(),
+            _ => expected("a number"),
+        };
+        magnitude.map(move |token| Literal { token, is_negative })
+    })
 }
 
 /// signed = "-"? integer
-pub(super) fn signed(input: &mut Input<'_, '_>) -> Parsed<i64> {
-    let is_negative = input.eat(T::Minus);
-    let token = input.expect(T::Integer)?;
-    let magnitude = ApInt::parse_magnitude(64, input.text_of(token)).and_then(|bits| bits.to_u64()).map(i128::from);
-    let value = magnitude.and_then(|magnitude| i64::try_from(if is_negative { -magnitude } else { magnitude }).ok());
-    value.ok_or_else(|| input.state().error(token.start, "this integer does not fit in 64 bits"))
+pub(super) fn signed<'s>() -> impl Rule<'s, i64> {
+    flag(T::Minus).then(spelled(T::Integer)).try_build(|state: &mut State<'s>, (is_negative, (digits, start))| {
+        let magnitude = ApInt::parse_magnitude(64, digits).and_then(|bits| bits.to_u64()).map(i128::from);
+        let value =
+            magnitude.and_then(|magnitude| i64::try_from(if is_negative { -magnitude } else { magnitude }).ok());
+        value.ok_or_else(|| state.error(start, "this integer does not fit in 64 bits"))
+    })
 }
 
 /// An integer from 0 to 2^32 - 1.
-pub(super) fn unsigned(input: &mut Input<'_, '_>) -> Parsed<u32> {
-    let token = input.expect(T::Integer)?;
-    let value = ApInt::parse_magnitude(32, input.text_of(token)).and_then(|bits| bits.to_u64());
-    value
-        .map(|value| value as u32)
-        .ok_or_else(|| input.state().error(token.start, "this integer does not fit in 32 bits"))
+pub(super) fn unsigned<'s>() -> impl Rule<'s, u32> {
+    spelled(T::Integer).try_build(|state: &mut State<'s>, (digits, start)| {
+        let value = ApInt::parse_magnitude(32, digits).and_then(|bits| bits.to_u64());
+        value.map(|value| value as u32).ok_or_else(|| state.error(start, "this integer does not fit in 32 bits"))
+    })
 }
 
 impl State<'_> {

@@ -3,28 +3,21 @@
 use ir_core::{Dialect, OpName, did_you_mean};
 
 use super::carried::UNKNOWN_DIALECT;
-use super::{Input, Parsed, State, T, Token};
-use crate::frontend::{Stop, TokenStream};
+use super::{Parsed, Rule, State, T, Token};
+use crate::frontend::{Rule as _, Stop, any, dispatch, expected, peek};
 use crate::lexer;
 
 /// op-name = string | word
 #[inline]
-pub(super) fn op_name(input: &mut Input<'_, '_>) -> Parsed<OpName> {
-    let token = input.upcoming();
-    if token.kind != T::String && !token.kind.is_word() {
-        return Err(match token.kind {
-            T::Eof | T::Error => input.expected("an op"),
-            _ => {
-                let found = input.text_of(token);
-                input.state().error(token.start, format!("expected an op, found `{found}`"))
-            }
-        });
-    }
-    input.skip();
-    let (written, state) = (input.text_of(token), input.state());
-    match state.op_names.get(written) {
-        Some(&(name, needs)) if needs.is_none_or(|dialect| dialect == state.default_dialect) => Ok(name),
-        _ => state.find_op(token),
+pub(super) fn op_name<'s>() -> impl Rule<'s, OpName> {
+    dispatch! {
+        kind if kind == T::String || T::is_word(kind) => any().try_build(State::op_named),
+        T::Eof | T::Error => expected("an op"),
+        // A stray token is no fault of the line before it.
+        _ => peek().try_build(|state: &mut State<'s>, found| {
+            let message = format!("expected an op, found `{}`", &state.text[found.range()]);
+            Err(state.error(found.start, message))
+        }),
     }
 }
 
@@ -35,6 +28,14 @@ impl State<'_> {
     pub fn might_imply_dialect(&self, name: OpName) -> bool {
         self.shared.carries_partial_dialects
             && self.ir.context().dialect(name.dialect()).is_some_and(Dialect::is_partial)
+    }
+
+    #[inline]
+    fn op_named(&mut self, token: Token) -> Parsed<OpName> {
+        match self.op_names.get(&self.text[token.range()]) {
+            Some(&(name, needs)) if needs.is_none_or(|dialect| dialect == self.default_dialect) => Ok(name),
+            _ => self.find_op(token),
+        }
     }
 
     fn find_op(&mut self, token: Token) -> Parsed<OpName> {
@@ -78,7 +79,8 @@ impl State<'_> {
 
     #[cold]
     fn unreadable_op(&mut self, token: Token, name: OpName, lacks_prefix: bool) -> Stop {
-        let (context, written) = (self.ir.context().clone(), self.text[token.range()].trim_matches('"'));
+        let context = self.ir.context().clone();
+        let written = self.text[token.range()].trim_matches('"');
         let all_ops = || context.dialects().flat_map(Dialect::ops).map(OpName::as_str);
         let dialect = name.dialect();
         let error = if lacks_prefix {

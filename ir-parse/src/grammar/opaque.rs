@@ -3,10 +3,10 @@
 use ir_core::{Attr, AttrKind, Item, Mention, Name, Opaque, ParametricDef, Type};
 
 use super::aliases::lookup_alias;
-use super::attrs::distinct_with_end;
+use super::attrs::distinct;
 use super::dialect_items::Head;
 use super::{Input, Parsed, T, Token, old};
-use crate::frontend::{Lexicon, TokenStream};
+use crate::frontend::{Lexicon, TokenStream, nested};
 use crate::lexer;
 
 /// body = "<" (body | "(" ... ")" | "[" ... "]" | "{" ... "}" | string | "->" | any byte)* ">"
@@ -108,7 +108,7 @@ pub(super) fn mention(input: &mut Input<'_, '_>, token: Token) -> Parsed<Option<
         }
         T::KwDistinct if is_followed_by(&[T::LSquare, T::Integer, T::RSquare, T::Less]) => {
             input.jump_to(token.start as usize);
-            let (attr, end) = super::nested(input, distinct_with_end)?;
+            let (attr, end) = input.parse(nested(1, distinct()))?;
             Some((attr.into(), end as usize))
         }
         T::KwDenseResource => match ahead().take(3).collect::<Vec<_>>()[..] {

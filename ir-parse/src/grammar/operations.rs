@@ -1,7 +1,12 @@
 //! Ops, in generic and in custom form.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use chumsky::Parser;
-use ir_core::{Block, Diagnostic, InsertPoint, Location, Op, OpName, OpParser, OpState, Operand, Types, counted};
+use ir_core::{
+    Attr, Block, Diagnostic, InsertPoint, Location, Name, Op, OpName, OpParser, OpState, Operand, Type, Types, counted,
+};
 
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
@@ -11,58 +16,73 @@ use super::numbers::unsigned;
 use super::op_names::op_name;
 use super::regions::region;
 use super::types::{signature, ty};
-use super::{ANGLES, Input, PARENS, Parsed, State, T, Token, carried, enclosed, format, old, rule};
-use crate::frontend::{Items, Stop, TokenStream, after, list, optional, separated, token};
+use super::{
+    ANGLES, Input, PARENS, Parsed, Rule, SQUARES, State, T, Token, carried, format, old, rule, upcoming_text, upgrades,
+};
+use crate::frontend::{
+    Items, Rule as _, Stop, TokenStream, after, dispatch, enclosed, list, not_at, optional, separated, spelled, token,
+    when,
+};
 
 /// The name of one or more results, and how many if that is written.
 pub(super) type ResultGroup = (Token, Option<u32>);
 
-/// operand = value ("#" digits)?
+/// The op that is being read, which each of its parts adds to.
+pub(super) type Draft<'a> = RefCell<&'a mut OpState>;
+
+/// operand = value result-number?
 #[inline]
-pub(super) fn operand(input: &mut Input<'_, '_>) -> Parsed<Operand> {
-    let Token { start, end, .. } = input.expect(T::PercentIdentifier)?;
-    let number = if input.at(T::HashIdentifier) { result_number(input)? } else { 0 };
-    Ok(Operand { start, end, number })
+pub(super) fn operand<'s>() -> impl Rule<'s, Operand> {
+    token(T::PercentIdentifier)
+        .then(when(at_result_number, result_number()))
+        .map(|(Token { start, end, .. }, number)| Operand { start, end, number: number.unwrap_or(0) })
 }
 
-fn result_number(input: &mut Input<'_, '_>) -> Parsed<u32> {
-    let suffix = input.upcoming();
-    let digits = &input.text_of(suffix)[1..];
-    // A name such as `#map` is an attribute that merely follows the value.
-    if !digits.starts_with(|first: char| first.is_ascii_digit()) {
-        return Ok(0);
-    }
-    input.skip();
-    digits.parse().map_err(|_| input.state().error(suffix.start, "this result number is too large"))
+/// A name such as `#map` is an attribute that merely follows the value.
+#[inline]
+fn at_result_number(input: &mut Input<'_, '_>) -> bool {
+    input.at(T::HashIdentifier) && upcoming_text(input)[1..].starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// result-number = "#" digits
+fn result_number<'s>() -> impl Rule<'s, u32> {
+    spelled(T::HashIdentifier).try_build(|state: &mut State<'s>, (suffix, start)| {
+        suffix[1..].parse().map_err(|_| state.error(start, "this result number is too large"))
+    })
 }
 
 /// successor = "^" name
-pub(super) fn successor(input: &mut Input<'_, '_>) -> Parsed<Block> {
-    let label = input.expect(T::CaretIdentifier)?;
-    Ok(input.state().block_named(label))
+pub(super) fn successor<'s>() -> impl Rule<'s, Block> {
+    token(T::CaretIdentifier).build(State::block_named)
 }
 
-/// operation = (value (":" count)? % "," "=")? (generic | custom | carried) ("loc" "(" location ")")?
+/// results = (value (":" count)?) % "," "="
+#[inline]
+fn results<'s>() -> impl Rule<'s, Items<ResultGroup>> {
+    separated(token(T::PercentIdentifier).then(after(T::Colon, unsigned())), T::Comma).then_ignore(token(T::Equal))
+}
+
+/// operation = results? op-name (generic | custom | carried) ("loc" "(" location ")")?
 pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
-    let (start, state) = (input.upcoming().start, input.state());
+    let start = input.upcoming().start;
+    let state = input.state();
     let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
-    let group = token(T::PercentIdentifier).then(after(T::Colon, rule(unsigned)));
-    let mut groups =
-        input.parse(optional(T::PercentIdentifier, separated(group, T::Comma).then_ignore(token(T::Equal))))?;
+    let mut groups = input.parse(optional(T::PercentIdentifier, results()))?;
     let first = input.upcoming();
-    let name = op_name(input).inspect_err(|_| suggest_carrying_previous(input.state(), block, start))?;
+    let name = input.parse(op_name()).inspect_err(|_| suggest_carrying_previous(input.state(), block, start))?;
     let groups = groups.as_deref_mut().unwrap_or_default();
     let op = if first.kind == T::String || name.def().is_registered() {
         let mut op = OpState::new(name, input.state().locate(first.start));
         let outer_zone = input.state().ir.begin_op(name);
         let errors = input.state().error_count();
-        let body = if first.kind == T::String { generic(input, &mut op) } else { custom(input, &mut op) };
+        let body =
+            if first.kind == T::String { input.parse(generic(&RefCell::new(&mut op))) } else { custom(input, &mut op) };
         input.state().ir.end_op(outer_zone);
         if body.is_err() {
             op = old::former_syntax(input, first, name, errors)
                 .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
         }
-        op.location = trailing_location(input)?.unwrap_or(op.location);
+        op.location = input.parse(trailing_location())?.unwrap_or(op.location);
         input.state().make_op(block, &mut op, groups, |_, _| {})?
     } else {
         carried::operation(input, block, start, groups, (first, name))?
@@ -127,89 +147,118 @@ impl State<'_> {
     }
 }
 
-/// generic = string "(" operand % "," ")" ("[" successor % "," "]")? properties?
-///           ("(" region % "," ")")? dictionary? ":" function
-fn generic(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
-    let operands = input.parse(list(PARENS, rule(operand)))?;
-    if input.at(T::LSquare) {
-        successors(input, op, operands.len())?;
-    }
-    if input.at(T::Less) {
-        properties(input, op)?;
-    }
-    let regions = optional(T::LParen, list(PARENS, rule(|input| region(input, &[]))));
-    let (regions, attributes) =
-        input.parse(regions.then(optional(T::LBrace, rule(dictionary))).then_ignore(token(T::Colon)))?;
-    op.regions = regions.unwrap_or_default();
-    let attributes = attributes.as_deref().unwrap_or_default();
+/// generic = "(" operand % "," ")" successors? properties? regions? dictionary? ":" op-signature
+#[inline]
+fn generic<'s>(op: &Draft<'_>) -> impl Rule<'s, ()> {
+    rule(move |input| {
+        let operands = &input.parse(list(PARENS, operand()))?;
+        let attributes = optional(T::LBrace, dictionary()).then_ignore(token(T::Colon)).try_build(|state, entries| {
+            set_attributes(state, &mut op.borrow_mut(), entries.as_deref().unwrap_or_default())
+        });
+        let types = op_signature().located().try_build(|state, (start, signature)| {
+            let (inputs, results) = &*signature;
+            let mut op = op.borrow_mut();
+            op.result_types = Types::from_slice(results);
+            resolve_operands(state, &mut op, operands, inputs, start)
+        });
+        input.parse(
+            optional(T::LSquare, successors(op, operands.len()))
+                .ignore_then(optional(T::Less, properties(op)))
+                .ignore_then(optional(T::LParen, regions(op)))
+                .ignore_then(attributes)
+                .ignore_then(types),
+        )
+    })
+}
+
+#[inline]
+fn set_attributes(state: &mut State<'_>, op: &mut OpState, attributes: &[(Name, Attr)]) -> Parsed<()> {
     if let Some(name) = op.contradicted_key(attributes) {
         let error = Diagnostic::error(format!("`{name}` is given two values, as a property and as an attribute"));
-        return Err(input.state().report(error.at(op.location)));
+        return Err(state.report(error.at(op.location)));
     }
     op.set_all(attributes);
-    let (start, (inputs, results)) = (input.upcoming().start, op_signature(input)?);
-    op.result_types = results;
-    if inputs.len() != operands.len() {
+    Ok(())
+}
+
+/// The `types` stand at `start`.
+#[inline]
+fn resolve_operands(
+    state: &mut State<'_>,
+    op: &mut OpState,
+    operands: &[Operand],
+    types: &[Type],
+    start: u32,
+) -> Parsed<()> {
+    if types.len() != operands.len() {
         let message =
-            format!("`{}` has {}, but its type lists {}", op.name, counted(operands.len(), "operand"), inputs.len());
-        return Err(input.state().error(start, message));
+            format!("`{}` has {}, but its type lists {}", op.name, counted(operands.len(), "operand"), types.len());
+        return Err(state.error(start, message));
     }
     let passed_on = op.operands.len();
-    for (&operand, &ty) in operands.iter().zip(&inputs) {
-        op.operands.push(input.state().resolve(operand, ty)?);
+    for (&operand, &ty) in operands.iter().zip(types) {
+        op.operands.push(state.resolve(operand, ty)?);
     }
     op.operands.rotate_left(passed_on);
     Ok(())
 }
 
-/// successors = "[" successor % "," "]", of an op that has so many `operands`
-fn successors(input: &mut Input<'_, '_>, op: &mut OpState, operands: usize) -> Parsed<()> {
-    let opener = input.bump();
-    if !input.at(T::RSquare) {
-        op.successors = input.parse(separated(rule(successor), T::Comma))?;
-        if input.at(T::LParen) && input.state().upgrades() {
-            old::successor_operands(input, op, operands)?;
-        }
-    }
-    input.close(T::RSquare, opener).map(drop)
+/// regions = "(" region % "," ")"
+fn regions<'s>(op: &Draft<'_>) -> impl Rule<'s, ()> {
+    list(PARENS, region(&[])).build(|_, regions| op.borrow_mut().regions = regions)
 }
 
-/// A function type's two halves. Spelled out, it is not worth interning.
-pub(super) fn op_signature(input: &mut Input<'_, '_>) -> Parsed<(Types, Types)> {
-    if input.at(T::LParen) {
-        return remembered(input, |memory| &mut memory.signatures, up_to_line_end, |input| input.parse(signature()));
+/// successors = "[" successor % "," "]", of an op that has so many `operands`
+fn successors<'s>(op: &Draft<'_>, operands: usize) -> impl Rule<'s, ()> {
+    let blocks = separated(successor(), T::Comma).build(|_, blocks| op.borrow_mut().successors = blocks);
+    let old_operands = when(
+        |input| input.at(T::LParen) && upgrades(input),
+        rule(move |input| old::successor_operands(input, &mut op.borrow_mut(), operands)),
+    );
+    enclosed(SQUARES, when(not_at([T::RSquare]), blocks.then(old_operands))).ignored()
+}
+
+/// op-signature = function | type
+///
+/// Gives a function type's two halves. Spelled out, it is not worth interning.
+#[inline]
+pub(super) fn op_signature<'s>() -> impl Rule<'s, Rc<(Types, Types)>> {
+    dispatch! {
+        T::LParen => remembered(|memory| &mut memory.signatures, up_to_line_end, signature().map(Rc::new)),
+        _ => ty().located().try_build(|state, (start, found)| {
+            let halves = found.as_function().map(|(inputs, results)| Rc::new((inputs.into(), results.into())));
+            halves.ok_or_else(|| state.error(start, format!("expected a function type, found `{found}`")))
+        }),
     }
-    let (start, found) = (input.upcoming().start, ty(input)?);
-    let halves = found.as_function().map(|(inputs, results)| (inputs.into(), results.into()));
-    halves.ok_or_else(|| input.state().error(start, format!("expected a function type, found `{found}`")))
 }
 
 /// properties = "<" attribute ">"
-pub(super) fn properties(input: &mut Input<'_, '_>, op: &mut OpState) -> Parsed<()> {
-    if !op.name.def().is_registered() {
-        let value = input.parse(enclosed(ANGLES, rule(attr)))?;
-        op.set_property_at(0, Some(value));
-        return Ok(());
+pub(super) fn properties<'s>(op: &Draft<'_>) -> impl Rule<'s, ()> {
+    let is_registered = || op.borrow().name.def().is_registered();
+    dispatch! {
+        _ if is_registered() => remembered(|memory| &mut memory.properties, up_to_closer, enclosed(ANGLES, entries()))
+            .try_build(|state, entries| set_properties(state, &mut op.borrow_mut(), &entries)),
+        _ => enclosed(ANGLES, attr()).build(|_, value| op.borrow_mut().set_property_at(0, Some(value))),
     }
-    let entries = rule(|input| {
-        if input.at(T::LBrace) {
-            return dictionary(input);
-        }
-        let start = input.upcoming().start;
-        let entries = attr(input)?.as_dictionary().map(Items::from_slice);
-        entries.ok_or_else(|| input.state().error(start, "the properties of a registered op must be a dictionary"))
-    });
-    let entries = remembered(
-        input,
-        |memory| &mut memory.properties,
-        up_to_closer,
-        |input| input.parse(enclosed(ANGLES, entries)),
-    )?;
+}
+
+/// The properties of a registered op: a dictionary, or an alias for one.
+fn entries<'s>() -> impl Rule<'s, Rc<[(Name, Attr)]>> {
+    dispatch! {
+        T::LBrace => dictionary().map(|entries| Rc::from(&*entries)),
+        _ => attr().located().try_build(|state, (start, found)| {
+            let entries = found.as_dictionary().map(Rc::from);
+            entries.ok_or_else(|| state.error(start, "the properties of a registered op must be a dictionary"))
+        }),
+    }
+}
+
+fn set_properties(state: &mut State<'_>, op: &mut OpState, entries: &[(Name, Attr)]) -> Parsed<()> {
     if let Some((name, _)) = entries.first().filter(|_| op.name.def().properties().is_empty()) {
         let error = Diagnostic::error(format!("`{}` has no properties, but is given `{name}`", op.name));
-        return Err(input.state().report(error.at(op.location)));
+        return Err(state.report(error.at(op.location)));
     }
-    op.set_all(&entries);
+    op.set_all(entries);
     Ok(())
 }
 

@@ -6,86 +6,92 @@ use ir_core::{Argument, Block, Region};
 use super::locations::trailing_location;
 use super::operations::{operand, operation};
 use super::types::ty;
-use super::{Input, PARENS, Parsed, State, T, Token, nested, old, parallel, recovery, rule};
-use crate::frontend::{TokenStream, list, optional, token};
+use super::{Input, PARENS, Parsed, Rule, State, T, Token, old, parallel, recovery, rule, upgrades};
+use crate::frontend::{
+    Rule as _, TokenStream, any, at, closer, dispatch, expected, list, many, nested, not_at, optional, token, when,
+};
 
-/// region = "{" operation* block* "}"
-///
-/// The ops before any label form the first block, which takes `arguments`.
-pub(super) fn region(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parsed<Region> {
-    if !input.at(T::LBrace) {
-        return old::else_if(input);
+/// region = "{" blocks "}"
+pub(super) fn region<'s>(arguments: &[Argument]) -> impl Rule<'s, Region> {
+    dispatch! { |input|
+        T::LBrace => any().then_with(|opener| contents(opener, arguments).then_ignore(closer(T::RBrace, opener))),
+        T::KwIf if upgrades(input) => old::else_if(),
+        _ => expected(T::LBrace.description()),
     }
-    let opener = input.bump();
-    let region = contents(input, opener, arguments)?;
-    input.close(T::RBrace, opener).map(|_| region)
 }
 
 /// The region of a carried op, and its `}`.
 pub(super) fn region_with_end(input: &mut Input<'_, '_>, arguments: &[Argument]) -> Parsed<(Region, Token)> {
     let opener = input.bump();
-    let region = contents(input, opener, arguments)?;
+    let region = input.parse(contents(opener, arguments))?;
     if !input.at(T::RBrace) {
         return Err(input.state().error(opener.start, "this `{` is not closed by a `}`"));
     }
     Ok((region, input.bump()))
 }
 
+/// A new region with its blocks, which are read in a scope of their own.
 #[inline]
-fn contents(input: &mut Input<'_, '_>, opener: Token, arguments: &[Argument]) -> Parsed<Region> {
-    let region = input.state().ir.create_region();
-    let outer = input.state().enter_region(opener.start);
-    let parsed = nested(input, |input| blocks(input, region, arguments));
-    input.state().leave_region(outer);
-    parsed.map(|()| region)
+fn contents<'s>(opener: Token, arguments: &[Argument]) -> impl Rule<'s, Region> {
+    rule(move |input| {
+        let region = input.state().ir.create_region();
+        let outer = input.state().enter_region(opener.start);
+        let parsed = input.parse(nested(1, blocks(region, arguments)));
+        input.state().leave_region(outer);
+        parsed.map(|()| region)
+    })
 }
 
-fn blocks(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]) -> Parsed<()> {
+/// blocks = operation* (label operation*)*
+///
+/// The ops before any label form the first block, which takes `arguments`.
+fn blocks<'s>(region: Region, arguments: &[Argument]) -> impl Rule<'s, ()> {
+    let has_entry = |input: &mut Input<'s, '_>| {
+        !arguments.is_empty() || !matches!(input.upcoming().kind, T::CaretIdentifier | T::RBrace)
+    };
+    when(has_entry, rule(move |input| entry_block(input, region, arguments)).then_with(operations))
+        .then(many(at([T::CaretIdentifier]), label(region).then_with(operations)))
+        .ignored()
+}
+
+fn entry_block(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]) -> Parsed<Block> {
     let first = input.upcoming();
-    if first.kind == T::CaretIdentifier && !arguments.is_empty() && !old::skip_entry_label(input) {
-        return Err(input
-            .state()
-            .error(first.start, "the op has named this region's arguments, so its first block takes no label"));
+    if first.kind == T::CaretIdentifier && !old::skip_entry_label(input) {
+        let message = "the op has named this region's arguments, so its first block takes no label";
+        return Err(input.state().error(first.start, message));
     }
-    if !arguments.is_empty() || !matches!(first.kind, T::CaretIdentifier | T::RBrace) {
-        let entry = input.state().ir.append_block(region);
-        input.state().carried.enter(entry);
-        input.state().add_arguments(entry, arguments)?;
-        operations(input, entry)?;
-    }
-    while input.at(T::CaretIdentifier) {
-        let block = label(input, region)?;
-        operations(input, block)?;
-    }
-    Ok(())
-}
-
-/// label = "^" name ("(" (value ":" type location?) % "," ")")? ":"
-fn label(input: &mut Input<'_, '_>, region: Region) -> Parsed<Block> {
-    let argument = rule(operand).then_ignore(token(T::Colon)).then(rule(ty)).then(rule(trailing_location)).map(
-        |((name, ty), location)| {
-            let mut argument = name.typed(ty);
-            argument.location = location;
-            argument
-        },
-    );
-    let (name, arguments) = input.parse(
-        token(T::CaretIdentifier).then(optional(T::LParen, list(PARENS, argument))).then_ignore(token(T::Colon)),
-    )?;
     let state = input.state();
-    let block = state.define_block(name)?;
-    state.annotate_block(block, name);
-    state.ir.move_block(block, region, None);
-    state.add_arguments(block, arguments.as_deref().unwrap_or_default()).map(|()| block)
+    let entry = state.ir.append_block(region);
+    state.carried.enter(entry);
+    state.add_arguments(entry, arguments).map(|()| entry)
 }
 
-fn operations(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
-    parallel::read_ahead(input, block);
-    while !matches!(input.upcoming().kind, T::CaretIdentifier | T::RBrace | T::Eof) {
-        let start = input.upcoming();
-        operation(input, block).or_else(|_| recovery::skip_statement(input, start))?;
-    }
-    Ok(())
+/// label = "^" name ("(" argument % "," ")")? ":"
+fn label<'s>(region: Region) -> impl Rule<'s, Block> {
+    let label =
+        token(T::CaretIdentifier).then(optional(T::LParen, list(PARENS, argument()))).then_ignore(token(T::Colon));
+    label.try_build(move |state, (name, arguments)| {
+        let block = state.define_block(name)?;
+        state.annotate_block(block, name);
+        state.ir.move_block(block, region, None);
+        state.add_arguments(block, arguments.as_deref().unwrap_or_default()).map(|()| block)
+    })
+}
+
+/// argument = value ":" type location?
+fn argument<'s>() -> impl Rule<'s, Argument> {
+    operand().then_ignore(token(T::Colon)).then(ty()).then(trailing_location()).map(|((name, ty), location)| {
+        let mut argument = name.typed(ty);
+        argument.location = location;
+        argument
+    })
+}
+
+/// `operation*`
+fn operations<'s>(block: Block) -> impl Rule<'s, ()> {
+    let on_threads = rule(move |input| Ok(parallel::read_ahead(input, block)));
+    let next = rule(move |input| operation(input, block)).or_recover(recovery::skip_statement);
+    on_threads.then(many(not_at([T::CaretIdentifier, T::RBrace, T::Eof]), next)).ignored()
 }
 
 impl State<'_> {

@@ -4,22 +4,24 @@ use chumsky::Parser;
 use ir_core::{Name, Resource, ResourceSection};
 
 use super::attrs::{key, string};
-use super::{BRACES, Input, Parsed, Rule, T, rule};
-use crate::frontend::{Items, TokenStream, list, token};
+use super::{BRACES, Parsed, Rule, State, T, Token, upcoming_text};
+use crate::frontend::{Items, Rule as _, any, dispatch, list, token};
+
+/// Each has the offset of its key.
+type Entries<O> = Items<((u32, Name), O)>;
 
 /// `"{" (key ":" value) % "," "}"`
-fn entries<'s, O>(brackets: [T; 3], value: impl Rule<'s, O>) -> impl Rule<'s, Items<((u32, Name), O)>> {
-    let start = rule(|input| Ok(input.upcoming().start));
-    list(brackets, start.then(rule(key)).then_ignore(token(T::Colon)).then(value))
+fn entries<'s, O>(brackets: [T; 3], value: impl Rule<'s, O>) -> impl Rule<'s, Entries<O>> {
+    list(brackets, key().located().then_ignore(token(T::Colon)).then(value))
 }
 
 /// resources = "{-#" (section ":" "{" (group ":" "{" (key ":" resource) % "," "}") % "," "}") % "," "#-}"
-pub(super) fn resources(input: &mut Input<'_, '_>) -> Parsed<()> {
-    let sections = input.parse(entries(
-        [T::FileMetadataBegin, T::Comma, T::FileMetadataEnd],
-        entries(BRACES, entries(BRACES, rule(resource))),
-    ))?;
-    let state = input.state();
+pub(super) fn resources<'s>() -> impl Rule<'s, ()> {
+    const METADATA: [T; 3] = [T::FileMetadataBegin, T::Comma, T::FileMetadataEnd];
+    entries(METADATA, entries(BRACES, entries(BRACES, resource()))).try_build(add_resources)
+}
+
+fn add_resources(state: &mut State<'_>, sections: Entries<Entries<Entries<Resource>>>) -> Parsed<()> {
     for ((start, section), groups) in sections {
         let Some(section) = ResourceSection::ALL.into_iter().find(|known| section == known.key()) else {
             return Err(
@@ -47,24 +49,23 @@ pub(super) fn resources(input: &mut Input<'_, '_>) -> Parsed<()> {
     Ok(())
 }
 
-/// resource = "true" | "false" | string, where a hex string is an alignment of four bytes, then data
-fn resource(input: &mut Input<'_, '_>) -> Parsed<Resource> {
-    let first = input.upcoming();
-    if input.eat(T::KwTrue) || input.eat(T::KwFalse) {
-        return Ok(Resource::Bool(first.kind == T::KwTrue));
+/// resource = "true" | "false" | blob | string
+fn resource<'s>() -> impl Rule<'s, Resource> {
+    dispatch! { |input|
+        kind @ (T::KwTrue | T::KwFalse) => any().map(|_| Resource::Bool(kind == T::KwTrue)),
+        T::String if upcoming_text(input).starts_with("\"0x") => any().try_build(blob),
+        _ => string().map(|text| Resource::String(text.as_bytes().into())),
     }
-    if first.kind != T::String || !input.text_of(first).starts_with("\"0x") {
-        return Ok(Resource::String(string(input)?.as_bytes().into()));
-    }
-    input.skip();
-    let mut bytes = input.state().hex_string(first)?;
+}
+
+/// A string of hex digits: an alignment of four bytes, then data.
+fn blob(state: &mut State<'_>, string: Token) -> Parsed<Resource> {
+    let mut bytes = state.hex_string(string)?;
     match bytes.first_chunk().map(|&alignment| u32::from_le_bytes(alignment)) {
         Some(alignment) if alignment == 0 || alignment.is_power_of_two() => {
             bytes.drain(..size_of::<u32>());
             Ok(Resource::Blob { alignment, bytes })
         }
-        _ => {
-            Err(input.state().error(first.start, "a blob must start with its alignment: a power of two, in four bytes"))
-        }
+        _ => Err(state.error(string.start, "a blob must start with its alignment: a power of two, in four bytes")),
     }
 }

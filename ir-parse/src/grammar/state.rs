@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, OnceLock};
 
-use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, OpName};
+use ir_core::internal::Summary;
+use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
@@ -12,7 +13,7 @@ use super::old::Upgrade;
 use super::scope::Scope;
 use super::spellings::Spellings;
 use super::unknown_dialects::UnknownDialects;
-use super::{Alias, T, Token};
+use super::{Alias, Parsed, T, Token};
 use crate::frontend::{Diagnostics, Jump, Reader, Session, Stop, Tokens, never_rewinds};
 use crate::source::LineCursor;
 use crate::{ParseOptions, Source};
@@ -160,6 +161,20 @@ impl<'s> State<'s> {
     pub fn blame_name(&mut self) -> &mut Self {
         self.last_naming_error = Some(self.error_count());
         self
+    }
+
+    /// Refuses what aliases have made deeper or larger than any text could spell out.
+    pub fn check_size(&mut self, start: u32, summary: Summary) -> Parsed<()> {
+        const ALWAYS_FINE: usize = Summary::ALWAYS_FINE;
+        if usize::from(summary.depth) > MAX_NESTING {
+            return Err(self.too_deep(start));
+        }
+        if summary.size as usize > ALWAYS_FINE.max(self.text.len()) {
+            return Err(
+                self.error(start, format!("with its aliases spelled out, this has more than {ALWAYS_FINE} parts"))
+            );
+        }
+        Ok(())
     }
 }
 

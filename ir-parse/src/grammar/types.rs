@@ -1,13 +1,13 @@
 //! Types.
 
 use chumsky::Parser;
-use ir_core::{Attr, AttrKind, DYNAMIC, FloatFormat, Signedness, Type, TypeKind, Types};
+use ir_core::{Attr, AttrKind, DYNAMIC, FloatFormat, Item, Signedness, Type, TypeKind, Types};
 use smallvec::SmallVec;
 
 use super::attrs::attr;
 use super::memory::{remembered, up_to_closer};
-use super::{ANGLES, Input, PARENS, Parsed, Rule, T, check_size, dialect_items, enclosed, nested, old, rule};
-use crate::frontend::{TokenStream, after, list, token};
+use super::{ANGLES, Input, PARENS, Parsed, Rule, State, T, Token, bounded, dialect_items, old, rule};
+use crate::frontend::{Rule as _, TokenStream, after, any, at, dispatch, enclosed, expected, list, peek, token};
 use crate::lexer::{skip_digits, skip_trivia};
 
 pub(super) fn starts_type(kind: T) -> bool {
@@ -31,53 +31,51 @@ fn float_format(kind: T) -> Option<FloatFormat> {
     FloatFormat::from_name(kind.spelling()?)
 }
 
-/// type = integer-type | float-type | "index" | "none" | compound-type
+/// type = integer-type | "index" | "f32" | other-type
 #[inline]
-pub(super) fn ty(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let simple = match input.upcoming().kind {
-        T::IntType => return integer_type(input),
-        T::KwIndex => Type::INDEX,
-        T::KwF32 => Type::F32,
-        T::KwTensor | T::KwMemref | T::KwVector => {
-            return remembered(input, |memory| &mut memory.types, up_to_closer, other_type);
-        }
-        _ => return other_type(input),
-    };
-    input.skip();
-    Ok(simple)
+pub(super) fn ty<'s>() -> impl Rule<'s, Type> {
+    dispatch! {
+        T::IntType => any().try_build(integer_type),
+        T::KwIndex => any().to(Type::INDEX),
+        T::KwF32 => any().to(Type::F32),
+        T::KwTensor | T::KwMemref | T::KwVector => remembered(|memory| &mut memory.types, up_to_closer, other_type()),
+        _ => other_type(),
+    }
 }
 
-/// compound-type = function | complex | tuple | vector | tensor | memref | "!" dialect-type
-fn other_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let first = input.upcoming();
-    let ty = nested(input, |input| match first.kind {
-        T::LParen => input.parse(signature().map(|(inputs, results)| Type::function(&inputs, &results))),
-        T::KwComplex => input.parse(generic(T::KwComplex, rule(complex))),
-        T::KwTuple => input.parse(
-            token(T::KwTuple).ignore_then(list(ANGLES, rule(ty))).map(|members| Type::new(TypeKind::Tuple(&members))),
-        ),
-        T::KwVector => input.parse(generic(T::KwVector, rule(vector))),
-        T::KwTensor => input.parse(generic(T::KwTensor, rule(tensor))),
-        T::KwMemref => input.parse(generic(T::KwMemref, rule(memref))),
-        T::KwNone => input.parse(token(T::KwNone).to(Type::NONE)),
-        T::ExclamationIdentifier => dialect_items::dialect_type(input),
-        kind => match float_format(kind) {
-            Some(format) => input.parse(token(kind).to(Type::float(format))),
-            None => Err(input.expected("a type")),
-        },
-    })?;
-    check_size(input, first.start, ir_core::Item::Type(ty).summary()).map(|()| ty)
+/// other-type = function | complex | tuple | vector | tensor | memref | "none" | dialect-type | float-type
+fn other_type<'s>() -> impl Rule<'s, Type> {
+    let alternatives = dispatch! {
+        T::LParen => signature().map(|(inputs, results)| Type::function(&inputs, &results)),
+        T::KwComplex => complex(),
+        T::KwTuple => tuple(),
+        T::KwVector => vector(),
+        T::KwTensor => tensor(),
+        T::KwMemref => memref(),
+        T::KwNone => any().to(Type::NONE),
+        T::ExclamationIdentifier => rule(dialect_items::dialect_type),
+        _ => float_type(),
+    };
+    bounded(alternatives, |ty| Item::Type(ty).summary())
+}
+
+/// float-type = "f16" | "bf16" | ...
+fn float_type<'s>() -> impl Rule<'s, Type> {
+    dispatch! { |input| by float_format(input.upcoming().kind);
+        Some(format) => any().to(Type::float(format)),
+        None => expected("a type"),
+    }
 }
 
 /// `keyword "<" body ">"`
-fn generic<'s>(keyword: T, body: impl Rule<'s, Type>) -> impl Rule<'s, Type> {
+pub(super) fn angled<'s, O>(keyword: T, body: impl Rule<'s, O>) -> impl Rule<'s, O> {
     token(keyword).ignore_then(enclosed(ANGLES, body))
 }
 
 /// integer-type = ("i" | "si" | "ui") digits
-fn integer_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let token = input.bump();
-    let (signedness, digits) = match &input.state().text.as_bytes()[token.range()] {
+#[inline]
+fn integer_type(state: &mut State<'_>, token: Token) -> Parsed<Type> {
+    let (signedness, digits) = match &state.text.as_bytes()[token.range()] {
         b"i32" => return Ok(Type::I32),
         b"i64" => return Ok(Type::I64),
         b"i1" => return Ok(Type::I1),
@@ -89,37 +87,46 @@ fn integer_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
         Some(width * 10 + u32::from(digit - b'0')).filter(|&width| width <= Type::MAX_INTEGER_WIDTH)
     }) {
         Some(width) => Ok(Type::new(TypeKind::Integer { width, signedness })),
-        None => Err(input
-            .state()
-            .error(token.start, format!("an integer type has at most {} bits", Type::MAX_INTEGER_WIDTH))),
+        None => Err(state.error(token.start, format!("an integer type has at most {} bits", Type::MAX_INTEGER_WIDTH))),
     }
 }
 
-/// function = "(" types ")" "->" ("(" types ")" | type)
+/// function = "(" type % "," ")" "->" ("(" type % "," ")" | type)
 #[inline]
 pub(super) fn signature<'s>() -> impl Rule<'s, (Types, Types)> {
-    let results = rule(|input| {
-        if input.at(T::LParen) { input.parse(list(PARENS, rule(ty))) } else { Ok(Types::from_slice(&[ty(input)?])) }
-    });
-    list(PARENS, rule(ty)).then_ignore(token(T::Arrow)).then(results)
+    let results = dispatch! {
+        T::LParen => list(PARENS, ty()),
+        _ => ty().map(|only| Types::from_slice(&[only])),
+    };
+    list(PARENS, ty()).then_ignore(token(T::Arrow)).then(results)
 }
 
 /// A type that `container` may hold. One of an unknown dialect might be allowed anywhere.
-fn element(input: &mut Input<'_, '_>, container: &str, is_allowed: fn(Type) -> bool) -> Parsed<Type> {
-    let (start, element) = (input.upcoming().start, ty(input)?);
-    if is_allowed(element) || element.is_dialect_type() {
-        return Ok(element);
-    }
-    Err(input.state().error(start, format!("a {container} cannot have elements of type `{element}`")))
+fn element<'s>(container: &'static str, is_allowed: fn(Type) -> bool) -> impl Rule<'s, Type> {
+    ty().located().try_build(move |state, (start, element)| {
+        if is_allowed(element) || element.is_dialect_type() {
+            return Ok(element);
+        }
+        Err(state.error(start, format!("a {container} cannot have elements of type `{element}`")))
+    })
 }
 
 fn is_scalar(ty: Type) -> bool {
     ty.storage_width().is_some()
 }
 
+fn is_tensor_element(ty: Type) -> bool {
+    is_scalar(ty) || ty.is_vector() || ty.complex_part().is_some()
+}
+
 /// complex = "complex" "<" type ">"
-fn complex(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    element(input, "complex type", |part| part.width().is_some()).map(Type::complex)
+fn complex<'s>() -> impl Rule<'s, Type> {
+    angled(T::KwComplex, element("complex type", |part| part.width().is_some())).map(Type::complex)
+}
+
+/// tuple = "tuple" "<" type % "," ">"
+fn tuple<'s>() -> impl Rule<'s, Type> {
+    token(T::KwTuple).ignore_then(list(ANGLES, ty())).map(|members| Type::new(TypeKind::Tuple(&members)))
 }
 
 #[derive(Default)]
@@ -136,13 +143,18 @@ impl Shape {
 }
 
 /// shape = "*" "x" | ((digits | "?" | "[" digits "]") "x")*
-///
-/// Read from the bytes, since as tokens `0x4xf32` would be a hex number and a name.
-fn shape(input: &mut Input<'_, '_>, is_vector: bool) -> Parsed<Shape> {
-    let (text, first) = (input.state().text, input.upcoming().start as usize);
+fn shape<'s>(is_vector: bool) -> impl Rule<'s, Shape> {
+    rule(move |input| scan_shape(input, is_vector))
+}
+
+/// Reads the bytes, since as tokens `0x4xf32` would be a hex number and a name.
+fn scan_shape(input: &mut Input<'_, '_>, is_vector: bool) -> Parsed<Shape> {
+    let text = input.state().text;
+    let first = input.upcoming().start as usize;
     let bytes = text.as_bytes();
     let mut shape = Shape::default();
-    let (mut offset, mut is_in_brackets) = (first, false);
+    let mut offset = first;
+    let mut is_in_brackets = false;
     while !shape.is_unranked {
         let start = offset;
         let is_scalable = is_in_brackets || is_vector && bytes.get(offset) == Some(&b'[');
@@ -185,53 +197,66 @@ fn shape(input: &mut Input<'_, '_>, is_vector: bool) -> Parsed<Shape> {
 }
 
 /// vector = "vector" "<" shape type ">"
-fn vector(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let (shape, element) = (shape(input, true)?, element(input, "vector", is_scalar)?);
-    Ok(Type::new(TypeKind::Vector { shape: &shape.extents, scalable: &shape.scalable, element }))
+fn vector<'s>() -> impl Rule<'s, Type> {
+    angled(T::KwVector, shape(true).then(element("vector", is_scalar))).map(|(shape, element)| {
+        Type::new(TypeKind::Vector { shape: &shape.extents, scalable: &shape.scalable, element })
+    })
 }
 
 /// tensor = "tensor" "<" shape type ("," attribute)? ">"
-fn tensor(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let shape = shape(input, false)?;
-    let element = element(input, "tensor", |ty| is_scalar(ty) || ty.is_vector() || ty.complex_part().is_some())?;
-    let (start, encoding) = (input.upcoming().start, input.parse(after(T::Comma, rule(attr)))?);
-    if shape.is_unranked && encoding.is_some() {
-        return Err(input.state().error(start, "an unranked tensor cannot have an encoding"));
-    }
-    Ok(Type::new(TypeKind::Tensor { shape: shape.ranked(), element, encoding }))
+fn tensor<'s>() -> impl Rule<'s, Type> {
+    let body = shape(false).then(element("tensor", is_tensor_element)).then(after(T::Comma, attr()).located());
+    let checked = body.try_build(|state, ((shape, element), (comma, encoding))| {
+        if shape.is_unranked && encoding.is_some() {
+            return Err(state.error(comma, "an unranked tensor cannot have an encoding"));
+        }
+        Ok(Type::new(TypeKind::Tensor { shape: shape.ranked(), element, encoding }))
+    });
+    angled(T::KwTensor, checked)
 }
 
 /// memref = "memref" "<" shape type ("," layout)? ("," memory-space)? ">"
-fn memref(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let shape = shape(input, false)?;
-    let element = element(input, "memref", |ty| {
-        is_scalar(ty) || ty.is_vector() || ty.is_memref() || ty.complex_part().is_some()
-    })?;
-    let (mut layout, mut space) = (None, None);
-    while input.eat(T::Comma) {
-        let (start, attr) = (input.upcoming().start, attr(input)?);
-        // Of two attributes of unknown dialects, the first can only be the layout.
-        let is_opaque_layout = matches!(attr.kind(), AttrKind::Opaque { .. }) && input.at(T::Comma) && layout.is_none();
-        let problem = match (layout_rank(attr), shape.ranked()) {
-            _ if space.is_some() => Some("the memory space must come last in a memref".into()),
-            (Some(_), _) if let Some(first) = layout => {
-                layout = Some(old::next_layout(input, start, first, attr)?);
-                continue;
-            }
-            (Some(_), None) => Some("an unranked memref cannot have a layout".into()),
-            (Some(rank), Some(extents)) if rank != extents.len() => {
-                Some(format!("this layout is for rank {rank}, but the memref has rank {}", extents.len()))
-            }
-            (None, _) if !is_memory_space(attr) => Some(format!("`{attr}` is neither a layout nor a memory space")),
-            _ => None,
-        };
-        if let Some(problem) = problem {
-            return Err(input.state().error(start, problem));
+fn memref<'s>() -> impl Rule<'s, Type> {
+    let body = shape(false)
+        .then(element("memref", |ty| is_tensor_element(ty) || ty.is_memref()))
+        .map(|(shape, element)| MemRef { shape, element, layout: None, space: None })
+        .fold_while(at([T::Comma]), any().ignore_then(attr().located()).then(peek()), add_layout_or_space);
+    angled(T::KwMemref, body).build(|state, MemRef { shape, element, layout, space }| {
+        let layout = layout.and_then(|layout| old::layout(state, layout));
+        Type::new(TypeKind::MemRef { shape: shape.ranked(), element, layout, space })
+    })
+}
+
+struct MemRef {
+    shape: Shape,
+    element: Type,
+    layout: Option<Attr>,
+    space: Option<Attr>,
+}
+
+/// Gives `memref` the attribute at `start`, which the token `next` follows.
+fn add_layout_or_space(
+    state: &mut State<'_>,
+    memref: MemRef,
+    ((start, attr), next): ((u32, Attr), Token),
+) -> Parsed<MemRef> {
+    // Of two attributes of unknown dialects, the first can only be the layout.
+    let is_opaque_layout =
+        matches!(attr.kind(), AttrKind::Opaque { .. }) && next.kind == T::Comma && memref.layout.is_none();
+    let problem = match (layout_rank(attr), memref.shape.ranked()) {
+        _ if memref.space.is_some() => "the memory space must come last in a memref".into(),
+        (Some(_), _) if let Some(first) = memref.layout => {
+            return Ok(MemRef { layout: Some(old::next_layout(state, start, first, attr)?), ..memref });
         }
-        *(if layout_rank(attr).is_some() || is_opaque_layout { &mut layout } else { &mut space }) = Some(attr);
-    }
-    let layout = layout.and_then(|layout| old::layout(input.state(), layout));
-    Ok(Type::new(TypeKind::MemRef { shape: shape.ranked(), element, layout, space }))
+        (Some(_), None) => "an unranked memref cannot have a layout".into(),
+        (Some(rank), Some(extents)) if rank != extents.len() => {
+            format!("this layout is for rank {rank}, but the memref has rank {}", extents.len())
+        }
+        (None, _) if !is_memory_space(attr) => format!("`{attr}` is neither a layout nor a memory space"),
+        (None, _) if !is_opaque_layout => return Ok(MemRef { space: Some(attr), ..memref }),
+        _ => return Ok(MemRef { layout: Some(attr), ..memref }),
+    };
+    Err(state.error(start, problem))
 }
 
 fn layout_rank(attr: Attr) -> Option<usize> {

@@ -2,6 +2,8 @@
 
 mod finish;
 
+use std::cell::RefCell;
+
 use std::ops::Range;
 
 use ir_core::constraints::AttrSyntax;
@@ -13,7 +15,7 @@ use super::backend::Backend;
 use super::operations::{op_signature, operand, properties, successor};
 use super::regions::region;
 use super::types::{starts_type, ty};
-use super::{Input, PARENS, Parsed, T, rule};
+use super::{Input, PARENS, Parsed, T};
 use crate::frontend::{Items, TokenStream, list};
 
 /// What the text gave for one operand or result group, as ranges of the reader's two lists.
@@ -133,9 +135,9 @@ impl Reader<'_> {
                     self.set_types(list, &[OpParser::new(&mut Backend::new(input)).type_of_kind(def)?])
                 }
                 Element::FunctionalType(inputs, results) => {
-                    let (input_types, result_types) = op_signature(input)?;
-                    self.set_types(inputs, &input_types);
-                    self.set_types(results, &result_types);
+                    let (input_types, result_types) = &*input.parse(op_signature())?;
+                    self.set_types(inputs, input_types);
+                    self.set_types(results, result_types);
                 }
                 Element::Property { index, qualified } => self.property(input, index, qualified)?,
                 Element::Flag(index) => {
@@ -147,7 +149,7 @@ impl Reader<'_> {
                 Element::AttrDict { keyword: true } => {
                     OpParser::new(&mut Backend::new(input)).attr_dict_with_keyword(self.op)?
                 }
-                Element::PropDict if input.at(T::Less) => properties(input, self.op)?,
+                Element::PropDict if input.at(T::Less) => input.parse(properties(&RefCell::new(self.op)))?,
                 Element::PropDict => {}
                 Element::Region(group) => self.region_list(input, group, self.def.regions()[group].arity())?,
                 Element::AllRegions => self.region_list(input, 0, Arity::Variadic)?,
@@ -168,7 +170,7 @@ impl Reader<'_> {
             input,
             arity,
             |kind| kind == T::PercentIdentifier,
-            |input| operand(input).map(|found| self.operands.push(found)),
+            |input| input.parse(operand()).map(|found| self.operands.push(found)),
         )?;
         self.groups[group].operands = start..self.operands.len() as u32;
         Ok(())
@@ -181,7 +183,7 @@ impl Reader<'_> {
             input,
             Arity::Variadic,
             |kind| kind == T::LParen,
-            |input| input.parse(list(PARENS, rule(operand))).map(|inner| lists.push(inner)),
+            |input| input.parse(list(PARENS, operand())).map(|inner| lists.push(inner)),
         )?;
         let sizes: Vec<i64> = lists.iter().map(|inner| inner.len() as i64).collect();
         self.set_operands(TypeList::Operand(group), &lists.into_iter().flatten().collect::<Vec<_>>(), &sizes);
@@ -196,10 +198,11 @@ impl Reader<'_> {
                 input,
                 arity,
                 |kind| kind == T::LParen,
-                |input| input.parse(list(PARENS, rule(ty))).map(|inner| self.types.extend(inner)),
+                |input| input.parse(list(PARENS, ty())).map(|inner| self.types.extend(inner)),
             )?;
         } else if arity == Arity::One {
-            let (position, found) = (input.upcoming().start, ty(input)?);
+            let position = input.upcoming().start;
+            let found = input.parse(ty())?;
             let (operands, results) = (self.def.operands(), self.def.results());
             let constraint = operands.get(group).unwrap_or_else(|| &results[group - operands.len()]).constraint();
             if constraint.refuses_on_sight(found) {
@@ -208,7 +211,7 @@ impl Reader<'_> {
             }
             self.types.push(found);
         } else {
-            repeated(input, arity, starts_type, |input| ty(input).map(|found| self.types.push(found)))?;
+            repeated(input, arity, starts_type, |input| input.parse(ty()).map(|found| self.types.push(found)))?;
         }
         self.groups[group].types = start..self.types.len() as u32;
         Ok(())
@@ -220,7 +223,7 @@ impl Reader<'_> {
             arity,
             |kind| kind == T::LBrace,
             |input| {
-                let found = region(input, &[])?;
+                let found = input.parse(region(&[]))?;
                 self.regions.push((group, found));
                 if let Some(terminator) = self.def.implicit_terminator() {
                     OpParser::new(&mut Backend::new(input)).ensure_terminator(found, terminator, self.op.location);
@@ -237,7 +240,7 @@ impl Reader<'_> {
             input,
             arity,
             |kind| kind == T::CaretIdentifier,
-            |input| successor(input).map(|block| self.successors.push((group, block))),
+            |input| input.parse(successor()).map(|block| self.successors.push((group, block))),
         )
     }
 

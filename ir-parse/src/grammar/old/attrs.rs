@@ -7,12 +7,16 @@ use ir_core::internal::Era;
 use ir_core::{AffineMap, Attr, AttrKind, Item, MAX_NESTING, Name, Resource, ResourceSection, Type};
 
 use super::kinds_from;
-use crate::frontend::{Lexicon, Session, TokenStream, after, list, separated, token};
+use crate::frontend::{
+    Lexicon, Rule as _, Session, TokenStream, after, any, dispatch, enclosed, list, nested, not_at, optional,
+    separated, token, when,
+};
+use crate::grammar::affine::{self, Header};
 use crate::grammar::attrs::{self, extent, string};
-use crate::grammar::elements::{self, Elements, elements, shaped_type};
+use crate::grammar::elements::{self, elements, halves, shaped_type};
 use crate::grammar::numbers::number;
-use crate::grammar::types::{starts_type, ty};
-use crate::grammar::{ANGLES, Input, PARENS, Parsed, SQUARES, State, T, affine, check_size, enclosed, nested, rule};
+use crate::grammar::types::{angled, starts_type, ty};
+use crate::grammar::{Input, PARENS, Parsed, Rule, SQUARES, State, T, Token, word};
 use crate::lexer::unescape;
 
 /// Whether an attribute starts here that today's grammar does not have.
@@ -34,69 +38,62 @@ pub(in crate::grammar) fn at_attr(input: &mut Input<'_, '_>) -> bool {
     }
 }
 
-/// old-attribute = splat | opaque | strides | "[" ":" type number % "," "]" | map sizes? | set
-#[cold]
-pub(in crate::grammar) fn attr(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<Attr> {
-    match input.upcoming().kind {
-        T::KwSplat => input.parse(token(T::KwSplat).ignore_then(enclosed(ANGLES, rule(typed_elements)))),
-        T::KwOpaque => opaque(input, known),
-        T::KwOffset => strides(input),
-        T::LSquare => input.parse(enclosed(SQUARES, rule(dense_array))),
-        _ => map_or_set(input),
+/// old-attribute = "splat" "<" typed-elements ">" | opaque | strides | dense-array | header (constraints | sized-map)
+pub(in crate::grammar) fn attr<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
+    dispatch! {
+        T::KwSplat => angled(T::KwSplat, typed_elements()),
+        T::KwOpaque => opaque(known),
+        T::KwOffset => strides(),
+        T::LSquare => dense_array(),
+        _ => affine::header().then_with(|header| dispatch! {
+            T::Colon => affine::constraints(&header).map(Attr::from),
+            _ => sized_map(&header),
+        }),
     }
 }
 
 /// `":" value`, where today a dictionary has `"=" attribute`.
-#[cold]
-pub(in crate::grammar) fn entry_value(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    input.expect(T::Colon)?;
-    value(input)
+pub(in crate::grammar) fn entry_value<'s>() -> impl Rule<'s, Attr> {
+    token(T::Colon).ignore_then(value())
 }
 
 /// value = symbol (":" type)? | "[" value % "," "]" | attribute
-fn value(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    match input.upcoming().kind {
+fn value<'s>() -> impl Rule<'s, Attr> {
+    dispatch! {
         // The function itself says what its type is.
-        T::AtIdentifier => input.parse(rule(attrs::attr).then_ignore(after(T::Colon, rule(ty)))),
-        T::LSquare => nested(input, |input| input.parse(list(SQUARES, rule(value))).map(|items| Attr::array(&items))),
-        _ => attrs::attr(input),
+        T::AtIdentifier => attrs::attr().then_ignore(after(T::Colon, ty())),
+        T::LSquare => nested(1, list(SQUARES, value())).map(|items| Attr::array(&items)),
+        _ => attrs::attr(),
     }
 }
 
-/// sizes = "size" "(" (sum | "min" "(" sum % "," ")") % "," ")"
-fn map_or_set(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let header = affine::header(input)?;
-    if input.at(T::Colon) {
-        return affine::constraints(input, &header).map(Attr::from);
-    }
-    let map = input.parse(token(T::Arrow).ignore_then(rule(|input| affine::results(input, &header))))?;
-    if input.at(T::KwSize) {
-        let size = rule(|input| {
-            let bounds = if input.eat(T::KwMin) { affine::results } else { affine::only_result };
-            bounds(input, &header).map(Attr::from)
-        });
-        let (keyword, sizes) = input.parse(token(T::KwSize).then(list(PARENS, size)))?;
-        let state = input.state();
-        if sizes.len() != map.results().len() {
-            return Err(state.error(keyword.start, "a map needs as many sizes as it has results"));
+/// sized-map = "->" results ("size" "(" ("min" results | sum) % "," ")")?
+fn sized_map<'s>(header: &Header<'_>) -> impl Rule<'s, Attr> {
+    let size = dispatch! {
+        T::KwMin => any().ignore_then(affine::results(header)).map(Attr::from),
+        _ => affine::only_result(header).map(Attr::from),
+    };
+    let sizes = optional(T::KwSize, token(T::KwSize).then(list(PARENS, size)));
+    token(T::Arrow).ignore_then(affine::results(header)).then(sizes).try_build(|state, (map, sizes)| {
+        if let Some((keyword, sizes)) = sizes {
+            if sizes.len() != map.results().len() {
+                return Err(state.error(keyword.start, "a map needs as many sizes as it has results"));
+            }
+            state.needs_whole_file(keyword.start)?;
+            state.map_sizes.push((map.into(), Attr::array(&sizes)));
         }
-        state.needs_whole_file(keyword.start)?;
-        state.map_sizes.push((map.into(), Attr::array(&sizes)));
-    }
-    Ok(map.into())
+        Ok(map.into())
+    })
 }
 
 /// strides = "offset" ":" extent "," "strides" ":" "[" extent % "," "]"
-fn strides(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let offset = input.parse(token(T::KwOffset).then(token(T::Colon)).ignore_then(rule(extent)))?;
-    input.expect(T::Comma)?;
-    let word = input.upcoming();
-    if input.text_of(word) != "strides" {
-        return Err(input.expected("`strides`"));
-    }
-    input.skip();
-    let strides = input.parse(token(T::Colon).ignore_then(list(SQUARES, rule(extent))))?;
-    Ok(Attr::new(AttrKind::Strided { strides: &strides, offset }))
+fn strides<'s>() -> impl Rule<'s, Attr> {
+    let offset = token(T::KwOffset).then(token(T::Colon)).ignore_then(extent());
+    let strides = word("strides").then(token(T::Colon)).ignore_then(list(SQUARES, extent()));
+    offset
+        .then_ignore(token(T::Comma))
+        .then(strides)
+        .map(|(offset, strides)| Attr::new(AttrKind::Strided { strides: &strides, offset }))
 }
 
 /// Where strides are spelled out, they were the same layout as their map, so a file may use both for
@@ -111,39 +108,35 @@ pub(in crate::grammar) fn layout(state: &State<'_>, layout: Attr) -> Option<Attr
 /// The one layout for a memref that lists `second` after `first`: each map took the results of the
 /// one before it.
 #[cold]
-pub(in crate::grammar) fn next_layout(
-    input: &mut Input<'_, '_>,
-    start: u32,
-    first: Attr,
-    second: Attr,
-) -> Parsed<Attr> {
-    let maps = first.as_affine_map().zip(second.as_affine_map()).filter(|_| input.state().upgrades());
-    let Some((first, second)) = maps else { return Err(input.state().error(start, "a memref has at most one layout")) };
+pub(in crate::grammar) fn next_layout(state: &mut State<'_>, start: u32, first: Attr, second: Attr) -> Parsed<Attr> {
+    let maps = first.as_affine_map().zip(second.as_affine_map()).filter(|_| state.upgrades());
+    let Some((first, second)) = maps else { return Err(state.error(start, "a memref has at most one layout")) };
     let (given, taken) = (first.results().len(), second.num_dims() as usize);
     if given != taken {
         let message = format!("this layout is for rank {taken}, but the one before it gives rank {given}");
-        return Err(input.state().error(start, message));
+        return Err(state.error(start, message));
     }
     let depth = |map: AffineMap| map.results().iter().map(|result| result.depth() as usize).max().unwrap_or(0);
     if depth(first) + depth(second) > MAX_NESTING {
-        return Err(input.state().too_deep(start));
+        return Err(state.too_deep(start));
     }
     let size = |map: AffineMap| map.results().iter().fold(0u32, |sum, result| sum.saturating_add(result.size()));
     let mut summary = Item::Attr(first.into()).summary();
     summary.size = size(first).saturating_mul(size(second));
-    check_size(input, start, summary)?;
+    state.check_size(start, summary)?;
     // An allocation gives the symbols of the first map first.
     let symbols = first.num_symbols();
     let results = second.results().iter().map(|result| result.shift_symbols(0, symbols).replace(first.results(), &[]));
     Ok(AffineMap::new(first.num_dims(), symbols + second.num_symbols(), &results.collect::<Vec<_>>()).into())
 }
 
-/// `":" type number % ","`
-fn dense_array(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let (colon, element) = input.parse(token(T::Colon).then(rule(ty)))?;
-    let literals =
-        if input.at(T::RSquare) { Default::default() } else { input.parse(separated(rule(number), T::Comma))? };
-    elements::checked_array(input.state(), colon.start, element, &literals)
+/// dense-array = "[" ":" type number % "," "]"
+fn dense_array<'s>() -> impl Rule<'s, Attr> {
+    let body = token(T::Colon).then(ty()).then(when(not_at([T::RSquare]), separated(number(), T::Comma)));
+    let checked = body.try_build(|state, ((colon, element), literals)| {
+        elements::checked_array(state, colon.start, element, &literals.unwrap_or_default())
+    });
+    enclosed(SQUARES, checked)
 }
 
 /// Whether the keyword that comes next has a type after its `<`.
@@ -156,48 +149,48 @@ pub(in crate::grammar) fn starts_with_type(input: &mut Input<'_, '_>) -> bool {
 }
 
 /// `type ","`
-fn leading_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
-    let (start, shaped) = (input.upcoming().start, input.parse(rule(ty).then_ignore(token(T::Comma)))?);
-    input.state().check_shaped(start, shaped, true)
+fn leading_type<'s>() -> impl Rule<'s, Type> {
+    ty().located()
+        .then_ignore(token(T::Comma))
+        .try_build(|state, (start, shaped)| state.check_shaped(start, shaped, true))
 }
 
-/// `type "," elements`
-fn typed_elements(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let (shaped, found) = (leading_type(input)?, elements(input)?);
-    input.state().build_dense(&found, shaped)
+/// typed-elements = type "," elements
+fn typed_elements<'s>() -> impl Rule<'s, Attr> {
+    leading_type().then(elements()).try_build(|state, (shaped, found)| state.build_dense(&found, shaped))
 }
 
-/// dense = "dense" "<" type "," elements ">"
-#[cold]
-pub(in crate::grammar) fn dense(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    input.parse(token(T::KwDense).ignore_then(enclosed(ANGLES, rule(typed_elements))))
+/// dense = "dense" "<" typed-elements ">"
+pub(in crate::grammar) fn dense<'s>() -> impl Rule<'s, Attr> {
+    angled(T::KwDense, typed_elements())
 }
 
-/// sparse = "sparse" "<" type "," elements "," elements ">"
-#[cold]
-pub(in crate::grammar) fn sparse(input: &mut Input<'_, '_>) -> Parsed<Attr> {
-    let body = rule(leading_type).then(rule(elements).then_ignore(token(T::Comma)).then(rule(elements)));
-    let (keyword, (shaped, halves)) = input.parse(token(T::KwSparse).then(enclosed(ANGLES, body)))?;
-    let halves = Some(halves).filter(|halves: &(Elements, Elements)| halves.0.shape != [0] || halves.1.shape != [0]);
-    elements::build_sparse(input.state(), keyword.start, halves, shaped)
+/// sparse = "sparse" "<" type "," halves ">"
+pub(in crate::grammar) fn sparse<'s>() -> impl Rule<'s, Attr> {
+    angled(T::KwSparse, leading_type().then(halves())).located().try_build(|state, (start, (shaped, halves))| {
+        let halves = Some(halves).filter(|(indices, values)| indices.shape != [0] || values.shape != [0]);
+        elements::build_sparse(state, start, halves, shaped)
+    })
 }
 
 /// opaque = "opaque" "<" (string ",")? (type ",")? string ">" (":" type)?
 ///
 /// The first string names the dialect that can decode the bytes. They become a resource.
-fn opaque(input: &mut Input<'_, '_>, known: Option<Type>) -> Parsed<Attr> {
+fn opaque<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
+    let dialect = optional(T::String, string().then_ignore(token(T::Comma)));
+    let body = dialect.then(when(not_at([T::String]), leading_type())).then(token(T::String));
+    angled(T::KwOpaque, body).located().then_with(move |(start, ((dialect, shaped), data))| {
+        shaped_type(shaped.or(known), true).try_build(move |state, ty| as_resource(state, start, dialect, data, ty))
+    })
+}
+
+#[cold]
+fn as_resource(state: &mut State<'_>, start: u32, dialect: Option<Name>, data: Token, ty: Type) -> Parsed<Attr> {
     const ELIDED: &str = "\"0xDEADBEEF\"";
-    let (keyword, opener) = input.parse(token(T::KwOpaque).then(token(T::Less)))?;
-    let dialect = input.at(T::String).then(|| input.parse(rule(string).then_ignore(token(T::Comma)))).transpose()?;
-    let shaped = (!input.at(T::String)).then(|| leading_type(input)).transpose()?;
-    let data = input.expect(T::String)?;
-    input.close(T::Greater, opener)?;
-    let ty = shaped_type(input, shaped.or(known), true)?;
-    if input.text_of(data) == ELIDED && dialect.is_some_and(|name| name == "_" || name == "elided_large_const") {
+    if &state.text[data.range()] == ELIDED && dialect.is_some_and(|name| name == "_" || name == "elided_large_const") {
         return Ok(Attr::new(AttrKind::DenseResource { ty, key: Name::new("__elided__") }));
     }
-    let state = input.state();
-    state.needs_whole_file(keyword.start)?;
+    state.needs_whole_file(start)?;
     let bytes = state.hex_string(data)?;
     let owner = dialect
         .map_or(String::new(), |name| format!("{}_", name.text().replace(|c: char| !c.is_ascii_alphanumeric(), "_")));

@@ -3,15 +3,16 @@
 use ir_core::internal::Era;
 use ir_core::{Attr, OpName, OpParser, OpState, Region, Type, Values};
 
-use crate::frontend::{Stop, TokenStream};
+use crate::frontend::{Stop, TokenStream, nested};
 use crate::grammar::backend::Backend;
 use crate::grammar::operations::{custom, operation};
-use crate::grammar::{Input, Parsed, State, T, Token, nested};
+use crate::grammar::{Input, Parsed, Rule, State, T, Token, rule};
 
 impl State<'_> {
     /// What reads the op that `token` names, if that is an old name. `today` is what it means now.
     pub fn old_op(&self, token: Token, today: Option<OpName>) -> Option<OpName> {
-        let (upgrade, written) = (self.shared.upgrade?, self.text[token.range()].trim_matches('"'));
+        let upgrade = self.shared.upgrade?;
+        let written = self.text[token.range()].trim_matches('"');
         upgrade.ops?.op(self.ir.context(), written, token.kind == T::String, today, upgrade.era)
     }
 
@@ -34,7 +35,8 @@ pub(in crate::grammar) fn former_syntax(
     name: OpName,
     errors: usize,
 ) -> Parsed<OpState> {
-    let (failed_at, state) = (input.upcoming().start, input.state());
+    let failed_at = input.upcoming().start;
+    let state = input.state();
     let former = state.shared.upgrade.and_then(|upgrade| upgrade.ops?.former_syntax(name));
     let former = former.filter(|_| head.kind != T::String).ok_or(Stop)?;
     let complaints = state.take_errors_from(errors);
@@ -44,7 +46,9 @@ pub(in crate::grammar) fn former_syntax(
     if parsed.is_err() && input.upcoming().start <= failed_at {
         input.jump_to(failed_at as usize);
         input.state().take_errors_from(errors);
-        complaints.into_iter().for_each(|error| _ = input.state().report(error));
+        for error in complaints {
+            input.state().report(error);
+        }
     }
     parsed.map(|()| op)
 }
@@ -79,18 +83,17 @@ pub(in crate::grammar) fn successor_operands(input: &mut Input<'_, '_>, op: &mut
 /// Takes the label that the body of a loop could have, and that nothing could refer to.
 #[cold]
 pub(in crate::grammar) fn skip_entry_label(input: &mut Input<'_, '_>) -> bool {
-    let (end, state) = (input.upcoming().end, input.state());
+    let end = input.upcoming().end;
+    let state = input.state();
     let is_bare = state.is_as_old_as(Era::Standard) && super::kinds_from(state.text, end).next() == Some(T::Colon);
     is_bare && input.eat(T::CaretIdentifier) && input.eat(T::Colon)
 }
 
 /// The region after an `else` that has no braces, but only another `if`.
-#[cold]
-pub(in crate::grammar) fn else_if(input: &mut Input<'_, '_>) -> Parsed<Region> {
-    if !input.at(T::KwIf) || !input.state().upgrades() {
-        return Err(input.expected(T::LBrace.description()));
-    }
-    let region = input.state().ir.create_region();
-    let block = input.state().ir.append_block(region);
-    nested(input, |input| operation(input, block)).map(|()| region)
+pub(in crate::grammar) fn else_if<'s>() -> impl Rule<'s, Region> {
+    rule(|input| {
+        let region = input.state().ir.create_region();
+        let block = input.state().ir.append_block(region);
+        input.parse(nested(1, rule(|input| operation(input, block)))).map(|()| region)
+    })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ir_tablegen::ReadOptions;
 
 fn fixtures() -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/tablegen-language");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/tablegen-language");
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "td"));
     paths.sort();

@@ -8,11 +8,11 @@ use ir_print::PrintOptions;
 use ir_ptx::TokenKind;
 
 const SAMPLES: [&str; 5] = [
-    include_str!("../../fixtures/ptx/module.ptx"),
-    include_str!("../../fixtures/ptx/control.ptx"),
-    include_str!("../../fixtures/ptx/operands.ptx"),
-    include_str!("../../fixtures/ptx/debug.ptx"),
-    include_str!("../../fixtures/ptx/legacy.ptx"),
+    include_str!("../../../fixtures/ptx/module.ptx"),
+    include_str!("../../../fixtures/ptx/control.ptx"),
+    include_str!("../../../fixtures/ptx/operands.ptx"),
+    include_str!("../../../fixtures/ptx/debug.ptx"),
+    include_str!("../../../fixtures/ptx/legacy.ptx"),
 ];
 
 fn context() -> Context {

@@ -11,7 +11,7 @@ use ir_parse::Source;
 const PROGRAMS: [&str; 4] = ["heat.c", "grid.cpp", "waves.F90", "sums.f"];
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/openacc").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/openacc").join(name)
 }
 
 fn import(name: &str, text: &str) -> Result<(Ir, Vec<Diagnostic>), Error> {

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::item::Summary;
-use crate::{AttrKind, Diagnostic, Ir, Item, Op, OpName, Value, Verdict, Walk, counted, ensure};
+use crate::large::{Content, Stubs};
+use crate::{Attr, AttrKind, Diagnostic, Ir, Item, Op, OpName, Payload, Shared, Value, Verdict, Walk, counted, ensure};
 
 /// What follows the name of a carried op.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -76,7 +77,38 @@ pub enum Piece<'a> {
     Hole(Hole, &'a str),
 }
 
+impl Content for Template {
+    fn stubs() -> &'static Stubs<Self> {
+        static STUBS: Stubs<Template> = Stubs::new();
+        &STUBS
+    }
+
+    /// The holes are left out: a handful is no reason for a stub, and many come with as much text.
+    #[inline]
+    fn size(&self) -> usize {
+        self.text.len()
+    }
+
+    fn boxed(&self) -> Box<Self> {
+        Box::new(self.clone())
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = self.own_summary();
+        for (_, target) in self.mentions() {
+            summary.include(target);
+        }
+        summary
+    }
+}
+
 impl Template {
+    /// The one property of an op that has this text.
+    #[inline]
+    pub fn to_attr(&self) -> Attr {
+        Attr::new(AttrKind::Carried(Payload::of(self)))
+    }
+
     /// Empties it, and keeps its room.
     pub fn clear(&mut self) {
         self.text.clear();
@@ -129,7 +161,7 @@ impl Template {
         op.regions(ir).get(region as usize)?.arguments(ir).get(index as usize).copied()
     }
 
-    pub(crate) fn summary(&self) -> Summary {
+    pub(crate) fn own_summary(&self) -> Summary {
         Summary::of_text(&self.text, self.mentions().next().is_some())
     }
 
@@ -189,13 +221,13 @@ impl Op {
     /// attributes. A value that it defines has the type [`Type::UNKNOWN`](crate::Type::UNKNOWN) unless a use states one.
     #[inline]
     pub fn is_carried(self, ir: &Ir) -> bool {
-        self.template(ir).is_some()
+        self.template_payload(ir).is_some()
     }
 
     /// What follows the name of a [carried](Self::is_carried) op. `%0` stands for its first operand, `^0` for its
     /// first successor, `%arg0` for the first name that it declares, and `{...}` for each region.
     pub fn carried_text(self, ir: &Ir) -> Option<String> {
-        self.template(ir).map(Template::outline)
+        self.template(ir).map(|template| template.outline())
     }
 
     /// Whether it has this name. A loaded op whose syntax is not known is carried under the same name, or
@@ -211,13 +243,17 @@ impl Op {
         self.is_carried(ir) && (own == name || name.split_once('.').is_some_and(|(_, bare)| bare == own))
     }
 
-    #[doc(hidden)]
     #[inline]
-    pub fn template(self, ir: &Ir) -> Option<&'static Template> {
+    pub(crate) fn template(self, ir: &Ir) -> Option<Shared<'static, Template>> {
+        self.template_payload(ir).map(Payload::read)
+    }
+
+    #[inline]
+    fn template_payload(self, ir: &Ir) -> Option<Payload<'static, Template>> {
         if self.def(ir).is_registered() {
             return None;
         }
-        match self.property_at(ir, 0)?.kind() {
+        match *self.property_at(ir, 0)?.kind() {
             AttrKind::Carried(template) => Some(template),
             _ => None,
         }

@@ -68,8 +68,7 @@ impl Context {
     }
 
     /// The definition that the carried dialect `name` had. Ops of other dialects may need its types and attributes.
-    #[doc(hidden)]
-    pub fn carried_dialect(&self, name: &str) -> Option<&'static Dialect> {
+    pub(crate) fn carried_dialect(&self, name: &str) -> Option<&'static Dialect> {
         self.carried.iter().copied().find(|dialect| dialect.name() == name)
     }
 
@@ -125,8 +124,7 @@ impl Context {
     }
 
     /// [`PatternSet::canonical`], made once for this context and its clones.
-    #[doc(hidden)]
-    pub fn canonical_patterns(&self) -> Arc<PatternSet> {
+    pub(crate) fn canonical_patterns(&self) -> Arc<PatternSet> {
         self.canonical.get_or_init(|| Arc::new(PatternSet::canonical(self))).clone()
     }
 
@@ -143,13 +141,12 @@ impl Context {
         Self { threads: NonZeroUsize::new(threads.min(MOST_THREADS)), ..self }
     }
 
-    #[doc(hidden)]
+    /// Says how older releases wrote its dialects, for reading with `--upgrade`.
     pub fn with_upgrader(self, upgrader: &'static dyn Upgrader) -> Self {
         Self { upgrader: Some(upgrader), ..self }
     }
 
-    #[doc(hidden)]
-    pub fn upgrader(&self) -> Option<&'static dyn Upgrader> {
+    pub(crate) fn upgrader(&self) -> Option<&'static dyn Upgrader> {
         self.upgrader
     }
 

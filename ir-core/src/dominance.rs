@@ -75,8 +75,7 @@ impl DominatorTree {
     }
 
     /// The positions, in a preorder of the tree, of `block` and then of all that it dominates.
-    #[doc(hidden)]
-    pub fn span(&self, block: Block) -> Option<Range<usize>> {
+    pub(crate) fn span(&self, block: Block) -> Option<Range<usize>> {
         self.node(block).map(|node| node.start..node.start + node.size)
     }
 

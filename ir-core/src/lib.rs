@@ -33,7 +33,10 @@ mod format;
 mod graph;
 pub mod interfaces;
 mod intern;
+#[doc(hidden)]
+pub mod internal;
 mod item;
+mod large;
 mod number;
 mod resources;
 mod rewrite;
@@ -52,14 +55,18 @@ pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Dense, DenseArray, DistinctId, Location, LocationKind, Name};
 pub use context::Context;
 pub use def::{
-    Arity, Dialect, EnumDef, FromParameter, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpName, OpView, Parameter,
-    ParametricDef, PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
+    Arity, Dialect, EnumDef, FromParameter, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpKind, OpName, OpView,
+    Parameter, ParametricDef, PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
 };
 pub use diagnostic::{Diagnostic, Error, Severity, counted};
 pub use dominance::{Dominance, DominatorTree};
 pub use format::ParameterDirective;
-pub use graph::{Block, Definition, InsertPoint, Ir, Mapping, Op, OpState, Region, Use, Value, Values, Walk};
+pub use graph::{
+    Block, Definition, InsertPoint, Ir, Mapping, Op, OpState, OuterZone, PropertyValue, Region, Use, Value, Values,
+    Walk,
+};
 pub use item::{Item, Mention, Opaque};
+pub use large::{Payload, Shared, permanent};
 pub use number::{ApFloat, ApInt, FloatFormat, Rounding};
 pub use resources::{Resource, ResourceGroup, ResourceSection, Resources};
 pub use rewrite::{FoldResult, Folded, Folder, Listener, Pattern, PatternSet, Rewriter};
@@ -69,24 +76,7 @@ pub use syntax::{
     AffineOperands, Argument, Directive, Failed, Next, OpParser, OpPrinter, Operand, Operands, ParseResult, Position,
     RegionStyle, Slot, SlotKind, Spelling,
 };
-pub use text::Writer;
+pub use text::{Writer, is_bare_identifier};
 pub use threads::{MAX_NESTING, on_large_stack};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind, Types, compatible_shapes};
-
-/// What the other crates of ir-opt and the macros need. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::annotations::{Annotations, OpAnnotation};
-    pub use crate::carried::{DeclaredName, Hole, Piece, RegionHead, Template};
-    pub use crate::def::{Derivation, OpKind, Part, group_range};
-    pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
-    pub use crate::graph::{Handle, SideTable};
-    pub use crate::item::{Holds, Summary, alias_names};
-    pub use crate::syntax::{ParserBackend, PrinterBackend};
-    pub use crate::text::{
-        AliasReach, ElementLimits, FileContext, TypeSuffix, is_bare_identifier, unescape, write_hex, write_name,
-        write_string,
-    };
-    pub use crate::threads::{map_in_parallel, map_runs_in_parallel};
-    pub use crate::upgrade::{Era, Upgrader};
-}
+pub use upgrade::{Era, Upgrader};

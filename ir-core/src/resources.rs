@@ -62,7 +62,6 @@ impl ResourceSection {
     pub const ALL: [Self; 2] = [Self::Dialect, Self::External];
 
     /// Its key in the text.
-    #[doc(hidden)]
     pub fn key(self) -> &'static str {
         match self {
             Self::Dialect => "dialect_resources",

@@ -43,7 +43,7 @@ impl Op {
     pub fn visibility(self, ir: &Ir) -> Visibility {
         self.attribute(ir, "sym_visibility")
             .and_then(Attr::as_str)
-            .and_then(Visibility::from_keyword)
+            .and_then(|keyword| Visibility::from_keyword(&keyword))
             .unwrap_or(Visibility::Public)
     }
 
@@ -76,8 +76,7 @@ impl Op {
 
     /// Visits each name that it mentions without a known rule for where that is looked up, so that every symbol of
     /// that name counts as used: those in the text of a carried op, and in the attributes of a symbol table.
-    #[doc(hidden)]
-    pub fn for_each_unscoped_symbol(self, ir: &Ir, visit: &mut dyn FnMut(Name)) {
+    pub(crate) fn for_each_unscoped_symbol(self, ir: &Ir, visit: &mut dyn FnMut(Name)) {
         if !(self.is_carried(ir) || self.has(ir, Traits::SYMBOL_TABLE)) {
             return;
         }
@@ -107,7 +106,7 @@ impl ReferenceSearch<'_> {
         match item {
             Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => (self.visit)(attr),
             _ if self.seen.insert(item) => {
-                references_in_text(item.unknown_text().unwrap_or_default()).for_each(&mut *self.visit);
+                references_in_text(&item.unknown_text().unwrap_or_default()).for_each(&mut *self.visit);
                 item.for_each_child(&mut |child| self.item(child));
             }
             _ => {}

@@ -5,6 +5,8 @@ use std::panic::resume_unwind;
 use std::sync::{Mutex, PoisonError};
 use std::thread::{Builder, Scope, ScopedJoinHandle, scope};
 
+use crate::large::Owner;
+
 /// How deeply regions, types, attributes or expressions may nest in text.
 pub const MAX_NESTING: usize = 2048;
 
@@ -23,7 +25,9 @@ fn spawn<'scope, R: Send + 'scope>(
     stack_bytes: usize,
     work: impl FnOnce() -> R + Send + 'scope,
 ) -> Option<ScopedJoinHandle<'scope, R>> {
+    let owner = Owner::current();
     let run = || {
+        let _guard = owner.enter();
         HAS_LARGE_STACK.set(true);
         work()
     };

@@ -244,7 +244,7 @@ fn rust_can_stand_in_for_cpp(headers: &Headers) {
     let ribbon = Directive::new(
         "Ribbon",
         &|parser, slots| parser.keyword().map(|word| slots[0].attr = Some(ir_opt::ir::Attr::string(&*word))),
-        &|printer, _, slots| _ = printer.text(slots[0].attr.and_then(|attr| attr.as_str()).unwrap_or_default()),
+        &|printer, _, slots| _ = printer.text(&slots[0].attr.and_then(|attr| attr.as_str()).unwrap_or_default()),
     );
     let loaded = headers
         .loader()

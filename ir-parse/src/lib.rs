@@ -18,6 +18,7 @@ mod report;
 mod source;
 mod tokens;
 
+use ir_core::internal::methods::*;
 use ir_core::on_large_stack;
 use ir_core::{Attr, Context, Error, Ir, Type};
 pub use lexer::tokenize;
@@ -74,13 +75,12 @@ pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Error> {
     on_large_stack(|| grammar::parse_attr(context, &Source::new("<attribute>", text)))
 }
 
-/// Reads one attribute or type of a file whose aliases and `distinct` numbers are known. It needs the large stack.
-#[doc(hidden)]
+/// Reads one attribute or type of a file whose aliases and `distinct` numbers are known, for formats that store such text.
 pub fn parse_in_file(
     context: &Context,
     text: &str,
     aliases: &[(&str, ir_core::Item)],
     distinct: &[(i64, Attr)],
 ) -> Result<Attr, Error> {
-    grammar::parse_in_file(context, text, aliases, distinct)
+    on_large_stack(|| grammar::parse_in_file(context, text, aliases, distinct))
 }

@@ -1,6 +1,7 @@
 //! Who calls whom.
 
 use ir_core::interfaces::{Call, Callable, Callee};
+use ir_core::internal::methods::*;
 use ir_core::{Ir, Name, Op, SymbolTables, Traits, Visibility, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,7 +4,11 @@
 //! MLIR does not look into unknown bodies. So its aliases are named first, and get the names that it
 //! gives them; what only such bodies mention then keeps the author's name where that is free.
 
+use ir_core::internal::methods::*;
 use ir_core::internal::{AliasReach, FileContext, Holds, alias_names};
+use std::ops::Range;
+
+use ir_core::internal::Hole;
 use ir_core::{Attr, AttrKind, Item, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -57,20 +61,33 @@ pub(crate) struct Definition {
     pub is_trailing: bool,
 }
 
-/// What unknown text refers to in its file, each as it was written.
-fn mentions(item: Item) -> Vec<(&'static str, Item)> {
+/// What unknown text refers to in its file, each with its place in that text.
+fn mentions(item: Item) -> Vec<(Range<usize>, Item)> {
     match (item, item.as_opaque()) {
-        (Item::Attr(attr), _) if let AttrKind::Carried(template) = attr.kind() => template.mentions().collect(),
-        (_, Some(opaque)) => {
-            opaque.mentions().iter().map(|mention| (&opaque.body()[mention.range()], mention.target())).collect()
+        (Item::Attr(attr), _) if let AttrKind::Carried(template) = attr.kind() => {
+            let place = |&(offset, hole): &(u32, Hole)| match hole {
+                Hole::Mention { length, target } => Some((offset as usize..(offset + length) as usize, target)),
+                _ => None,
+            };
+            template.read().holes.iter().filter_map(place).collect()
         }
+        (_, Some(opaque)) => opaque.mentions().iter().map(|mention| (mention.range(), mention.target())).collect(),
         _ => Vec::new(),
     }
 }
 
 /// The aliases among those, with their `#` or `!`.
 fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
-    mentions(item).into_iter().filter(|(written, _)| written.starts_with(['#', '!']))
+    let text = item.unknown_text().unwrap_or_default();
+    mentions(item).into_iter().filter_map(move |(place, target)| {
+        let written = &text[place];
+        written.starts_with(['#', '!']).then(|| (lasting(written), target))
+    })
+}
+
+/// A name that outlives the text in which it stands.
+fn lasting(name: &str) -> &'static str {
+    std::str::from_utf8(Name::new(name).as_bytes()).expect("it was made from text")
 }
 
 impl<'a> AliasFinder<'a> {
@@ -112,11 +129,11 @@ impl<'a> AliasFinder<'a> {
         }
         if let Some(text) = item.unknown_text() {
             let defined = mentions(item);
-            let mut places = defined.iter().map(|(written, _)| written.as_bytes().as_ptr_range()).peekable();
-            for (_, name) in alias_names(text) {
+            let mut places = defined.into_iter().map(|(place, _)| text.as_bytes()[place].as_ptr_range()).peekable();
+            for (_, name) in alias_names(&text) {
                 while places.next_if(|place| place.end <= name.as_ptr()).is_some() {}
                 if !places.peek().is_some_and(|place| place.contains(&name.as_ptr())) {
-                    self.undefined.insert(name);
+                    self.undefined.insert(lasting(name));
                 }
             }
             for (written, target) in mentioned_aliases(item).filter(|_| self.reach == AliasReach::Opaque) {

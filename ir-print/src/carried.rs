@@ -38,7 +38,7 @@ impl Printer<'_> {
             Hole::Successor(index) => self.successor(*op.successors(ir).get(index as usize)?),
             Hole::Region(index) => {
                 let style = match template.regions.get(index as usize)? {
-                    RegionHead::Label => RegionStyle { entry_label: true, ..RegionStyle::FULL },
+                    RegionHead::Label => RegionStyle::LABELLED,
                     RegionHead::Declared(_) => RegionStyle::BODY,
                 };
                 self.region(*op.regions(ir).get(index as usize)?, style);

@@ -1,5 +1,6 @@
 //! Putting a file together: aliases, ops, trailing aliases, resources.
 
+use ir_core::internal::methods::*;
 use std::io;
 
 use ir_core::internal::{self, AliasReach, TypeSuffix, map_runs_in_parallel};
@@ -148,6 +149,7 @@ impl Output<'_, '_> {
                 let AttrKind::Carried(template) = holder.kind() else {
                     unreachable!("only carried text has such holes")
                 };
+                let template = template.read();
                 let (offset, internal::Hole::Mention { length, target }) = template.holes[number as usize] else {
                     unreachable!("the number is that of a mention")
                 };

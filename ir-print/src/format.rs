@@ -1,6 +1,7 @@
 //! Writing an op by its compiled format.
 
 use ir_core::constraints::AttrSyntax;
+use ir_core::internal::methods::*;
 use ir_core::internal::{AliasReach, Argument, Element, Format, PrinterBackend, TypeList, TypeSuffix};
 use ir_core::{Attr, Ir, Item, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Slot, Value, Writer};
 use smallvec::SmallVec;

@@ -1,5 +1,6 @@
 //! Matching the author's names and comments to the ops that the IR has now.
 
+use ir_core::internal::methods::*;
 use std::collections::hash_map::Entry;
 
 use ir_core::internal::{Annotations, OpAnnotation};

@@ -1,5 +1,6 @@
 //! Printing ops, blocks and regions into a chunk.
 
+use ir_core::internal::methods::*;
 use ir_core::internal::{AliasReach, Part, PrinterBackend, TypeSuffix, write_name, write_string};
 use ir_core::{
     Attr, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer,
@@ -257,7 +258,7 @@ impl<'a> Printer<'a> {
         }
         self.is_visiting = true;
         if !op.regions(ir).is_empty() {
-            let style = RegionStyle { empty_entry: true, ..RegionStyle::FULL };
+            let style = RegionStyle::GENERIC;
             self.text(" (").list(op.regions(ir), |this, region| this.region(region, style)).text(")");
         }
         if let attributes @ [_, ..] = op.attributes(ir) {
@@ -377,10 +378,10 @@ impl PrinterBackend for Printer<'_> {
         for (index, block) in region.blocks(ir).enumerate() {
             // Without a header, an empty first block would read back as no block at all.
             let has_header = index > 0
-                || style.entry_label
-                || style.entry_arguments && !block.arguments(ir).is_empty()
-                || style.empty_entry && block.first_op(ir).is_none();
-            self.block(block, has_header, index > 0 || style.terminators);
+                || style.shows_entry_label()
+                || style.shows_entry_arguments() && !block.arguments(ir).is_empty()
+                || style.shows_empty_entry() && block.first_op(ir).is_none();
+            self.block(block, has_header, index > 0 || style.shows_terminators());
         }
         self.pad();
         self.text("}").default_dialect = outer;
@@ -393,7 +394,7 @@ impl PrinterBackend for Printer<'_> {
         if !def.is_registered()
             && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
         {
-            self.carried(op, holder, template);
+            self.carried(op, holder, &template);
         } else if self.options.generic || !has_custom_form(ir, op, def) {
             self.generic(op);
         } else {

@@ -1,12 +1,23 @@
 //! Which declaration a name means, among nested scopes. `%r<N>` declares `%r0` to `%r{N-1}`, and takes
 //! no more room than one name.
 
-use ir_core::Attr;
+use std::borrow::Cow;
+
+use ir_core::{Attr, Name};
 use rustc_hash::FxHashMap;
 
 /// Gives a name that was put together a life as long as any text's.
 pub(crate) fn interned(name: &str) -> &'static str {
-    Attr::string(name).as_str().unwrap_or_default()
+    str::from_utf8(Name::new(name).as_bytes()).unwrap_or_default()
+}
+
+/// The text of a string that is a name or a keyword. Like the name of a symbol, it is never freed.
+#[inline]
+pub(crate) fn word_of(attr: Attr) -> Option<&'static str> {
+    Some(match attr.as_str()? {
+        Cow::Borrowed(short) => short,
+        Cow::Owned(long) => interned(&long),
+    })
 }
 
 /// A place in `Names::declared`. Of two that are visible, the greater is the inner one.

@@ -108,7 +108,7 @@ fn is_alias(text: &str, kind: TokenKind) -> bool {
 
 /// Whether a carried op may be called `name`.
 pub(crate) fn is_op_name(name: &[u8]) -> bool {
-    ir_core::internal::is_bare_identifier(name)
+    ir_core::is_bare_identifier(name)
 }
 
 /// The verifier compares the holes with the op. This checks what they say of each other.

@@ -56,7 +56,6 @@ pub fn parse(context: &Context, source: &Source<'_>) -> Result<Ir, Error> {
 }
 
 /// The documents that follow each other in `source`. What is malformed stays with the last, for [`parse`] to report.
-#[doc(hidden)]
 pub fn documents<'a>(source: &'a Source<'_>) -> Vec<Source<'a>> {
     let mut stream = serde_json::Deserializer::from_str(source.text()).into_iter::<serde::de::IgnoredAny>();
     let mut starts = vec![0];

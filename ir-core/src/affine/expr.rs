@@ -140,14 +140,12 @@ impl AffineExpr {
 
     /// The number of nodes on the longest path to a leaf, so 1 for a leaf.
     #[inline]
-    #[doc(hidden)]
     pub fn depth(self) -> u32 {
         self.0.depth
     }
 
     /// The number of nodes, counting a shared one each time it occurs. It saturates.
     #[inline]
-    #[doc(hidden)]
     pub fn size(self) -> u32 {
         self.0.size
     }
@@ -166,7 +164,6 @@ impl AffineExpr {
 
     /// A divisor of every value of the expression. It is 0 only when the value is always 0.
     #[inline]
-    #[doc(hidden)]
     pub fn largest_known_divisor(self) -> i64 {
         self.0.divisor
     }
@@ -256,13 +253,11 @@ impl AffineExpr {
     }
 
     /// Adds `shift` to the position of every dimension at or after `first`.
-    #[doc(hidden)]
     pub fn shift_dims(self, first: u32, shift: u32) -> Self {
         self.substitute(&|expr| expr.as_dim().filter(|&at| at >= first).map(|at| Self::dim(at + shift)))
     }
 
     /// Adds `shift` to the position of every symbol at or after `first`.
-    #[doc(hidden)]
     pub fn shift_symbols(self, first: u32, shift: u32) -> Self {
         self.substitute(&|expr| expr.as_symbol().filter(|&at| at >= first).map(|at| Self::symbol(at + shift)))
     }

@@ -1,9 +1,12 @@
 //! Short ways to make and read the common attributes.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use crate::{
-    AffineMap, ApFloat, ApInt, Attr, AttrKind, Dense, DenseArray, EnumDef, IntegerSet, Location, Name, Signedness, Type,
+    AffineMap, ApFloat, ApInt, Attr, AttrKind, Dense, DenseArray, EnumDef, IntegerSet, Location, Name, Payload, Shared,
+    Signedness, Type,
 };
 
 /// Making attributes.
@@ -44,7 +47,7 @@ impl Attr {
 
     /// A string.
     pub fn string(text: impl AsRef<[u8]>) -> Attr {
-        Attr::new(AttrKind::String { bytes: text.as_ref(), ty: None })
+        Attr::new(AttrKind::String { bytes: Payload::new(text.as_ref()), ty: None })
     }
 
     /// `[items]`
@@ -95,7 +98,6 @@ impl Attr {
 
     /// This scalar as a constant of type `ty`: itself, or a splat if `ty` is a statically shaped
     /// vector or tensor.
-    #[doc(hidden)]
     pub fn spread_over(self, ty: Type) -> Option<Attr> {
         if ty.is_shaped() {
             (!ty.is_memref() && ty.has_static_shape()).then(|| Attr::dense(ty, &[self]))?
@@ -145,9 +147,12 @@ readers! {
     /// A float's value.
     as_float -> ApFloat = AttrKind::Float(value) => Some(*value);
     /// A string's bytes.
-    as_bytes -> &'static [u8] = AttrKind::String { bytes, .. } => Some(bytes);
-    /// A string that is UTF-8.
-    as_str -> &'static str = AttrKind::String { bytes, .. } => std::str::from_utf8(bytes).ok();
+    as_bytes -> Shared<'static> = AttrKind::String { bytes, .. } => Some(bytes.read());
+    /// A string that is UTF-8. A long one is copied.
+    as_str -> Cow<'static, str> = AttrKind::String { bytes, .. } => match bytes.inline() {
+        Some(short) => std::str::from_utf8(short).ok().map(Cow::Borrowed),
+        None => String::from_utf8(bytes.read().to_vec()).ok().map(Cow::Owned),
+    };
     /// The type that a type attribute holds.
     as_type -> Type = AttrKind::Type(ty) => Some(*ty);
     /// An array's items.
@@ -179,7 +184,6 @@ impl Attr {
 
     /// The one element of a splat. Any attribute that is not dense is returned as it is.
     #[inline]
-    #[doc(hidden)]
     pub fn splat_or_self(self) -> Option<Attr> {
         match self.as_dense() {
             Some(dense) => dense.is_splat().then(|| dense.element(0)),

@@ -1,7 +1,9 @@
 //! Packed numbers: `dense<...>` and `array<...>`.
 
+use std::ops::Deref;
+
 use crate::intern::keep;
-use crate::{ApFloat, ApInt, Attr, AttrKind, Signedness, Type};
+use crate::{ApFloat, ApInt, Attr, AttrKind, Payload, Shared, Signedness, Type};
 
 /// The integer, float or complex elements of a statically shaped type, in row-major order.
 ///
@@ -10,7 +12,7 @@ use crate::{ApFloat, ApInt, Attr, AttrKind, Signedness, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dense<'a> {
     ty: Type,
-    bytes: &'a [u8],
+    bytes: Payload<'a>,
 }
 
 /// The type of one number in an element: the element type, or a complex type's part.
@@ -22,6 +24,14 @@ fn number_size(number: Type) -> Option<usize> {
     Some(number.storage_width()?.div_ceil(8).max(1) as usize)
 }
 
+/// The bits of each number in the stored form of some elements.
+fn numbers_in(bytes: impl Deref<Target = [u8]>, element: Type) -> impl ExactSizeIterator<Item = ApInt> {
+    let number = number_type(element);
+    let width = number.storage_width().unwrap_or(0);
+    let size = number_size(number).unwrap_or(1);
+    (0..bytes.len() / size).map(move |index| ApInt::from_le_bytes(width, &bytes[index * size..][..size]))
+}
+
 fn number_attr(ty: Type, bits: ApInt) -> Attr {
     match ty.float_format() {
         Some(format) => Attr::float(ApFloat::from_int_bits(format, &bits)),
@@ -31,13 +41,11 @@ fn number_attr(ty: Type, bits: ApInt) -> Attr {
 
 impl<'a> Dense<'a> {
     /// The bytes that one element of type `element` takes, if dense data can hold it.
-    #[doc(hidden)]
     pub fn element_size(element: Type) -> Option<usize> {
         Some(number_size(number_type(element))? * if element.complex_part().is_some() { 2 } else { 1 })
     }
 
     /// Appends one number in the stored form.
-    #[doc(hidden)]
     pub fn push_number(bytes: &mut Vec<u8>, bits: &ApInt) {
         if bits.width() == 0 { bytes.push(0) } else { bits.write_le_bytes(bytes) }
     }
@@ -48,7 +56,12 @@ impl<'a> Dense<'a> {
     }
 
     /// The stored bytes: every element, or the one element of a splat.
-    pub fn bytes(self) -> &'a [u8] {
+    #[inline]
+    pub fn bytes(self) -> Shared<'a> {
+        self.bytes.read()
+    }
+
+    pub(super) fn payload(self) -> Payload<'a> {
         self.bytes
     }
 
@@ -74,9 +87,7 @@ impl<'a> Dense<'a> {
 
     /// The bits of each stored number. A complex element is two numbers.
     pub fn numbers(self) -> impl ExactSizeIterator<Item = ApInt> + 'a {
-        let number = number_type(self.ty.element_or_self());
-        let width = number.storage_width().unwrap_or(0);
-        self.bytes.chunks_exact(number_size(number).unwrap_or(1)).map(move |bytes| ApInt::from_le_bytes(width, bytes))
+        numbers_in(self.bytes(), self.ty.element_or_self())
     }
 
     /// The element at a row-major position. A complex one is an array of its two parts.
@@ -84,9 +95,9 @@ impl<'a> Dense<'a> {
         let element = self.ty.element_or_self();
         let size = Dense::element_size(element).unwrap_or(1);
         let start = if self.is_splat() { 0 } else { index * size };
-        let mut numbers = Dense { ty: self.ty, bytes: &self.bytes[start..start + size] }
-            .numbers()
-            .map(|bits| number_attr(number_type(element), bits));
+        let bytes = self.bytes();
+        let mut numbers =
+            numbers_in(&bytes[start..start + size], element).map(|bits| number_attr(number_type(element), bits));
         match (numbers.next(), numbers.next()) {
             (Some(real), Some(imaginary)) => Attr::array(&[real, imaginary]),
             (number, _) => number.expect("an element holds at least one number"),
@@ -94,7 +105,7 @@ impl<'a> Dense<'a> {
     }
 
     pub(super) fn keep(self) -> Dense<'static> {
-        Dense { ty: self.ty, bytes: keep(self.bytes) }
+        Dense { ty: self.ty, bytes: self.bytes.keep() }
     }
 }
 
@@ -115,12 +126,13 @@ impl Attr {
             bytes
         } else {
             let mut clean = Vec::with_capacity(bytes.len());
-            Dense { ty, bytes }.numbers().for_each(|bits| Dense::push_number(&mut clean, &bits));
+            numbers_in(bytes, element).for_each(|bits| Dense::push_number(&mut clean, &bits));
             masked = clean;
             &masked
         };
         let is_splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
-        Some(Attr::new(AttrKind::Dense(Dense { ty, bytes: if is_splat { &bytes[..size] } else { bytes } })))
+        let stored = if is_splat { &bytes[..size] } else { bytes };
+        Some(Attr::new(AttrKind::Dense(Dense { ty, bytes: Payload::new(stored) })))
     }
 
     /// Dense elements from the bits of each number: all of them, or one element's for a splat.

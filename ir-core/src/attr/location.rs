@@ -171,8 +171,7 @@ impl Location {
     }
 
     /// Facts about the whole tree under this location.
-    #[doc(hidden)]
-    pub fn summary(self) -> Summary {
+    pub(crate) fn summary(self) -> Summary {
         self.shared.0.summary
     }
 

@@ -13,10 +13,22 @@ pub use name::Name;
 
 use crate::carried::Template;
 use crate::intern::{compare_by_address, interner, keep};
-use crate::item::Summary;
-use crate::{AffineMap, ApFloat, ApInt, EnumDef, IntegerSet, Item, Opaque, ParametricDef, Type};
+use crate::item::{Holds, Summary};
+use crate::large::AnyStub;
+use crate::{AffineMap, ApFloat, ApInt, EnumDef, IntegerSet, Item, Opaque, ParametricDef, Payload, Type};
 
-/// A compile-time constant. Equal attributes are the same handle, and live until the process ends.
+/// A compile-time constant. Equal attributes are the same handle.
+///
+/// Dense elements and strings of more than 256 bytes are freed with the last [`Ir`](crate::Ir) that holds them, and
+/// reading them after that panics; see [`permanent`](crate::permanent). All else lives until the process ends.
+///
+/// ```
+/// use ir_core::{Attr, Type};
+///
+/// let pair = Attr::array(&[Attr::int(Type::I32, 7), Attr::string("seven")]);
+/// assert_eq!(pair.to_string(), r#"[7 : i32, "seven"]"#);
+/// assert_eq!(pair.as_array().unwrap()[0].as_i64(), Some(7));
+/// ```
 #[derive(Clone, Copy)]
 pub struct Attr(&'static AttrData);
 compare_by_address!(Attr);
@@ -42,7 +54,7 @@ pub enum AttrKind<'a> {
     /// `1.5 : f32`
     Float(ApFloat),
     /// `"text"`; the bytes need not be UTF-8.
-    String { bytes: &'a [u8], ty: Option<Type> },
+    String { bytes: Payload<'a>, ty: Option<Type> },
     /// A type used as an attribute.
     Type(Type),
     /// `[1, "two"]`
@@ -78,8 +90,7 @@ pub enum AttrKind<'a> {
     /// An attribute of a dialect that is not registered.
     Opaque { opaque: Opaque<'a>, ty: Option<Type> },
     /// What a [carried](crate::Op::is_carried) op has in place of properties.
-    #[doc(hidden)]
-    Carried(&'a Template),
+    Carried(Payload<'a, Template>),
 }
 
 interner!(static ATTRS: AttrData);
@@ -90,7 +101,7 @@ impl AttrKind<'_> {
             Self::Unit => AttrKind::Unit,
             Self::Integer { ty, ref value } => AttrKind::Integer { ty, value: value.clone() },
             Self::Float(value) => AttrKind::Float(value),
-            Self::String { bytes, ty } => AttrKind::String { bytes: keep(bytes), ty },
+            Self::String { bytes, ty } => AttrKind::String { bytes: bytes.keep(), ty },
             Self::Type(ty) => AttrKind::Type(ty),
             Self::Array(items) => AttrKind::Array(keep(items)),
             Self::Dictionary(entries) => AttrKind::Dictionary(keep(entries)),
@@ -108,7 +119,7 @@ impl AttrKind<'_> {
             Self::Enum { def, value } => AttrKind::Enum { def, value },
             Self::Dialect { def, parameters, ty } => AttrKind::Dialect { def, parameters: keep(parameters), ty },
             Self::Opaque { opaque, ty } => AttrKind::Opaque { opaque: opaque.keep(), ty },
-            Self::Carried(template) => AttrKind::Carried(Box::leak(Box::new(template.clone()))),
+            Self::Carried(template) => AttrKind::Carried(template.keep()),
         }
     }
 
@@ -137,11 +148,21 @@ impl AttrKind<'_> {
             Self::Dictionary(entries) => entries.iter().for_each(|&(_, value)| visit(value.into())),
             Self::Distinct { referenced, .. } => visit(referenced.into()),
             Self::Opaque { opaque, .. } => opaque.mentions().iter().for_each(|mention| visit(mention.target())),
-            Self::Carried(template) => template.mentions().for_each(|(_, target)| visit(target)),
+            Self::Carried(template) => template.read().mentions().for_each(|(_, target)| visit(target)),
             _ => {}
         }
         if let Some(ty) = self.ty() {
             visit(ty.into());
+        }
+    }
+
+    /// What stands for its own data, if that is large.
+    pub(crate) fn stub(&self) -> Option<&'static dyn AnyStub> {
+        match *self {
+            Self::String { bytes, .. } => bytes.stub(),
+            Self::Dense(dense) => dense.payload().stub(),
+            Self::Carried(template) => template.stub(),
+            _ => None,
         }
     }
 
@@ -153,10 +174,13 @@ impl AttrKind<'_> {
             Self::Dialect { def, .. } if def.alias_stem().is_some() => Summary::NOTABLE,
             Self::Location(location) => location.summary(),
             Self::Opaque { opaque, .. } => opaque.summary(),
-            Self::Carried(template) => template.summary(),
+            Self::Carried(template) => template.read().own_summary(),
             Self::SymbolRef { .. } => Summary::SYMBOL,
             _ => Summary::LEAF,
         };
+        if self.stub().is_some() {
+            summary.holds |= Holds::LARGE;
+        }
         self.for_each_child(&mut |child| summary.include(child));
         if let Self::Opaque { .. } | Self::Carried(_) = self { summary.aliased() } else { summary }
     }

@@ -6,21 +6,28 @@ use std::fmt;
 
 use crate::{Attr, AttrKind};
 
-/// An interned string: a dictionary key, a symbol's name or a file name. It sorts by its bytes.
+/// An interned string: a dictionary key, a symbol's name or a file name. It sorts by its bytes, and
+/// lives until the process ends, however long it is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name(Attr);
 
 impl Name {
     /// The name with these bytes, which need not be UTF-8.
     pub fn new(text: impl AsRef<[u8]>) -> Name {
-        Name(Attr::string(text))
+        Name::pin(Attr::string(text))
+    }
+
+    fn pin(string: Attr) -> Name {
+        let name = Name(string);
+        name.as_bytes();
+        name
     }
 
     /// The name that a string attribute holds.
     pub fn from_attr(attr: Attr) -> Option<Name> {
         match attr.kind() {
-            AttrKind::String { ty: None, .. } => Some(Name(attr)),
-            AttrKind::String { bytes, .. } => Some(Name::new(bytes)),
+            AttrKind::String { ty: None, .. } => Some(Name::pin(attr)),
+            AttrKind::String { bytes, .. } => Some(Name::new(bytes.read())),
             _ => None,
         }
     }
@@ -28,7 +35,10 @@ impl Name {
     /// The exact bytes.
     #[inline]
     pub fn as_bytes(self) -> &'static [u8] {
-        self.0.as_bytes().unwrap_or_default()
+        match self.0.kind() {
+            AttrKind::String { bytes, .. } => bytes.pinned(),
+            _ => &[],
+        }
     }
 
     /// The text, with U+FFFD for bytes that are not UTF-8.

@@ -97,7 +97,6 @@ impl OpDefBuilder {
     }
 
     /// Says that a part of its definition is code that cannot run here, which also decides `traits`.
-    #[doc(hidden)]
     pub fn partly_known(self, traits: Traits) -> Self {
         self.edit(|def| {
             def.is_partly_known = true;

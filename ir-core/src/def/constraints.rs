@@ -38,9 +38,8 @@ impl TypeConstraint {
     }
 
     /// Whether a format should refuse `ty` as soon as it reads it.
-    #[doc(hidden)]
     #[inline]
-    pub fn refuses_on_sight(&self, ty: Type) -> bool {
+    pub(crate) fn refuses_on_sight(&self, ty: Type) -> bool {
         self.is_eager && !self.accepts(ty)
     }
 
@@ -120,7 +119,6 @@ pub enum AttrSyntax {
 
 impl AttrSyntax {
     /// The syntax under `qualified(...)`, which leaves no name out.
-    #[doc(hidden)]
     #[inline]
     pub fn qualified(self) -> Self {
         match self {

@@ -129,8 +129,7 @@ impl Dialect {
     }
 
     /// Whether it lets `op`, of a callee's body, be copied to `call`.
-    #[doc(hidden)]
-    pub fn allows_inlining(&self, ir: &Ir, op: Op, call: Op) -> bool {
+    pub(crate) fn allows_inlining(&self, ir: &Ir, op: Op, call: Op) -> bool {
         (self.inline_rule)(ir, op, call)
     }
 
@@ -166,7 +165,6 @@ impl Dialect {
     }
 
     /// The constant op for `value` as a `ty`, if the dialect has one.
-    #[doc(hidden)]
     pub fn materialize(&self, value: Attr, ty: Type, location: Location) -> Option<OpState> {
         (self.materialize)(value, ty, location)
     }

@@ -75,7 +75,6 @@ impl EnumDef {
     }
 
     /// Writes the name of a case, or of each flag. A name that is no bare word is quoted.
-    #[doc(hidden)]
     pub fn write(&self, out: &mut String, value: u64) {
         let write_name = |out: &mut String, name: &str| crate::text::write_name(out, name.as_bytes());
         match (self.separator, value) {

@@ -1,15 +1,19 @@
 //! The table syntax for ops.
 
-/// Declares ops. Each row gives a view type with `NAME`, `at(location)` and one accessor per part,
+/// Declares ops. Each row gives a view type with `NAME`, one accessor per part and a builder,
 /// and the table gives a constant that lists the names.
 ///
 /// A part marked `[?]` is optional and one marked `[*]` variadic. Every section may be left out;
 /// the closure adds what the row does not say, and may hand the builder to a function that several
 /// ops share.
 ///
+/// `View::build` takes the operands and then the successors: a value, an `Option` or a slice for each group. The
+/// builder that it gives has a method named after each result, property and region, and `at(location)` ends it.
+/// Results that can be inferred, properties that have a default and empty regions may be left out.
+///
 /// ```
 /// use ir_core::constraints::{ANY, I64_ATTR, INDEX};
-/// use ir_core::{Traits, ops};
+/// use ir_core::{Attr, Location, OpState, Traits, Type, Value, ops};
 ///
 /// ops! {
 ///     pub const OPS;
@@ -24,6 +28,10 @@
 ///
 /// assert_eq!(OPS, [Pick::NAME]);
 /// assert_eq!(Pick::NAME.def().operands()[1].name(), "choices");
+///
+/// fn pick_one(position: Value, choices: &[Value], location: Location) -> OpState {
+///     Pick::build(position, choices).chosen(Type::F32).likely(Attr::int(Type::I64, 0)).at(location)
+/// }
 /// ```
 #[macro_export]
 macro_rules! ops {
@@ -48,8 +56,9 @@ macro_rules! ops {
             $visibility struct $view($crate::Op);
 
             #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::enum_variant_names, clippy::wrong_self_convention)]
+            #[allow(clippy::too_many_arguments, clippy::should_implement_trait)]
             const _: () = {
-                static KIND: $crate::internal::OpKind = $crate::internal::OpKind::new($name, |op| {
+                static KIND: $crate::OpKind = $crate::OpKind::new($name, |op| {
                     let describe: fn($crate::OpDefBuilder) -> $crate::OpDefBuilder = $describe;
                     describe(op
                         $($(.operand(stringify!($operand), $crate::__op_part!(arity $($operand_arity)?), $operand_constraint))*)?
@@ -76,11 +85,47 @@ macro_rules! ops {
                         $crate::OpState::new(Self::NAME, location)
                     }
 
+                    /// Starts a new op of this kind from its operands and successors. See `ops!`.
+                    #[inline]
+                    pub fn build(
+                        $($($operand: $crate::__op_part!(type $crate::Value, $($operand_arity)?),)*)?
+                        $($($successor: $crate::__op_part!(type $crate::Block, $($successor_arity)?),)*)?
+                    ) -> Builder {
+                        Builder($crate::internal::Draft::new(
+                            Self::NAME,
+                            &[$($($crate::__op_part!(slice $operand, $($operand_arity)?)),*)?],
+                            &[$($($crate::__op_part!(slice $successor, $($successor_arity)?)),*)?],
+                        ))
+                    }
+
                     $($($crate::__op_part!(group $operand, operand_group, OperandNumber, Value, $($operand_arity)?);)*)?
                     $($($crate::__op_part!(group $result, result_group, ResultNumber, Value, $($result_arity)?);)*)?
                     $($($crate::__op_part!(property $property, PropertyNumber, $($property_arity)?);)*)?
                     $($($crate::__op_part!(group $region, region_group, RegionNumber, Region, $($region_arity)?);)*)?
                     $($($crate::__op_part!(group $successor, successor_group, SuccessorNumber, Block, $($successor_arity)?);)*)?
+                }
+
+                /// A new op, with a method for each result, property and region.
+                #[must_use]
+                pub struct Builder($crate::internal::Draft);
+
+                impl Builder {
+                    /// The finished description, for a rewriter to insert.
+                    #[inline]
+                    pub fn at(self, location: $crate::Location) -> $crate::OpState {
+                        self.0.finish(location)
+                    }
+
+                    $($($crate::__op_part!(set $result, set_results, ResultNumber, Type, $($result_arity)?);)*)?
+                    $($($crate::__op_part!(set $region, set_regions, RegionNumber, Region, $($region_arity)?);)*)?
+                    $($(
+                        /// Sets this property.
+                        #[inline]
+                        pub fn $property(mut self, value: impl $crate::PropertyValue) -> Self {
+                            self.0.set_property(PropertyNumber::$property as usize, value.into_property());
+                            self
+                        }
+                    )*)?
                 }
 
                 impl $crate::OpView for $view {
@@ -113,6 +158,20 @@ macro_rules! __op_part {
     };
     (arity *) => {
         $crate::Arity::Variadic
+    };
+    (type $item:ty,) => { $item };
+    (type $item:ty, ?) => { Option<$item> };
+    (type $item:ty, *) => { &[$item] };
+    (slice $given:ident,) => { ::std::slice::from_ref(&$given) };
+    (slice $given:ident, ?) => { $given.as_slice() };
+    (slice $given:ident, *) => { $given };
+    (set $name:ident, $set:ident, $number:ident, $item:ident, $($arity:tt)?) => {
+        /// Sets this part.
+        #[inline]
+        pub fn $name(mut self, given: $crate::__op_part!(type $crate::$item, $($arity)?)) -> Self {
+            self.0.$set($number::$name as usize, $crate::__op_part!(slice given, $($arity)?));
+            self
+        }
     };
     (group $name:ident, $get:ident, $number:ident, $item:ident,) => {
         #[doc = concat!("Its `", stringify!($name), "`.")]

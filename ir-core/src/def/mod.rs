@@ -49,9 +49,8 @@ macro_rules! hook {
 }
 
 /// The hand-written parts of a definition.
-#[doc(hidden)]
 #[derive(Default)]
-#[allow(clippy::type_complexity, reason = "each signature stands once, here")]
+#[allow(clippy::type_complexity, missing_docs, reason = "each signature stands once, here")]
 pub struct Hooks {
     pub parse: Option<hook!((&mut OpParser<'_>, &mut OpState) -> ParseResult<()>)>,
     pub print: Option<hook!((&mut OpPrinter<'_>, &Ir, Op))>,
@@ -185,7 +184,6 @@ impl OpDef {
 
     /// Its canonicalization patterns.
     #[inline]
-    #[doc(hidden)]
     pub fn patterns(&self) -> &[Pattern] {
         &self.patterns
     }
@@ -198,8 +196,7 @@ impl OpDef {
     }
 }
 
-/// For the parser, the printer and the verifier.
-#[doc(hidden)]
+/// What the parser, the printer and the verifier ask.
 impl OpDef {
     /// Whether it has `traits`, or nothing here can tell.
     #[inline]
@@ -208,32 +205,34 @@ impl OpDef {
     }
 
     /// Whether a type rule that has no answer means "unknown", and not "invalid".
-    pub fn is_partly_known(&self) -> bool {
+    pub(crate) fn is_partly_known(&self) -> bool {
         self.is_partly_known
     }
 
     #[inline]
-    pub fn format(&self) -> Option<&Format> {
+    pub(crate) fn format(&self) -> Option<&Format> {
         self.format.as_ref()
     }
 
     #[inline]
-    pub fn hooks(&self) -> &Hooks {
+    pub(crate) fn hooks(&self) -> &Hooks {
         &self.hooks
     }
 
+    /// The number of the property that holds the size of each operand group, if it needs one.
     #[inline]
     pub fn operand_segments(&self) -> Option<usize> {
         self.operand_segments
     }
 
+    /// The same for its results.
     #[inline]
     pub fn result_segments(&self) -> Option<usize> {
         self.result_segments
     }
 
     #[inline]
-    pub fn sorted_properties(&self) -> impl Iterator<Item = (usize, &PropertySpec)> {
+    pub(crate) fn sorted_properties(&self) -> impl Iterator<Item = (usize, &PropertySpec)> {
         self.property_order.iter().map(|&index| (index, &self.properties[index]))
     }
 

@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 
 use super::{OpDef, OpDefBuilder};
 use crate::intern::{compare_by_address, interner, keep};
-use crate::{Diagnostic, Op};
+use crate::{Diagnostic, Op, permanent};
 
 /// The static home of a definition, which is built on first use so that start-up costs nothing.
-/// [`ops!`](crate::ops) declares these.
-#[doc(hidden)]
+/// [`ops!`](crate::ops) declares these; write one yourself for a family of ops that need no views.
 pub struct OpKind {
     name: &'static str,
     /// The name as it was written, which for an unregistered op need not be UTF-8.
@@ -20,6 +19,7 @@ pub struct OpKind {
 }
 
 impl OpKind {
+    /// The op called `name`. `describe` runs once, when the definition is first needed.
     pub const fn new(name: &'static str, describe: fn(OpDefBuilder) -> OpDefBuilder) -> Self {
         Self { name, bytes: name.as_bytes(), describe: Some(describe), def: OnceLock::new() }
     }
@@ -29,6 +29,7 @@ impl OpKind {
         Self { name, bytes: keep(bytes), describe: None, def: OnceLock::new() }
     }
 
+    /// The handle by which ops of this kind are made and recognized.
     pub const fn name(&'static self) -> OpName {
         OpName(self)
     }
@@ -36,7 +37,7 @@ impl OpKind {
     #[cold]
     fn build(&self) -> OpDef {
         let Some(describe) = self.describe else { return OpDef::default() };
-        let def = describe(OpDefBuilder::new()).finish();
+        let def = permanent(|| describe(OpDefBuilder::new()).finish());
         def.unwrap_or_else(|problem| panic!("the definition of `{}` is malformed: {problem}", self.name))
     }
 }
@@ -110,7 +111,7 @@ impl OpDeclaration {
     /// # Errors
     /// Says what is wrong with the definition; another may then be tried.
     pub fn define(&self, describe: impl FnOnce(OpDefBuilder) -> OpDefBuilder) -> Result<(), Diagnostic> {
-        let def = describe(OpDefBuilder::new()).finish().map_err(Diagnostic::error)?;
+        let def = permanent(|| describe(OpDefBuilder::new()).finish()).map_err(Diagnostic::error)?;
         self.0.0.def.set(Box::new(def)).map_err(|_| Diagnostic::error("it is already defined or in use"))
     }
 }

@@ -52,7 +52,6 @@ pub struct ParametricDef {
     compiled: OnceLock<Result<ParameterFormat, String>>,
 }
 
-#[doc(hidden)]
 impl Type {
     /// Whether it is a dialect's type that may implement the C++ interface called `name`.
     pub fn might_implement(self, name: &str) -> bool {
@@ -168,7 +167,6 @@ impl ParametricDef {
     }
 
     /// Names the interfaces that it implements in code that cannot run here.
-    #[doc(hidden)]
     pub const fn with_foreign_interfaces(mut self, names: &'static [&'static str]) -> Self {
         self.foreign_interfaces = names;
         self
@@ -299,7 +297,6 @@ impl ParametricDef {
     }
 
     /// The number of the parameter that holds an attribute's `: type`.
-    #[doc(hidden)]
     pub fn own_type(&self) -> Option<usize> {
         self.parameters.iter().position(|parameter| parameter.is_own_type)
     }
@@ -313,8 +310,7 @@ impl ParametricDef {
         self.compiled().map_or_else(|| parser.at("<"), |format| format.starts(parser))
     }
 
-    #[doc(hidden)]
-    pub fn parse(&self, parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
+    pub(crate) fn parse(&self, parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
         let start = parser.position();
         let values = match (self.syntax, self.compiled()) {
             (Syntax::Hooks(parse, _), _) => parse(parser)?,

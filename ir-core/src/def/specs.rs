@@ -45,7 +45,6 @@ impl ValueSpec {
 
     /// For a list of lists: the number of the property that holds the length of each.
     #[inline]
-    #[doc(hidden)]
     pub fn inner_sizes(&self) -> Option<usize> {
         self.inner_sizes
     }
@@ -96,7 +95,6 @@ impl PropertySpec {
 
     /// Its name, interned.
     #[inline]
-    #[doc(hidden)]
     pub fn key(&self) -> Name {
         self.key
     }

@@ -28,7 +28,6 @@ pub enum Derivation {
     Rule(usize),
 }
 
-#[doc(hidden)]
 impl OpDef {
     pub(crate) fn part(&self, name: &str) -> Option<Part> {
         let operand = self.operands.iter().position(|spec| spec.name == name).map(Part::Operand);
@@ -36,7 +35,7 @@ impl OpDef {
         operand.or_else(result).or_else(|| self.property_index(name).map(Part::Property))
     }
 
-    pub fn part_name(&self, part: Part) -> &'static str {
+    pub(crate) fn part_name(&self, part: Part) -> &'static str {
         match part {
             Part::Operand(group) => self.operands[group].name,
             Part::Result(group) => self.results[group].name,
@@ -98,7 +97,7 @@ impl OpDef {
 
     /// Takes one step. `count` is how many values `target` has, and `type_of` gives a part's first type.
     #[inline]
-    pub fn derive(
+    pub(crate) fn derive(
         &self,
         (target, derivation): (Part, Derivation),
         count: usize,

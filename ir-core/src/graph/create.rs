@@ -15,7 +15,6 @@ use crate::{Attr, AttrKind, Location, Name, OpName, Type};
 const BODY_ZONE_PAGES: usize = 16;
 
 /// What [`Ir::begin_op`] replaced.
-#[doc(hidden)]
 pub struct OuterZone(ZoneId);
 
 impl Ir {
@@ -38,9 +37,8 @@ impl Ir {
     }
 
     /// Like [`insert`](Self::insert), but infers no results and adds no regions.
-    #[doc(hidden)]
     #[inline]
-    pub fn insert_exact(&mut self, point: InsertPoint, state: &mut OpState) -> Op {
+    pub(crate) fn insert_exact(&mut self, point: InsertPoint, state: &mut OpState) -> Op {
         let op = self.allocate_op(point.block(self).zone(self), state);
         self.attach_op(op, point);
         op
@@ -68,6 +66,7 @@ impl Ir {
 
     pub(super) fn allocate_op(&mut self, zone: ZoneId, state: &mut OpState) -> Op {
         state.fill_in_properties();
+        self.hold_parts(state);
         if !state.name.def().is_registered() {
             self.may_have_carried_ops |=
                 state.property_at(0).is_some_and(|attr| matches!(attr.kind(), AttrKind::Carried(_)));
@@ -150,7 +149,6 @@ impl Ir {
     }
 
     /// Says that what is made until [`end_op`](Self::end_op) will lie inside a new `name` op.
-    #[doc(hidden)]
     #[inline]
     pub fn begin_op(&mut self, name: OpName) -> OuterZone {
         let outer = self.zone;
@@ -158,8 +156,8 @@ impl Ir {
         OuterZone(outer)
     }
 
-    #[doc(hidden)]
     #[inline]
+    /// Ends what [`begin_op`](Self::begin_op) began.
     pub fn end_op(&mut self, outer: OuterZone) {
         self.zone = outer.0;
     }
@@ -192,6 +190,8 @@ impl Ir {
 
     /// Adds an argument after the others.
     pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        self.hold(ty);
+        self.hold_location(location);
         let value = self.allocate_value(block.zone(self), ty, Owner::Block(block), block.arguments(self).len());
         let data = self.block_data_mut(block);
         data.arguments.push(value);
@@ -201,7 +201,6 @@ impl Ir {
 
     /// Adds a result that the state of `op` could not have, as only the text after the op tells of it. A parser
     /// cannot make the op anew, since it holds on to the handle.
-    #[doc(hidden)]
     pub fn add_result(&mut self, op: Op, ty: Type) {
         let index = op.results(self).len();
         let result = self.allocate_value(op.zone(self), ty, Owner::Op(op), index);
@@ -211,17 +210,15 @@ impl Ir {
     }
 
     /// A value that nothing defines, to stand in for one that is not made yet.
-    #[doc(hidden)]
-    pub fn create_placeholder(&mut self, ty: Type) -> Value {
+    pub(crate) fn create_placeholder(&mut self, ty: Type) -> Value {
         self.allocate_value(self.zone, ty, Owner::Nobody, 0)
     }
 }
 
 impl OpState {
     /// The first of `entries` whose key it already has, with another value.
-    #[doc(hidden)]
     #[inline]
-    pub fn contradicted_key(&self, entries: &[(Name, Attr)]) -> Option<Name> {
+    pub(crate) fn contradicted_key(&self, entries: &[(Name, Attr)]) -> Option<Name> {
         if entries.is_empty() {
             return None;
         }
@@ -235,9 +232,8 @@ impl OpState {
     }
 
     /// The first key that two of its attributes have, with different values.
-    #[doc(hidden)]
     #[inline]
-    pub fn repeated_key(&self) -> Option<Name> {
+    pub(crate) fn repeated_key(&self) -> Option<Name> {
         if self.attributes.is_sorted_by(|left, right| left.0 < right.0) {
             return None;
         }

@@ -120,6 +120,7 @@ impl Clone for Ir {
             open_body_zone: self.open_body_zone,
             root: self.root.renumbered(&new),
             resources: Arc::new(self.resources().clone()),
+            holdings: Arc::new((*self.holdings).clone()),
             annotations: self.annotations.renumbered(&new),
             may_have_carried_ops: self.may_have_carried_ops,
             is_excerpt: self.is_excerpt,

@@ -96,8 +96,9 @@ impl Ir {
 impl Ir {
     /// Sets or clears the definition's property number `index`.
     pub fn set_property_at(&mut self, op: Op, index: usize, value: Option<Attr>) {
-        if value.is_some() {
+        if let Some(value) = value {
             check_property_number(op.name(self), index);
+            self.hold(value);
         }
         let Some(later) = index.checked_sub(1) else {
             self.op_data_mut(op).property = value;
@@ -125,17 +126,22 @@ impl Ir {
             return self.set_property_at(op, index, value);
         }
         let mut entries: Vec<_> = op.attributes(self).iter().copied().filter(|entry| entry.0 != name).collect();
-        entries.extend(value.map(|value| (Name::new(name), value)));
+        if let Some(value) = value {
+            self.hold(value);
+            entries.push((Name::new(name), value));
+        }
         self.extra_mut(op).attributes = (!entries.is_empty()).then(|| Attr::dictionary(&entries));
     }
 
     /// Changes where an op comes from.
     pub fn set_location(&mut self, op: Op, location: Location) {
+        self.hold_location(location);
         self.op_data_mut(op).location = location;
     }
 
     /// Changes where a block's argument comes from.
     pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
+        self.hold_location(location);
         let locations = &mut self.block_data_mut(block).argument_locations;
         let count = locations.len();
         *locations.get_mut(index).unwrap_or_else(|| lacks_argument(index, count)) = location;
@@ -143,6 +149,7 @@ impl Ir {
 
     /// Changes a value's type, whatever its users expect.
     pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.hold(ty);
         self.value_data_mut(value).ty = ty;
     }
 }
@@ -185,8 +192,7 @@ impl Ir {
 
     /// Removes the operands and successors of `op` and of all ops in it, so that ops which use each
     /// other can then be erased in any order. Until then they are not valid.
-    #[doc(hidden)]
-    pub fn drop_references(&mut self, op: Op) {
+    pub(crate) fn drop_references(&mut self, op: Op) {
         self.drop_operands(op);
         let Some(extra) = &mut self.op_data_mut(op).extra else { return };
         let regions = extra.regions.clone();

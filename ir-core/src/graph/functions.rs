@@ -3,7 +3,6 @@
 use super::{Ir, Op, Walk};
 use crate::Traits;
 
-#[doc(hidden)]
 impl Op {
     /// The function-like ops in this module and in the modules inside it, in order. Nothing in one
     /// refers to a value in another, so they can be worked on independently.
@@ -19,7 +18,7 @@ impl Op {
 
     /// Ops that can be read independently: its [`functions`](Self::functions) and the carried ops that look like
     /// them, but where a module holds many isolated ops, those as they are, so that little is left outside them.
-    pub fn work_units(self, ir: &Ir) -> Vec<Op> {
+    pub(crate) fn work_units(self, ir: &Ir) -> Vec<Op> {
         const MANY: usize = 64;
         if !self.holds_work_units(ir) {
             return Vec::new();
@@ -46,7 +45,7 @@ impl Op {
     }
 
     /// Whether it is function-like and only modules are around it, as for the ops of [`functions`](Self::functions).
-    pub fn is_listed_function(self, ir: &Ir) -> bool {
+    pub(crate) fn is_listed_function(self, ir: &Ir) -> bool {
         self.def(ir).is_function_like() && self.ancestors(ir).all(|ancestor| ancestor.has(ir, Traits::SYMBOL_TABLE))
     }
 }

@@ -92,7 +92,7 @@ struct Mentions {
     seen: FxHashSet<Item>,
     dense_keys: Vec<Name>,
     /// The words of all text in an unknown syntax.
-    words: FxHashSet<&'static str>,
+    words: FxHashSet<String>,
 }
 
 impl Mentions {
@@ -132,7 +132,8 @@ impl Mentions {
                 self.dense_keys.push(key);
             }
             if let Some(text) = item.unknown_text() {
-                self.words.extend(text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)));
+                let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c));
+                self.words.extend(words.map(String::from));
             }
             item.for_each_child(&mut |child| pending.push(child));
         }

@@ -8,9 +8,11 @@ mod block;
 mod clone;
 mod create;
 mod data;
+mod draft;
 mod duplicate;
 mod edit;
 mod functions;
+mod holding;
 mod import;
 mod layout;
 mod misuse;
@@ -33,7 +35,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use clone::Mapping;
+pub use create::OuterZone;
 use data::{BlockData, OpData, RegionData, ValueData};
+pub use draft::{Draft, PropertyValue};
 pub use layout::InsertPoint;
 pub(crate) use record::OpRecord;
 pub use side_table::{Handle, SideTable};
@@ -46,6 +50,7 @@ pub use walk::Walk;
 
 use crate::annotations::Annotations;
 use crate::builtin::Module;
+use crate::large::Holdings;
 use crate::{Context, Location, Resources, SymbolTables};
 
 /// A short list of values.
@@ -118,6 +123,8 @@ pub struct Ir {
     open_body_zone: Option<ZoneId>,
     root: Option<Op>,
     resources: Arc<Resources>,
+    /// Shared with the parts of it that threads work on.
+    holdings: Arc<Holdings>,
     annotations: Annotations,
     /// Whether a carried op was ever made in it.
     may_have_carried_ops: bool,
@@ -128,14 +135,14 @@ pub struct Ir {
 impl Ir {
     /// A program that holds an empty module.
     pub fn new(context: &Context) -> Ir {
-        let mut ir = Ir::with_storage(context.clone(), Storage::new(Tables::default(), None));
+        let mut ir = Ir::with_storage(context.clone(), Storage::new(Tables::default(), None), Arc::default());
         let module = ir.create_op(Module::at(Location::UNKNOWN));
         ir.append_block(module.region(&ir, 0));
         ir.root = Some(module);
         ir
     }
 
-    fn with_storage(context: Context, storage: Storage) -> Ir {
+    fn with_storage(context: Context, storage: Storage, holdings: Arc<Holdings>) -> Ir {
         Ir {
             context,
             storage,
@@ -143,6 +150,7 @@ impl Ir {
             open_body_zone: None,
             root: None,
             resources: Arc::default(),
+            holdings,
             annotations: Annotations::default(),
             may_have_carried_ops: false,
             is_excerpt: false,
@@ -190,9 +198,8 @@ impl Ir {
     }
 }
 
-#[doc(hidden)]
 impl Ir {
-    pub fn may_have_carried_ops(&self) -> bool {
+    pub(crate) fn may_have_carried_ops(&self) -> bool {
         self.may_have_carried_ops
     }
 
@@ -201,15 +208,15 @@ impl Ir {
         self.is_excerpt
     }
 
-    pub fn mark_as_excerpt(&mut self) {
+    pub(crate) fn mark_as_excerpt(&mut self) {
         self.is_excerpt = true;
     }
 
-    pub fn annotations(&self) -> &Annotations {
+    pub(crate) fn annotations(&self) -> &Annotations {
         &self.annotations
     }
 
-    pub fn annotations_mut(&mut self) -> &mut Annotations {
+    pub(crate) fn annotations_mut(&mut self) -> &mut Annotations {
         &mut self.annotations
     }
 }

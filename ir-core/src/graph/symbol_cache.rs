@@ -3,7 +3,6 @@
 use super::{Ir, Op};
 use crate::{Attr, Name, SymbolTables};
 
-#[doc(hidden)]
 impl Ir {
     /// The op that `@name` means in `user`. The tables are kept from call to call, and read again when the answer
     /// has been erased, moved or renamed since, or when there is none.

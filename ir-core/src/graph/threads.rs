@@ -11,14 +11,13 @@ use super::{Ir, Op};
 use crate::threads::map_in_parallel;
 
 /// Building parts of one program on several threads.
-#[doc(hidden)]
 impl Ir {
     /// An `Ir` with nothing in it, whose handles will stay valid when this one [absorbs](Self::absorb) it.
-    pub fn new_fragment(&self) -> Ir {
-        Ir::with_storage(self.context.clone(), Storage::new(self.storage.tables.sibling(), None))
+    pub(crate) fn new_fragment(&self) -> Ir {
+        Ir::with_storage(self.context.clone(), Storage::new(self.storage.tables.sibling(), None), self.holdings.clone())
     }
 
-    pub fn absorb(&mut self, mut fragment: Ir) {
+    pub(crate) fn absorb(&mut self, mut fragment: Ir) {
         self.may_have_carried_ops |= fragment.may_have_carried_ops;
         for zone in 0..fragment.storage.zones.len() as ZoneId {
             let id = if zone == ROOT_ZONE { ROOT_ZONE } else { self.storage.zones.len() as ZoneId };
@@ -27,7 +26,7 @@ impl Ir {
     }
 
     /// How many threads to read it with. For a small program, starting one costs more than it saves.
-    pub fn threads_worth_using(&self) -> usize {
+    pub(crate) fn threads_worth_using(&self) -> usize {
         const FEWEST_PAGES: usize = 15;
         if self.storage.outer.is_some() || self.storage.tables.ops.page_count() < FEWEST_PAGES {
             1
@@ -37,7 +36,7 @@ impl Ir {
     }
 
     /// Whether what is made now belongs to no function's body.
-    pub fn is_outside_functions(&self) -> bool {
+    pub(crate) fn is_outside_functions(&self) -> bool {
         self.zone == ROOT_ZONE
     }
 }
@@ -81,8 +80,10 @@ impl Ir {
             let empty = self.storage.tables.sibling();
             let outer = Arc::new(std::mem::replace(&mut self.storage.tables, empty));
             let new_worker = || {
-                let mut ir = Ir::with_storage(self.context.clone(), Storage::new(outer.sibling(), Some(outer.clone())));
-                (ir.root, ir.resources) = (self.root, self.resources.clone());
+                let storage = Storage::new(outer.sibling(), Some(outer.clone()));
+                let mut ir = Ir::with_storage(self.context.clone(), storage, self.holdings.clone());
+                ir.root = self.root;
+                ir.resources = self.resources.clone();
                 ir.may_have_carried_ops = self.may_have_carried_ops;
                 ir
             };

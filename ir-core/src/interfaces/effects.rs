@@ -76,8 +76,7 @@ impl Op {
     /// so only two kinds are believed: one that is isolated, as a function is, and a terminator, whose regions
     /// tell its parent how to combine results.
     #[inline]
-    #[doc(hidden)]
-    pub fn may_run_regions(self, ir: &Ir) -> bool {
+    pub(crate) fn may_run_regions(self, ir: &Ir) -> bool {
         let traits = self.def(ir).traits();
         !self.regions(ir).is_empty()
             && (traits.intersects(Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE)
@@ -135,8 +134,7 @@ impl Op {
     }
 
     /// The same, leaving aside the ops in its regions.
-    #[doc(hidden)]
-    pub fn is_speculatable_itself(self, ir: &Ir) -> bool {
+    pub(crate) fn is_speculatable_itself(self, ir: &Ir) -> bool {
         let def = self.def(ir);
         match &def.hooks().speculatable {
             Some(test) => test(ir, self),
@@ -156,8 +154,7 @@ impl Op {
     }
 
     /// Whether each of its own `effects` is a read, or concerns memory that it allocates itself.
-    #[doc(hidden)]
-    pub fn leaves_no_trace(self, ir: &Ir, effects: &[Effect]) -> bool {
+    pub(crate) fn leaves_no_trace(self, ir: &Ir, effects: &[Effect]) -> bool {
         let is_own = |value: Value| value.op(ir) == Some(self) && effects.contains(&EffectKind::Allocate.on(value));
         effects.iter().all(|effect| effect.kind == EffectKind::Read || effect.value.is_some_and(is_own))
     }

@@ -27,7 +27,6 @@ pub trait SlotAccess: Sync {
     fn access(&self, ir: &Ir, op: Op, slot: Value) -> Option<SlotUse>;
 }
 
-#[doc(hidden)]
 impl Region {
     /// Whether running it may leave more memory on the stack. A loop does not count as giving any back, although
     /// it is an allocation scope: once it is lowered to branches, it does not.

@@ -18,5 +18,4 @@ pub use control_flow::{Branch, FlowTarget, FlowTargets, Loop, RegionExit, Region
 pub use effects::{Effect, EffectKind, Effects};
 pub use known_results::KnownResults;
 pub use memory_slots::{SlotAccess, SlotAllocation, SlotUse};
-#[doc(hidden)]
 pub use shared_check::{Memo, SharedCheck};

@@ -4,6 +4,8 @@ mod opaque;
 mod recursion;
 mod summary;
 
+use std::borrow::Cow;
+
 pub use opaque::{Mention, Opaque, alias_names};
 pub use summary::{Holds, Summary};
 
@@ -68,17 +70,18 @@ impl Item {
     }
 
     /// The text of an opaque item or of a carried op.
-    #[doc(hidden)]
-    pub fn unknown_text(self) -> Option<&'static str> {
+    pub(crate) fn unknown_text(self) -> Option<Cow<'static, str>> {
         match self {
-            Item::Attr(attr) if let AttrKind::Carried(template) = attr.kind() => Some(&template.text),
-            _ => self.as_opaque().map(|opaque| opaque.body()),
+            Item::Attr(attr) if let AttrKind::Carried(template) = attr.kind() => Some(match template.inline() {
+                Some(short) => Cow::Borrowed(&short.text),
+                None => Cow::Owned(template.read().text.clone()),
+            }),
+            _ => self.as_opaque().map(|opaque| Cow::Borrowed(opaque.body())),
         }
     }
 
     /// The stem of the alias under which MLIR prints this item, such as `map`.
-    #[doc(hidden)]
-    pub fn alias_stem(self) -> Option<&'static str> {
+    pub(crate) fn alias_stem(self) -> Option<&'static str> {
         match self {
             Item::Type(ty) => match ty.kind() {
                 TypeKind::Tuple(members) if members.len() > Type::LONGEST_INLINE_TUPLE => Some("tuple"),
@@ -97,9 +100,8 @@ impl Item {
     }
 
     /// Facts about the whole tree under this item.
-    #[doc(hidden)]
     #[inline]
-    pub fn summary(self) -> Summary {
+    pub(crate) fn summary(self) -> Summary {
         match self {
             Item::Type(ty) => ty.summary(),
             Item::Attr(attr) => attr.summary(),

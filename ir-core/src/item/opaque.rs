@@ -17,8 +17,7 @@ pub struct Opaque<'a> {
 
 impl<'a> Opaque<'a> {
     /// `mentions` are in the order of `body` and do not overlap.
-    #[doc(hidden)]
-    pub fn new(dialect: Name, body: &'a str, mentions: &'a [Mention]) -> Self {
+    pub(crate) fn new(dialect: Name, body: &'a str, mentions: &'a [Mention]) -> Self {
         Self { dialect, body, mentions }
     }
 
@@ -83,8 +82,7 @@ pub struct Mention {
 
 impl Mention {
     /// The bytes `range` of a body stand for `target`.
-    #[doc(hidden)]
-    pub fn new(range: Range<usize>, target: Item) -> Self {
+    pub(crate) fn new(range: Range<usize>, target: Item) -> Self {
         Self { range, target }
     }
 

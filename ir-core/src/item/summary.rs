@@ -4,7 +4,7 @@ use super::opaque::alias_names;
 use crate::Item;
 
 /// Facts about a tree of types and attributes, computed once so that nothing has to walk it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Summary {
     /// What printing costs: the number of nodes, with shared ones counted each time. What an opaque body
     /// mentions does not count, as it is always printed under an alias.
@@ -19,12 +19,14 @@ pub struct Summary {
 
 bitflags::bitflags! {
     /// What a tree has somewhere in it.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct Holds: u8 {
         /// Text of an unknown syntax.
         const OPAQUE = 1;
         /// A reference to a symbol, or text that might be one.
         const SYMBOL = 2;
+        /// Data that is freed with the programs that hold it.
+        const LARGE = 4;
     }
 }
 

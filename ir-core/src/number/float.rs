@@ -377,7 +377,6 @@ impl ApFloat {
     }
 
     /// Whether this is `value` with no rounding. The two zeros differ.
-    #[doc(hidden)]
     pub fn is_exactly(&self, value: f64) -> bool {
         let (double, exact) = self.convert(FloatFormat::F64, Rounding::NearestEven);
         exact && double.halves[0] == value.to_bits()

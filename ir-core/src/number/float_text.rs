@@ -32,7 +32,6 @@ impl ApFloat {
     ///
     /// Formats of up to 64 bits are rounded by way of `f64`, as in `mlir-opt`. Wider ones keep every digit.
     #[inline]
-    #[doc(hidden)]
     pub fn parse_decimal(format: FloatFormat, text: &str, negative: bool) -> Self {
         let value = match format {
             FloatFormat::F80 => parse_wide::<X87DoubleExtended>(format, text, negative),

@@ -175,7 +175,6 @@ impl ApInt {
 
     /// Reads decimal digits, or hexadecimal ones after `0x`. `None` if they need more than `width` bits.
     #[inline]
-    #[doc(hidden)]
     pub fn parse_magnitude(width: u32, text: &str) -> Option<Self> {
         let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
         match u64::from_str_radix(digits, radix) {
@@ -224,7 +223,6 @@ impl ApInt {
 
     /// Appends the signed or unsigned value in decimal.
     #[inline]
-    #[doc(hidden)]
     pub fn write_decimal(&self, signed: bool, out: &mut String) {
         match self.bits {
             Bits::Word(word) if signed => out.push_str(itoa::Buffer::new().format(sign_extend(word, self.width))),

@@ -33,7 +33,6 @@ impl Pattern {
 
     /// Tries it on `op`, and tells whether it changed something.
     #[inline]
-    #[doc(hidden)]
     pub fn apply(&self, rewriter: &mut Rewriter<'_>, op: Op) -> bool {
         rewriter.set_insert_point(crate::InsertPoint::Before(op));
         (self.rewrite)(rewriter, op).is_some()
@@ -87,7 +86,6 @@ impl PatternSet {
 
     /// The patterns to try on an op called `root`, in order.
     #[inline]
-    #[doc(hidden)]
     pub fn for_op(&self, root: OpName) -> impl Iterator<Item = &Pattern> {
         let own = if self.includes_canonical { root.def().patterns() } else { &[] };
         own.iter().chain(self.by_root.get(&root).into_iter().flatten()).chain(&self.for_any_op)

@@ -118,8 +118,7 @@ impl<'a> Rewriter<'a> {
 
     /// Values for what the results of `op` folded to, making constants at the insertion point. If one
     /// cannot be made, none is.
-    #[doc(hidden)]
-    pub fn materialize_all(&mut self, op: Op, found: &[FoldResult]) -> Option<Values> {
+    pub(crate) fn materialize_all(&mut self, op: Op, found: &[FoldResult]) -> Option<Values> {
         let mut states: SmallVec<[Result<Value, OpState>; 1]> = SmallVec::new();
         for (found, result) in found.iter().zip(op.results(self)) {
             states.push(match *found {

@@ -91,14 +91,12 @@ impl Directive {
     }
 
     /// Runs the reading half.
-    #[doc(hidden)]
-    pub fn parse(&self, parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
+    pub(crate) fn parse(&self, parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
         (self.parse)(parser, slots)
     }
 
     /// Runs the writing half.
-    #[doc(hidden)]
-    pub fn print(&self, printer: &mut OpPrinter<'_>, ir: &Ir, slots: &[Slot<Value>]) {
+    pub(crate) fn print(&self, printer: &mut OpPrinter<'_>, ir: &Ir, slots: &[Slot<Value>]) {
         (self.print)(printer, ir, slots);
     }
 }

@@ -14,8 +14,11 @@ use crate::{
 pub struct Failed(());
 
 impl Failed {
-    #[doc(hidden)]
-    pub const REPORTED: Failed = Failed(());
+    /// For a parser that has recorded the error.
+    #[inline]
+    pub(crate) fn reported() -> Self {
+        Failed(())
+    }
 }
 
 /// What reading gives.
@@ -27,8 +30,7 @@ pub struct OpParser<'a>(&'a mut dyn ParserBackend);
 
 /// Tokens and errors.
 impl<'a> OpParser<'a> {
-    #[doc(hidden)]
-    pub fn new(backend: &'a mut dyn ParserBackend) -> Self {
+    pub(crate) fn new(backend: &'a mut dyn ParserBackend) -> Self {
         Self(backend)
     }
 

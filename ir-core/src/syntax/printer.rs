@@ -11,14 +11,10 @@ use crate::{AffineExpr, AffineKind, Attr, Block, Ir, Name, Op, Region, Type, Val
 /// What a printed region leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionStyle {
-    #[doc(hidden)]
-    pub entry_arguments: bool,
-    #[doc(hidden)]
-    pub terminators: bool,
-    #[doc(hidden)]
-    pub empty_entry: bool,
-    #[doc(hidden)]
-    pub entry_label: bool,
+    pub(crate) entry_arguments: bool,
+    pub(crate) terminators: bool,
+    pub(crate) empty_entry: bool,
+    pub(crate) entry_label: bool,
 }
 
 impl RegionStyle {
@@ -26,11 +22,35 @@ impl RegionStyle {
     pub const FULL: Self = Self { entry_arguments: true, terminators: true, empty_entry: false, entry_label: false };
     /// No header on the first block: the op's syntax has declared its arguments.
     pub const BODY: Self = Self { entry_arguments: false, ..Self::FULL };
+    /// As `FULL`, and the header of a first block without ops, which would otherwise read back as no block.
+    pub const GENERIC: Self = Self { empty_entry: true, ..Self::FULL };
+    /// As `FULL`, and the first block's header always.
+    pub const LABELLED: Self = Self { entry_label: true, ..Self::FULL };
 
     /// Whether the first block's terminator is shown. One that has attributes always is, as they
     /// would be lost.
     pub const fn with_terminator(self, terminators: bool) -> Self {
         Self { terminators, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn shows_entry_arguments(self) -> bool {
+        self.entry_arguments
+    }
+
+    #[inline]
+    pub(crate) fn shows_terminators(self) -> bool {
+        self.terminators
+    }
+
+    #[inline]
+    pub(crate) fn shows_empty_entry(self) -> bool {
+        self.empty_entry
+    }
+
+    #[inline]
+    pub(crate) fn shows_entry_label(self) -> bool {
+        self.entry_label
     }
 }
 
@@ -43,8 +63,7 @@ pub struct OpPrinter<'a> {
 
 /// Text.
 impl<'a> OpPrinter<'a> {
-    #[doc(hidden)]
-    pub fn new(backend: &'a mut dyn PrinterBackend, ir: &'a Ir) -> Self {
+    pub(crate) fn new(backend: &'a mut dyn PrinterBackend, ir: &'a Ir) -> Self {
         Self { backend, ir }
     }
 

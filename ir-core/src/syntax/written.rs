@@ -1,5 +1,7 @@
 //! The text as a syntax hook meets it: places, tokens, and names that are not resolved yet.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -8,7 +10,19 @@ use crate::{AffineExpr, Attr, Location, Type};
 
 /// A place in the text, to report an error at later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position(#[doc(hidden)] pub u32);
+pub struct Position(pub(crate) u32);
+
+impl Position {
+    #[inline]
+    pub(crate) fn at(offset: u32) -> Self {
+        Self(offset)
+    }
+
+    #[inline]
+    pub(crate) fn offset(self) -> u32 {
+        self.0
+    }
+}
 
 /// The class of the next token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,15 +53,28 @@ pub enum Next {
 /// `%name` or `%name#1` as written, before its type is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
-    #[doc(hidden)]
-    pub start: u32,
-    #[doc(hidden)]
-    pub end: u32,
-    #[doc(hidden)]
-    pub number: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+    pub(crate) number: u32,
 }
 
 impl Operand {
+    /// The name in these bytes of the text, with `#number` after it.
+    #[inline]
+    pub(crate) fn spanning(span: Range<u32>, number: u32) -> Self {
+        Self { start: span.start, end: span.end, number }
+    }
+
+    #[inline]
+    pub(crate) fn span(self) -> Range<u32> {
+        self.start..self.end
+    }
+
+    #[inline]
+    pub(crate) fn number(self) -> u32 {
+        self.number
+    }
+
     /// Where it stands.
     pub fn position(self) -> Position {
         Position(self.start)
@@ -98,8 +125,7 @@ impl AffineOperands {
     }
 
     /// The dimension or symbol for `value`, which stands in `text`. A value keeps the role that it was first given.
-    #[doc(hidden)]
-    pub fn leaf_for(&mut self, text: &str, value: Operand, is_symbol: bool) -> AffineExpr {
+    pub(crate) fn leaf_for(&mut self, text: &str, value: Operand, is_symbol: bool) -> AffineExpr {
         const SEARCHED: usize = 16;
         let identity = |operand: &Operand| (&text[operand.start as usize..operand.end as usize], operand.number);
         let (name, number) = identity(&value);

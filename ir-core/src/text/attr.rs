@@ -35,8 +35,7 @@ impl Writer<'_> {
         self.attr_with(attr, TypeSuffix::Never)
     }
 
-    #[doc(hidden)]
-    pub fn attr_with(&mut self, attr: Attr, suffix: TypeSuffix) -> &mut Self {
+    pub(crate) fn attr_with(&mut self, attr: Attr, suffix: TypeSuffix) -> &mut Self {
         // Where the reader expects a part of an attribute, only the kinds that always have aliases take one.
         if !((suffix.is_whole() || Item::Attr(attr).alias_stem().is_some()) && self.alias(attr.into())) {
             self.attr_structure(attr, suffix);
@@ -63,8 +62,7 @@ impl Writer<'_> {
     }
 
     /// Writes an attribute even if it has an alias.
-    #[doc(hidden)]
-    pub fn attr_structure(&mut self, attr: Attr, suffix: TypeSuffix) {
+    pub(crate) fn attr_structure(&mut self, attr: Attr, suffix: TypeSuffix) {
         let stripped = suffix == TypeSuffix::Stripped;
         let mut type_is_implied = false;
         match *attr.kind() {
@@ -77,7 +75,7 @@ impl Writer<'_> {
                 let is_hex = value.write_literal(self.out);
                 type_is_implied = !is_hex && attr.ty() == Some(Type::F64) && suffix == TypeSuffix::UnlessDefault;
             }
-            AttrKind::String { bytes, .. } => _ = self.string(bytes),
+            AttrKind::String { bytes, .. } => _ = self.string(&bytes.read()),
             AttrKind::Type(ty) => _ = self.ty(ty),
             AttrKind::Array(items) => {
                 self.text("[").list(items, |writer, &item| writer.attr_with(item, TypeSuffix::UnlessDefault)).text("]");
@@ -126,7 +124,7 @@ impl Writer<'_> {
             AttrKind::Dialect { .. } | AttrKind::Opaque { .. } if stripped => _ = self.unnamed(attr.into()),
             AttrKind::Dialect { def, parameters, .. } => self.text("#").parametric(def, parameters),
             AttrKind::Opaque { opaque, .. } => self.text("#").opaque(opaque),
-            AttrKind::Carried(template) => _ = self.string(template.outline().as_bytes()),
+            AttrKind::Carried(template) => _ = self.string(template.read().outline().as_bytes()),
         }
         if suffix.is_whole()
             && !type_is_implied
@@ -137,8 +135,7 @@ impl Writer<'_> {
     }
 
     /// Writes what stands inside `loc(...)`: an alias, or the structure.
-    #[doc(hidden)]
-    pub fn location(&mut self, location: Location) -> &mut Self {
+    pub(crate) fn location(&mut self, location: Location) -> &mut Self {
         if self.alias(Attr::from(location).into()) { self } else { self.location_structure(location) }
     }
 

@@ -86,7 +86,7 @@ impl Writer<'_> {
             let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
             write_hex(self.out, &dense.bytes().chunks(8).map(pack).collect::<Vec<u8>>());
         } else {
-            write_hex(self.out, dense.bytes());
+            write_hex(self.out, &dense.bytes());
         }
         self.text("\"");
     }

@@ -109,15 +109,13 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    #[doc(hidden)]
-    pub fn new(out: &'a mut String, file: &'a mut dyn FileContext, limits: ElementLimits) -> Self {
+    pub(crate) fn new(out: &'a mut String, file: &'a mut dyn FileContext, limits: ElementLimits) -> Self {
         Self { reach: file.reach(), out, file, limits }
     }
 
     /// Runs `write` with a writer that uses no aliases.
-    #[doc(hidden)]
     #[inline]
-    pub fn standalone(out: &mut String, limits: ElementLimits, write: impl FnOnce(&mut Writer<'_>)) {
+    pub(crate) fn standalone(out: &mut String, limits: ElementLimits, write: impl FnOnce(&mut Writer<'_>)) {
         write(&mut Writer { out, file: &mut Standalone::default(), limits, reach: AliasReach::Usual });
     }
 
@@ -205,8 +203,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes what stands for `target` where text of an unknown syntax has `written`.
-    #[doc(hidden)]
-    pub fn mention(&mut self, written: &str, target: Item) {
+    pub(crate) fn mention(&mut self, written: &str, target: Item) {
         let alias = written.starts_with(['#', '!']).then(|| self.file.mention(written, target)).flatten();
         match (alias, target) {
             (Some(alias), _) => self.out.push_str(alias),

@@ -8,9 +8,8 @@ const LARGEST_REMEMBERED: u32 = 8;
 
 impl Type {
     /// The printed form, if it has been needed before and is the same in any file.
-    #[doc(hidden)]
     #[inline]
-    pub fn known_spelling(self) -> Option<&'static str> {
+    pub(crate) fn known_spelling(self) -> Option<&'static str> {
         self.spelling().get().map(|text| &**text)
     }
 }
@@ -52,8 +51,7 @@ impl Writer<'_> {
     }
 
     /// Writes a type even if it has an alias.
-    #[doc(hidden)]
-    pub fn type_structure(&mut self, ty: Type) {
+    pub(crate) fn type_structure(&mut self, ty: Type) {
         match *ty.kind() {
             TypeKind::Integer { width, signedness } => self
                 .text(match signedness {

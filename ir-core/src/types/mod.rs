@@ -301,7 +301,6 @@ impl Type {
 
     /// The bits of a literal of this integer or index type, if it is in range. A signless integer may be
     /// written as signed or as unsigned.
-    #[doc(hidden)]
     #[inline]
     pub fn integer_literal(self, digits: &str, is_negative: bool) -> Option<ApInt> {
         let magnitude = ApInt::parse_magnitude(self.storage_width()?, digits)?;

@@ -45,7 +45,6 @@ impl Ir {
     }
 
     /// Checks an op's parts against its definition, and its own rules, but not how it fits where it stands.
-    #[doc(hidden)]
     pub fn verify_own_rules(&self, op: Op) -> Verdict {
         let def = op.def(self);
         parts::check(self, op, def)?;
@@ -54,8 +53,7 @@ impl Ir {
     }
 
     /// Like [`verify_op`](Self::verify_op), but takes its [functions](Op::functions) for verified.
-    #[doc(hidden)]
-    pub fn verify_outside_functions(&self, op: Op) -> Result<(), Error> {
+    pub(crate) fn verify_outside_functions(&self, op: Op) -> Result<(), Error> {
         let mut verifier = Verifier::new(self);
         verifier.checked.extend(op.functions(self).into_iter().map(|function| (function, Vec::new())));
         Ok(on_large_stack(|| verifier.check_rest(op))?)

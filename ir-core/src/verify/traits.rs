@@ -93,7 +93,7 @@ fn symbol(ir: &Ir, op: Op) -> Verdict {
         return Ok(());
     }
     if let Some(visibility) = op.attribute(ir, "sym_visibility") {
-        let is_known = visibility.as_str().and_then(Visibility::from_keyword).is_some();
+        let is_known = visibility.as_str().is_some_and(|keyword| Visibility::from_keyword(&keyword).is_some());
         ensure!(is_known, "has the visibility {visibility}, which is none of \"public\", \"private\" and \"nested\"");
     }
     if op.interface::<dyn Callable>(ir).is_some()

@@ -34,8 +34,6 @@ use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
 use ir_pass::{PassRegistry, Pipeline};
 use ir_tablegen::LoadedDialects;
-// Only the programs of this package need these two.
-#[doc(hidden)]
 pub use {tblgen::tblgen, translate::translate};
 
 /// Does what the process's arguments say; the settings of `context` hold where no flag changes them.

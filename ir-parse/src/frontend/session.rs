@@ -6,6 +6,7 @@ use chumsky::input::InputRef;
 use chumsky::inspector::Inspector;
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
+use ir_core::internal::methods::*;
 use ir_core::{Failed, MAX_NESTING};
 
 use super::{Jump, Lexicon, Token, TokenStream, Tokens, rule};
@@ -22,7 +23,7 @@ impl From<Failed> for Stop {
 
 impl From<Stop> for Failed {
     fn from(_: Stop) -> Self {
-        Failed::REPORTED
+        Failed::reported()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Affine expressions, maps and sets.
 
+use ir_core::internal::methods::*;
 use std::cell::RefCell;
 
 use chumsky::Parser;

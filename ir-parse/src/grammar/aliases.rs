@@ -1,5 +1,6 @@
 //! Aliases: their definitions, and their uses.
 
+use ir_core::internal::methods::*;
 use std::sync::Arc;
 
 use chumsky::Parser;

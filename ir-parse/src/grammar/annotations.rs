@@ -2,6 +2,7 @@
 //! gaps between tokens, at the start and the end of each op.
 
 use ir_core::internal::OpAnnotation;
+use ir_core::internal::methods::*;
 use ir_core::{Block, Op, Value};
 
 use super::{State, T, Token};
@@ -104,7 +105,7 @@ impl State<'_> {
             self.ir
                 .annotations_mut()
                 .arguments
-                .insert(argument, self.text[name.start as usize + 1..name.end as usize].into());
+                .insert(argument, self.text[name.span().start as usize + 1..name.span().end as usize].into());
         }
     }
 

@@ -2,6 +2,7 @@
 
 use chumsky::Parser;
 use chumsky::primitive::empty;
+use ir_core::internal::methods::*;
 use ir_core::{ApFloat, Attr, AttrKind, DYNAMIC, Item, Name, Type};
 use rustc_hash::FxHashSet;
 
@@ -112,7 +113,10 @@ fn number_attr<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
 /// string-attribute = string (":" type)?
 fn string_attr<'s>(known: Option<Type>) -> impl Rule<'s, Attr> {
     spelled(T::String).then(type_suffix(known)).map(|((quoted, _), ty)| {
-        Attr::new(AttrKind::String { bytes: &unescape(quoted), ty: ty.filter(|&ty| ty != Type::NONE) })
+        Attr::new(AttrKind::String {
+            bytes: ir_core::Payload::new(&unescape(quoted)),
+            ty: ty.filter(|&ty| ty != Type::NONE),
+        })
     })
 }
 

@@ -1,6 +1,8 @@
 //! The grammar, as syntax hooks reach it through [`OpParser`](ir_core::OpParser).
 
-use ir_core::internal::{ParserBackend, Upgrader};
+use ir_core::Upgrader;
+use ir_core::internal::ParserBackend;
+use ir_core::internal::methods::*;
 use ir_core::{
     AffineExpr, AffineOperands, Argument, Attr, Block, Diagnostic, Failed, Ir, Location, Name, Next, Operand,
     ParametricDef, ParseResult, Position, Region, Type, Value,
@@ -82,11 +84,11 @@ impl ParserBackend for Backend<'_, '_, '_> {
     }
 
     fn position(&self) -> Position {
-        Position(self.input.upcoming().start)
+        Position::at(self.input.upcoming().start)
     }
 
     fn location(&mut self, position: Position) -> Location {
-        self.input.state().locate(position.0)
+        self.input.state().locate(position.offset())
     }
 
     fn report(&mut self, diagnostic: Diagnostic) -> Failed {

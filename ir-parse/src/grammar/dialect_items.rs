@@ -1,5 +1,6 @@
 //! The types and attributes of dialects, which start with `!` and `#`.
 
+use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, Dialect, Item, OpParser, ParametricDef, Type, TypeKind, did_you_mean};
 
 use super::aliases::alias;
@@ -203,7 +204,7 @@ fn known_dialect(
         {
             Ok(None)
         }
-        None if !ir_core::internal::is_bare_identifier(head.dialect.as_bytes()) => {
+        None if !ir_core::is_bare_identifier(head.dialect.as_bytes()) => {
             Err(state.error(head.token.start, format!("`{}` cannot be the name of a dialect", head.dialect)))
         }
         None => {

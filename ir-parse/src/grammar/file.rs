@@ -3,6 +3,7 @@
 use chumsky::primitive::empty;
 use ir_core::Block;
 use ir_core::builtin::Module;
+use ir_core::internal::methods::*;
 
 use super::aliases::alias_definition;
 use super::operations::operation;

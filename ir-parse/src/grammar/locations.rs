@@ -1,6 +1,7 @@
 //! Locations.
 
 use chumsky::Parser;
+use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, Location, LocationKind, Name};
 
 use super::attrs::{attr, string};

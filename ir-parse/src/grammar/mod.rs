@@ -32,6 +32,7 @@ use aliases::Alias;
 use chumsky::Parser;
 use chumsky::primitive::custom;
 use ir_core::internal::Summary;
+use ir_core::internal::methods::*;
 use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, Type};
 use state::{Shared, State};
 
@@ -99,7 +100,7 @@ fn run<R>(
 }
 
 fn run_whole<R>(
-    context: &Context,
+    ir: Ir,
     source: &Source<'_>,
     options: &ParseOptions,
     production: impl for<'s> Fn(&mut Input<'s, '_>) -> Parsed<R>,
@@ -108,7 +109,8 @@ fn run_whole<R>(
         let error = Diagnostic::error("this file is larger than 4 GiB, the most that can be read");
         return Err(error.at(Location::file(source.name(), 1, 1)).into());
     }
-    let (ir, parsed) = run(&Shared::new(context, source, options), Ir::new(context), 0, |input| {
+    let context = ir.context().clone();
+    let (ir, parsed) = run(&Shared::new(&context, source, options), ir, 0, |input| {
         let parsed = production(input)?;
         input.expect(T::Eof).map(|_| parsed)
     });
@@ -116,15 +118,18 @@ fn run_whole<R>(
 }
 
 pub(crate) fn parse_file(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
-    Ok(run_whole(context, source, options, |input| input.parse(file::file()))?.0)
+    let ir = Ir::new(context);
+    // What is read and never used, or read before an error, goes with the program too.
+    let _owner = ir.own_new_data();
+    Ok(run_whole(ir, source, options, |input| input.parse(file::file()))?.0)
 }
 
 pub(crate) fn parse_type(context: &Context, source: &Source<'_>) -> Result<Type, Error> {
-    Ok(run_whole(context, source, &ParseOptions::default(), |input| input.parse(types::ty()))?.1)
+    Ok(run_whole(Ir::new(context), source, &ParseOptions::default(), |input| input.parse(types::ty()))?.1)
 }
 
 pub(crate) fn parse_attr(context: &Context, source: &Source<'_>) -> Result<Attr, Error> {
-    Ok(run_whole(context, source, &ParseOptions::default(), |input| input.parse(attrs::attr()))?.1)
+    Ok(run_whole(Ir::new(context), source, &ParseOptions::default(), |input| input.parse(attrs::attr()))?.1)
 }
 
 pub(crate) fn parse_in_file(

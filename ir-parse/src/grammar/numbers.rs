@@ -1,7 +1,7 @@
 //! Numbers, whose bits depend on a type that often comes later.
 
 use chumsky::Parser;
-use ir_core::internal::Era;
+use ir_core::Era;
 use ir_core::{ApFloat, ApInt, FloatFormat, Type};
 
 use super::{Parsed, Rule, State, T, Token};

@@ -1,5 +1,6 @@
 //! Finding the op that a name stands for, or saying why there is none.
 
+use ir_core::internal::methods::*;
 use ir_core::{Dialect, OpName, did_you_mean};
 
 use super::carried::UNKNOWN_DIALECT;

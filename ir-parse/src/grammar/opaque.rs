@@ -1,5 +1,6 @@
 //! Types and attributes that are kept as text, and what that text refers to.
 
+use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, Item, Mention, Name, Opaque, ParametricDef, Type};
 
 use super::aliases::lookup_alias;

@@ -1,5 +1,6 @@
 //! Ops, in generic and in custom form.
 
+use ir_core::internal::methods::*;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -35,7 +36,7 @@ pub(super) type Draft<'a> = RefCell<&'a mut OpState>;
 pub(super) fn operand<'s>() -> impl Rule<'s, Operand> {
     token(T::PercentIdentifier)
         .then(when(at_result_number, result_number()))
-        .map(|(Token { start, end, .. }, number)| Operand { start, end, number: number.unwrap_or(0) })
+        .map(|(Token { start, end, .. }, number)| Operand::spanning(start..end, number.unwrap_or(0)))
 }
 
 /// A name such as `#map` is an attribute that merely follows the value.
@@ -140,7 +141,7 @@ impl State<'_> {
         on_made(self, op);
         let mut next = 0;
         for &(Token { start, end, .. }, count) in &*groups {
-            self.define(Operand { start, end, number: 0 }, op.result(&self.ir, next), count.unwrap_or(1))?;
+            self.define(Operand::spanning(start..end, 0), op.result(&self.ir, next), count.unwrap_or(1))?;
             next += count.unwrap_or(1) as usize;
         }
         Ok(op)

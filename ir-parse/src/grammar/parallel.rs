@@ -6,6 +6,7 @@
 //! messages never depend on the guess.
 
 use ir_core::internal::map_in_parallel;
+use ir_core::internal::methods::*;
 use ir_core::{Block, InsertPoint, Item, Op};
 
 use super::carried::Doubt;

@@ -1,6 +1,7 @@
 //! Regions and blocks.
 
 use chumsky::Parser;
+use ir_core::internal::methods::*;
 use ir_core::{Argument, Block, Region};
 
 use super::locations::trailing_location;
@@ -97,10 +98,10 @@ fn operations<'s>(block: Block) -> impl Rule<'s, ()> {
 impl State<'_> {
     fn add_arguments(&mut self, block: Block, arguments: &[Argument]) -> Parsed<()> {
         for argument in arguments {
-            if argument.name.number != 0 {
-                return Err(self.error(argument.name.start, "the name of an argument takes no `#`"));
+            if argument.name.number() != 0 {
+                return Err(self.error(argument.name.span().start, "the name of an argument takes no `#`"));
             }
-            let location = argument.location.unwrap_or_else(|| self.locate(argument.name.start));
+            let location = argument.location.unwrap_or_else(|| self.locate(argument.name.span().start));
             let value = self.ir.add_argument(block, argument.ty, location);
             self.annotate_argument(value, argument.name);
             self.define(argument.name, value, 1)?;

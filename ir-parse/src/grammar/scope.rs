@@ -1,6 +1,7 @@
 //! The names of values and blocks. A name is visible in its region and in those inside it, from
 //! the start of the region: a use ahead of the definition gets a stand-in until then.
 
+use ir_core::internal::methods::*;
 use std::collections::hash_map;
 
 use hashbrown::HashTable;
@@ -180,7 +181,7 @@ impl<'s> Scope<'s> {
 impl<'s> State<'s> {
     #[inline]
     pub fn name_of(&self, operand: Operand) -> &'s str {
-        &self.text[operand.start as usize..operand.end as usize]
+        &self.text[operand.span().start as usize..operand.span().end as usize]
     }
 
     pub fn enter_region(&mut self, start: u32) -> OuterScope<'s> {
@@ -236,8 +237,8 @@ impl<'s> State<'s> {
         let binding = Binding {
             first,
             count,
-            defined_at: operand.start,
-            name_end: operand.end,
+            defined_at: operand.span().start,
+            name_end: operand.span().end,
             hash: hash_name(name.as_bytes()),
         };
         let Scope { values, defined, wall, hidden, .. } = &mut self.scope;
@@ -251,7 +252,7 @@ impl<'s> State<'s> {
             Entry::Occupied(entry) => {
                 let earlier = defined[*entry.get() as usize].defined_at;
                 return Err(self.blame_name().error_with_note(
-                    operand.start,
+                    operand.span().start,
                     format!("`{name}` is defined twice"),
                     earlier,
                     "first defined here",
@@ -305,8 +306,8 @@ impl<'s> State<'s> {
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
         match self.scope.find(self.text, name) {
-            Some(binding) if operand.number < binding.count => {
-                let value = self.member(binding, operand.number);
+            Some(binding) if operand.number() < binding.count => {
+                let value = self.member(binding, operand.number());
                 if value.ty(&self.ir) == ty {
                     Ok(value)
                 } else {
@@ -317,9 +318,14 @@ impl<'s> State<'s> {
                 let message = format!(
                     "`{name}` stands for {}, so it has no #{}",
                     counted(binding.count as usize, "value"),
-                    operand.number
+                    operand.number()
                 );
-                Err(self.blame_name().error_with_note(operand.start, message, binding.defined_at, "defined here"))
+                Err(self.blame_name().error_with_note(
+                    operand.span().start,
+                    message,
+                    binding.defined_at,
+                    "defined here",
+                ))
             }
             None => self.resolve_early(name, operand, ty),
         }
@@ -329,7 +335,7 @@ impl<'s> State<'s> {
     #[inline]
     pub fn lookup(&mut self, operand: Operand) -> Parsed<Option<Value>> {
         match self.scope.find(self.text, self.name_of(operand)) {
-            Some(binding) if operand.number < binding.count => Ok(Some(self.member(binding, operand.number))),
+            Some(binding) if operand.number() < binding.count => Ok(Some(self.member(binding, operand.number()))),
             Some(_) => self.resolve(operand, Type::UNKNOWN).map(Some),
             None => Ok(self.inherit(operand)),
         }
@@ -339,9 +345,9 @@ impl<'s> State<'s> {
     pub fn resolve_defined(&mut self, operand: Operand) -> Parsed<Value> {
         let name = self.name_of(operand);
         match self.scope.find(self.text, name) {
-            Some(binding) if operand.number < binding.count => Ok(self.member(binding, operand.number)),
+            Some(binding) if operand.number() < binding.count => Ok(self.member(binding, operand.number())),
             None if !self.scope.doubtful.contains(name) => {
-                Err(self.error(operand.start, format!("`{name}` is not defined before this use")))
+                Err(self.error(operand.span().start, format!("`{name}` is not defined before this use")))
             }
             _ => self.resolve(operand, Type::NONE),
         }
@@ -357,8 +363,8 @@ impl<'s> State<'s> {
         if self.scope.doubtful.contains(name) {
             return Ok(self.ir.create_placeholder(ty));
         }
-        let new = || EarlyUse { stand_in: self.ir.create_placeholder(ty), used_at: operand.start };
-        let early = *self.scope.early_uses.entry((name, operand.number)).or_insert_with(new);
+        let new = || EarlyUse { stand_in: self.ir.create_placeholder(ty), used_at: operand.span().start };
+        let early = *self.scope.early_uses.entry((name, operand.number())).or_insert_with(new);
         if early.stand_in.ty(&self.ir) == ty {
             Ok(early.stand_in)
         } else {
@@ -378,7 +384,12 @@ impl<'s> State<'s> {
         }
         let name = self.name_of(operand);
         let message = format!("`{name}` is used as `{wanted}`, but has type `{actual}`");
-        Err(self.blame_name().error_with_note(operand.start, message, other, &format!("{verb} here as `{actual}`")))
+        Err(self.blame_name().error_with_note(
+            operand.span().start,
+            message,
+            other,
+            &format!("{verb} here as `{actual}`"),
+        ))
     }
 
     /// Reports the values that were used and never defined.

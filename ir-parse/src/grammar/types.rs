@@ -1,6 +1,7 @@
 //! Types.
 
 use chumsky::Parser;
+use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, DYNAMIC, FloatFormat, Item, Signedness, Type, TypeKind, Types};
 use smallvec::SmallVec;
 

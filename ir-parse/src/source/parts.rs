@@ -7,7 +7,6 @@ use crate::{TokenKind, tokenize};
 
 impl Source<'_> {
     /// Stretches of the text, in rising order. Each keeps its line numbers.
-    #[doc(hidden)]
     pub fn slices(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Vec<Source<'_>> {
         let mut counted = 0;
         let mut first_line = self.first_line;

@@ -1,6 +1,7 @@
 //! Taking each op through folds and patterns until it is legal.
 
 use ir_core::internal::SideTable;
+use ir_core::internal::methods::*;
 use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Listener, Op, OpName, Rewriter, Traits, Type, Values};
 
 use super::target::Legality;
@@ -61,6 +62,7 @@ impl<'a> Driver<'a> {
 
     pub fn run(mut self, ir: &mut Ir, root: Op, context: &PassContext) -> Result<PassOutcome, Diagnostic> {
         const MOST_GENERATIONS: usize = 256;
+        let _owner = ir.own_new_data();
         let mut pending = self.list_ops(ir, root, context);
         let mut changed = false;
         while let Some(next @ Pending { op, generation, .. }) = pending.pop() {

@@ -2,6 +2,7 @@
 
 use ir_core::builtin::UnrealizedCast;
 use ir_core::interfaces::{Call, Callable};
+use ir_core::internal::methods::*;
 use ir_core::{
     Arity, Attr, Block, InsertPoint, Location, Op, OpDef, OpState, OpView, Type, Types, Value, ValueSpec, Values,
     counted,

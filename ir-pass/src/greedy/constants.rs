@@ -1,6 +1,7 @@
 //! The start of an iteration: listing the ops, and on the way merging equal constants and moving
 //! them to the top of their function.
 
+use ir_core::internal::methods::*;
 use ir_core::{Attr, Block, InsertPoint, Ir, Location, Op, OpName, Region, Rewriter, Traits, Type};
 use rustc_hash::FxHashMap;
 

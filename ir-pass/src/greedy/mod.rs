@@ -8,6 +8,7 @@ mod merge;
 mod regions;
 mod worklist;
 
+use ir_core::internal::methods::*;
 use ir_core::{Diagnostic, Folded, InsertPoint, Ir, Location, Op, PatternSet, Rewriter, Severity, Traits};
 use worklist::Worklist;
 
@@ -102,6 +103,7 @@ pub struct GreedyOutcome {
 ///
 /// An op is dead if it is unused and has no effect. As in MLIR, running for ever does not count as one.
 pub fn rewrite_greedily(ir: &mut Ir, root: Op, patterns: &PatternSet, options: &GreedyOptions) -> GreedyOutcome {
+    let _owner = ir.own_new_data();
     let mut driver = Driver {
         patterns,
         options,

@@ -3,6 +3,7 @@
 
 use ir_core::interfaces::Branch;
 use ir_core::internal::SideTable;
+use ir_core::internal::methods::*;
 use ir_core::{Block, Definition, Ir, Op, Region, Rewriter, Value, Walk};
 use rustc_hash::FxHashSet;
 

@@ -1,5 +1,6 @@
 //! What a pass is, and what it gets while it runs.
 
+use ir_core::internal::methods::*;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 

@@ -1,5 +1,6 @@
 //! Running a pipeline.
 
+use ir_core::internal::methods::*;
 use std::sync::Arc;
 
 use ir_core::builtin::Module;
@@ -81,6 +82,7 @@ impl PassManager {
     /// # Errors
     /// All that was reported, if a pass fails or breaks the IR. Later passes do not run.
     pub fn run(&self, ir: &mut Ir) -> Result<Vec<Diagnostic>, Error> {
+        let _owner = ir.own_new_data();
         let root = ir.root();
         let is_cut_out = ir.is_excerpt() && !root.is::<Module>(ir);
         if let Some(anchor) =

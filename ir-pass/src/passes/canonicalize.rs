@@ -1,5 +1,6 @@
 //! `canonicalize`
 
+use ir_core::internal::methods::*;
 use ir_core::{Diagnostic, Ir, Op, Severity};
 
 use crate::{

@@ -2,6 +2,7 @@
 
 use ir_core::builtin::UnrealizedCast;
 use ir_core::internal::SideTable;
+use ir_core::internal::methods::*;
 use ir_core::{Diagnostic, Ir, Op, Values};
 
 use crate::{Pass, PassContext, PassInfo, PassOutcome, PassScope};

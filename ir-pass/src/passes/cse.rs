@@ -1,6 +1,7 @@
 //! `cse`
 
 use ir_core::interfaces::EffectKind;
+use ir_core::internal::methods::*;
 use ir_core::{Block, Diagnostic, DominatorTree, Ir, Location, Op, Region, Traits};
 use rustc_hash::FxHashMap;
 

@@ -1,5 +1,6 @@
 //! `loop-invariant-code-motion`
 
+use ir_core::internal::methods::*;
 use std::collections::BTreeSet;
 
 use ir_core::interfaces::Loop;

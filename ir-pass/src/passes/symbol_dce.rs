@@ -1,5 +1,6 @@
 //! `symbol-dce`
 
+use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, Diagnostic, Ir, Name, Op, SymbolTables, Traits, Visibility, Walk};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,6 +4,7 @@
 //! regions then reuse the same numbers. In generic form the numbers run on through the whole file,
 //! and, as in MLIR, through the last region first.
 
+use ir_core::internal::methods::*;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -109,7 +110,7 @@ impl<'a> Namer<'a> {
         };
         let outer = self.counters;
         let first_word = self.in_scope.len();
-        self.name_declared(op, template);
+        self.name_declared(op, &template);
         self.name_each_region(op);
         self.release_words(first_word);
         if !self.options.never_reuses_numbers() {
@@ -241,7 +242,7 @@ impl<'a> Namer<'a> {
         if results.len() > 1
             && let Some(template) = op.template(ir)
         {
-            self.name_result_groups(results, template);
+            self.name_result_groups(results, &template);
         }
         let mut member = 0;
         for &result in &results[1..] {

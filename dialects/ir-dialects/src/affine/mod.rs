@@ -9,7 +9,7 @@ mod interfaces;
 pub(crate) mod legalize;
 #[cfg(feature = "scf")]
 pub(crate) mod lower;
-mod ops;
+pub mod ops;
 mod patterns;
 mod scope;
 mod speculation;

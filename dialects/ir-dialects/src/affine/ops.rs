@@ -64,19 +64,19 @@ ops! {
     pub(super) const ARITHMETIC;
 
     /// The value of an affine expression.
-    pub(crate) Apply = "affine.apply" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+    pub Apply = "affine.apply" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
         => |op| checks_roles(map_user(computation(op))).verify(verify::apply).fold(fold::apply);
 
     /// The least of several affine expressions.
-    pub(crate) Min = "affine.min" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+    pub Min = "affine.min" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
         => extremum;
 
     /// The greatest of several affine expressions.
-    pub(crate) Max = "affine.max" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
+    pub Max = "affine.max" operands(inputs[*]: INDEX) results(result: INDEX) properties(map: AFFINE_MAP_ATTR)
         => extremum;
 
     /// Splits an index into its digits in a mixed basis. The first digit's bound may be left out.
-    pub(crate) Delinearize = "affine.delinearize_index"
+    pub Delinearize = "affine.delinearize_index"
         operands(index: INDEX, dynamic_basis[*]: INDEX)
         results(digits[*]: INDEX)
         properties(static_basis: I64_ARRAY)
@@ -91,7 +91,7 @@ ops! {
             .pattern("split-last-digit", patterns::digits::split_last_digit);
 
     /// Joins digits in a mixed basis into one index. `disjoint` promises that each is within its bound.
-    pub(crate) Linearize = "affine.linearize_index"
+    pub Linearize = "affine.linearize_index"
         operands(digits[*]: INDEX, dynamic_basis[*]: INDEX)
         results(index: INDEX)
         properties(static_basis: I64_ARRAY, disjoint: FLAG)
@@ -118,7 +118,7 @@ ops! {
     pub(super) const CONTROL;
 
     /// Counts from the greatest of its lower bounds up to the least of its upper bounds.
-    pub(crate) For = "affine.for"
+    pub For = "affine.for"
         operands(lower_inputs[*]: INDEX, upper_inputs[*]: INDEX, initial[*]: ANY)
         results(outputs[*]: ANY)
         properties(lowerBoundMap: AFFINE_MAP_ATTR, upperBoundMap: AFFINE_MAP_ATTR, step: INDEX_ATTR)
@@ -131,7 +131,7 @@ ops! {
             .fold(fold::counting_loop);
 
     /// Runs one region if a point lies in an integer set, and otherwise the other.
-    pub(crate) If = "affine.if"
+    pub If = "affine.if"
         operands(inputs[*]: ANY)
         results(outputs[*]: ANY)
         properties(condition: INTEGER_SET)
@@ -147,7 +147,7 @@ ops! {
             .pattern("take-known-branch", patterns::maps::take_known_branch);
 
     /// Runs its body for each point of a box, in any order, and reduces what each run yields.
-    pub(crate) Parallel = "affine.parallel"
+    pub Parallel = "affine.parallel"
         operands(inputs[*]: INDEX)
         results(outputs[*]: ANY)
         properties(
@@ -162,7 +162,7 @@ ops! {
             .fold(fold::parallel);
 
     /// Ends a region with values.
-    pub(crate) Yield = "affine.yield"
+    pub Yield = "affine.yield"
         operands(values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -190,27 +190,27 @@ ops! {
     pub(super) const ACCESSES;
 
     /// Reads an element.
-    pub(crate) Load = "affine.load"
+    pub Load = "affine.load"
         operands(memref: RANKED_MEMREF, inputs[*]: INDEX) results(value: ANY) properties(map: AFFINE_MAP_ATTR)
         => |op| access(op, EffectKind::Read).fold(fold::load);
 
     /// Writes an element.
-    pub(crate) Store = "affine.store"
+    pub Store = "affine.store"
         operands(value: ANY, memref: RANKED_MEMREF, inputs[*]: INDEX) properties(map: AFFINE_MAP_ATTR)
         => |op| access(op, EffectKind::Write).fold(bypass_casts_after_value);
 
     /// Reads a block of elements.
-    pub(crate) VectorLoad = "affine.vector_load"
+    pub VectorLoad = "affine.vector_load"
         operands(memref: RANKED_MEMREF, inputs[*]: INDEX) results(value: RANKED_VECTOR) properties(map: AFFINE_MAP_ATTR)
         => |op| access(op, EffectKind::Read);
 
     /// Writes a block of elements.
-    pub(crate) VectorStore = "affine.vector_store"
+    pub VectorStore = "affine.vector_store"
         operands(value: RANKED_VECTOR, memref: RANKED_MEMREF, inputs[*]: INDEX) properties(map: AFFINE_MAP_ATTR)
         => |op| access(op, EffectKind::Write);
 
     /// Asks for an element to be brought into a cache.
-    pub(crate) Prefetch = "affine.prefetch"
+    pub Prefetch = "affine.prefetch"
         operands(memref: RANKED_MEMREF, inputs[*]: INDEX)
         properties(map: AFFINE_MAP_ATTR, isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
         => |op| checks_roles(map_user(op))
@@ -220,10 +220,10 @@ ops! {
             .fold(bypass_casts);
 
     /// Starts a copy between two memrefs, which signals its end in a third.
-    pub(crate) DmaStart = "affine.dma_start" operands(parts[*]: ANY) => transfer;
+    pub DmaStart = "affine.dma_start" operands(parts[*]: ANY) => transfer;
 
     /// Waits for the end of such a copy.
-    pub(crate) DmaWait = "affine.dma_wait" operands(parts[*]: ANY) => transfer;
+    pub DmaWait = "affine.dma_wait" operands(parts[*]: ANY) => transfer;
 }
 
 impl MapUser {

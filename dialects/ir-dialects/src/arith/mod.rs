@@ -4,7 +4,7 @@ pub(crate) mod attrs;
 pub mod build;
 mod fold;
 pub(crate) mod operands;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 mod speculation;
 mod syntax;

@@ -38,7 +38,7 @@ ops! {
     pub(super) const OPS;
 
     /// A number, or a vector, tensor or memref of known elements.
-    pub(crate) Constant = "arith.constant" results(result: ANY) properties(value: TYPED_ATTR)
+    pub Constant = "arith.constant" results(result: ANY) properties(value: TYPED_ATTR)
         => |op| op
             .traits(Traits::CONSTANT | Traits::PURE)
             .same_type(&["value", "result"])
@@ -47,7 +47,7 @@ ops! {
             .verify(verify::constant);
 
     /// One of two values, as a whole or element by element.
-    pub(crate) Select = "arith.select"
+    pub Select = "arith.select"
         operands(condition: BOOL_LIKE, true_value: ANY, false_value: ANY)
         results(result: ANY)
         => |op| op
@@ -61,7 +61,7 @@ ops! {
             .pattern("select-of-zero-and-one", patterns::compare::select_of_zero_and_one);
 
     /// Compares integers.
-    pub(crate) CmpI = "arith.cmpi"
+    pub CmpI = "arith.cmpi"
         operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE)
         results(result: BOOL_LIKE)
         properties(predicate: INT_PREDICATE_ATTR)
@@ -70,7 +70,7 @@ ops! {
             .pattern("equality-of-extensions", patterns::compare::equality_of_extensions);
 
     /// Compares floats.
-    pub(crate) CmpF = "arith.cmpf"
+    pub CmpF = "arith.cmpf"
         operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE)
         results(result: BOOL_LIKE)
         properties(predicate: FLOAT_PREDICATE_ATTR, fastmath: FAST_MATH_ATTR)
@@ -79,7 +79,7 @@ ops! {
             .pattern("compare-before-conversion", patterns::float::compare_before_conversion);
 
     /// Flips the sign of a float.
-    pub(crate) NegF = "arith.negf"
+    pub NegF = "arith.negf"
         operands(input: FLOAT_LIKE) results(result: FLOAT_LIKE) properties(fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
@@ -87,7 +87,7 @@ ops! {
             .fold(fold::float::negate);
 
     /// The unsigned sum, and its carry.
-    pub(crate) AddUIExtended = "arith.addui_extended"
+    pub AddUIExtended = "arith.addui_extended"
         operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE)
         results(sum: INTEGER_OR_INDEX_LIKE, overflow: BOOL_LIKE)
         => |op| op
@@ -99,25 +99,25 @@ ops! {
             .pattern("unused-carry", |rw, op| patterns::integer::drop_upper_part(rw, op, AddI::NAME));
 
     /// Both halves of the signed product.
-    pub(crate) MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op)
+    pub MulSIExtended = "arith.mulsi_extended" => |op| extended_product(op)
         .fold(fold::integer::mul_extended::<true>)
         .pattern("unused-high-half", |rw, op| patterns::integer::drop_upper_part(rw, op, MulI::NAME))
         .pattern("signed-product-with-one", patterns::integer::signed_product_with_one);
 
     /// Both halves of the unsigned product.
-    pub(crate) MulUIExtended = "arith.mului_extended" => |op| extended_product(op)
+    pub MulUIExtended = "arith.mului_extended" => |op| extended_product(op)
         .fold(fold::integer::mul_extended::<false>)
         .pattern("unused-high-half", |rw, op| patterns::integer::drop_upper_part(rw, op, MulI::NAME));
 
     /// Widens floats and multiplies them by a scale.
-    pub(crate) ScalingExtF = "arith.scaling_extf"
+    pub ScalingExtF = "arith.scaling_extf"
         operands(input: FLOAT_LIKE, scale: FLOAT_LIKE)
         results(out: FLOAT_LIKE)
         properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| scaling(op, "").verify(verify::widens);
 
     /// Divides floats by a scale and narrows them.
-    pub(crate) ScalingTruncF = "arith.scaling_truncf"
+    pub ScalingTruncF = "arith.scaling_truncf"
         operands(input: FLOAT_LIKE, scale: FLOAT_LIKE)
         results(out: FLOAT_LIKE)
         properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
@@ -236,20 +236,20 @@ ops! {
     pub(super) const CASTS;
 
     /// Widens an integer with zeros.
-    pub(crate) ExtUI = "arith.extui" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
+    pub ExtUI = "arith.extui" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .verify(verify::widens)
             .fold(fold::cast::extend::<false>);
 
     /// Widens an integer with its sign.
-    pub(crate) ExtSI = "arith.extsi" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
+    pub ExtSI = "arith.extsi" operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .verify(verify::widens)
             .fold(fold::cast::extend::<true>)
             .pattern("sign-of-zero-extension", patterns::cast::sign_of_zero_extension);
 
     /// Keeps the low bits of an integer.
-    pub(crate) TruncI = "arith.trunci"
+    pub TruncI = "arith.trunci"
         operands(input: INTEGER_LIKE) results(out: INTEGER_LIKE) properties(overflowFlags: OVERFLOW_ATTR)
         => |op| conversion(op, OVERFLOW)
             .verify(verify::narrows)
@@ -258,14 +258,14 @@ ops! {
             .pattern("truncated-sign-shift", patterns::cast::truncated_sign_shift);
 
     /// Widens a float.
-    pub(crate) ExtF = "arith.extf"
+    pub ExtF = "arith.extf"
         operands(input: FLOAT_LIKE) results(out: FLOAT_LIKE) properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| conversion(op, FAST_MATH_CLAUSE)
             .verify(verify::widens)
             .fold(fold::cast::extend_float);
 
     /// Rounds a float to a narrower format.
-    pub(crate) TruncF = "arith.truncf"
+    pub TruncF = "arith.truncf"
         operands(input: FLOAT_LIKE)
         results(out: FLOAT_LIKE)
         properties(roundingmode[?]: ROUNDING_ATTR, fastmath[?]: OPTIONAL_FAST_MATH)
@@ -275,27 +275,27 @@ ops! {
             .pattern("truncated-conversion", patterns::float::truncated_conversion);
 
     /// The float nearest to an unsigned integer.
-    pub(crate) UIToFP = "arith.uitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
+    pub UIToFP = "arith.uitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
         => |op| conversion(op, "")
             .fold(fold::cast::to_float::<false>);
 
     /// The float nearest to a signed integer.
-    pub(crate) SIToFP = "arith.sitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
+    pub SIToFP = "arith.sitofp" operands(input: INTEGER_LIKE) results(out: FLOAT_LIKE)
         => |op| conversion(op, "")
             .fold(fold::cast::to_float::<true>);
 
     /// The whole part of a float, as an unsigned integer.
-    pub(crate) FPToUI = "arith.fptoui" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
+    pub FPToUI = "arith.fptoui" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .fold(fold::cast::to_integer::<false>);
 
     /// The whole part of a float, as a signed integer.
-    pub(crate) FPToSI = "arith.fptosi" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
+    pub FPToSI = "arith.fptosi" operands(input: FLOAT_LIKE) results(out: INTEGER_LIKE)
         => |op| conversion(op, "")
             .fold(fold::cast::to_integer::<true>);
 
     /// Converts to or from `index`, widening with the sign.
-    pub(crate) IndexCast = "arith.index_cast" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
+    pub IndexCast = "arith.index_cast" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
             .verify(verify::index_cast)
             .fold(fold::cast::resize::<true>)
@@ -303,7 +303,7 @@ ops! {
             .pattern("index-of-extension", patterns::cast::cast_of_extension::<ExtSI>);
 
     /// Converts to or from `index`, widening with zeros.
-    pub(crate) IndexCastUI = "arith.index_castui" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
+    pub IndexCastUI = "arith.index_castui" operands(input: INDEX_CASTABLE) results(out: INDEX_CASTABLE)
         => |op| conversion(op, "")
             .verify(verify::index_cast)
             .fold(fold::cast::resize::<false>)
@@ -311,7 +311,7 @@ ops! {
             .pattern("index-of-extension", patterns::cast::cast_of_extension::<ExtUI>);
 
     /// The same bits as another type.
-    pub(crate) Bitcast = "arith.bitcast" operands(input: BITCASTABLE) results(out: BITCASTABLE)
+    pub Bitcast = "arith.bitcast" operands(input: BITCASTABLE) results(out: BITCASTABLE)
         => |op| conversion(op, "")
             .verify(verify::bitcast)
             .fold(fold::cast::bitcast)

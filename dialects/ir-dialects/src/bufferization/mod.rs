@@ -2,7 +2,7 @@
 
 mod aliases;
 mod fold;
-mod ops;
+pub mod ops;
 mod patterns;
 mod syntax;
 mod verify;

@@ -15,7 +15,7 @@ ops! {
     pub(super) const OPS;
 
     /// A tensor that gets a buffer of its own.
-    pub(crate) AllocTensor = "bufferization.alloc_tensor"
+    pub AllocTensor = "bufferization.alloc_tensor"
         operands(sizes[*]: INDEX, copy[?]: TENSOR, size_hint[?]: INDEX) results(result: TENSOR)
         properties(memory_space[?]: ANY_ATTR)
         => |op| op
@@ -24,12 +24,12 @@ ops! {
             .pattern("alloc-constants", patterns::crossings::alloc_constants);
 
     /// Frees the buffer that a tensor will get.
-    pub(crate) DeallocTensor = "bufferization.dealloc_tensor"
+    pub DeallocTensor = "bufferization.dealloc_tensor"
         operands(tensor: TENSOR)
         => |op| op.format("$tensor attr-dict `:` type($tensor)");
 
     /// A new buffer with the contents of another.
-    pub(crate) CloneBuffer = "bufferization.clone"
+    pub CloneBuffer = "bufferization.clone"
         operands(input: MEMREF) results(output: MEMREF)
         => |op| op
             .effect(Read, "input")
@@ -40,7 +40,7 @@ ops! {
             .pattern("needless-clone", patterns::dealloc::needless_clone);
 
     /// Frees each buffer whose condition holds unless it is retained, and tells which retained ones it spared.
-    pub(crate) Dealloc = "bufferization.dealloc"
+    pub Dealloc = "bufferization.dealloc"
         operands(memrefs[*]: MEMREF, conditions[*]: I1, retained[*]: MEMREF) results(spared[*]: I1)
         => |op| op
             .syntax(syntax::parse_dealloc, syntax::print_dealloc)
@@ -53,7 +53,7 @@ ops! {
             .pattern("unused-allocations", patterns::dealloc::unused_allocations);
 
     /// Makes sure that a tensor ends up in the buffer of `dest`.
-    pub(crate) Materialize = "bufferization.materialize_in_destination"
+    pub Materialize = "bufferization.materialize_in_destination"
         operands(source: TENSOR, dest: SHAPED) results(result[?]: TENSOR)
         properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
         => |op| writes_into(op, same_shapes)
@@ -67,7 +67,7 @@ ops! {
             .verify(verify::materialize);
 
     /// The buffer that a tensor will get.
-    pub(crate) ToBuffer = "bufferization.to_buffer"
+    pub ToBuffer = "bufferization.to_buffer"
         operands(tensor: TENSOR_LIKE) results(buffer: BUFFER_LIKE) properties(read_only[?]: UNIT_ATTR)
         => |op| op
             .traits(Traits::SPECULATABLE)
@@ -81,7 +81,7 @@ ops! {
             .pattern("load-of-to-buffer", patterns::crossings::loads_of_buffer);
 
     /// The contents of a buffer, as a tensor.
-    pub(crate) ToTensor = "bufferization.to_tensor"
+    pub ToTensor = "bufferization.to_tensor"
         operands(buffer: BUFFER_LIKE) results(tensor: TENSOR_LIKE)
         properties(restrict[?]: UNIT_ATTR, writable[?]: UNIT_ATTR)
         => |op| op

@@ -2,7 +2,7 @@
 
 pub mod build;
 mod interfaces;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 pub(crate) mod switch;
 mod syntax;

@@ -19,7 +19,7 @@ ops! {
     pub(super) const OPS;
 
     /// Stops the program with a message unless a condition holds.
-    pub(crate) Assert = "cf.assert"
+    pub Assert = "cf.assert"
         operands(condition: I1)
         properties(msg: STRING_ATTR)
         => |op| op
@@ -28,7 +28,7 @@ ops! {
             .pattern("drop-true-assertion", patterns::drop_true_assertion);
 
     /// Goes to a block.
-    pub(crate) Br = "cf.br"
+    pub Br = "cf.br"
         operands(arguments[*]: ANY)
         successors(target)
         => |op| branch(op, &Jump)
@@ -37,7 +37,7 @@ ops! {
             .pattern("skip-empty-block", patterns::skip_empty_block);
 
     /// Goes to one of two blocks.
-    pub(crate) CondBr = "cf.cond_br"
+    pub CondBr = "cf.cond_br"
         operands(condition: I1, true_arguments[*]: ANY, false_arguments[*]: ANY)
         properties(branch_weights[?]: I32_ARRAY)
         successors(if_true, if_false)
@@ -56,7 +56,7 @@ ops! {
             .pattern("avoid-unreachable", patterns::avoid_unreachable);
 
     /// Goes to the block that is listed for an integer.
-    pub(crate) Switch = "cf.switch"
+    pub Switch = "cf.switch"
         operands(flag: INTEGER, default_arguments[*]: ANY, case_arguments[*]: ANY)
         properties(case_values[?]: CASE_VALUES, case_operand_segments: I32_ARRAY)
         successors(default_target, case_targets[*])

@@ -2,7 +2,7 @@
 
 mod attrs;
 mod fold;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 mod verify;
 

@@ -16,7 +16,7 @@ ops! {
     pub(super) const OPS;
 
     /// A number of known parts.
-    pub(crate) Constant = "complex.constant" results(complex: ANY_COMPLEX) properties(value: ARRAY_ATTR)
+    pub Constant = "complex.constant" results(complex: ANY_COMPLEX) properties(value: ARRAY_ATTR)
         => |op| op
             .traits(Traits::CONSTANT | Traits::PURE)
             .format("$value attr-dict `:` type($complex)")
@@ -24,7 +24,7 @@ ops! {
             .verify(verify::constant);
 
     /// The number with these parts.
-    pub(crate) Create = "complex.create" operands(real: FLOAT, imaginary: FLOAT) results(complex: COMPLEX)
+    pub Create = "complex.create" operands(real: FLOAT, imaginary: FLOAT) results(complex: COMPLEX)
         => |op| op
             .traits(Traits::PURE)
             .derived_type("real", "complex", Type::complex_part)
@@ -33,7 +33,7 @@ ops! {
             .fold(fold::create);
 
     /// The same bits, to or from a complex type.
-    pub(crate) Bitcast = "complex.bitcast" operands(input: ANY) results(result: ANY)
+    pub Bitcast = "complex.bitcast" operands(input: ANY) results(result: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::CAST)
             .format("$input attr-dict `:` type($input) `to` type($result)")
@@ -41,13 +41,13 @@ ops! {
             .pattern("bitcast-of-bitcast", patterns::merge_bitcasts);
 
     /// Whether both parts are equal.
-    pub(crate) Equal = "complex.eq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
+    pub Equal = "complex.eq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
 
     /// Whether a part differs.
-    pub(crate) NotEqual = "complex.neq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
+    pub NotEqual = "complex.neq" operands(lhs: COMPLEX, rhs: COMPLEX) results(result: I1) => comparison;
 
     /// A number to an integer power.
-    pub(crate) PowI = "complex.powi"
+    pub PowI = "complex.powi"
         operands(lhs: COMPLEX, rhs: SIGNLESS_INTEGER) results(result: COMPLEX)
         properties(fastmath[?]: OPTIONAL_FAST_MATH)
         => |op| op

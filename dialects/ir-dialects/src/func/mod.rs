@@ -2,7 +2,7 @@
 
 pub mod build;
 mod interfaces;
-mod ops;
+pub mod ops;
 mod patterns;
 pub(crate) mod syntax;
 mod verify;

@@ -13,7 +13,7 @@ ops! {
     pub(super) const OPS;
 
     /// A function, or the declaration of one.
-    pub(crate) Func = "func.func"
+    pub Func = "func.func"
         properties(
             sym_name: SYMBOL_NAME, function_type: FUNCTION_TYPE_ATTR, sym_visibility[?]: STRING_ATTR,
             arg_attrs[?]: DICTIONARY_LIST, res_attrs[?]: DICTIONARY_LIST, no_inline[?]: UNIT_ATTR,
@@ -27,7 +27,7 @@ ops! {
             .verify(verify::function);
 
     /// Leaves a function with its results.
-    pub(crate) Return = "func.return"
+    pub Return = "func.return"
         operands(values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -36,7 +36,7 @@ ops! {
             .verify(verify::returned_values);
 
     /// Calls a function by name.
-    pub(crate) Call = "func.call"
+    pub Call = "func.call"
         operands(arguments[*]: ANY)
         results(outputs[*]: ANY)
         properties(
@@ -49,7 +49,7 @@ ops! {
             .verify_symbols(verify::call);
 
     /// Calls a value of function type.
-    pub(crate) CallIndirect = "func.call_indirect"
+    pub CallIndirect = "func.call_indirect"
         operands(callee: FUNCTION, arguments[*]: ANY)
         results(outputs[*]: ANY)
         properties(arg_attrs[?]: DICTIONARY_LIST, res_attrs[?]: DICTIONARY_LIST)
@@ -61,7 +61,7 @@ ops! {
             .pattern("call-known-function", patterns::call_known_function);
 
     /// A function as a value.
-    pub(crate) Constant = "func.constant"
+    pub Constant = "func.constant"
         results(function: ANY)
         properties(value: FLAT_SYMBOL_REF)
         => |op| op

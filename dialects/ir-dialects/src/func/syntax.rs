@@ -88,7 +88,7 @@ fn dictionary_at(list: Option<Attr>, index: usize) -> &'static [(Name, Attr)] {
 pub(super) fn print_function(p: &mut OpPrinter<'_>, ir: &Ir, function: Func) {
     p.text(" ");
     if let Some(visibility) = function.sym_visibility(ir).and_then(Attr::as_str) {
-        p.text(visibility).text(" ");
+        p.text(&visibility).text(" ");
     }
     if let Some(name) = Name::from_attr(function.sym_name(ir)) {
         p.symbol_name(name);

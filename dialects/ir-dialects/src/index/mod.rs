@@ -2,7 +2,7 @@
 
 mod attrs;
 mod fold;
-mod ops;
+pub mod ops;
 mod patterns;
 
 use ir_core::{Attr, Dialect, Location, OpState, Type};

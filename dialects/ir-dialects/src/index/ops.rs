@@ -16,22 +16,22 @@ ops! {
     pub(super) const OPS;
 
     /// A known `index`.
-    pub(crate) Constant = "index.constant" results(result: INDEX) properties(value: INDEX_ATTR)
+    pub Constant = "index.constant" results(result: INDEX) properties(value: INDEX_ATTR)
         => |op| constant(op).name_results(|ir, op: Constant, set_name| {
             set_name(op.result(ir), &format!("idx{}", op.value(ir).as_i64().unwrap_or(0)));
         });
 
     /// `true` or `false`.
-    pub(crate) BoolConstant = "index.bool.constant" results(result: I1) properties(value: BOOL_ATTR)
+    pub BoolConstant = "index.bool.constant" results(result: I1) properties(value: BOOL_ATTR)
         => |op| constant(op).name_results(|ir, op: BoolConstant, set_name| {
             set_name(op.result(ir), if op.value(ir).as_bool() == Some(true) { "true" } else { "false" });
         });
 
     /// The number of bits in an `index`.
-    pub(crate) SizeOf = "index.sizeof" results(result: INDEX) => |op| op.traits(Traits::PURE).format("attr-dict");
+    pub SizeOf = "index.sizeof" results(result: INDEX) => |op| op.traits(Traits::PURE).format("attr-dict");
 
     /// Compares two values.
-    pub(crate) Cmp = "index.cmp" operands(lhs: INDEX, rhs: INDEX) results(result: I1) properties(pred: PREDICATE_ATTR)
+    pub Cmp = "index.cmp" operands(lhs: INDEX, rhs: INDEX) results(result: I1) properties(pred: PREDICATE_ATTR)
         => |op| op
             .traits(Traits::PURE)
             .format("`` $pred `(` $lhs `,` $rhs `)` attr-dict")
@@ -39,11 +39,11 @@ ops! {
             .pattern("difference-is-zero", patterns::difference_is_zero);
 
     /// Converts to or from an integer, widening with the sign.
-    pub(crate) CastS = "index.casts" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
+    pub CastS = "index.casts" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
         => |op| cast(op).fold(fold::cast::<true>);
 
     /// Converts to or from an integer, widening with zeros.
-    pub(crate) CastU = "index.castu" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
+    pub CastU = "index.castu" operands(input: INTEGER_OR_INDEX) results(output: INTEGER_OR_INDEX)
         => |op| cast(op).fold(fold::cast::<false>);
 }
 

@@ -5,7 +5,7 @@ pub(crate) mod body;
 mod fold;
 pub(crate) mod formula;
 mod named;
-mod ops;
+pub mod ops;
 mod patterns;
 mod recipe;
 pub(crate) mod structured;

@@ -1,7 +1,7 @@
 //! The ops whose name alone decides their body and their indexing maps.
 
+use ir_core::OpKind;
 use ir_core::constraints::{ANY, RANKED_TENSOR, SHAPED};
-use ir_core::internal::OpKind;
 use ir_core::{Arity, OpDefBuilder, OpName};
 
 use super::attrs::Function::*;

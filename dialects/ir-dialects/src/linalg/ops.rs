@@ -29,7 +29,7 @@ ops! {
     pub(super) const STRUCTURED;
 
     /// Loops with any indexing maps and any body.
-    pub(crate) Generic = "linalg.generic"
+    pub Generic = "linalg.generic"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(
             indexing_maps: AFFINE_MAP_LIST, iterator_types: ITERATOR_LIST, doc[?]: STRING_ATTR,
@@ -43,12 +43,12 @@ ops! {
             .pattern("pass-through", patterns::movement::pass_through);
 
     /// Applies its body to the elements at each position.
-    pub(crate) Map = "linalg.map"
+    pub Map = "linalg.map"
         operands(inputs[*]: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR) regions(body)
         => |op| with_payload(structured(op, &Indexing::Identity), "mapped", None).verify(verify::structured::map);
 
     /// Combines the elements along some dimensions.
-    pub(crate) Reduce = "linalg.reduce"
+    pub Reduce = "linalg.reduce"
         operands(inputs[*]: TENSOR_OR_MEMREF, inits[*]: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(dimensions: RISING) regions(body)
         => |op| with_payload(structured(op, &Indexing::Reduce), "reduced", Some("dimensions"))
@@ -56,7 +56,7 @@ ops! {
             .verify(verify::structured::reduce);
 
     /// Puts the dimensions in another order.
-    pub(crate) Transpose = "linalg.transpose"
+    pub Transpose = "linalg.transpose"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(permutation: I64_ARRAY) regions(body)
         => |op| rearrangement(structured(op, &Indexing::Transpose), "transposed", "permutation")
@@ -67,7 +67,7 @@ ops! {
             .pattern("move-of-fill", patterns::fills::move_of_fill);
 
     /// Repeats the input along new dimensions.
-    pub(crate) Broadcast = "linalg.broadcast"
+    pub Broadcast = "linalg.broadcast"
         operands(input: TENSOR_OR_MEMREF, init: TENSOR_OR_MEMREF) results(tensors[*]: TENSOR)
         properties(dimensions: I64_ARRAY) regions(body)
         => |op| rearrangement(structured(op, &Indexing::Broadcast), "broadcasted", "dimensions")
@@ -76,12 +76,12 @@ ops! {
             .pattern("merge-broadcasts", patterns::movement::merge_broadcasts);
 
     /// Writes one value everywhere.
-    pub(crate) Fill = "linalg.fill"
+    pub Fill = "linalg.fill"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR) regions(body)
         => |op| named(op, Body::Convert, &Indexing::Identity).verify(verify::structured::fill);
 
     /// Copies each element, converting it if need be.
-    pub(crate) CopyAll = "linalg.copy"
+    pub CopyAll = "linalg.copy"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(cast[?]: CAST_ATTR) regions(body)
         => |op| named(op, Body::Convert, &Indexing::Identity)
@@ -91,7 +91,7 @@ ops! {
             .pattern("copy-over-fill", patterns::fills::copy_over_fill);
 
     /// Applies a named function to elements.
-    pub(crate) Elementwise = "linalg.elementwise"
+    pub Elementwise = "linalg.elementwise"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(kind: ELEMENTWISE_ATTR, indexing_maps[?]: AFFINE_MAP_LIST) regions(body)
         => |op| structured(op, &Indexing::Identity)
@@ -100,25 +100,25 @@ ops! {
             .fold(fold::bypass_casts);
 
     /// Adds up products along the loops that the output lacks.
-    pub(crate) Contract = "linalg.contract"
+    pub Contract = "linalg.contract"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: SHAPED)
         properties(indexing_maps: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
         => |op| product(op, &Indexing::Given).verify(verify::products::contract);
 
     /// The product of two matrices, which may be transposed or broadcast.
-    pub(crate) Matmul = "linalg.matmul"
+    pub Matmul = "linalg.matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
         => |op| product(op, &Indexing::GivenOr(Formula("mnk: mk kn mn"))).verify(verify::products::matmul);
 
     /// The products of pairs of matrices.
-    pub(crate) BatchMatmul = "linalg.batch_matmul"
+    pub BatchMatmul = "linalg.batch_matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
         => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn bmn"))).verify(verify::products::matmul);
 
     /// The sum of the products of pairs of matrices.
-    pub(crate) BatchReduceMatmul = "linalg.batch_reduce_matmul"
+    pub BatchReduceMatmul = "linalg.batch_reduce_matmul"
         operands(inputs[*]: ANY, outputs[*]: SHAPED) results(tensors[*]: RANKED_TENSOR)
         properties(indexing_maps[?]: AFFINE_MAP_LIST, cast[?]: CAST_ATTR) regions(body)
         => |op| product(op, &Indexing::GivenOr(Formula("bmnk: bmk bkn mn"))).verify(verify::products::matmul);
@@ -128,7 +128,7 @@ ops! {
     pub(super) const OTHERS;
 
     /// Gives the new element of each output.
-    pub(crate) Yield = "linalg.yield"
+    pub Yield = "linalg.yield"
         operands(values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -136,7 +136,7 @@ ops! {
             .verify(verify::structured::exit);
 
     /// The position of one loop of the op around it.
-    pub(crate) Index = "linalg.index"
+    pub Index = "linalg.index"
         results(position: INDEX) properties(dim: POSITION)
         => |op| op
             .traits(Traits::PURE)
@@ -146,7 +146,7 @@ ops! {
             .fold(fold::index);
 
     /// Cuts a tensor into tiles, which become its last dimensions.
-    pub(crate) Pack = "linalg.pack"
+    pub Pack = "linalg.pack"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, padding_value[?]: ANY, inner_tiles[*]: INDEX)
         results(result: RANKED_TENSOR)
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
@@ -158,7 +158,7 @@ ops! {
             .pattern("share-extents", patterns::tiles::share_extents);
 
     /// Puts tiles together again.
-    pub(crate) Unpack = "linalg.unpack"
+    pub Unpack = "linalg.unpack"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, inner_tiles[*]: INDEX) results(result: RANKED_TENSOR)
         properties(outer_dims_perm[?]: OPTIONAL_ORDER, inner_dims_pos: I64_ARRAY, static_inner_tiles: I64_ARRAY)
         => |op| relayout(op, "unpack", "")
@@ -169,7 +169,7 @@ ops! {
             .pattern("share-extents", patterns::tiles::share_extents);
 
     /// Exponentials, scaled to add up to 1 along a dimension.
-    pub(crate) Softmax = "linalg.softmax"
+    pub Softmax = "linalg.softmax"
         operands(input: SHAPED, output: SHAPED) results(tensors[*]: RANKED_TENSOR) properties(dimension: I64_ATTR)
         => |op| writes_into(op, same_shapes)
             .effects(softmax_effects)
@@ -178,17 +178,17 @@ ops! {
             .fold(|ir, op| crate::memref::fold::bypass_casts_if(ir, op, same_shapes));
 
     /// Prepares the filter of a Winograd convolution.
-    pub(crate) WinogradFilter = "linalg.winograd_filter_transform"
+    pub WinogradFilter = "linalg.winograd_filter_transform"
         operands(input: RANK_4, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
         => |op| winograd(op, verify::winograd::filter_shape);
 
     /// Cuts the input of a Winograd convolution into tiles, and prepares them.
-    pub(crate) WinogradInput = "linalg.winograd_input_transform"
+    pub WinogradInput = "linalg.winograd_input_transform"
         operands(input: RANK_4, output: RANK_6) results(result: RANK_6) properties(fmr: WINOGRAD_ATTR)
         => |op| winograd(op, verify::winograd::input_shape);
 
     /// Turns the tiles that a Winograd convolution gives into its output.
-    pub(crate) WinogradOutput = "linalg.winograd_output_transform"
+    pub WinogradOutput = "linalg.winograd_output_transform"
         operands(input: RANK_6, output: RANK_4) results(result: RANK_4) properties(fmr: WINOGRAD_ATTR)
         => |op| winograd(op, verify::winograd::output_shape);
 }

@@ -1,6 +1,6 @@
 //! The custom syntax of `linalg` ops.
 
-use ir_core::internal::is_bare_identifier;
+use ir_core::is_bare_identifier;
 use ir_core::{
     AffineMap, Attr, InsertPoint, Ir, Name, Op, OpParser, OpPrinter, OpState, OpView, ParseResult, RegionStyle,
     SetName, Type, Value,
@@ -58,7 +58,7 @@ const GENERIC_HEAD: &[&str] = &["doc", "indexing_maps", "iterator_types", "libra
 pub(super) fn parse_generic(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let (position, head) = (p.position(), p.attr()?);
     let iterator = |item: &Attr| match item.as_str() {
-        Some(name) => ITERATOR.value_of(name).map(|value| Attr::enumeration(&ITERATOR, value)),
+        Some(name) => ITERATOR.value_of(&name).map(|value| Attr::enumeration(&ITERATOR, value)),
         None => Some(*item),
     };
     let iterators = head.get("iterator_types").and_then(Attr::as_array);

@@ -1,7 +1,7 @@
 //! The `math` dialect: functions beyond basic arithmetic.
 
 mod fold;
-pub(crate) mod ops;
+pub mod ops;
 
 use ir_core::Dialect;
 

@@ -105,26 +105,26 @@ ops! {
     pub(super) const OPS;
 
     /// The angle of the point (`rhs`, `lhs`).
-    pub(crate) Atan2 = "math.atan2" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
+    pub Atan2 = "math.atan2" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$lhs `,` $rhs").fold(|ir, op| fold_binary(ir, op, fold::angle));
 
     /// The magnitude of `lhs` with the sign of `rhs`.
-    pub(crate) CopySign = "math.copysign" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
+    pub CopySign = "math.copysign" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$lhs `,` $rhs")
             .fold(|ir, op| fold_binary(ir, op, |value: &ApFloat, &sign| Some(value.copysign(sign))));
 
     /// A float to a float power.
-    pub(crate) PowF = "math.powf" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
+    pub PowF = "math.powf" operands(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$lhs `,` $rhs").fold(|ir, op| fold_binary(ir, op, fold::float_power));
 
     /// A float to an integer power.
-    pub(crate) FPowI = "math.fpowi" operands(lhs: FLOAT_LIKE, rhs: INTEGER_OR_INDEX_LIKE) results(result: FLOAT_LIKE)
+    pub FPowI = "math.fpowi" operands(lhs: FLOAT_LIKE, rhs: INTEGER_OR_INDEX_LIKE) results(result: FLOAT_LIKE)
         => |op| with_fast_math(op, "$lhs `,` $rhs", "type($lhs) `,` type($rhs)")
             .traits(Traits::SAME_SHAPE)
             .same_type(&["lhs", "result"]);
 
     /// A signed integer to a signed integer power.
-    pub(crate) IPowI = "math.ipowi"
+    pub IPowI = "math.ipowi"
         operands(lhs: INTEGER_OR_INDEX_LIKE, rhs: INTEGER_OR_INDEX_LIKE) results(result: INTEGER_OR_INDEX_LIKE)
         => |op| op
             .traits(ELEMENTWISE | Traits::SAME_TYPE)
@@ -133,16 +133,16 @@ ops! {
             .fold(|ir, op| fold_binary(ir, op, fold::integer_power));
 
     /// `a * b + c`, rounded once.
-    pub(crate) Fma = "math.fma" operands(a: FLOAT_LIKE, b: FLOAT_LIKE, c: FLOAT_LIKE) results(result: FLOAT_LIKE)
+    pub Fma = "math.fma" operands(a: FLOAT_LIKE, b: FLOAT_LIKE, c: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$a `,` $b `,` $c");
 
     /// The nearest value between two bounds.
-    pub(crate) ClampF = "math.clampf"
+    pub ClampF = "math.clampf"
         operands(value: FLOAT_LIKE, min: FLOAT_LIKE, max: FLOAT_LIKE) results(result: FLOAT_LIKE)
         => |op| on_floats(op, "$value `to` ` ` `[` $min `,` $max `]`");
 
     /// The sine and the cosine at once.
-    pub(crate) SinCos = "math.sincos" operands(input: FLOAT_LIKE) results(sin: FLOAT_LIKE, cos: FLOAT_LIKE)
+    pub SinCos = "math.sincos" operands(input: FLOAT_LIKE) results(sin: FLOAT_LIKE, cos: FLOAT_LIKE)
         => |op| with_fast_math(op, "$input", "type($input)")
             .traits(Traits::SAME_SHAPE)
             .same_type(&["input", "sin", "cos"])

@@ -5,7 +5,7 @@ mod dma;
 pub(crate) mod fold;
 mod interfaces;
 pub(crate) mod layout;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 pub(crate) mod syntax;
 mod verify;

@@ -63,12 +63,12 @@ ops! {
     pub(super) const MEMORY;
 
     /// Allocates a buffer on the heap.
-    pub(crate) Alloc = "memref.alloc"
+    pub Alloc = "memref.alloc"
         operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
         => |op| allocation(op).result_name("alloc");
 
     /// Allocates a buffer that lives until its allocation scope ends.
-    pub(crate) Alloca = "memref.alloca"
+    pub Alloca = "memref.alloca"
         operands(sizes[*]: INDEX, symbols[*]: INDEX) results(memref: RANKED_MEMREF) properties(alignment[?]: ALIGNMENT)
         => |op| allocation(op)
             .result_name("alloca")
@@ -76,7 +76,7 @@ ops! {
             .verify(verify::alloca);
 
     /// Runs its body as an allocation scope.
-    pub(crate) AllocaScope = "memref.alloca_scope"
+    pub AllocaScope = "memref.alloca_scope"
         results(outputs[*]: ANY) regions(body)
         => |op| op
             .traits(Traits::ALLOCATION_SCOPE | Traits::RECURSIVE_EFFECTS | Traits::NO_REGION_ARGUMENTS)
@@ -88,7 +88,7 @@ ops! {
             .pattern("hoist-out-of-scope", patterns::memory::hoist_out_of_scope);
 
     /// Gives the results of an allocation scope.
-    pub(crate) AllocaScopeReturn = "memref.alloca_scope.return"
+    pub AllocaScopeReturn = "memref.alloca_scope.return"
         operands(values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -96,7 +96,7 @@ ops! {
             .format("attr-dict ($values^ `:` type($values))?");
 
     /// Moves a buffer's contents into one of another length, and frees it.
-    pub(crate) Realloc = "memref.realloc"
+    pub Realloc = "memref.realloc"
         operands(source: ROW, size[?]: INDEX) results(memref: ROW) properties(alignment[?]: ALIGNMENT)
         => |op| op
             .inherits()
@@ -108,12 +108,12 @@ ops! {
             .pattern("never-read", patterns::memory::never_read);
 
     /// Frees a buffer.
-    pub(crate) Dealloc = "memref.dealloc"
+    pub Dealloc = "memref.dealloc"
         operands(memref: MEMREF)
         => |op| op.effect(Free, "memref").format("$memref attr-dict `:` type($memref)").fold(fold::bypass_casts);
 
     /// Declares or defines a buffer that lives as long as the program.
-    pub(crate) Global = "memref.global"
+    pub Global = "memref.global"
         properties(
             sym_name: SYMBOL_NAME, sym_visibility[?]: STRING_ATTR, r#type: STATIC_TYPE, initial_value[?]: ANY_ATTR,
             constant[?]: UNIT_ATTR, alignment[?]: ALIGNMENT,
@@ -129,7 +129,7 @@ ops! {
             .verify(verify::global);
 
     /// The buffer of a global.
-    pub(crate) GetGlobal = "memref.get_global"
+    pub GetGlobal = "memref.get_global"
         results(memref: STATIC) properties(name: FLAT_SYMBOL_REF)
         => |op| op.traits(Traits::PURE).format("$name `:` type($memref) attr-dict").verify_symbols(verify::get_global);
 }
@@ -138,7 +138,7 @@ ops! {
     pub(super) const ACCESSES;
 
     /// Reads an element.
-    pub(crate) Load = "memref.load"
+    pub Load = "memref.load"
         operands(memref: RANKED_MEMREF, indices[*]: INDEX) results(value: ANY)
         properties(nontemporal[?]: FALSE_BY_DEFAULT, alignment[?]: ALIGNMENT)
         => |op| element_access(op)
@@ -149,7 +149,7 @@ ops! {
             .fold(fold::bypass_casts);
 
     /// Writes an element.
-    pub(crate) Store = "memref.store"
+    pub Store = "memref.store"
         operands(value: ANY, memref: RANKED_MEMREF, indices[*]: INDEX)
         properties(nontemporal[?]: FALSE_BY_DEFAULT, alignment[?]: ALIGNMENT)
         => |op| element_access(op)
@@ -160,7 +160,7 @@ ops! {
             .fold(fold::bypass_casts_after_value);
 
     /// Combines an element with a value in one step, and gives the former element.
-    pub(crate) AtomicRmw = "memref.atomic_rmw"
+    pub AtomicRmw = "memref.atomic_rmw"
         operands(value: NUMBER, memref: NUMBERS, indices[*]: INDEX) results(former: NUMBER)
         properties(kind: ATOMIC_KIND_ATTR)
         => |op| element_access(op)
@@ -175,7 +175,7 @@ ops! {
             .fold(fold::bypass_casts);
 
     /// Replaces an element, in one step, by what its body makes of it.
-    pub(crate) GenericAtomicRmw = "memref.generic_atomic_rmw"
+    pub GenericAtomicRmw = "memref.generic_atomic_rmw"
         operands(memref: NUMBERS, indices[*]: INDEX) results(value: NUMBER) regions(body)
         => |op| op
             .derived_type("value", "memref", Type::element)
@@ -187,7 +187,7 @@ ops! {
             .verify_regions(verify::generic_atomic_body);
 
     /// Gives the new element of an atomic update.
-    pub(crate) AtomicYield = "memref.atomic_yield"
+    pub AtomicYield = "memref.atomic_yield"
         operands(value: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -196,7 +196,7 @@ ops! {
             .verify(verify::atomic_yield);
 
     /// Copies all elements of one buffer to another.
-    pub(crate) CopyAll = "memref.copy"
+    pub CopyAll = "memref.copy"
         operands(source: MEMREF, target: MEMREF)
         => |op| op
             .traits(Traits::SAME_ELEMENT_TYPE | Traits::SAME_SHAPE)
@@ -207,7 +207,7 @@ ops! {
             .pattern("idle-copy", patterns::memory::idle_copy);
 
     /// Hints that an element will be needed.
-    pub(crate) Prefetch = "memref.prefetch"
+    pub Prefetch = "memref.prefetch"
         operands(memref: RANKED_MEMREF, indices[*]: INDEX)
         properties(isWrite: BOOL_ATTR, localityHint: LOCALITY, isDataCache: BOOL_ATTR)
         => |op| op
@@ -218,7 +218,7 @@ ops! {
             .fold(fold::bypass_casts);
 
     /// Starts a transfer that runs in the background.
-    pub(crate) DmaStart = "memref.dma_start"
+    pub DmaStart = "memref.dma_start"
         operands(parts[*]: ANY)
         => |op| op
             .effects(DmaStart::list_effects)
@@ -227,7 +227,7 @@ ops! {
             .fold(fold::bypass_casts);
 
     /// Waits for a transfer to end.
-    pub(crate) DmaWait = "memref.dma_wait"
+    pub DmaWait = "memref.dma_wait"
         operands(tag: RANKED_MEMREF, indices[*]: INDEX, count: INDEX)
         => |op| op
             .format("$tag `[` $indices `]` `,` $count attr-dict `:` type($tag)")
@@ -239,12 +239,12 @@ ops! {
     pub(super) const VIEWS;
 
     /// The same buffer, with a type that tells more or less about it.
-    pub(crate) Cast = "memref.cast"
+    pub Cast = "memref.cast"
         operands(source: MEMREF) results(dest: MEMREF)
         => |op| cast_op(op).speculatable_if(always_holds).result_name("cast").verify(verify::cast).fold(fold::cast);
 
     /// The same buffer, as seen from another memory space.
-    pub(crate) MemorySpaceCast = "memref.memory_space_cast"
+    pub MemorySpaceCast = "memref.memory_space_cast"
         operands(source: MEMREF) results(dest: MEMREF)
         => |op| cast_op(op)
             .result_name("memspacecast")
@@ -252,7 +252,7 @@ ops! {
             .fold(fold::memory_space_cast);
 
     /// The same buffer, with a promise about its address. A promise must not be made where it may be false.
-    pub(crate) AssumeAlignment = "memref.assume_alignment"
+    pub AssumeAlignment = "memref.assume_alignment"
         operands(memref: RANKED_MEMREF) results(aligned: RANKED_MEMREF) properties(alignment: SHORT_ALIGNMENT)
         => |op| op
             .traits(Traits::PURE | Traits::SAME_TYPE)
@@ -262,7 +262,7 @@ ops! {
             .fold(fold::assume_alignment);
 
     /// The same buffers, with a promise that they do not overlap.
-    pub(crate) DistinctObjects = "memref.distinct_objects"
+    pub DistinctObjects = "memref.distinct_objects"
         operands(inputs[*]: RANKED_MEMREF) results(outputs[*]: RANKED_MEMREF)
         => |op| op
             .traits(Traits::PURE)
@@ -272,7 +272,7 @@ ops! {
             .verify(verify::distinct_objects);
 
     /// A part of a buffer.
-    pub(crate) SubView = "memref.subview"
+    pub SubView = "memref.subview"
         operands(source: STRIDED, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX) results(result: STRIDED)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| view(op, "subview")
@@ -285,7 +285,7 @@ ops! {
             .pattern("whole-subview", patterns::views::whole_subview);
 
     /// A buffer's allocation, with a new offset, sizes and strides.
-    pub(crate) ReinterpretCast = "memref.reinterpret_cast"
+    pub ReinterpretCast = "memref.reinterpret_cast"
         operands(source: MEMREF, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX) results(result: STRIDED)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| view(op, "reinterpret_cast")
@@ -301,7 +301,7 @@ ops! {
             .pattern("reinterpret-constants", patterns::views::reinterpret_constants);
 
     /// A buffer with groups of dimensions merged.
-    pub(crate) CollapseShape = "memref.collapse_shape"
+    pub CollapseShape = "memref.collapse_shape"
         operands(src: STRIDED) results(result: STRIDED) properties(reassociation: REASSOCIATION)
         => |op| RESHAPES.collapse_op(view(op, "collapse_shape"))
             .speculatable_if(layout::merges_without_gaps)
@@ -310,7 +310,7 @@ ops! {
             .pattern("collapse-of-cast", patterns::views::collapse_of_cast);
 
     /// A buffer with dimensions split into groups.
-    pub(crate) ExpandShape = "memref.expand_shape"
+    pub ExpandShape = "memref.expand_shape"
         operands(src: STRIDED, output_shape[*]: INDEX) results(result: STRIDED)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
         => |op| RESHAPES.expand_op(view(op, "expand_shape"))
@@ -319,7 +319,7 @@ ops! {
             .pattern("expand-of-cast", patterns::views::expand_of_cast);
 
     /// A buffer with the shape that another holds.
-    pub(crate) Reshape = "memref.reshape"
+    pub Reshape = "memref.reshape"
         operands(source: MEMREF, shape: SHAPE) results(result: MEMREF)
         => |op| op
             .traits(Traits::SPECULATABLE)
@@ -329,7 +329,7 @@ ops! {
             .verify(verify::reshape);
 
     /// A buffer with its dimensions in another order.
-    pub(crate) Transpose = "memref.transpose"
+    pub Transpose = "memref.transpose"
         operands(source: STRIDED) results(result: STRIDED) properties(permutation: AFFINE_MAP_ATTR)
         => |op| view(op, "transpose")
             .syntax(syntax::parse_transpose, syntax::print_transpose)
@@ -337,7 +337,7 @@ ops! {
             .fold(fold::transpose);
 
     /// Bytes, seen as elements of another type.
-    pub(crate) View = "memref.view"
+    pub View = "memref.view"
         operands(source: BYTES, byte_shift: INDEX, sizes[*]: INDEX) results(result: RANKED_MEMREF)
         => |op| view(op, "view")
             .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
@@ -351,24 +351,24 @@ ops! {
     pub(super) const QUERIES;
 
     /// One extent of a buffer.
-    pub(crate) Dim = "memref.dim"
+    pub Dim = "memref.dim"
         operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
         => |op| dim_query(op)
             .fold(fold::dim)
             .pattern("dim-of-reshape", patterns::views::dim_of_reshape);
 
     /// The number of dimensions of a buffer.
-    pub(crate) Rank = "memref.rank"
+    pub Rank = "memref.rank"
         operands(memref: MEMREF) results(rank: INDEX)
         => |op| op.traits(Traits::PURE).format("$memref attr-dict `:` type($memref)").fold(fold_rank);
 
     /// The address of a buffer's allocation.
-    pub(crate) ExtractPointer = "memref.extract_aligned_pointer_as_index"
+    pub ExtractPointer = "memref.extract_aligned_pointer_as_index"
         operands(source: MEMREF) results(address: INDEX)
         => |op| op.traits(Traits::PURE).result_name("intptr").format(QUERY_FORMAT);
 
     /// A buffer's allocation, offset, sizes and strides.
-    pub(crate) ExtractMetadata = "memref.extract_strided_metadata"
+    pub ExtractMetadata = "memref.extract_strided_metadata"
         operands(source: STRIDED) results(base_buffer: STRIDED, offset: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         => |op| op
             .traits(Traits::PURE | Traits::SAME_RESULT_GROUP_SIZE)

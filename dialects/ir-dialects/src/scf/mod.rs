@@ -4,7 +4,7 @@ pub mod build;
 mod fold;
 mod interfaces;
 pub(crate) mod lower;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 mod syntax;
 mod trips;

@@ -32,7 +32,7 @@ ops! {
     pub(super) const OPS;
 
     /// Runs a region once. The region may have many blocks.
-    pub(crate) ExecuteRegion = "scf.execute_region"
+    pub ExecuteRegion = "scf.execute_region"
         results(outputs[*]: ANY)
         properties(no_inline[?]: UNIT_ATTR)
         regions(body)
@@ -44,7 +44,7 @@ ops! {
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs one region or the other.
-    pub(crate) If = "scf.if"
+    pub If = "scf.if"
         operands(condition: I1)
         results(outputs[*]: ANY)
         regions(then_region, else_region)
@@ -65,7 +65,7 @@ ops! {
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Runs the region that is listed for an index.
-    pub(crate) IndexSwitch = "scf.index_switch"
+    pub IndexSwitch = "scf.index_switch"
         operands(selector: INDEX)
         results(outputs[*]: ANY)
         properties(cases: I64_ARRAY)
@@ -79,7 +79,7 @@ ops! {
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Counts from a lower bound up to an upper bound, carrying values from one round to the next.
-    pub(crate) For = "scf.for"
+    pub For = "scf.for"
         operands(
             lower: SIGNLESS_INTEGER_OR_INDEX, upper: SIGNLESS_INTEGER_OR_INDEX, step: SIGNLESS_INTEGER_OR_INDEX,
             initial[*]: ANY,
@@ -99,7 +99,7 @@ ops! {
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Alternates between two regions, until the first decides to stop.
-    pub(crate) While = "scf.while"
+    pub While = "scf.while"
         operands(initial[*]: ANY)
         results(outputs[*]: ANY)
         regions(before, after)
@@ -116,7 +116,7 @@ ops! {
             .pattern("simplify-region-flow", simplify_region_flow);
 
     /// Decides whether an `scf.while` goes on, and passes values either way.
-    pub(crate) Condition = "scf.condition"
+    pub Condition = "scf.condition"
         operands(condition: I1, values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::TERMINATOR)
@@ -125,7 +125,7 @@ ops! {
             .format("`(` $condition `)` attr-dict ($values^ `:` type($values))?");
 
     /// Ends a region with values.
-    pub(crate) Yield = "scf.yield"
+    pub Yield = "scf.yield"
         operands(values[*]: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -133,7 +133,7 @@ ops! {
             .format("attr-dict ($values^ `:` type($values))?");
 
     /// Runs its body for each point of a box, in any order, and reduces what each run gives.
-    pub(crate) Parallel = "scf.parallel"
+    pub Parallel = "scf.parallel"
         operands(lower[*]: INDEX, upper[*]: INDEX, steps[*]: INDEX, initial[*]: ANY)
         results(outputs[*]: ANY)
         regions(body)
@@ -144,7 +144,7 @@ ops! {
             .pattern("merge-with-nested", patterns::parallel::merge_with_nested);
 
     /// Ends the body of an `scf.parallel`, with one region to combine each value with the others.
-    pub(crate) Reduce = "scf.reduce"
+    pub Reduce = "scf.reduce"
         operands(values[*]: ANY)
         regions(reductions[*])
         => |op| op
@@ -156,7 +156,7 @@ ops! {
             .verify_regions(verify::reduce);
 
     /// Gives the combination of two values.
-    pub(crate) ReduceReturn = "scf.reduce.return"
+    pub ReduceReturn = "scf.reduce.return"
         operands(value: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::TERMINATOR)
@@ -165,7 +165,7 @@ ops! {
             .verify(verify::reduce_return);
 
     /// Runs its body on one thread per point of a box. The threads write parts of shared tensors.
-    pub(crate) Forall = "scf.forall"
+    pub Forall = "scf.forall"
         operands(lower[*]: INDEX, upper[*]: INDEX, steps[*]: INDEX, shared[*]: RANKED_TENSOR)
         results(outputs[*]: ANY)
         properties(
@@ -183,7 +183,7 @@ ops! {
             .pattern("fix-constant-variables", patterns::forall::fix_constant_variables);
 
     /// Ends the body of an `scf.forall` with the thread's writes to the shared tensors.
-    pub(crate) InParallel = "scf.forall.in_parallel"
+    pub InParallel = "scf.forall.in_parallel"
         regions(writes)
         => |op| op
             .traits(Traits::PURE | Traits::TERMINATOR)

@@ -2,6 +2,7 @@
 //! not allocate, and a splat is never expanded.
 
 use ir_core::{ApFloat, ApInt, Attr, AttrKind, Dense, Folded, Folder, Op, Type};
+use smallvec::SmallVec;
 
 use crate::ub::attrs::is_poison;
 
@@ -159,10 +160,10 @@ pub(crate) fn fold_binary<N: Number, R: Number>(
 }
 
 /// The bytes of the element with a row-major `number`.
-pub(crate) fn element_bytes(dense: Dense<'static>, number: usize) -> Option<&'static [u8]> {
+pub(crate) fn element_bytes(dense: Dense<'_>, number: usize) -> Option<SmallVec<[u8; 16]>> {
     let size = Dense::element_size(dense.ty().element()?)?;
     let start = if dense.is_splat() { 0 } else { number.checked_mul(size)? };
-    dense.bytes().get(start..start + size)
+    dense.bytes().get(start..start + size).map(SmallVec::from_slice)
 }
 
 /// The least and the greatest integer of this width.

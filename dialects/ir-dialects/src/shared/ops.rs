@@ -23,7 +23,7 @@ macro_rules! alike_ops {
     ) => {
         ir_core::ops! {
             pub(super) const $list;
-            $($(#[$doc])* pub(crate) $view = $name operands $operands results(result: $result) => $describe;)*
+            $($(#[$doc])* pub $view = $name operands $operands results(result: $result) => $describe;)*
         }
     };
 }

@@ -19,7 +19,7 @@ const MAX_SPARSE_ENTRIES: usize = 1024;
 /// The elements of a dense constant in the shape of `ty`, if they fit it.
 fn reshaped(constant: Attr, ty: Type) -> Option<Folded> {
     let dense = constant.as_dense().filter(|dense| dense.ty().element() == ty.element())?;
-    Attr::dense_from_bytes(ty, dense.bytes()).map(Folded::from)
+    Attr::dense_from_bytes(ty, &dense.bytes()).map(Folded::from)
 }
 
 /// `op(dense<7>)` becomes `dense<7>` of the result's type, which must be static. The op must only pick and move the

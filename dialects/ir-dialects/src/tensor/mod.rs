@@ -3,7 +3,7 @@
 pub(crate) mod casts;
 pub(crate) mod destination;
 pub(crate) mod fold;
-pub(crate) mod ops;
+pub mod ops;
 mod patterns;
 pub(crate) mod sizes;
 mod speculation;

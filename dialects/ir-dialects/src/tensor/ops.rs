@@ -33,7 +33,7 @@ ops! {
     pub(super) const SOURCES;
 
     /// A tensor with a shape but no particular contents.
-    pub(crate) Empty = "tensor.empty"
+    pub Empty = "tensor.empty"
         operands(sizes[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| op
             .traits(Traits::PURE)
@@ -43,7 +43,7 @@ ops! {
             .pattern("empty-constants", patterns::casts::empty_constants);
 
     /// A tensor of the given elements, in row-major order.
-    pub(crate) FromElements = "tensor.from_elements"
+    pub FromElements = "tensor.from_elements"
         operands(elements[*]: ANY) results(result: STATIC)
         => |op| pure(op, "from_elements")
             .syntax(syntax::parse_elements, syntax::print_elements)
@@ -51,7 +51,7 @@ ops! {
             .fold(fold::from_elements);
 
     /// A tensor with one value everywhere.
-    pub(crate) Splat = "tensor.splat"
+    pub Splat = "tensor.splat"
         operands(input: ANY, sizes[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| pure(op, "splat")
             .speculatable_if(speculation::has_sure_sizes)
@@ -61,7 +61,7 @@ ops! {
             .fold(fold::splat);
 
     /// A tensor whose body computes each element from its indices.
-    pub(crate) Generate = "tensor.generate"
+    pub Generate = "tensor.generate"
         operands(sizes[*]: INDEX) results(result: RANKED_TENSOR) regions(body)
         => |op| element_body(op)
             .traits(Traits::RECURSIVE_EFFECTS)
@@ -71,7 +71,7 @@ ops! {
             .pattern("generate-constants", patterns::casts::generate_constants);
 
     /// Gives the element that a body has computed.
-    pub(crate) Yield = "tensor.yield"
+    pub Yield = "tensor.yield"
         operands(value: ANY)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
@@ -83,7 +83,7 @@ ops! {
     pub(super) const ELEMENTS;
 
     /// One element.
-    pub(crate) Extract = "tensor.extract"
+    pub Extract = "tensor.extract"
         operands(tensor: RANKED_TENSOR, indices[*]: INDEX) results(element: ANY)
         => |op| pure(op, "extracted")
             .speculatable_if(speculation::extract)
@@ -96,7 +96,7 @@ ops! {
             .pattern("extract-of-generate", patterns::elements::extract_of_generate);
 
     /// A tensor with one element replaced.
-    pub(crate) Insert = "tensor.insert"
+    pub Insert = "tensor.insert"
         operands(scalar: ANY, dest: RANKED_TENSOR, indices[*]: INDEX) results(result: RANKED_TENSOR)
         => |op| writes_into(pure(op, "inserted"), any_shapes)
             .speculatable_if(speculation::insert)
@@ -107,7 +107,7 @@ ops! {
             .fold(fold::insert);
 
     /// The slices at a tensor of coordinates.
-    pub(crate) Gather = "tensor.gather"
+    pub Gather = "tensor.gather"
         operands(source: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
         properties(gather_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
         => |op| pure(op, "gather")
@@ -120,7 +120,7 @@ ops! {
             .fold(fold::splat_source);
 
     /// A tensor with the slices at a tensor of coordinates replaced.
-    pub(crate) Scatter = "tensor.scatter"
+    pub Scatter = "tensor.scatter"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES) results(result: RANKED_TENSOR)
         properties(scatter_dims: I64_ARRAY, unique[?]: UNIT_ATTR)
         => |op| pure(op, "scatter")
@@ -136,7 +136,7 @@ ops! {
     pub(super) const SLICES;
 
     /// A part of a tensor.
-    pub(crate) ExtractSlice = "tensor.extract_slice"
+    pub ExtractSlice = "tensor.extract_slice"
         operands(source: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         results(result: RANKED_TENSOR)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
@@ -151,7 +151,7 @@ ops! {
             .pattern("extract-of-cast", patterns::slices::extract_of_cast);
 
     /// A tensor with a part replaced.
-    pub(crate) InsertSlice = "tensor.insert_slice"
+    pub InsertSlice = "tensor.insert_slice"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         results(result: RANKED_TENSOR)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
@@ -162,13 +162,13 @@ ops! {
             .fold(fold::insert_slice);
 
     /// Says which part of a shared tensor one thread of a parallel loop fills in.
-    pub(crate) ParallelInsertSlice = "tensor.parallel_insert_slice"
+    pub ParallelInsertSlice = "tensor.parallel_insert_slice"
         operands(source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[*]: INDEX, sizes[*]: INDEX, strides[*]: INDEX)
         properties(static_offsets: I64_ARRAY, static_sizes: I64_ARRAY, static_strides: I64_ARRAY)
         => |op| slice_insertion(op.directive(Directive::DYNAMIC_INDEX_LIST).verify(verify::parallel_parent));
 
     /// Tensors, one after another along a dimension.
-    pub(crate) Concat = "tensor.concat"
+    pub Concat = "tensor.concat"
         operands(inputs[*]: RANKED_TENSOR) results(result: RANKED_TENSOR) properties(dim: I64_ATTR)
         => |op| pure(op, "concat")
             .speculatable_if(speculation::concat)
@@ -180,7 +180,7 @@ ops! {
             .pattern("concat-result-type", patterns::casts::concat_result_type);
 
     /// A tensor with a margin, whose elements its body computes.
-    pub(crate) Pad = "tensor.pad"
+    pub Pad = "tensor.pad"
         operands(source: RANKED_TENSOR, low[*]: INDEX, high[*]: INDEX) results(result: RANKED_TENSOR)
         properties(static_low: I64_ARRAY, static_high: I64_ARRAY, nofold[?]: UNIT_ATTR) regions(body)
         => |op| element_body(pure(op, "padded"))
@@ -204,7 +204,7 @@ ops! {
     pub(super) const SHAPES;
 
     /// The same tensor, with a type that tells more or less about it.
-    pub(crate) Cast = "tensor.cast"
+    pub Cast = "tensor.cast"
         operands(source: TENSOR) results(dest: TENSOR)
         => |op| cast_op(op)
             .result_name("cast")
@@ -214,12 +214,12 @@ ops! {
             .pattern("cast-of-empty", patterns::casts::cast_of_empty);
 
     /// The same bits, as elements of another type.
-    pub(crate) Bitcast = "tensor.bitcast"
+    pub Bitcast = "tensor.bitcast"
         operands(source: NUMBERS) results(dest: NUMBERS)
         => |op| cast_op(op).verify(verify::bitcast).pattern("merge-bitcasts", patterns::casts::merge_bitcasts);
 
     /// A tensor with groups of dimensions merged.
-    pub(crate) CollapseShape = "tensor.collapse_shape"
+    pub CollapseShape = "tensor.collapse_shape"
         operands(src: TENSOR) results(result: TENSOR) properties(reassociation: REASSOCIATION)
         => |op| RESHAPES.collapse_op(pure(op, "collapsed"))
             .verify(verify::collapse_shape)
@@ -228,7 +228,7 @@ ops! {
             .pattern("collapse-of-cast", patterns::casts::collapse_of_cast);
 
     /// A tensor with dimensions split into groups.
-    pub(crate) ExpandShape = "tensor.expand_shape"
+    pub ExpandShape = "tensor.expand_shape"
         operands(src: TENSOR, output_shape[*]: INDEX) results(result: TENSOR)
         properties(reassociation: REASSOCIATION, static_output_shape: I64_ARRAY)
         => |op| RESHAPES.expand_op(pure(op, "expanded"))
@@ -238,7 +238,7 @@ ops! {
             .pattern("reshape-of-elements", patterns::elements::reshape_of_elements);
 
     /// A tensor with the shape that another holds.
-    pub(crate) Reshape = "tensor.reshape"
+    pub Reshape = "tensor.reshape"
         operands(source: TENSOR, shape: SHAPE) results(result: TENSOR)
         => |op| pure(op, "reshape")
             .speculatable_if(speculation::reshape)
@@ -247,7 +247,7 @@ ops! {
             .fold(fold::reshape);
 
     /// One extent of a tensor.
-    pub(crate) Dim = "tensor.dim"
+    pub Dim = "tensor.dim"
         operands(source: WITH_DIMS, index: INDEX) results(extent: INDEX)
         => |op| dim_query(op)
             .fold(fold::dim)
@@ -256,7 +256,7 @@ ops! {
             .pattern("dim-of-empty", patterns::elements::dim_of_empty);
 
     /// The number of dimensions of a tensor.
-    pub(crate) Rank = "tensor.rank"
+    pub Rank = "tensor.rank"
         operands(tensor: TENSOR) results(rank: INDEX)
         => |op| pure(op, "rank").format("$tensor attr-dict `:` type($tensor)").fold(fold_rank);
 }

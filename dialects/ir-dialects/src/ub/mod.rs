@@ -1,7 +1,7 @@
 //! The `ub` dialect: undefined behaviour, deferred or immediate.
 
 pub(crate) mod attrs;
-pub(crate) mod ops;
+pub mod ops;
 
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 

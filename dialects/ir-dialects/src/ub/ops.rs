@@ -9,9 +9,9 @@ ops! {
     pub(super) const OPS;
 
     /// A value that makes whatever depends on it undefined.
-    pub(crate) Poison = "ub.poison" results(result: ANY) properties(value: POISON_KIND)
+    pub Poison = "ub.poison" results(result: ANY) properties(value: POISON_KIND)
         => |op| op.traits(Traits::CONSTANT | Traits::PURE).format("attr-dict (`<` $value^ `>`)? `:` type($result)");
 
     /// Ends a block that is never run.
-    pub(crate) Unreachable = "ub.unreachable" => |op| op.traits(Traits::TERMINATOR).format("attr-dict");
+    pub Unreachable = "ub.unreachable" => |op| op.traits(Traits::TERMINATOR).format("attr-dict");
 }

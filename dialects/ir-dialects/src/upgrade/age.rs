@@ -1,7 +1,7 @@
 //! Dating a file by its tokens, and what follows from its age.
 
 use ir_core::Diagnostic;
-use ir_core::internal::Era;
+use ir_core::Era;
 
 use super::edit::Checked;
 

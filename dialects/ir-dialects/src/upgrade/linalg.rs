@@ -1,6 +1,6 @@
 //! The old ops and syntax of `linalg`.
 
-use ir_core::internal::Era;
+use ir_core::Era;
 use ir_core::{AffineMap, Attr, DYNAMIC, Op, OpParser, OpState, ParseResult, Rewriter, Verdict, ensure};
 
 use super::age::{Age, is_at_most};

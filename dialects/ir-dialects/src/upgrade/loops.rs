@@ -1,6 +1,6 @@
 //! Loops whose parts or rules have changed.
 
-use ir_core::internal::Era;
+use ir_core::Era;
 use ir_core::{
     Attr, DYNAMIC, InsertPoint, Ir, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };

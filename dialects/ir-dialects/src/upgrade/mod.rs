@@ -26,11 +26,11 @@ mod vector;
 
 use std::sync::LazyLock;
 
-use ir_core::internal::{Era, Upgrader};
 use ir_core::{
     AffineMap, Attr, Context, Diagnostic, InsertPoint, Ir, Op, OpDefBuilder, OpName, OpParser, OpState, ParseResult,
     Rewriter, Verdict, bail,
 };
+use ir_core::{Era, Upgrader};
 use rustc_hash::FxHashMap;
 
 use crate::shared::strides::Strided;

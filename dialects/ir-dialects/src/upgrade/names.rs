@@ -1,6 +1,6 @@
 //! What only has another name today.
 
-use ir_core::internal::Era;
+use ir_core::Era;
 
 /// By today's dialect: `old=new`, or one word for an op of `std` that kept its name. The prefix `std.`
 /// is left out.

@@ -1,7 +1,7 @@
 //! Giving today's ops the properties that they have today, from what older releases wrote.
 
+use ir_core::Era;
 use ir_core::constraints::AttrSyntax;
-use ir_core::internal::Era;
 use ir_core::{Attr, DYNAMIC, EnumDef, Op, PropertySpec, Rewriter, Type, Verdict, ensure};
 
 use super::age::Age;
@@ -118,7 +118,7 @@ fn of_todays_kind(spec: &PropertySpec, old: Attr, longest: usize) -> Option<Attr
 /// The case that a string names.
 pub(super) fn enum_case(def: &'static EnumDef, string: Attr) -> Option<Attr> {
     let case = string.as_str()?;
-    Some(Attr::enumeration(def, def.value_of(names::renamed_case(def.name(), case).unwrap_or(case))?))
+    Some(Attr::enumeration(def, def.value_of(names::renamed_case(def.name(), &case).unwrap_or(&case))?))
 }
 
 /// Some ops told their groups of operands apart without sizes.

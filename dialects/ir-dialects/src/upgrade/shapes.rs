@@ -1,6 +1,6 @@
 //! Ops of `memref` and `tensor` that once left a part of their shapes unsaid.
 
-use ir_core::internal::Era;
+use ir_core::Era;
 use ir_core::{
     Attr, DYNAMIC, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };

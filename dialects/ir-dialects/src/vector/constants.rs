@@ -17,7 +17,7 @@ pub(super) fn collect(ty: Type, elements: impl Iterator<Item = Option<(Dense<'st
     let mut bytes = Vec::new();
     for element in elements {
         let (dense, number) = element?;
-        bytes.extend_from_slice(element_bytes(dense, number)?);
+        bytes.extend_from_slice(&element_bytes(dense, number)?);
     }
     Attr::dense_from_bytes(ty, &bytes)
 }
@@ -50,7 +50,7 @@ pub(super) fn overwrite(ir: &Ir, dest: Value, whole: Attr, part: Attr, offsets: 
     let mut bytes = whole.bytes().repeat(count / whole.stored_len());
     for (number, target) in box_elements(extents(ty), part_type, offsets)?.enumerate() {
         let element = element_bytes(part, number)?;
-        bytes.get_mut(target? * element.len()..)?.get_mut(..element.len())?.copy_from_slice(element);
+        bytes.get_mut(target? * element.len()..)?.get_mut(..element.len())?.copy_from_slice(&element);
     }
     Attr::dense_from_bytes(ty, &bytes)
 }

@@ -6,7 +6,7 @@ mod constants;
 mod dims;
 mod fold;
 mod masks;
-mod ops;
+pub mod ops;
 mod patterns;
 mod sources;
 pub(crate) mod syntax;

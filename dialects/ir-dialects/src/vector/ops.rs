@@ -55,7 +55,7 @@ ops! {
     pub(super) const ELEMENTS;
 
     /// The element or the smaller vector at a position.
-    pub(crate) Extract = "vector.extract"
+    pub Extract = "vector.extract"
         operands(source: VECTOR, dynamic_position[*]: INDEX) results(result: ANY) properties(static_position: I64_ARRAY)
         => |op| at_position(op, "$source ``", "type($result) `from` type($source)")
             .verify(verify::values::extract)
@@ -66,7 +66,7 @@ ops! {
             .pattern("extract-from-elements", patterns::elements::extract_from_elements);
 
     /// A vector with the element or the smaller vector at a position replaced.
-    pub(crate) Insert = "vector.insert"
+    pub Insert = "vector.insert"
         operands(value: ANY, dest: VECTOR, dynamic_position[*]: INDEX)
         results(result: VECTOR)
         properties(static_position: I64_ARRAY)
@@ -79,7 +79,7 @@ ops! {
             .pattern("inserts-that-fill", patterns::elements::inserts_that_fill);
 
     /// A box cut from a vector.
-    pub(crate) ExtractSlice = "vector.extract_strided_slice"
+    pub ExtractSlice = "vector.extract_strided_slice"
         operands(source: LANES) results(result: LANES) properties(offsets: I64_LIST, sizes: I64_LIST, strides: I64_LIST)
         => |op| conversion(op)
             .verify(verify::values::extract_slice)
@@ -89,7 +89,7 @@ ops! {
             .pattern("contiguous-slice", patterns::elements::contiguous_slice);
 
     /// A vector with a box replaced.
-    pub(crate) InsertSlice = "vector.insert_strided_slice"
+    pub InsertSlice = "vector.insert_strided_slice"
         operands(value: LANES, dest: LANES) results(result: LANES) properties(offsets: I64_LIST, strides: I64_LIST)
         => |op| pure(op, "$value `,` $dest attr-dict `:` type($value) `into` type($dest)")
             .traits(Traits::SAME_ELEMENT_TYPE)
@@ -100,14 +100,14 @@ ops! {
             .pattern("insert-constant-slice", patterns::elements::insert_constant_slice);
 
     /// A run of lanes of a scalable vector.
-    pub(crate) ScalableExtract = "vector.scalable.extract"
+    pub ScalableExtract = "vector.scalable.extract"
         operands(source: SCALABLE_ROW) results(result: ROW) properties(pos: I64_ATTR)
         => |op| pure(op, "$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)")
             .traits(Traits::SAME_ELEMENT_TYPE)
             .verify(|ir, op: ScalableExtract| verify::values::aligned_run(op.pos(ir), op.result_type(ir, 0)));
 
     /// A scalable vector with a run of lanes replaced.
-    pub(crate) ScalableInsert = "vector.scalable.insert"
+    pub ScalableInsert = "vector.scalable.insert"
         operands(value: ROW, dest: SCALABLE_ROW) results(result: SCALABLE_ROW) properties(pos: I64_ATTR)
         => |op| pure(op, "$value `,` $dest `[` $pos `]` attr-dict `:` type($value) `into` type($dest)")
             .traits(Traits::SAME_ELEMENT_TYPE)
@@ -115,7 +115,7 @@ ops! {
             .verify(|ir, op: ScalableInsert| verify::values::aligned_run(op.pos(ir), op.value(ir).ty(ir)));
 
     /// The vector of these elements, in row-major order.
-    pub(crate) FromElements = "vector.from_elements" operands(elements[*]: ANY) results(dest: FIXED)
+    pub FromElements = "vector.from_elements" operands(elements[*]: ANY) results(dest: FIXED)
         => |op| pure(op, "$elements attr-dict `:` type($dest)")
             .derived_types("elements", "dest", verify::values::element_types)
             .fold(fold::values::from_elements)
@@ -123,33 +123,33 @@ ops! {
             .pattern("consecutive-elements", patterns::elements::consecutive_elements);
 
     /// The elements of a vector, in row-major order.
-    pub(crate) ToElements = "vector.to_elements" operands(source: VECTOR) results(elements[*]: ANY)
+    pub ToElements = "vector.to_elements" operands(source: VECTOR) results(elements[*]: ANY)
         => |op| pure(op, "$source attr-dict `:` type($source)")
             .derived_types("elements", "source", verify::values::element_types)
             .fold(fold::values::to_elements)
             .pattern("elements-of-broadcast", patterns::elements::elements_of_broadcast);
 
     /// `0, 1, 2, ...`
-    pub(crate) Step = "vector.step" results(result: INDEX_ROW)
+    pub Step = "vector.step" results(result: INDEX_ROW)
         => |op| pure(op, "attr-dict `:` type($result)")
             .pattern("step-below-bound", patterns::compute::step_below_bound);
 
     /// The factor by which scalable dimensions are longer than they say.
-    pub(crate) VScale = "vector.vscale" results(result: INDEX) => |op| pure(op, "attr-dict").result_name("vscale");
+    pub VScale = "vector.vscale" results(result: INDEX) => |op| pure(op, "attr-dict").result_name("vscale");
 }
 
 ops! {
     pub(super) const SHAPES;
 
     /// Repeats a scalar or a vector along new and unit dimensions.
-    pub(crate) Broadcast = "vector.broadcast" operands(source: ANY) results(result: VECTOR)
+    pub Broadcast = "vector.broadcast" operands(source: ANY) results(result: VECTOR)
         => |op| conversion(op)
             .verify(verify::values::broadcast)
             .fold(fold::values::broadcast)
             .pattern("broadcast-of-broadcast", patterns::shapes::broadcast_of_broadcast);
 
     /// The same elements in another shape.
-    pub(crate) ShapeCast = "vector.shape_cast" operands(source: VECTOR) results(result: VECTOR)
+    pub ShapeCast = "vector.shape_cast" operands(source: VECTOR) results(result: VECTOR)
         => |op| conversion(op)
             .verify(verify::values::shape_cast)
             .fold(fold::values::shape_cast)
@@ -157,11 +157,11 @@ ops! {
             .pattern("shape-cast-of-broadcast", patterns::shapes::shape_cast_of_broadcast);
 
     /// The same bits as other elements.
-    pub(crate) BitCast = "vector.bitcast" operands(source: VECTOR) results(result: VECTOR)
+    pub BitCast = "vector.bitcast" operands(source: VECTOR) results(result: VECTOR)
         => |op| conversion(op).verify(verify::values::bitcast).fold(fold::values::bitcast);
 
     /// Reorders the dimensions.
-    pub(crate) Transpose = "vector.transpose"
+    pub Transpose = "vector.transpose"
         operands(source: VECTOR) results(result: VECTOR) properties(permutation: I64_ARRAY)
         => |op| pure(op, "$source `,` $permutation attr-dict `:` type($source) `to` type($result)")
             .verify(verify::values::transpose)
@@ -173,7 +173,7 @@ ops! {
             .pattern("transpose-of-broadcast", patterns::shapes::transpose_of_broadcast);
 
     /// Picks rows from two vectors.
-    pub(crate) Shuffle = "vector.shuffle"
+    pub Shuffle = "vector.shuffle"
         operands(v1: FIXED, v2: FIXED) results(result: LANES) properties(mask: I64_ARRAY)
         => |op| pure(op, "operands $mask attr-dict `:` type(operands)")
             .traits(Traits::SAME_ELEMENT_TYPE)
@@ -188,13 +188,13 @@ ops! {
             .pattern("shuffle-of-one-lane", patterns::shapes::shuffle_of_one_lane);
 
     /// Takes lanes from two vectors in turn.
-    pub(crate) Interleave = "vector.interleave" operands(lhs: VECTOR, rhs: VECTOR) results(result: LANES)
+    pub Interleave = "vector.interleave" operands(lhs: VECTOR, rhs: VECTOR) results(result: LANES)
         => |op| pure(op, "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)")
             .same_type(&["lhs", "rhs"])
             .derived_type("result", "lhs", verify::values::interleaved_type);
 
     /// The even lanes, and the odd ones.
-    pub(crate) Deinterleave = "vector.deinterleave" operands(source: LANES) results(res1: LANES, res2: LANES)
+    pub Deinterleave = "vector.deinterleave" operands(source: LANES) results(res1: LANES, res2: LANES)
         => |op| pure(op, "$source attr-dict `:` type($source) `->` type($res1)")
             .name_results(name_after_groups)
             .same_type(&["res1", "res2"])
@@ -205,7 +205,7 @@ ops! {
     pub(super) const COMPUTATIONS;
 
     /// Multiplies two vectors over shared dimensions, and combines the products into `acc`.
-    pub(crate) Contract = "vector.contract"
+    pub Contract = "vector.contract"
         operands(lhs: LANES, rhs: LANES, acc: ANY)
         results(result: ANY)
         properties(indexing_maps: AFFINE_MAP_LIST, iterator_types: ITERATOR_LIST, kind: KIND_OR_ADD)
@@ -216,7 +216,7 @@ ops! {
             .verify(verify::compute::contract);
 
     /// Each lane of `lhs` times each lane of `rhs`, or times a scalar.
-    pub(crate) OuterProduct = "vector.outerproduct"
+    pub OuterProduct = "vector.outerproduct"
         operands(lhs: LANES, rhs: ANY, acc[?]: LANES) results(result: LANES) properties(kind: KIND_OR_ADD)
         => |op| op
             .traits(Traits::PURE | Traits::SAME_ELEMENT_TYPE)
@@ -225,13 +225,13 @@ ops! {
             .verify(verify::compute::outer_product);
 
     /// `lhs * rhs + acc`, rounded once.
-    pub(crate) Fma = "vector.fma" operands(lhs: FLOATS, rhs: FLOATS, acc: FLOATS) results(result: FLOATS)
+    pub Fma = "vector.fma" operands(lhs: FLOATS, rhs: FLOATS, acc: FLOATS) results(result: FLOATS)
         => |op| pure(op, "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")
             .traits(Traits::ELEMENTWISE)
             .same_type(&["lhs", "rhs", "acc", "result"]);
 
     /// Combines all lanes into a scalar.
-    pub(crate) Reduction = "vector.reduction"
+    pub Reduction = "vector.reduction"
         operands(source: VECTOR, acc[?]: ANY) results(dest: ANY) properties(kind: KIND_ATTR, fastmath: FAST_MATH_ATTR)
         => |op| op
             .traits(Traits::PURE)
@@ -244,7 +244,7 @@ ops! {
             .pattern("reduce-one-lane", patterns::compute::reduce_one_lane);
 
     /// Combines the lanes along some dimensions into `acc`.
-    pub(crate) MultiReduction = "vector.multi_reduction"
+    pub MultiReduction = "vector.multi_reduction"
         operands(source: LANES, acc: ANY) results(dest: ANY) properties(kind: KIND_ATTR, reduction_dims: I64_ARRAY)
         => |op| pure(op, "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)")
             .same_type(&["dest", "acc"])
@@ -252,7 +252,7 @@ ops! {
             .pattern("reduce-unit-dims", patterns::compute::reduce_unit_dims);
 
     /// The running combination along one dimension, and its last value.
-    pub(crate) Scan = "vector.scan"
+    pub Scan = "vector.scan"
         operands(source: LANES, initial_value: VECTOR)
         results(dest: LANES, accumulated_value: VECTOR)
         properties(kind: KIND_ATTR, reduction_dim: I64_ATTR, inclusive: BOOL_ATTR)
@@ -263,7 +263,7 @@ ops! {
             .verify(verify::compute::scan);
 
     /// Writes a value, a string or a punctuation mark to the standard output.
-    pub(crate) Print = "vector.print"
+    pub Print = "vector.print"
         operands(source[?]: PRINTABLE) properties(punctuation: PUNCTUATION_ATTR, stringLiteral[?]: STRING_ATTR)
         => |op| op
             .global_effect(Write)
@@ -275,19 +275,19 @@ ops! {
     pub(super) const MASKS;
 
     /// True in a box at the origin, of known size.
-    pub(crate) ConstantMask = "vector.constant_mask" results(result: ANY_MASK) properties(mask_dim_sizes: I64_ARRAY)
+    pub ConstantMask = "vector.constant_mask" results(result: ANY_MASK) properties(mask_dim_sizes: I64_ARRAY)
         => |op| pure(op, "$mask_dim_sizes attr-dict `:` type($result)")
             .verify(verify::compute::constant_mask)
             .fold(fold::values::constant_mask);
 
     /// True in a box at the origin.
-    pub(crate) CreateMask = "vector.create_mask" operands(bounds[*]: INDEX) results(result: ANY_MASK)
+    pub CreateMask = "vector.create_mask" operands(bounds[*]: INDEX) results(result: ANY_MASK)
         => |op| pure(op, "$bounds attr-dict `:` type($result)")
             .verify(verify::compute::create_mask)
             .pattern("known-mask-bounds", patterns::masks::known_mask_bounds);
 
     /// Runs one op on the lanes that a mask picks.
-    pub(crate) Mask = "vector.mask" operands(mask: MASK, passthru[?]: ANY) results(outputs[*]: ANY) regions(body)
+    pub Mask = "vector.mask" operands(mask: MASK, passthru[?]: ANY) results(outputs[*]: ANY) regions(body)
         => |op| op
             .traits(Traits::RECURSIVE_EFFECTS | Traits::NO_REGION_ARGUMENTS)
             .ties_children()
@@ -300,7 +300,7 @@ ops! {
             .pattern("needless-mask", patterns::masks::needless_mask);
 
     /// Ends the region of a `vector.mask`.
-    pub(crate) Yield = "vector.yield" operands(values[*]: ANY)
+    pub Yield = "vector.yield" operands(values[*]: ANY)
         => |op| pure(op, "attr-dict ($values^ `:` type($values))?").traits(Traits::RETURN_LIKE);
 }
 
@@ -308,7 +308,7 @@ ops! {
     pub(super) const MEMORY;
 
     /// Reads a box, perhaps permuted or broadcast, with `padding` where it is out of bounds.
-    pub(crate) TransferRead = "vector.transfer_read"
+    pub TransferRead = "vector.transfer_read"
         operands(base: TENSOR_OR_MEMREF, indices[*]: INDEX, padding: ANY, mask[?]: MASK)
         results(vector: VECTOR)
         => |op| any_transfer(op)
@@ -318,7 +318,7 @@ ops! {
             .pattern("read-what-was-written", patterns::memory::read_what_was_written);
 
     /// Writes a box, perhaps permuted, except where it is out of bounds.
-    pub(crate) TransferWrite = "vector.transfer_write"
+    pub TransferWrite = "vector.transfer_write"
         operands(value: VECTOR, base: TENSOR_OR_MEMREF, indices[*]: INDEX, mask[?]: MASK)
         results(result[?]: RANKED_TENSOR)
         => |op| writes_into(any_transfer(op), any_shapes)
@@ -328,7 +328,7 @@ ops! {
             .pattern("overwritten-write", patterns::memory::overwritten_write);
 
     /// Reads contiguous elements.
-    pub(crate) Load = "vector.load"
+    pub Load = "vector.load"
         operands(base: RANKED_MEMREF, indices[*]: INDEX) results(result: VECTOR)
         properties(nontemporal[?]: FALSE_BY_DEFAULT)
         => |op| aligned(op, "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")
@@ -337,7 +337,7 @@ ops! {
             .fold(fold::memory::contiguous_access);
 
     /// Writes contiguous elements.
-    pub(crate) Store = "vector.store"
+    pub Store = "vector.store"
         operands(value: VECTOR, base: RANKED_MEMREF, indices[*]: INDEX) properties(nontemporal[?]: FALSE_BY_DEFAULT)
         => |op| aligned(op, "$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)")
             .effect(Write, "base")
@@ -345,27 +345,27 @@ ops! {
             .fold(fold::memory::contiguous_access);
 
     /// Reads the lanes that a mask picks, and takes the others from `pass_thru`.
-    pub(crate) MaskedLoad = "vector.maskedload"
+    pub MaskedLoad = "vector.maskedload"
         operands(base: RANKED_MEMREF, indices[*]: INDEX, mask: MASK, pass_thru: LANES) results(result: LANES)
         => |op| masked_load(op).verify(verify::memory::masked_access).fold(fold::memory::contiguous_access);
 
     /// Writes the lanes that a mask picks.
-    pub(crate) MaskedStore = "vector.maskedstore"
+    pub MaskedStore = "vector.maskedstore"
         operands(base: RANKED_MEMREF, indices[*]: INDEX, mask: MASK, value: LANES)
         => |op| masked_store(op).verify(verify::memory::masked_access).fold(fold::memory::contiguous_access);
 
     /// Reads consecutive elements into the lanes that a mask picks.
-    pub(crate) ExpandLoad = "vector.expandload"
+    pub ExpandLoad = "vector.expandload"
         operands(base: RANKED_MEMREF, indices[*]: INDEX, mask: FIXED_MASK, pass_thru: LANES) results(result: LANES)
         => |op| masked_load(op).verify(verify::memory::packed_access);
 
     /// Writes the lanes that a mask picks to consecutive elements.
-    pub(crate) CompressStore = "vector.compressstore"
+    pub CompressStore = "vector.compressstore"
         operands(base: RANKED_MEMREF, indices[*]: INDEX, mask: FIXED_MASK, value: LANES)
         => |op| masked_store(op).verify(verify::memory::packed_access);
 
     /// Reads each lane that a mask picks from an offset of its own.
-    pub(crate) Gather = "vector.gather"
+    pub Gather = "vector.gather"
         operands(base: TENSOR_OR_MEMREF, indices[*]: INDEX, offsets: OFFSETS, mask: MASK, pass_thru: LANES)
         results(result: LANES)
         => |op| scattered(op, "$pass_thru", "`into` type($result)")
@@ -373,13 +373,13 @@ ops! {
             .same_type(&["pass_thru", "result"]);
 
     /// Writes each lane that a mask picks to an offset of its own.
-    pub(crate) Scatter = "vector.scatter"
+    pub Scatter = "vector.scatter"
         operands(base: TENSOR_OR_MEMREF, indices[*]: INDEX, offsets: OFFSETS, mask: MASK, value: LANES)
         results(result[?]: RANKED_TENSOR)
         => |op| scattered(op, "$value", "(`->` type($result)^)?").effect(Write, "base");
 
     /// Views a memref of scalars as one of vectors.
-    pub(crate) TypeCast = "vector.type_cast" operands(source: STATIC_MEMREF) results(result: RANKED_MEMREF)
+    pub TypeCast = "vector.type_cast" operands(source: STATIC_MEMREF) results(result: RANKED_MEMREF)
         => |op| pure(op, "$source attr-dict `:` type($source) `to` type($result)").verify(verify::memory::type_cast);
 }
 

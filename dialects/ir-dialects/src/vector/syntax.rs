@@ -43,7 +43,7 @@ pub(super) fn parse_contract(p: &mut OpParser<'_>, state: &mut OpState) -> Parse
 
     // Iterators are written as strings. The verifier reports any that stays one.
     if let Some(iterators) = state.get("iterator_types").and_then(Attr::as_array) {
-        let named = |iterator: Attr| Some(Attr::enumeration(&ITERATOR, ITERATOR.value_of(iterator.as_str()?)?));
+        let named = |iterator: Attr| Some(Attr::enumeration(&ITERATOR, ITERATOR.value_of(&iterator.as_str()?)?));
         let iterators: Vec<Attr> = iterators.iter().map(|&iterator| named(iterator).unwrap_or(iterator)).collect();
         state.set("iterator_types", Attr::array(&iterators));
     }

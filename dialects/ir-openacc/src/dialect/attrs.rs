@@ -3,6 +3,8 @@
 //! The parameters of `#openacc.clause` are its name and then an array for each argument: the label, the text,
 //! and the selectors. A member is a string, and a pair of brackets is an array of arrays of strings.
 
+use std::borrow::Cow;
+
 use ir_core::{Attr, ParametricDef};
 
 use super::syntax;
@@ -52,7 +54,7 @@ pub(super) fn encode(directive: &Directive) -> (Option<Attr>, Attr) {
     )
 }
 
-pub(super) fn decode_parameters(parameters: &[Attr]) -> Option<(&'static str, Vec<Argument>)> {
+pub(super) fn decode_parameters(parameters: &[Attr]) -> Option<(Cow<'static, str>, Vec<Argument>)> {
     let selector = |&attr: &Attr| {
         text(attr).map(Selector::Member).or_else(|| list(attr, |parts| list(parts, text)).map(Selector::Subscripts))
     };
@@ -66,12 +68,12 @@ pub(super) fn decode_parameters(parameters: &[Attr]) -> Option<(&'static str, Ve
 }
 
 /// The name and the arguments of an `#openacc.clause`.
-pub(super) fn decode(attr: Attr) -> Option<(&'static str, Vec<Argument>)> {
+pub(super) fn decode(attr: Attr) -> Option<(Cow<'static, str>, Vec<Argument>)> {
     decode_parameters(CLAUSE.parameters_of(attr)?)
 }
 
 pub(super) fn decode_clause(directive: &DirectiveRule, attr: Attr) -> Option<Clause> {
     let (name, arguments) = decode(attr)?;
-    let (rule, spelling) = if name == MACRO.name() { (&MACRO, name) } else { directive.clause(name)? };
+    let (rule, spelling) = if name == MACRO.name() { (&MACRO, MACRO.name()) } else { directive.clause(&name)? };
     Some(Clause { rule, spelling, at: 0, arguments })
 }

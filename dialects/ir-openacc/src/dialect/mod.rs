@@ -25,7 +25,7 @@ const CONDITIONAL: &str = "conditional";
 const END: &str = "end";
 
 const LANGUAGE_NAME: AttrConstraint =
-    STRING_ATTR.such_that("`c` or `fortran`", &|attr| attr.as_str().and_then(Language::named).is_some());
+    STRING_ATTR.such_that("`c` or `fortran`", &|attr| attr.as_str().and_then(|name| Language::named(&name)).is_some());
 const CLAUSE: AttrConstraint = ANY_ATTR.such_that("an `#openacc.clause`", &|attr| attrs::CLAUSE.describes(attr));
 const CLAUSE_LIST: AttrConstraint = ARRAY_ATTR.such_that("an array of `#openacc.clause`", &|attr| {
     attr.as_array().is_some_and(|items| items.iter().all(|&item| CLAUSE.accepts(item)))
@@ -76,7 +76,7 @@ pub(crate) fn directive(ir: &Ir, op: Op) -> Option<Directive> {
     let clauses = op.property(ir, CLAUSES)?.as_array()?;
     Some(Directive {
         rule,
-        language: Language::named(op.property(ir, LANGUAGE)?.as_str()?)?,
+        language: Language::named(&op.property(ir, LANGUAGE)?.as_str()?)?,
         at: 0,
         arguments: op.property(ir, ARGUMENTS).map_or(Some(Vec::new()), |it| Some(attrs::decode(it)?.1))?,
         clauses: clauses.iter().map(|&clause| attrs::decode_clause(rule, clause)).collect::<Option<_>>()?,

@@ -39,7 +39,7 @@ pub(super) fn parse_op(parser: &mut OpParser<'_>, state: &mut OpState, rule: &Di
 }
 
 pub(super) fn print_op(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    printer.text(" ").text(op.property(ir, LANGUAGE).and_then(Attr::as_str).unwrap_or_default());
+    printer.text(" ").text(&op.property(ir, LANGUAGE).and_then(Attr::as_str).unwrap_or_default());
     if let Some((_, arguments)) = op.property(ir, ARGUMENTS).and_then(attrs::decode) {
         printer.text(" ").text(&arguments_text(&arguments));
     }

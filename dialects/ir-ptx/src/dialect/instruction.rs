@@ -21,6 +21,7 @@ use super::storage::{Space, Storage};
 use super::term::{self, Term};
 use super::verify::verify_references;
 use crate::isa::{self, Access, Effects, Flow, Form, Opcode};
+use crate::names::word_of;
 
 /// The place of the property `parts`.
 pub(crate) const PARTS: usize = 0;
@@ -88,7 +89,7 @@ impl Instruction {
 
     #[inline]
     pub fn modifiers(self, ir: &Ir) -> impl Iterator<Item = &'static str> + use<> {
-        self.parts(ir).modifiers.as_array().unwrap_or_default().iter().filter_map(|modifier| modifier.as_str())
+        self.parts(ir).modifiers.as_array().unwrap_or_default().iter().copied().filter_map(word_of)
     }
 
     #[inline]
@@ -97,7 +98,7 @@ impl Instruction {
     }
 
     pub fn extra_name(self, ir: &Ir) -> Option<&'static str> {
-        self.op.property_at(ir, EXTRA_NAME)?.as_str()
+        word_of(self.op.property_at(ir, EXTRA_NAME)?)
     }
 
     /// The operands of the guard, and those of the arguments.

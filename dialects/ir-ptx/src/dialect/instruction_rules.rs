@@ -13,15 +13,16 @@ use super::storage::{Space, Storage};
 use super::term::{self, Term};
 use crate::isa::{Access, Flow, Form, OperandRule, Shape, Size, words};
 use crate::lexer;
+use crate::names::word_of;
 
 pub(super) const OPCODE: AttrConstraint = STRING_ATTR.such_that("an opcode", &|attr| {
-    attr.as_str()
+    word_of(attr)
         .is_some_and(|name| lexer::is_name(name) && name.starts_with(|first: char| first.is_ascii_alphabetic()))
 });
 
 pub(super) fn check_modifiers(modifiers: &[Attr]) -> Verdict {
     let is_word = |word: &str| lexer::dot_word_length(format!(".{word}").as_bytes()) == word.len() + 1;
-    match modifiers.iter().find(|modifier| !modifier.as_str().is_some_and(is_word)) {
+    match modifiers.iter().find(|modifier| !word_of(**modifier).is_some_and(is_word)) {
         Some(modifier) => bail!("has `{modifier}` among its modifiers, which must be words"),
         None => Ok(()),
     }

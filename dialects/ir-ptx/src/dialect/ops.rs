@@ -13,9 +13,10 @@ use super::verify::verify_references;
 use super::{syntax, verify};
 use crate::isa::words::LINKAGES;
 use crate::lexer;
+use crate::names::word_of;
 
 fn is_name(attr: Attr) -> bool {
-    attr.as_str().is_some_and(lexer::is_name)
+    word_of(attr).is_some_and(lexer::is_name)
 }
 
 /// No escape lets a string of PTX hold these.
@@ -39,17 +40,17 @@ const TEXT: AttrConstraint = STRING_ATTR.such_that("a string without quotes or l
 const TEXTS: AttrConstraint =
     ARRAY_ATTR.such_that("strings without quotes or line breaks", &|attr| is_list(attr, 1, is_text));
 const SECTION_NAME: AttrConstraint = STRING_ATTR.such_that("a name, perhaps with a dot", &|attr| {
-    attr.as_str().is_some_and(|name| lexer::is_name(name) || lexer::is_dotted(name))
+    word_of(attr).is_some_and(|name| lexer::is_name(name) || lexer::is_dotted(name))
 });
 const FUNCTIONS: AttrConstraint =
     ARRAY_ATTR.such_that("one symbol or more", &|attr| is_list(attr, 1, |item| item.as_flat_symbol_ref().is_some()));
 const LINKAGE: AttrConstraint = STRING_ATTR.such_that("`visible`, `extern`, `weak` or `common`", &|attr| {
-    attr.as_str().is_some_and(|word| LINKAGES.contains(&word))
+    word_of(attr).is_some_and(|word| LINKAGES.contains(&word))
 });
 const STORAGE: AttrConstraint =
     TYPE_ATTR.such_that("a `!ptx.reg` or a `!ptx.var`", &|attr| attr.as_type().and_then(Storage::of).is_some());
 const WIDTH: AttrConstraint =
-    STRING_ATTR.such_that("a type of PTX", &|attr| attr.as_str().and_then(Scalar::named).is_some());
+    STRING_ATTR.such_that("a type of PTX", &|attr| word_of(attr).and_then(Scalar::named).is_some());
 const SIZE: AttrConstraint =
     I64_ATTR.such_that("an `i64` that is not negative", &|attr| attr.as_i64().is_some_and(|size| size >= 0));
 const SIZES: AttrConstraint =

@@ -8,10 +8,11 @@ use super::ops::{CallPrototype, CallTargets, Entry, Func, Reg, Var};
 use super::storage::Storage;
 use super::term;
 use crate::isa::words::Directive;
+use crate::names::word_of;
 
 /// A property that is a string.
 pub(crate) fn text_of(ir: &Ir, op: Op, property: &str) -> Option<&'static str> {
-    op.property(ir, property)?.as_str()
+    word_of(op.property(ir, property)?)
 }
 
 /// The types of the parameters and of the return values of a function or a prototype.
@@ -73,5 +74,5 @@ pub(crate) fn declared_name(ir: &Ir, value: Value) -> Option<DeclaredName> {
         }
         _ => return None,
     };
-    Some(DeclaredName { stem: name.as_str()?, member })
+    Some(DeclaredName { stem: word_of(name)?, member })
 }

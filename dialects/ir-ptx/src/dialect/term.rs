@@ -7,6 +7,7 @@ use ir_core::{Attr, AttrKind, FloatFormat, Name, OpParser, ParametricDef, ParseR
 
 use crate::isa::words;
 use crate::lexer;
+use crate::names::word_of;
 use crate::number::Number;
 
 /// What a term says. The [`Attr`]s in it are terms too.
@@ -114,7 +115,7 @@ pub(crate) fn directive(name: &str, arguments: &[Attr]) -> Attr {
 pub(crate) fn directives(list: Option<Attr>) -> impl Iterator<Item = (&'static words::Directive, &'static [Attr])> {
     list.and_then(Attr::as_array).unwrap_or_default().iter().filter_map(|&attr| {
         let (name, arguments) = DIRECTIVE.parameters_of(attr)?.split_first()?;
-        Some((words::directive(name.as_str()?)?, arguments))
+        Some((words::directive(word_of(*name)?)?, arguments))
     })
 }
 
@@ -157,19 +158,19 @@ impl Term<'static> {
             _ if *def == ADDRESS => Self::Address(parameters),
             _ if *def == LIST => Self::List(parameters),
             [] if *def == SINK => Self::Sink,
-            [name] if *def == SPECIAL => Self::Special(name.as_str()?),
-            [name] if *def == NAME => Self::Name(name.as_str()?),
+            [name] if *def == SPECIAL => Self::Special(word_of(name)?),
+            [name] if *def == NAME => Self::Name(word_of(name)?),
             [inner] if *def == NOT => Self::Not(inner),
             [inner] if *def == MINUS => Self::Minus(inner),
             [inner] if *def == GENERIC => Self::Generic(inner),
             [base, offset] if *def == OFFSET => Self::Offset(base, integer(offset)?),
-            [base, word] if *def == SELECT => Self::Select(base, word.as_str()?),
+            [base, word] if *def == SELECT => Self::Select(base, word_of(word)?),
             [first, second] if *def == PAIR => Self::Pair(first, second),
             [base, index] if *def == ELEMENT => Self::Element(base, index),
-            [function, name] if *def == LOCAL => Self::Local(function.as_flat_symbol_ref()?, name.as_str()?),
+            [function, name] if *def == LOCAL => Self::Local(function.as_flat_symbol_ref()?, word_of(name)?),
             [end, start] if *def == DIFFERENCE => Self::Difference(end, start),
             [mask, inner] if *def == MASK => Self::Mask(integer(mask)?, inner),
-            [name, value] if *def == FIELD => Self::Field(name.as_str()?, value),
+            [name, value] if *def == FIELD => Self::Field(word_of(name)?, value),
             _ => return None,
         })
     }

@@ -127,8 +127,9 @@ pub(super) fn local(ir: &Ir, op: Op) -> Verdict {
             ensure!(members.len() == results.len(), "must have a result for each of its `members`");
             let is_ordered = members.is_sorted_by(|a, b| a < b) && members.last().is_none_or(|&last| last < count);
             ensure!(is_ordered, "must have members that rise and stay below {count}");
-            let name = op.property(ir, "name").and_then(Attr::as_bytes).unwrap_or_default();
-            let is_ambiguous = name.last().is_some_and(u8::is_ascii_digit) && !members.is_empty();
+            let name = op.property(ir, "name").and_then(Attr::as_bytes);
+            let ends_in_digit = name.is_some_and(|name| name.last().is_some_and(u8::is_ascii_digit));
+            let is_ambiguous = ends_in_digit && !members.is_empty();
             ensure!(!is_ambiguous, "is a range, so its name cannot end in a digit");
         }
         _ => bail!("must have both `count` and `members`, or neither"),

@@ -12,6 +12,7 @@ use crate::dialect::properties::{declared_name, text_of};
 use crate::dialect::spelling::Speller;
 use crate::isa::Flow;
 use crate::isa::words::{is_reserved, is_taken};
+use crate::names::word_of;
 use crate::number::Number;
 
 /// Writes a function that has a body: again with other names, if some turn out to hide others.
@@ -177,7 +178,7 @@ impl Writer<'_, '_> {
     }
 
     fn declare_label(&mut self, label: Label) -> &'static str {
-        self.declare(label.name(self.ir).as_str().unwrap_or_default(), None, Owner::Op(*label))
+        self.declare(word_of(label.name(self.ir)).unwrap_or_default(), None, Owner::Op(*label))
     }
 
     /// Whether control comes to `block` in another way than from the end of the block before.

@@ -9,6 +9,7 @@ use crate::dialect::spelling::Speller;
 use crate::dialect::storage::Storage;
 use crate::isa::words::is_reserved;
 use crate::names::interned;
+use crate::names::word_of;
 
 /// How much of a function or a variable is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +127,7 @@ fn prototype_names(ir: &Ir, function: Op) -> Vec<&'static str> {
 }
 
 pub(super) fn parameter_texts(ir: &Ir, function: Op) -> Vec<&'static str> {
-    properties::parameter_names(ir, function).iter().filter_map(|name| name.as_str()).collect()
+    properties::parameter_names(ir, function).iter().copied().filter_map(word_of).collect()
 }
 
 impl Exporter<'_> {

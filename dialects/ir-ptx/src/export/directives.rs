@@ -7,6 +7,7 @@ use crate::dialect::ops::{AddressSize, Data, Dwarf, File, Label, Loc, Pragma, Se
 use crate::dialect::properties::text_of;
 use crate::dialect::spelling::Speller;
 use crate::dialect::term::Term;
+use crate::names::word_of;
 use crate::strings::{is_dwarf_directive, is_dwarf_word, write_quoted};
 
 impl Text {
@@ -22,7 +23,7 @@ impl Text {
         for (index, &argument) in arguments.iter().enumerate() {
             self.text(if index > 0 { ", " } else { "" });
             match argument.as_str() {
-                Some(text) => write_quoted(&mut self.out, text),
+                Some(text) => write_quoted(&mut self.out, &text),
                 None => self.term(argument),
             }
         }
@@ -36,7 +37,7 @@ fn items(list: Attr) -> &'static [Attr] {
 /// The words of a `ptx.dwarf` are written without quotes, so they must stay one field each.
 fn check_dwarf(ir: &Ir, dwarf: Dwarf) -> Verdict {
     let refuse = |text: &str| Err(dwarf.error(ir, format!("has {text:?}, which a line of `@@DWARF` cannot hold")));
-    let directive = dwarf.directive(ir).as_str().unwrap_or_default();
+    let directive = word_of(dwarf.directive(ir)).unwrap_or_default();
     if !is_dwarf_directive(directive) {
         return refuse(directive);
     }
@@ -79,7 +80,7 @@ impl Exporter<'_> {
             text.arguments(items(pragma.strings(ir)));
             text.text(";");
         } else if let Some(target) = op.cast::<Target>(ir) {
-            let names: Vec<&str> = items(target.names(ir)).iter().filter_map(|name| name.as_str()).collect();
+            let names: Vec<&str> = items(target.names(ir)).iter().copied().filter_map(word_of).collect();
             text.out.extend([indent, ".target "]);
             for (index, name) in names.into_iter().enumerate() {
                 text.text(if index > 0 { ", " } else { "" });
@@ -95,7 +96,7 @@ impl Exporter<'_> {
             }
         } else if let Some(dwarf) = op.cast::<Dwarf>(ir) {
             check_dwarf(ir, dwarf)?;
-            text.out.extend([indent, "@@DWARF ", dwarf.directive(ir).as_str().unwrap_or_default(), " "]);
+            text.out.extend([indent, "@@DWARF ", word_of(dwarf.directive(ir)).unwrap_or_default(), " "]);
             for (index, &field) in items(dwarf.fields(ir)).iter().enumerate() {
                 text.text(if index > 0 { ", " } else { "" });
                 // The assembler takes only hexadecimal numbers here.
@@ -122,7 +123,7 @@ impl Exporter<'_> {
         self.positions.insert(loc.position(ir));
         text.out.extend([indent, ".loc "]);
         text.ints(loc.position(ir), " ");
-        if let Some(name) = loc.function_name(ir).and_then(Attr::as_str) {
+        if let Some(name) = loc.function_name(ir).and_then(word_of) {
             text.text(", function_name ");
             text.fixed_name(name);
             loc.name_offset(ir).into_iter().for_each(|offset| text.between("+", &[offset], ""));
@@ -136,7 +137,7 @@ impl Exporter<'_> {
     pub(super) fn section(&mut self, section: Section) -> Verdict {
         let ir = self.ir;
         self.text.text("\n.section ");
-        self.text.fixed_name(section.name(ir).as_str().unwrap_or_default());
+        self.text.fixed_name(word_of(section.name(ir)).unwrap_or_default());
         self.text.text("\n{\n");
         for op in section.body(ir).ops(ir) {
             if let Some(data) = op.cast::<Data>(ir) {

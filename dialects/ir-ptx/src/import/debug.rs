@@ -30,8 +30,10 @@ pub(super) fn file<'s>(location: Location) -> impl Rule<'s, OpState> {
 fn path<'s>() -> impl Rule<'s, Attr> {
     string().then(optional(T::String, string())).map(|(first, second)| {
         let Some(second) = second else { return first };
-        let parts = [&first, &second].map(|part| part.as_bytes().unwrap_or_default());
-        Attr::string(if parts[1].starts_with(b"/") { parts[1].to_vec() } else { parts.join(&b'/') })
+        match (first.as_bytes(), second.as_bytes()) {
+            (Some(folder), Some(file)) if !file.starts_with(b"/") => Attr::string([&*folder, &*file].join(&b'/')),
+            _ => second,
+        }
     })
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Reader, Rule, name, symbol, with_suggestion};
 use crate::dialect::ops::Forward;
+use crate::names::word_of;
 
 pub(super) type Symbols<'s> = FxHashMap<&'s str, Symbol>;
 
@@ -41,7 +42,7 @@ pub(super) fn check_early_uses(reader: &mut Reader<'_>) {
 }
 
 pub(super) fn declare_variable<'s>(reader: &mut Reader<'s>, name: &'s str, start: u32, state: OpState) {
-    let is_definition = state.get("linkage").and_then(Attr::as_str) != Some("extern");
+    let is_definition = state.get("linkage").and_then(word_of) != Some("extern");
     declare(reader, name, start, state, is_definition);
 }
 
@@ -61,7 +62,7 @@ pub(super) fn declare<'s>(
         let (place, linkage) = (earlier.location(ir), earlier.property(ir, "linkage"));
         let was_defined = match earlier.regions(ir) {
             [body] => !body.is_empty(ir),
-            _ => linkage.and_then(Attr::as_str) != Some("extern"),
+            _ => linkage.and_then(word_of) != Some("extern"),
         };
         let has_other_type =
             earlier.property(ir, "function_type").and_then(arities) != state.get("function_type").and_then(arities);

@@ -1,5 +1,6 @@
 //! The entries of attributes and locations.
 
+use ir_core::internal::methods::*;
 use ir_core::{
     AffineExpr, AffineMap, AffineOp, ApFloat, ApInt, Attr, AttrKind, Dense, Diagnostic, IntegerSet, Item, Location,
     LocationKind, MAX_NESTING, Name, Type, bail, ensure,
@@ -135,7 +136,7 @@ impl Reader<'_> {
             }
             AttrEntry::String { value, r#type } => {
                 let ty = r#type.map(|id| self.ty(id)).transpose()?.filter(|&ty| ty != Type::NONE);
-                Attr::new(AttrKind::String { bytes: value.bytes(), ty })
+                Attr::new(AttrKind::String { bytes: ir_core::Payload::new(value.bytes()), ty })
             }
             AttrEntry::Type { r#type } => self.ty(r#type)?.into(),
             AttrEntry::Array { elements } => {

@@ -1,9 +1,9 @@
 //! The entries of ops, blocks and values. Each must have exactly one place in the program.
 
 use ir_core::internal::RegionHead;
+use ir_core::internal::methods::*;
 use ir_core::{
-    Attr, AttrKind, Block, Diagnostic, InsertPoint, Ir, Item, MAX_NESTING, Op, OpName, OpState, Region, Type, Value,
-    bail, ensure,
+    Attr, Block, Diagnostic, InsertPoint, Ir, Item, MAX_NESTING, Op, OpName, OpState, Region, Type, Value, bail, ensure,
 };
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
@@ -44,7 +44,10 @@ fn check_all_placed<T>(reader: &Reader<'_>, table: &Table<'_, T>) -> Read<()> {
 fn check_stated_types(ir: &Ir, op: Op) -> Read<()> {
     let template = op.template(ir);
     let is_declared = |block: Block| {
-        let head = template.zip(block.region(ir)).and_then(|(template, region)| template.regions.get(region.index(ir)));
+        let head = template
+            .as_deref()
+            .zip(block.region(ir))
+            .and_then(|(template, region)| template.regions.get(region.index(ir)));
         block.is_entry(ir) && matches!(head, Some(RegionHead::Declared(_)))
     };
     let own = op.operands(ir).iter().chain(op.results(ir)).filter(|_| template.is_none());
@@ -69,6 +72,7 @@ pub(super) fn read<'a>(
     let (ops, blocks, values) = (Table::new("ops", ops), Table::new("blocks", blocks), Table::new("values", values));
     let mut builder =
         Builder { ir: Ir::new(reader.context), reader, ops, blocks, values, awaited: FxHashMap::default(), depth: 0 };
+    let _owner = builder.ir.own_new_data();
     let root = builder.op(0, builder.ir.body())?;
     check_all_placed(builder.reader, &builder.ops)?;
     check_all_placed(builder.reader, &builder.blocks)?;
@@ -138,7 +142,7 @@ impl Builder<'_, '_> {
             let item =
                 |is_type, id| if is_type { reader.ty(id).map(Item::Type) } else { reader.attr(id).map(Item::Attr) };
             state = OpState::new(OpName::unregistered(name), state.location);
-            state.set_property_at(0, Some(Attr::new(AttrKind::Carried(&carried::template(text, item)?))));
+            state.set_property_at(0, Some(carried::template(text, item)?.to_attr()));
         } else if state.name.def().is_registered() {
             ensure!(
                 opaque.is_none_or(|attr| attr == Attr::dictionary(&[])),

@@ -6,6 +6,7 @@ mod keys;
 mod types;
 
 use ir_core::internal::Summary;
+use ir_core::internal::methods::*;
 use ir_core::{Attr, Context, Diagnostic, Ir, Location, MAX_NESTING, Resource, ResourceSection, Type};
 use ir_parse::Source;
 use serde::Deserialize;

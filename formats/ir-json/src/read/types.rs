@@ -1,5 +1,6 @@
 //! The entries of types, and the text of dialects' types and attributes.
 
+use ir_core::internal::methods::*;
 use std::fmt::Write;
 
 use ir_core::{Attr, AttrKind, DYNAMIC, Diagnostic, FloatFormat, Item, Signedness, Type, TypeKind, ensure};

@@ -1,5 +1,6 @@
 //! The entries of types, attributes and locations.
 
+use ir_core::internal::methods::*;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -185,7 +186,7 @@ impl Items {
                 AttrEntry::Float { r#type: self.types.id(ty), value: Number::of_bits(ty, &value.to_int_bits()) }
             }
             AttrKind::String { bytes, ty } => {
-                AttrEntry::String { value: Text::new(bytes), r#type: ty.map(|ty| self.types.id(ty)) }
+                AttrEntry::String { value: Text::new(&bytes.read()), r#type: ty.map(|ty| self.types.id(ty)) }
             }
             AttrKind::Type(ty) => AttrEntry::Type { r#type: self.types.id(ty) },
             AttrKind::Array(items) => AttrEntry::Array { elements: self.attrs.ids(items) },
@@ -217,7 +218,7 @@ impl Items {
                 values: array.numbers().map(|bits| Number::of_bits(array.element(), &bits)).collect(),
             },
             AttrKind::Dense(dense) if dense.numbers().len() > MOST_LISTED => {
-                AttrEntry::DenseBytes { r#type: self.types.id(dense.ty()), hex: Hex(dense.bytes().into()) }
+                AttrEntry::DenseBytes { r#type: self.types.id(dense.ty()), hex: Hex(dense.bytes().to_vec()) }
             }
             AttrKind::Dense(dense) => {
                 let element = dense.ty().element_or_self();

@@ -2,6 +2,7 @@
 
 mod items;
 
+use ir_core::internal::methods::*;
 use std::hash::Hash;
 use std::io::{self, Write};
 
@@ -67,7 +68,7 @@ struct Graph {
 
 impl Graph {
     fn op(&mut self, ir: &Ir, op: Op) -> OpEntry {
-        let carried = op.template(ir).map(|template| carried::entry(template, |item| self.items.id(item)));
+        let carried = op.template(ir).map(|template| carried::entry(&template, |item| self.items.id(item)));
         let opaque = op.property_at(ir, 0).filter(|_| !op.def(ir).is_registered() && carried.is_none());
         let named = opaque.and_then(|attr| attr.as_dictionary()).filter(|entries| !entries.is_empty());
         let properties: Vec<_> =

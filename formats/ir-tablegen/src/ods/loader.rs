@@ -114,7 +114,8 @@ impl DialectLoader {
     /// # Errors
     /// If an op contradicts itself.
     pub fn load_records(&self, context: &Context, files: &[Records]) -> Result<LoadedDialects, ReadError> {
-        ir_core::on_large_stack(|| Session::new(context, &self.bindings).run(files))
+        // Definitions live until the process ends, and so must the attributes in them.
+        ir_core::permanent(|| ir_core::on_large_stack(|| Session::new(context, &self.bindings).run(files)))
             .map_err(|error| ReadError::new(vec![error], files.iter().flat_map(Records::sources).cloned().collect()))
     }
 }

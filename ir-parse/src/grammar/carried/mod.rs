@@ -10,7 +10,7 @@ mod names;
 mod text;
 
 use ir_core::internal::{Hole, RegionHead, Template};
-use ir_core::{Attr, AttrKind, Block, OpName, OpState, Type};
+use ir_core::{Block, OpName, OpState, Type};
 pub(super) use names::{Doubt, OpenOps};
 use smallvec::SmallVec;
 
@@ -101,7 +101,7 @@ pub(super) fn operation(
     }
     let Reading { mut template, mut op, .. } = reading;
     op.result_types.resize(result_count, Type::UNKNOWN);
-    op.set_property_at(0, Some(Attr::new(AttrKind::Carried(&template))));
+    op.set_property_at(0, Some(template.to_attr()));
     template.clear();
     state.carried.spare_templates.push(template);
     state.make_op(block, &mut op, groups, |state, op| state.scope.add_doubts(op, state.text, doubts))

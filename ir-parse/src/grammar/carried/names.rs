@@ -4,8 +4,9 @@
 //! ones that use it. Without such a region it is a use ahead of its definition or, in a signature, mere text.
 //! Where a name could be either an argument or an operand, it becomes both; see [`DeclaredName::namesake`].
 
+use ir_core::internal::methods::*;
 use ir_core::internal::{DeclaredName, Hole, Template};
-use ir_core::{Argument, Attr, AttrKind, Block, Dominance, Ir, Location, Op, Operand, Traits, Type, Value};
+use ir_core::{Argument, Block, Dominance, Ir, Location, Op, Operand, Traits, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -133,12 +134,13 @@ impl<'s> Reading<'s> {
     /// value = "%" name ("#" digits)?
     #[inline]
     pub(super) fn value(&mut self, state: &mut State<'s>, name: Token) -> Parsed<()> {
-        let mut operand = Operand { start: name.start, end: name.end, number: 0 };
+        let mut operand = Operand::spanning(name.start..name.end, 0);
         let mut whole = name;
         let next = self.after(name);
         if next.kind == T::HashIdentifier && self.text_of(next)[1..].starts_with(|first: char| first.is_ascii_digit()) {
             let too_large = |_| state.error(next.start, "this result number is too large");
-            operand.number = self.text_of(next)[1..].parse().map_err(too_large)?;
+            let number = self.text_of(next)[1..].parse().map_err(too_large)?;
+            operand = Operand::spanning(operand.span(), number);
             whole.end = next.end;
         }
         let shape = self.shape(name, next);
@@ -238,7 +240,7 @@ impl<'s> Reading<'s> {
             let candidate = &mut self.names.candidates[place];
             candidate.is_waiting = false;
             let Token { start, end, .. } = candidate.token;
-            let mut argument = Operand { start, end, number: 0 }.typed(Type::UNKNOWN);
+            let mut argument = Operand::spanning(start..end, 0).typed(Type::UNKNOWN);
             if let Some((location, hole)) = candidate.location.take() {
                 argument.location = Some(location);
                 self.template.holes[hole].1 = Hole::ArgumentLocation { region, index };
@@ -301,7 +303,7 @@ impl<'s> Reading<'s> {
                     Hole::Name(number)
                 }
                 None => {
-                    let operand = Operand { start: token.start, end: token.end, number: 0 };
+                    let operand = Operand::spanning(token.start..token.end, 0);
                     self.op.operands.push(state.resolve(operand, Type::UNKNOWN)?);
                     Hole::Operand(self.op.operands.len() as u32 - 1)
                 }
@@ -330,7 +332,7 @@ impl State<'_> {
     /// The argument for `name`, if an earlier region of a carried op around this place had one.
     #[inline]
     pub fn inherit(&mut self, name: Operand) -> Option<Value> {
-        if self.carried.inherited.is_empty() || name.number != 0 {
+        if self.carried.inherited.is_empty() || name.number() != 0 {
             return None;
         }
         let Inherited { heir, candidate } = *self.carried.inherited.get(self.name_of(name))?;
@@ -338,7 +340,7 @@ impl State<'_> {
         if let Some(&known) = self.carried.heirs[heir].taken.get(&candidate) {
             return Some(known);
         }
-        let location = self.locate(name.start);
+        let location = self.locate(name.span().start);
         let argument = self.ir.add_argument(entry, Type::UNKNOWN, location);
         let heir = &mut self.carried.heirs[heir];
         heir.taken.insert(candidate, argument);
@@ -363,7 +365,7 @@ impl State<'_> {
             }
             let place = *places.entry(op).or_insert(changed.len());
             if place == changed.len() {
-                changed.push((op, template.clone(), op.operands(ir).to_vec()));
+                changed.push((op, (*template).clone(), op.operands(ir).to_vec()));
             }
             let (_, template, operands) = &mut changed[place];
             template.names[doubt.number as usize].namesake = Some(operands.len() as u32);
@@ -371,7 +373,7 @@ impl State<'_> {
         }
         for (op, template, operands) in changed {
             self.ir.set_operands(op, &operands);
-            self.ir.set_property_at(op, 0, Some(Attr::new(AttrKind::Carried(&template))));
+            self.ir.set_property_at(op, 0, Some(template.to_attr()));
         }
     }
 }

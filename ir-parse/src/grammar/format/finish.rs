@@ -1,5 +1,6 @@
 //! From what a format has read to the op's parts.
 
+use ir_core::internal::methods::*;
 use std::ops::Range;
 
 use ir_core::internal::{Derivation, Format, Part, TypeList, group_range};

@@ -2,6 +2,7 @@
 
 mod finish;
 
+use ir_core::internal::methods::*;
 use std::cell::RefCell;
 
 use std::ops::Range;

@@ -1,9 +1,10 @@
 //! Old spellings of attributes and types.
 
+use ir_core::internal::methods::*;
 use std::borrow::Cow;
 
 use chumsky::Parser;
-use ir_core::internal::Era;
+use ir_core::Era;
 use ir_core::{AffineMap, Attr, AttrKind, Item, MAX_NESTING, Name, Resource, ResourceSection, Type};
 
 use super::kinds_from;

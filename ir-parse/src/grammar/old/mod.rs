@@ -5,8 +5,8 @@ mod attrs;
 mod operations;
 
 pub(super) use attrs::{at_attr, attr, dense, entry_value, layout, next_layout, quoted_body, sparse, starts_with_type};
-use ir_core::internal::{Era, Upgrader};
-use ir_core::{Attr, Context, Name};
+use ir_core::internal::methods::*;
+use ir_core::{Attr, Context, Era, Name, Upgrader};
 pub(super) use operations::{else_if, former_syntax, skip_entry_label, successor_operands};
 
 use super::{Parsed, State, T};

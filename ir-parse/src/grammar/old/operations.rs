@@ -1,6 +1,7 @@
 //! Old spellings around ops.
 
-use ir_core::internal::Era;
+use ir_core::Era;
+use ir_core::internal::methods::*;
 use ir_core::{Attr, OpName, OpParser, OpState, Region, Type, Values};
 
 use crate::frontend::{Stop, TokenStream, nested};

@@ -1,6 +1,7 @@
 //! Whether a function's body means the same in the place of a call.
 
 use ir_core::interfaces::{Call, Callable};
+use ir_core::internal::methods::*;
 use ir_core::{Dialect, Ir, Location, Op, Region, Traits, Walk};
 use rustc_hash::FxHashSet;
 

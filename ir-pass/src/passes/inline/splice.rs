@@ -1,6 +1,7 @@
 //! Putting one callee's body in the place of one call.
 
 use ir_core::interfaces::{Call, Callable};
+use ir_core::internal::methods::*;
 use ir_core::{Block, InsertPoint, Ir, Location, LocationKind, Mapping, Op, Rewriter, Traits, Values};
 
 use super::callee::Callee;

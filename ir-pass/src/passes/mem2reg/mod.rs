@@ -3,6 +3,7 @@
 mod sources;
 
 use ir_core::interfaces::{SlotAccess, SlotAllocation, SlotUse};
+use ir_core::internal::methods::*;
 use ir_core::{Block, Diagnostic, InsertPoint, Ir, Op, Region, Type, Value};
 use rustc_hash::FxHashMap;
 use sources::{Flow, Source, Sources, Usage};

@@ -1,6 +1,7 @@
 //! Where the content of a slot comes from at each block, and which blocks need an argument for it. The work for one
 //! slot depends on its accesses and on where they meet, not on the blocks in between.
 
+use ir_core::internal::methods::*;
 use ir_core::{Block, DominatorTree, Ir, Op, Region};
 use rustc_hash::{FxHashMap, FxHashSet};
 

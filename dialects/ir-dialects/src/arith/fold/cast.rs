@@ -130,7 +130,7 @@ pub(in crate::arith) fn bitcast(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
         return Some(constant.into());
     }
     if let Some(dense) = constant.as_dense() {
-        return Attr::dense_from_bytes(ty, dense.bytes()).map(Folded::from);
+        return Attr::dense_from_bytes(ty, &dense.bytes()).map(Folded::from);
     }
     let bits = constant.as_int().cloned().or_else(|| Some(constant.as_float()?.to_int_bits()))?;
     match ty.float_format() {

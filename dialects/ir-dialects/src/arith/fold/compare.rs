@@ -89,7 +89,7 @@ pub(in crate::arith) fn select(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
 fn select_elements(condition: Dense<'static>, if_true: Dense<'static>, if_false: Dense<'static>) -> Option<Attr> {
     let mut bytes = Vec::new();
     for (index, bit) in condition.numbers().enumerate() {
-        bytes.extend_from_slice(element_bytes(if bit.is_zero() { if_false } else { if_true }, index)?);
+        bytes.extend_from_slice(&element_bytes(if bit.is_zero() { if_false } else { if_true }, index)?);
     }
     Attr::dense_from_bytes(if_true.ty(), &bytes)
 }

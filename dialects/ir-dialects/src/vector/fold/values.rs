@@ -51,7 +51,7 @@ pub(in crate::vector) fn shape_cast(ir: &mut Folder<'_>, op: ShapeCast) -> Optio
         return reroute(ir, *op, 0, earlier);
     }
     let constant = ir.constant(0)?;
-    respread(constant, ty).or_else(|| Attr::dense_from_bytes(ty, constant.as_dense()?.bytes())).map(Folded::from)
+    respread(constant, ty).or_else(|| Attr::dense_from_bytes(ty, &constant.as_dense()?.bytes())).map(Folded::from)
 }
 
 /// `bitcast %v` to its own type becomes `%v`, and `bitcast(bitcast %v)` one cast: the bits stay. A splat becomes a

@@ -36,10 +36,8 @@ pub enum Datum {
     /// A variadic group, or any other list.
     List(Arc<[Datum]>),
     /// An integer whose C++ type may be unsigned. Rust gets it as an [`Int`](Self::Int).
-    #[doc(hidden)]
     Unsigned(Integer),
     /// A variable whose value only C++ knows. Rust never gets it.
-    #[doc(hidden)]
     Unknown,
 }
 

@@ -198,7 +198,7 @@ fn contents(attr: Attr) -> Option<Datum> {
     Some(match attr.kind() {
         AttrKind::Integer { value, .. } => Datum::Bits(value.clone()),
         AttrKind::Float(number) if attr.ty()?.width()? <= 64 => Datum::Float(number.to_f64()),
-        AttrKind::String { bytes, .. } => Datum::Text(Name::new(bytes)),
+        AttrKind::String { bytes, .. } => Datum::Text(Name::new(bytes.read())),
         AttrKind::SymbolRef { root, nested: [] } => Datum::Text(*root),
         AttrKind::Type(ty) => Datum::Type(*ty),
         AttrKind::Enum { value, .. } => Datum::Int(*value as i64),

@@ -231,16 +231,16 @@ impl Op {
     }
 
     /// Whether it has this name. A loaded op whose syntax is not known is carried under the same name, or
-    /// under that without its dialect.
+    /// under that without its dialect. An op of an open dialect may be unregistered under it.
     #[inline]
     pub(crate) fn is_called(self, ir: &Ir, name: OpName) -> bool {
-        self.name(ir) == name || ir.may_have_carried_ops() && self.is_carried_as(ir, name.as_str())
+        self.name(ir) == name || !self.def(ir).is_registered() && self.stands_for(ir, name.as_str())
     }
 
     #[inline(never)]
-    fn is_carried_as(self, ir: &Ir, name: &str) -> bool {
+    fn stands_for(self, ir: &Ir, name: &str) -> bool {
         let own = self.name(ir).as_str();
-        self.is_carried(ir) && (own == name || name.split_once('.').is_some_and(|(_, bare)| bare == own))
+        own == name || self.is_carried(ir) && name.split_once('.').is_some_and(|(_, bare)| bare == own)
     }
 
     #[inline]

@@ -195,6 +195,20 @@ impl SymbolTables {
         false
     }
 
+    /// Whether `user` is of an open dialect, and refers to an unregistered op of one.
+    pub(crate) fn refers_to_other_version(&mut self, ir: &Ir, user: Op) -> bool {
+        let is_open = |op: Op| ir.context().dialect(op.name(ir).dialect()).is_some_and(crate::Dialect::is_open);
+        if !ir.context().allows_unregistered_dialects() || !is_open(user) {
+            return false;
+        }
+        let mut found = false;
+        user.for_each_symbol_ref(ir, &mut |reference| {
+            let target = self.resolve(ir, user, reference);
+            found |= target.is_some_and(|target| !target.def(ir).is_registered() && is_open(target));
+        });
+        found
+    }
+
     /// The op that `reference` names when `user` holds it. An unregistered op around `user` that might
     /// be a symbol table is searched too.
     pub fn resolve(&mut self, ir: &Ir, user: Op, reference: Attr) -> Option<Op> {

@@ -23,6 +23,7 @@ pub struct Dialect {
     inline_rule: fn(&Ir, Op, Op) -> bool,
     attribute_check: Option<AttributeCheck>,
     is_partial: bool,
+    is_open: bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
 
@@ -41,6 +42,7 @@ impl Dialect {
             inline_rule: |_, _, _| true,
             attribute_check: None,
             is_partial: false,
+            is_open: false,
             ops_by_name: OnceLock::new(),
         }
     }
@@ -119,6 +121,28 @@ impl Dialect {
     /// Whether it may have more than it lists.
     pub fn is_partial(&self) -> bool {
         self.is_partial
+    }
+
+    /// Says that other versions of it have ops, types and attributes that it lacks. Where
+    /// [unregistered dialects](crate::Context::with_unregistered_dialects) are allowed, those are treated like an
+    /// unknown dialect's, and an op of an open dialect that has such a type or attribute is read as an unregistered
+    /// op. Unlike in a [partial](Self::partial) dialect, what it does list is known in full.
+    ///
+    /// So its hooks may meet an unregistered op where they expect one of their own: as the parent, or as the
+    /// terminator of a region, whose operands may then have [`Type::UNKNOWN`].
+    pub const fn open(mut self) -> Self {
+        self.is_open = true;
+        self
+    }
+
+    /// Whether it is [open](Self::open).
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Whether names that it does not list may be its own all the same.
+    pub(crate) fn may_have_more(&self) -> bool {
+        self.is_partial || self.is_open
     }
 
     /// Limits inlining. `rule` gets an op of the callee and the call, whenever that op or the one

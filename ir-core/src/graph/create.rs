@@ -243,7 +243,7 @@ impl OpState {
 
     /// Sets default values, and the segment sizes from the groups that were added.
     #[inline]
-    fn fill_in_properties(&mut self) {
+    pub(super) fn fill_in_properties(&mut self) {
         let def = self.name.def();
         for &(index, default) in def.defaults() {
             if self.property_at(index).is_none() {

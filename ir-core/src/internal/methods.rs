@@ -53,6 +53,7 @@ lend! {
         fn refuses_on_sight(self: &Self, ty: Type) -> bool;
     }
     DialectInternals for Dialect {
+        fn may_have_more(self: &Self) -> bool;
         fn allows_inlining(self: &Self, ir: &Ir, op: Op, call: Op) -> bool;
     }
     OpDefInternals for OpDef {
@@ -86,6 +87,7 @@ lend! {
     }
     OpStateInternals for OpState {
         fn contradicted_key(self: &Self, entries: &[(Name, Attr)]) -> Option<Name>;
+        fn unregister(self: &mut Self);
         fn repeated_key(self: &Self) -> Option<Name>;
     }
     ItemInternals for Item {

@@ -6,7 +6,7 @@ pub use crate::annotations::{Annotations, OpAnnotation};
 pub use crate::carried::{DeclaredName, Hole, Piece, RegionHead, Template};
 pub use crate::def::{Derivation, Hooks, Part, group_range};
 pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
-pub use crate::graph::{Draft, Handle, SideTable};
+pub use crate::graph::{Draft, Handle, LackedItems, SideTable};
 pub use crate::item::{Holds, Summary, alias_names};
 pub use crate::large::OwnerGuard;
 pub use crate::syntax::{ParserBackend, PrinterBackend};

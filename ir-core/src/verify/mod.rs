@@ -165,7 +165,9 @@ impl<'a> Verifier<'a> {
         for user in self.symbol_users.split_off(first) {
             let hook = user.def(ir).hooks().verify_symbols.as_ref();
             // This is asked first, as an error searches the whole table for a near miss.
-            if !(ir.may_have_carried_ops() && self.symbols.might_refer_to_carried(ir, user)) {
+            let is_exempt = ir.may_have_carried_ops() && self.symbols.might_refer_to_carried(ir, user)
+                || self.symbols.refers_to_other_version(ir, user);
+            if !is_exempt {
                 blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))?;
             }
         }

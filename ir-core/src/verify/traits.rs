@@ -50,11 +50,14 @@ pub(super) fn check_unregistered(ir: &Ir, op: Op) -> Verdict {
     match op.template(ir) {
         Some(template) => template.check(ir, op)?,
         None => ensure!(
-            ir.context().dialect(dialect).is_none_or(crate::Dialect::is_partial),
+            ir.context().dialect(dialect).is_none_or(crate::Dialect::may_have_more),
             "is not an op of the dialect `{dialect}`"
         ),
     }
-    ensure!(ir.context().allows_unregistered_dialects(), "belongs to the dialect `{dialect}`, which is not registered");
+    if !ir.context().allows_unregistered_dialects() {
+        ensure!(ir.context().dialect(dialect).is_some(), "belongs to the dialect `{dialect}`, which is not registered");
+        bail!("is not a known op of the dialect `{dialect}`, and unregistered ops are not allowed");
+    }
     Ok(())
 }
 

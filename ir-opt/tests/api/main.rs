@@ -4,6 +4,7 @@ mod backward;
 mod copies;
 mod dialects;
 mod mistakes;
+mod open;
 mod parameters;
 mod splitting;
 #[path = "../support/mod.rs"]

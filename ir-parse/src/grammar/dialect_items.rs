@@ -178,16 +178,16 @@ pub(super) fn unnamed_attr<'s>(def: &'static ParametricDef) -> impl Rule<'s, Att
     }
 }
 
-/// Whether a partial dialect leaves the type or attribute at `head` to be kept as text.
+/// Whether a partial or open dialect leaves the type or attribute at `head` to be kept as text.
 #[cold]
-fn is_kept_as_text(state: &State<'_>, head: &Head<'_>, dialect: &Dialect, defs: &[&ParametricDef]) -> bool {
+pub(super) fn is_kept_as_text(state: &State<'_>, head: &Head<'_>, dialect: &Dialect, defs: &[&ParametricDef]) -> bool {
     let first_word =
         || lexer::tokens_from(state.text, head.token.end as usize + 1).next().map(|word| &state.text[word.range()]);
     let mnemonic = head.mnemonic.or_else(first_word).unwrap_or_default();
     match defs.iter().find(|def| is_called(def.name(), head, mnemonic)) {
         Some(def) => def.is_opaque(),
         None if dialect.enums().iter().any(|def| is_called(def.name(), head, mnemonic)) => false,
-        None => dialect.is_partial() && state.ir.context().allows_unregistered_dialects(),
+        None => dialect.may_have_more() && state.ir.context().allows_unregistered_dialects(),
     }
 }
 
@@ -199,7 +199,7 @@ fn known_dialect(
 ) -> Parsed<Option<&'static Dialect>> {
     match state.ir.context().dialect(head.dialect) {
         Some(dialect)
-            if (dialect.is_partial() || defs(dialect).iter().any(|def| def.is_opaque()))
+            if (dialect.may_have_more() || defs(dialect).iter().any(|def| def.is_opaque()))
                 && is_kept_as_text(state, head, dialect, defs(dialect)) =>
         {
             Ok(None)
@@ -225,13 +225,20 @@ impl State<'_> {
         names: impl Iterator<Item = &'n str>,
     ) -> super::Stop {
         let error = self.draft(head.token.start, format!("the dialect `{}` has no {noun} `{mnemonic}`", head.dialect));
-        let error = self.with_help_if_partial(error, head.dialect);
+        let error = self.with_help_on_carrying(error, head.dialect);
         self.report(did_you_mean(error, &format!("{}.{mnemonic}", head.dialect), names))
     }
 
     #[cold]
-    pub fn with_help_if_partial(&self, error: ir_core::Diagnostic, dialect: &str) -> ir_core::Diagnostic {
-        let help = "if another `.td` file defines it, load that too; `--allow-unregistered-dialect` carries it along";
-        if self.ir.context().dialect(dialect).is_some_and(Dialect::is_partial) { error.with_help(help) } else { error }
+    pub fn with_help_on_carrying(&self, error: ir_core::Diagnostic, dialect: &str) -> ir_core::Diagnostic {
+        match self.ir.context().dialect(dialect) {
+            Some(known) if known.is_partial() => error.with_help(
+                "if another `.td` file defines it, load that too; `--allow-unregistered-dialect` carries it along",
+            ),
+            Some(known) if known.is_open() => {
+                error.with_help("if another version has it, `--allow-unregistered-dialect` carries it along")
+            }
+            _ => error,
+        }
     }
 }

@@ -17,6 +17,7 @@ mod numbers;
 mod old;
 mod op_names;
 mod opaque;
+mod open_dialects;
 mod operations;
 mod parallel;
 mod recovery;

@@ -55,7 +55,7 @@ impl State<'_> {
         // An unknown dialect that is not allowed is reported once, for the whole file.
         let may_be_unregistered = is_bare
             || match context.dialect(name.dialect()) {
-                Some(dialect) => dialect.is_partial() && context.allows_unregistered_dialects(),
+                Some(dialect) => dialect.may_have_more() && context.allows_unregistered_dialects(),
                 None => needs.is_none() && !whole.is_empty() && !whole.contains(&0),
             };
         let is_generic = token.kind == T::String;
@@ -99,7 +99,7 @@ impl State<'_> {
             }
         } else if context.dialect(dialect).is_some() {
             let error = self.draft(token.start, format!("the dialect `{dialect}` has no op `{name}`"));
-            did_you_mean(self.with_help_if_partial(error, dialect), written, all_ops())
+            did_you_mean(self.with_help_on_carrying(error, dialect), written, all_ops())
         } else {
             self.draft(token.start, "an op's name cannot be empty or hold a zero byte")
         };

@@ -15,6 +15,7 @@ use super::locations::trailing_location;
 use super::memory::{remembered, up_to_closer, up_to_line_end};
 use super::numbers::unsigned;
 use super::op_names::op_name;
+use super::open_dialects::{Attempt, needs_carrying};
 use super::regions::region;
 use super::types::{signature, ty};
 use super::{
@@ -76,15 +77,21 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
         let mut op = OpState::new(name, input.state().locate(first.start));
         let outer_zone = input.state().ir.begin_op(name);
         let errors = input.state().error_count();
+        let attempt = Attempt { head: first, errors, regions: input.state().scope.regions_entered() };
         let body =
             if first.kind == T::String { input.parse(generic(&RefCell::new(&mut op))) } else { custom(input, &mut op) };
         input.state().ir.end_op(outer_zone);
-        if body.is_err() {
-            op = old::former_syntax(input, first, name, errors)
-                .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
+        if needs_carrying(input, attempt, &mut op, body.is_err()) {
+            input.jump_to(first.end as usize);
+            carried::operation(input, block, start, groups, (first, OpName::unregistered(name.as_bytes())))?
+        } else {
+            if body.is_err() {
+                op = old::former_syntax(input, first, name, errors)
+                    .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
+            }
+            op.location = input.parse(trailing_location())?.unwrap_or(op.location);
+            input.state().make_op(block, &mut op, groups, |_, _| {})?
         }
-        op.location = input.parse(trailing_location())?.unwrap_or(op.location);
-        input.state().make_op(block, &mut op, groups, |_, _| {})?
     } else {
         carried::operation(input, block, start, groups, (first, name))?
     };

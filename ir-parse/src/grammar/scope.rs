@@ -23,6 +23,7 @@ pub(super) struct Scope<'s> {
     doubtful: FxHashSet<&'s str>,
     /// Where the region being read starts.
     region_start: u32,
+    regions_entered: usize,
     /// The first name that was used before, and outside, the region that defines it, and where.
     escaped: Option<(&'s str, u32)>,
     /// The labels of the region being read.
@@ -128,6 +129,12 @@ impl<'s> Scope<'s> {
         self.values.find(spread(hash), is_same).map(|&place| self.defined[place as usize])
     }
 
+    /// How many regions have been begun so far.
+    #[inline]
+    pub fn regions_entered(&self) -> usize {
+        self.regions_entered
+    }
+
     pub fn is_doubtful(&self, name: &str) -> bool {
         self.doubtful.contains(name)
     }
@@ -185,6 +192,7 @@ impl<'s> State<'s> {
     }
 
     pub fn enter_region(&mut self, start: u32) -> OuterScope<'s> {
+        self.scope.regions_entered += 1;
         OuterScope {
             start: std::mem::replace(&mut self.scope.region_start, start),
             defined: self.scope.defined.len(),

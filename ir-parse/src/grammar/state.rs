@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, OnceLock};
 
+use ir_core::internal::LackedItems;
 use ir_core::internal::Summary;
 use ir_core::{Attr, Context, Diagnostic, Dialect, Ir, Item, MAX_NESTING, OpName};
 use rustc_hash::FxHashMap;
@@ -78,6 +79,7 @@ pub(super) struct State<'s> {
     pub carried: OpenOps<'s>,
     pub spellings: Spellings,
     pub unknown_dialects: UnknownDialects,
+    pub lacked_items: LackedItems,
     /// Whether an error has said that a dialect can be carried.
     has_suggested_carrying: bool,
     /// The number of the last error about what a name stands for, which no change of syntax would cause.
@@ -108,6 +110,7 @@ impl<'s> State<'s> {
             carried: OpenOps::default(),
             spellings: Spellings::default(),
             unknown_dialects: UnknownDialects::default(),
+            lacked_items: LackedItems::default(),
             has_suggested_carrying: false,
             last_naming_error: None,
             map_sizes: Vec::new(),

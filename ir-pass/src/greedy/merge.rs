@@ -36,7 +36,8 @@ enum Part {
 /// Whether `user` could get `value` through an argument of its block.
 fn can_be_passed(ir: &Ir, value: Value, user: Op) -> bool {
     // An op whose rules we do not fully know might need a constant, or a handle from one particular op.
-    let is_known = ir.context().dialect(user.name(ir).dialect()).is_some_and(|dialect| !dialect.is_partial());
+    let dialect = ir.context().dialect(user.name(ir).dialect());
+    let is_known = user.def(ir).is_registered() && dialect.is_some_and(|dialect| !dialect.is_partial());
     let is_plain = !user.is_carried(ir) && value.constant(ir).is_none() && !value.ty(ir).is_dialect_type();
     // A branch cannot pass its own result.
     let is_available = value.op(ir).is_none_or(|op| op.successors(ir).is_empty());

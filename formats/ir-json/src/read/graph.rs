@@ -1,7 +1,7 @@
 //! The entries of ops, blocks and values. Each must have exactly one place in the program.
 
-use ir_core::internal::RegionHead;
 use ir_core::internal::methods::*;
+use ir_core::internal::{LackedItems, RegionHead};
 use ir_core::{
     Attr, Block, Diagnostic, InsertPoint, Ir, Item, MAX_NESTING, Op, OpName, OpState, Region, Type, Value, bail, ensure,
 };
@@ -20,6 +20,7 @@ struct Builder<'r, 'a> {
     values: Table<'a, Value>,
     /// Stand-ins for the values that have been used but not yet defined.
     awaited: FxHashMap<Id, Value>,
+    lacked_items: LackedItems,
     depth: usize,
 }
 
@@ -70,8 +71,16 @@ pub(super) fn read<'a>(
             .at(reader.source.locate(0)));
     }
     let (ops, blocks, values) = (Table::new("ops", ops), Table::new("blocks", blocks), Table::new("values", values));
-    let mut builder =
-        Builder { ir: Ir::new(reader.context), reader, ops, blocks, values, awaited: FxHashMap::default(), depth: 0 };
+    let mut builder = Builder {
+        ir: Ir::new(reader.context),
+        reader,
+        ops,
+        blocks,
+        values,
+        awaited: FxHashMap::default(),
+        lacked_items: LackedItems::default(),
+        depth: 0,
+    };
     let _owner = builder.ir.own_new_data();
     let root = builder.op(0, builder.ir.body())?;
     check_all_placed(builder.reader, &builder.ops)?;
@@ -173,6 +182,9 @@ impl Builder<'_, '_> {
         state.regions = entry.regions.iter().map(|blocks| self.region(blocks)).collect::<Read<_>>()?;
         self.ir.end_op(outer);
         state.operands = entry.operands.iter().map(|&operand| self.operand(operand)).collect::<Read<_>>()?;
+        if self.lacked_items.affect(&self.ir, &state) {
+            state.unregister();
+        }
         let op = self.ir.insert_exact(InsertPoint::End(block), &mut state);
         check_stated_types(&self.ir, op)?;
         for (index, &result) in entry.results.iter().enumerate() {

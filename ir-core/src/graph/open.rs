@@ -1,0 +1,59 @@
+//! Ops of [open](crate::Dialect::open) dialects that hold a type or attribute of another version.
+
+use rustc_hash::FxHashMap;
+
+use super::{Ir, OpState};
+use crate::item::Holds;
+use crate::{Attr, Context, Dialect, Item, Name, OpName};
+
+/// Finds the types and attributes that an open dialect lacks. It remembers its answers, since aliases let items
+/// share their parts to any degree.
+#[derive(Default)]
+pub struct LackedItems(FxHashMap<Item, bool>);
+
+impl LackedItems {
+    /// Whether `item` is one, or has one somewhere in it.
+    #[inline]
+    pub fn are_in(&mut self, context: &Context, item: Item) -> bool {
+        item.summary().holds.contains(Holds::OPAQUE) && self.search(context, item)
+    }
+
+    fn search(&mut self, context: &Context, item: Item) -> bool {
+        if let Some(&answer) = self.0.get(&item) {
+            return answer;
+        }
+        let mut found = false;
+        match item.as_opaque() {
+            Some(opaque) => found = context.dialects().any(|known| known.is_open() && opaque.dialect() == known.name()),
+            None => item.for_each_child(&mut |child| found = found || self.are_in(context, child)),
+        }
+        self.0.insert(item, found);
+        found
+    }
+
+    /// Whether `op` is a known op of an open dialect, and has one among its own types and attributes.
+    pub fn affect(&mut self, ir: &Ir, op: &OpState) -> bool {
+        let context = ir.context();
+        let arguments = op.regions.iter().flat_map(|region| region.arguments(ir));
+        let types = op.operands.iter().chain(arguments).map(|value| value.ty(ir));
+        let types = types.chain(op.result_types.iter().copied()).map(Item::Type);
+        let properties = op.properties.iter().flatten().copied();
+        let attrs = properties.chain(op.attributes.iter().map(|entry| entry.1)).map(Item::Attr);
+        op.name.def().is_registered()
+            && types.chain(attrs).any(|item| self.are_in(context, item))
+            && context.dialect(op.name.dialect()).is_some_and(Dialect::is_open)
+    }
+}
+
+impl OpState {
+    /// Makes it an unregistered op with the same generic form.
+    pub(crate) fn unregister(&mut self) {
+        self.fill_in_properties();
+        let specs = self.name.def().properties().iter();
+        let entries: Vec<(Name, Attr)> =
+            specs.zip(&self.properties).filter_map(|(spec, &value)| Some((spec.key(), value?))).collect();
+        self.name = OpName::unregistered(self.name.as_bytes());
+        self.properties.clear();
+        self.properties.push((!entries.is_empty()).then(|| Attr::dictionary(&entries)));
+    }
+}

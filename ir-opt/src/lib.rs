@@ -12,6 +12,8 @@
 pub mod cli;
 
 pub use ir_core::{Context, Diagnostic, Error, Ir};
+#[cfg(feature = "llvm")]
+pub use ir_llvm as llvm;
 #[cfg(feature = "openacc")]
 pub use ir_openacc as openacc;
 use ir_parse::{ParseOptions, Source};
@@ -27,6 +29,8 @@ pub use {
 /// A context with all built-in dialects.
 pub fn context() -> Context {
     let context = ir_dialects::context();
+    #[cfg(feature = "llvm")]
+    let context = context.with_dialect(&ir_llvm::DIALECT);
     #[cfg(feature = "ptx")]
     let context = context.with_dialect(&ir_ptx::DIALECT);
     #[cfg(feature = "openacc")]

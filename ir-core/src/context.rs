@@ -8,6 +8,12 @@ use crate::upgrade::Upgrader;
 use crate::{Dialect, OpName, Pattern, PatternSet, builtin};
 
 /// Which dialects are known, and how to treat the others. Cloning is cheap.
+///
+/// ```
+/// let context = ir_core::Context::new().with_unregistered_dialects(true);
+/// assert!(context.registered_op("builtin.module").is_some());
+/// assert!(!context.op_name("demo.anything").def().is_registered());
+/// ```
 #[derive(Clone, Debug)]
 pub struct Context {
     dialects: Arc<Vec<&'static Dialect>>,

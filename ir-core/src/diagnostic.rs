@@ -30,6 +30,15 @@ impl fmt::Display for Severity {
 }
 
 /// A message about a place, with notes about other places.
+///
+/// ```
+/// use ir_core::{Diagnostic, Location};
+///
+/// let error = Diagnostic::error("`x` is defined twice")
+///     .at(Location::file("a.calc", 2, 1))
+///     .with_note(Location::file("a.calc", 1, 1), "first here");
+/// assert_eq!(error.notes().count(), 1);
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic(Box<Contents>);
 

@@ -133,6 +133,16 @@ fn references_in_text(text: &str) -> impl Iterator<Item = Attr> {
 }
 
 /// Looks symbols up, reading each table once. It does not notice later changes to a table.
+///
+/// ```
+/// # use ir_core::*;
+/// # let context = Context::new().with_unregistered_dialects(true);
+/// # let mut ir = Ir::new(&context);
+/// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+/// # let end = InsertPoint::End(ir.body());
+/// let inner = ir.insert(end, state("builtin.module").with("sym_name", Name::new("inner")));
+/// assert_eq!(SymbolTables::default().lookup_in(&ir, ir.root(), Name::new("inner")), Some(inner));
+/// ```
 #[derive(Debug, Default)]
 pub struct SymbolTables {
     tables: FxHashMap<Op, FxHashMap<Name, Op>>,

@@ -91,3 +91,23 @@ fn a_failed_run_leaves_the_output_as_it_was() {
     assert_eq!(translate(&flags, "oops").status, Some(1));
     assert!(fs::read_to_string(&path).unwrap().contains("ptx.entry @k"));
 }
+
+#[test]
+fn a_byte_that_is_not_utf8_keeps_its_value_or_is_refused() {
+    let ptx = b".version 8.0\n.target sm_80\n// caf\xE9\n.file 1 \"caf\xE9.cu\"\n";
+    let mlir = output(translate(&["--import-ptx"], ptx));
+    assert!(output(translate(&["--export-ptx"], mlir)).contains(r#""caf\351.cu""#));
+
+    let in_c = |name: &[u8]| {
+        let program = [b"// caf\xE9\n#pragma acc routine seq bind(\"", name, b"\")\nvoid f(void) { puts(\"\xE9\"); }\n"];
+        translate(&["--import-openacc", "--language=c"], program.concat())
+    };
+    assert!(output(in_c(b"cafe")).contains("cafe"));
+    assert!(in_c(b"caf\xE9").err.contains("has a byte that is not UTF-8"));
+
+    let records = |text: &[u8]| run_command(Command::new(env!("CARGO_BIN_EXE_ir-tblgen")), &[], text);
+    assert!(output(records(b"// caf\xE9\ndef A;")).contains("def A"));
+    for text in [&b"def A { code c = [{ \xE9 }]; }"[..], b"def A { string s = \"\xE9\"; }"] {
+        assert!(records(text).err.contains("has a byte that is not UTF-8"));
+    }
+}

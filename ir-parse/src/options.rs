@@ -1,6 +1,15 @@
 //! How to parse.
 
 /// How to parse.
+///
+/// ```
+/// use ir_parse::{ParseOptions, Source, parse};
+///
+/// let options = ParseOptions::default().with_names_kept(true).with_max_errors(1);
+/// let ir = parse(&ir_core::Context::new(), &Source::new("a.mlir", "module @a {}"), &options)?;
+/// assert!(ir.root().symbol_name(&ir).is_some());
+/// # Ok::<(), ir_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ParseOptions {
     pub(crate) verify: bool,

@@ -3,6 +3,12 @@
 use ir_core::internal::ElementLimits;
 
 /// How to print. The default is `mlir-opt`'s.
+///
+/// ```
+/// let ir = ir_core::Ir::new(&ir_core::Context::new());
+/// let generic = ir_print::PrintOptions::default().with_generic_form(true);
+/// assert!(ir_print::print(&ir, &generic).starts_with("\"builtin.module\"()"));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrintOptions {
     pub(crate) generic: bool,

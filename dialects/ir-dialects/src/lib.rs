@@ -1,6 +1,7 @@
 //! The dialects that ir-opt has built in, each behind a Cargo feature of its name.
 //!
-//! Any op can be made by its name. For the everyday ones, `arith`, `cf`, `func` and `scf` have a module
+//! Each dialect's module `ops` has a view and a typed builder for every op; see [`ops!`](ir_core::ops).
+//! For the everyday ones, `arith`, `cf`, `func` and `scf` have a module
 //! `build`. A function there describes its op as an [`OpState`](ir_core::OpState), unless the op has a
 //! region to fill; then it takes a rewriter first, and inserts the op. The location comes last, before
 //! any closures.

@@ -44,9 +44,14 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
     let language = options.language.or(by_name).ok_or_else(|| {
         Diagnostic::error(format!("the name `{}` does not tell whether this is C or Fortran", source.name()))
     })?;
+    let respelled = source.with_invalid_bytes_as(|_| INVALID_BYTE.into());
+    let source = respelled.as_ref().unwrap_or(source);
     let mut faults = Faults::default();
     let program = host::scan(source.text(), language, named.unwrap_or_default(), &mut faults);
     let parents = nesting::parents(&program, &mut faults);
+    if respelled.is_some() {
+        refuse_invalid_bytes(&program, &mut faults);
+    }
     let in_source = locator(source);
     let locate = |offset| in_source(program.origin(offset));
     let has_errors = faults.first_error().is_some();
@@ -72,6 +77,20 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
         bodies.push(body);
     }
     Ok((ir, diagnostics))
+}
+
+/// Stands for a byte that is not UTF-8. Unicode keeps this code point out of all texts.
+const INVALID_BYTE: char = '\u{FDD0}';
+
+/// Such a byte does no harm in the program around the directives, but in one it would lose its value.
+fn refuse_invalid_bytes(program: &host::Program, faults: &mut Faults) {
+    let directives = program.directives.iter().flat_map(|placed| placed.variants.iter().chain([&placed.directive]));
+    for directive in directives {
+        let arguments = directive.arguments.iter().chain(directive.clauses.iter().flat_map(|clause| &clause.arguments));
+        for argument in arguments.filter(|argument| argument.contains(INVALID_BYTE)) {
+            faults.error(argument.at, "this argument has a byte that is not UTF-8").help("save the file as UTF-8");
+        }
+    }
 }
 
 /// Locates offsets in any order.

@@ -9,6 +9,15 @@ use crate::{ApFloat, ApInt, Attr, AttrKind, Payload, Shared, Signedness, Type};
 ///
 /// Each number takes whole little-endian bytes, `i1` too. Elements that are all equal are stored
 /// once, so a splat costs the same at any size.
+///
+/// ```
+/// use ir_core::{Attr, Type};
+///
+/// let sevens = Attr::dense(Type::tensor(&[2], Type::I32), &[Attr::int(Type::I32, 7); 2]).unwrap();
+/// let dense = sevens.as_dense().unwrap();
+/// assert!(dense.is_splat());
+/// assert_eq!(dense.element(1).as_i64(), Some(7));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dense<'a> {
     ty: Type,

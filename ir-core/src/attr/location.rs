@@ -11,6 +11,12 @@ use crate::{Attr, Item, Name};
 ///
 /// Nearly every op has a file location of its own, so the line and column are held here and only
 /// the file is interned.
+///
+/// ```
+/// let location = ir_core::Location::file("main.calc", 3, 14);
+/// let (file, line, column) = location.position().unwrap();
+/// assert_eq!(format!("{}:{line}:{column}", file.text()), "main.calc:3:14");
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location {
     shared: Shared,

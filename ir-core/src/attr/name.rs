@@ -8,6 +8,13 @@ use crate::{Attr, AttrKind};
 
 /// An interned string: a dictionary key, a symbol's name or a file name. It sorts by its bytes, and
 /// lives until the process ends, however long it is.
+///
+/// ```
+/// use ir_core::Name;
+///
+/// assert_eq!(Name::new("main"), Name::new(b"main"));
+/// assert!(Name::new("a") < Name::new("b"));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name(Attr);
 

@@ -11,6 +11,19 @@ type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
 type AttributeCheck = fn(&Ir, Op, Name, Attr) -> Verdict;
 
 /// A dialect. Declare one as a `static`, and add it to a [`Context`](crate::Context).
+///
+/// ```
+/// use ir_core::{Context, Dialect, Traits, ops};
+///
+/// ops! {
+///     const OPS;
+///     /// Does nothing.
+///     Nop = "demo.nop" => |op| op.traits(Traits::PURE).format("attr-dict");
+/// }
+/// static DEMO: Dialect = Dialect::new("demo", &[OPS]);
+///
+/// assert_eq!(Context::new().with_dialect(&DEMO).registered_op("demo.nop"), Some(Nop::NAME));
+/// ```
 pub struct Dialect {
     name: &'static str,
     op_tables: &'static [&'static [OpName]],

@@ -6,6 +6,19 @@ use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value, Values};
 use crate::counted;
 
 /// Which values and blocks stand for which in a copy. What it does not know stands for itself.
+///
+/// ```
+/// # use ir_core::*;
+/// # let context = Context::new().with_unregistered_dialects(true);
+/// # let mut ir = Ir::new(&context);
+/// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+/// # let end = InsertPoint::End(ir.body());
+/// let [old, new] = [(); 2].map(|()| ir.insert(end, state("demo.source").result(Type::I32)).result(&ir, 0));
+/// let sink = ir.insert(end, state("demo.sink").operand(old));
+/// let mut mapping = Mapping::default();
+/// mapping.insert(old, new);
+/// assert_eq!(ir.clone_op(sink, end, &mut mapping).operands(&ir), [new]);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
     values: FxHashMap<Value, Value>,

@@ -38,6 +38,14 @@ impl Ir {
         data.operand_links = run;
     }
 
+    /// Replaces the operands of the definition's group called `name`, and updates the segment sizes.
+    ///
+    /// # Panics
+    /// If it has no such group.
+    pub fn set_operands_named(&mut self, op: Op, name: &str, values: &[Value]) {
+        self.set_operand_group(op, op.def(self).operand_index(name), values);
+    }
+
     /// Replaces the operands of the definition's group number `group`, and updates the segment sizes.
     pub fn set_operand_group(&mut self, op: Op, group: usize, values: &[Value]) {
         let group_count = op.def(self).operands().len();

@@ -106,16 +106,72 @@ macro_rules! handles {
 
 handles! {
     /// An operation: a name with operands, results, properties, attributes, regions and successors.
+    ///
+    /// ```
+    /// # use ir_core::*;
+    /// # let context = Context::new().with_unregistered_dialects(true);
+    /// # let mut ir = Ir::new(&context);
+    /// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+    /// # let end = InsertPoint::End(ir.body());
+    /// let op = ir.insert(end, state("demo.answer").result(Type::I32).with("value", Attr::index(42)));
+    /// assert_eq!(op.attribute(&ir, "value").and_then(Attr::as_i64), Some(42));
+    /// assert_eq!(op.parent(&ir), Some(ir.root()));
+    /// ```
     Op: OpData, op_data, op_data_mut;
     /// An op's result or a block's argument.
+    ///
+    /// ```
+    /// # use ir_core::*;
+    /// # let context = Context::new().with_unregistered_dialects(true);
+    /// # let mut ir = Ir::new(&context);
+    /// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+    /// # let end = InsertPoint::End(ir.body());
+    /// let value = ir.insert(end, state("demo.source").result(Type::I32)).result(&ir, 0);
+    /// assert!(value.is_unused(&ir));
+    /// ir.insert(end, state("demo.sink").operand(value));
+    /// assert!(value.has_one_use(&ir));
+    /// ```
     Value: ValueData, value_data, value_data_mut;
     /// A list of ops, with arguments.
+    ///
+    /// ```
+    /// # use ir_core::*;
+    /// # let context = Context::new().with_unregistered_dialects(true);
+    /// # let mut ir = Ir::new(&context);
+    /// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+    /// let region = ir.create_region();
+    /// let block = ir.append_block(region);
+    /// let argument = ir.add_argument(block, Type::F32, Location::UNKNOWN);
+    /// let exit = ir.insert(InsertPoint::End(block), state("demo.exit").operand(argument));
+    /// assert_eq!(block.last_op(&ir), Some(exit));
+    /// ```
     Block: BlockData, block_data, block_data_mut;
     /// A list of blocks inside an op.
+    ///
+    /// ```
+    /// # use ir_core::*;
+    /// # let context = Context::new().with_unregistered_dialects(true);
+    /// # let mut ir = Ir::new(&context);
+    /// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+    /// # let end = InsertPoint::End(ir.body());
+    /// let region = ir.create_region();
+    /// let entry = ir.append_block(region);
+    /// let owner = ir.insert(end, state("demo.loop").region(region));
+    /// assert_eq!(region.entry(&ir), Some(entry));
+    /// assert_eq!(region.op(&ir), Some(owner));
+    /// ```
     Region: RegionData, region_data, region_data_mut;
 }
 
 /// A program: one top-level op, usually a module, with everything in it.
+///
+/// ```
+/// use ir_core::{Context, Ir};
+///
+/// let ir = Ir::new(&Context::new());
+/// assert_eq!(ir.root().name(&ir).as_str(), "builtin.module");
+/// assert_eq!(ir.body().ops(&ir).count(), 0);
+/// ```
 pub struct Ir {
     context: Context,
     storage: Storage,

@@ -147,6 +147,15 @@ impl Op {
         }
     }
 
+    /// The operands of the definition's group called `name`. That serves several ops at once, where a view serves one.
+    ///
+    /// # Panics
+    /// If it has no such group.
+    #[inline]
+    pub fn operands_named<'a>(self, ir: &'a Ir, name: &str) -> &'a [Value] {
+        self.operand_group(ir, self.def(ir).operand_index(name))
+    }
+
     /// The results of the definition's group number `group`.
     #[inline]
     pub fn result_group(self, ir: &Ir, group: usize) -> &[Value] {

@@ -9,6 +9,17 @@ use crate::{Attr, Location, Name, OpName, Type, Types};
 ///
 /// What can be worked out may be left out: result types that the definition infers, default
 /// properties, segment sizes and empty regions.
+///
+/// ```
+/// # use ir_core::*;
+/// # let context = Context::new().with_unregistered_dialects(true);
+/// # let mut ir = Ir::new(&context);
+/// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+/// # let end = InsertPoint::End(ir.body());
+/// let state = OpState::new(context.op_name("demo.zero"), Location::UNKNOWN).result(Type::F32).with("exact", Attr::UNIT);
+/// let op = ir.insert(end, state);
+/// assert_eq!(op.result_type(&ir, 0), Type::F32);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OpState {

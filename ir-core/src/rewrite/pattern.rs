@@ -11,6 +11,18 @@ type Rewrite = dyn Fn(&mut Rewriter<'_>, Op) -> Option<()> + Send + Sync;
 
 /// A rewrite. It starts with the insertion point just before its op, and either changes something
 /// and gives `Some(())`, or changes nothing and gives `None`.
+///
+/// ```
+/// # use ir_core::*;
+/// # let context = Context::new().with_unregistered_dialects(true);
+/// # let mut ir = Ir::new(&context);
+/// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+/// # let end = InsertPoint::End(ir.body());
+/// let drop_unused = Pattern::new("drop-unused", |rw, op: Op| op.is_unused(rw).then(|| rw.erase(op)));
+/// let op = ir.insert(end, state("demo.note"));
+/// assert!(drop_unused.apply(&mut Rewriter::new(&mut ir), op));
+/// assert!(!op.is_live(&ir));
+/// ```
 #[derive(Clone)]
 pub struct Pattern {
     name: &'static str,

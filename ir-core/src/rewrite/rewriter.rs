@@ -20,6 +20,19 @@ pub trait Listener {
 }
 
 /// Makes and edits ops. It reads as the [`Ir`], so `op.operands(rewriter)` works.
+///
+/// ```
+/// # use ir_core::*;
+/// # let context = Context::new().with_unregistered_dialects(true);
+/// # let mut ir = Ir::new(&context);
+/// # let state = |name: &str| OpState::new(context.op_name(name), Location::UNKNOWN);
+/// let mut rw = Rewriter::at_end(&mut ir);
+/// let old = rw.insert(state("demo.old").result(Type::I32));
+/// let sink = rw.insert(state("demo.sink").operand(old.result(&rw, 0)));
+/// rw.set_insert_point(InsertPoint::Before(old));
+/// let new = rw.replace_with(old, state("demo.new").result(Type::I32));
+/// assert_eq!(sink.operand(&ir, 0).op(&ir), Some(new));
+/// ```
 pub struct Rewriter<'a> {
     ir: &'a mut Ir,
     point: Option<InsertPoint>,

@@ -16,6 +16,14 @@ use crate::{ApInt, Attr, FloatFormat, Item, Opaque, ParametricDef};
 pub type Types = SmallVec<[Type; 4]>;
 
 /// The type of a value. Equal types are the same handle, and live until the process ends.
+///
+/// ```
+/// use ir_core::{DYNAMIC, Type};
+///
+/// let rows = Type::tensor(&[DYNAMIC, 4], Type::F32);
+/// assert_eq!(rows.to_string(), "tensor<?x4xf32>");
+/// assert_eq!(rows.with_element(Type::I32), Type::tensor(&[DYNAMIC, 4], Type::I32));
+/// ```
 #[derive(Clone, Copy)]
 pub struct Type(&'static TypeData);
 compare_by_address!(Type);

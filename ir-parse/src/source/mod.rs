@@ -8,14 +8,22 @@ use std::fmt::Write;
 use encoding_rs::UTF_8;
 use ir_core::{Diagnostic, Location};
 
+const MARK: &str = "\u{feff}";
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
 /// A named text.
+///
+/// ```
+/// let source = ir_parse::Source::new("two.mlir", "module {}\n// -----\nmodule {}\n");
+/// assert_eq!(source.split("// -----").len(), 2);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Source<'a> {
     name: Cow<'a, str>,
     text: Cow<'a, str>,
     first_line: u32,
+    /// Where the escapes stand that were put in for bytes that are not UTF-8.
+    escapes: Vec<usize>,
 }
 
 impl<'a> Source<'a> {
@@ -24,7 +32,6 @@ impl<'a> Source<'a> {
 
     /// A text whose locations name the file `name`. A byte-order mark at its start is left out.
     pub fn new(name: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Self {
-        const MARK: &str = "\u{feff}";
         let text = match text.into() {
             Cow::Borrowed(text) => text.strip_prefix(MARK).unwrap_or(text).into(),
             Cow::Owned(mut text) if text.starts_with(MARK) => {
@@ -33,7 +40,7 @@ impl<'a> Source<'a> {
             }
             owned => owned,
         };
-        Self { name: name.into(), text, first_line: 1 }
+        Self { name: name.into(), text, first_line: 1, escapes: Vec::new() }
     }
 
     /// A text from the bytes of a file: UTF-8, or UTF-16 with a byte-order mark. A byte that is not
@@ -54,10 +61,30 @@ impl<'a> Source<'a> {
             Cow::Borrowed(_) => String::from_utf8(bytes).expect("only valid UTF-8 is borrowed"),
             Cow::Owned(text) if !is_malformed => text,
             // The decoder has replaced what was invalid, and a string would lose its value by that.
-            Cow::Owned(_) if encoding == UTF_8 => escape_invalid(&bytes),
+            Cow::Owned(_) if encoding == UTF_8 => {
+                let (text, escapes) = escape_invalid(bytes.strip_prefix(MARK.as_bytes()).unwrap_or(&bytes));
+                return Ok(Self { escapes, ..Self::new(name, text) });
+            }
             Cow::Owned(_) => return Err(refuse("this file starts as UTF-16, but is not valid UTF-16")),
         };
         Ok(Self::new(name, text))
+    }
+
+    /// For a language whose strings have no `\XX` escape: the text with each byte that was not UTF-8 written as `spell`
+    /// says. `None` if there was no such byte.
+    pub fn with_invalid_bytes_as(&self, spell: impl Fn(u8) -> String) -> Option<Source<'_>> {
+        if self.escapes.is_empty() {
+            return None;
+        }
+        let mut text = String::with_capacity(self.text.len());
+        let mut copied = 0;
+        for &escape in &self.escapes {
+            text.push_str(&self.text[copied..escape]);
+            copied = escape + r"\XX".len();
+            text.push_str(&spell(u8::from_str_radix(&self.text[escape + 1..copied], 16).ok()?));
+        }
+        text.push_str(&self.text[copied..]);
+        Some(Source { first_line: self.first_line, ..Source::new(self.name(), text) })
     }
 
     /// The name that locations use.
@@ -81,7 +108,8 @@ impl<'a> Source<'a> {
     }
 }
 
-fn escape_invalid(bytes: &[u8]) -> String {
+fn escape_invalid(bytes: &[u8]) -> (String, Vec<usize>) {
+    let mut escapes = Vec::new();
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
@@ -91,11 +119,12 @@ fn escape_invalid(bytes: &[u8]) -> String {
             text.push('\\');
         }
         for byte in chunk.invalid() {
+            escapes.push(text.len());
             // Writing to a `String` cannot fail.
             _ = write!(text, "\\{byte:02X}");
         }
     }
-    text
+    (text, escapes)
 }
 
 fn count_lines(bytes: &[u8]) -> u32 {

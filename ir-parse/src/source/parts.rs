@@ -13,7 +13,10 @@ impl Source<'_> {
         let slice = |range: Range<usize>| {
             first_line += count_lines(&self.text.as_bytes()[counted..range.start]);
             counted = range.start;
-            Source { name: self.name().into(), text: self.text[range].into(), first_line }
+            let from = |offset| self.escapes.partition_point(|&escape| escape < offset);
+            let whole = &self.escapes[from(range.start)..from(range.end.saturating_sub(2).max(range.start))];
+            let escapes = whole.iter().map(|escape| escape - range.start).collect();
+            Source { name: self.name().into(), text: self.text[range].into(), first_line, escapes }
         };
         ranges.into_iter().map(slice).collect()
     }

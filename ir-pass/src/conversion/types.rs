@@ -9,6 +9,13 @@ type Materialize = dyn Fn(&mut Rewriter<'_>, &[Value], &[Type], Location) -> Opt
 
 /// Maps each type to one type, to none or to several. A type that no rule takes stays, apart from a function type, whose
 /// parts are converted. Cloning is cheap.
+///
+/// ```
+/// use ir_core::Type;
+///
+/// let converter = ir_pass::TypeConverter::default().rule(|ty| ty.is_index().then_some(Type::I64));
+/// assert_eq!(converter.convert(Type::INDEX), Type::I64);
+/// ```
 #[derive(Clone, Default)]
 pub struct TypeConverter {
     rules: Vec<Arc<Rule>>,

@@ -37,6 +37,29 @@ pub enum PassScope {
 }
 
 /// A transformation or an inspection of the IR.
+///
+/// ```
+/// use ir_core::{Attr, Context, Diagnostic, Ir, Op};
+/// use ir_pass::{Pass, PassContext, PassManager, PassOutcome, Pipeline};
+///
+/// struct Stamp;
+///
+/// impl Pass for Stamp {
+///     fn name(&self) -> &str {
+///         "stamp"
+///     }
+///
+///     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
+///         ir.set_attribute(op, "demo.seen", Attr::UNIT);
+///         Ok(PassOutcome::Changed)
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new());
+/// PassManager::new(Pipeline::new().pass(Stamp)).run(&mut ir)?;
+/// assert!(ir.root().attribute(&ir, "demo.seen").is_some());
+/// # Ok::<(), ir_core::Error>(())
+/// ```
 pub trait Pass: Send + Sync {
     /// The name that pipelines and messages use.
     fn name(&self) -> &str;

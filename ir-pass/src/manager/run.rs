@@ -36,6 +36,15 @@ pub trait Instrumentation: Send + Sync {
 }
 
 /// Runs a pipeline.
+///
+/// ```
+/// use ir_pass::{PassManager, PassRegistry};
+///
+/// let manager = PassManager::new(PassRegistry::standard().parse_passes("canonicalize,cse")?).with_verifier(false);
+/// let warnings = manager.run(&mut ir_core::Ir::new(&ir_core::Context::new()))?;
+/// assert!(warnings.is_empty());
+/// # Ok::<(), ir_core::Error>(())
+/// ```
 pub struct PassManager {
     pipeline: Pipeline,
     verify_each: bool,

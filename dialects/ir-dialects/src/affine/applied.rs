@@ -99,7 +99,7 @@ impl Side {
 
 impl MapUser {
     pub(super) fn applied(self, ir: &Ir) -> Applied {
-        let map = map_in(self.property_at(ir, 0).expect("a verified op has its map"));
+        let map = map_in(self.property(ir, "map").expect("a verified op has its map"));
         Applied::new(map, self.operand_group(ir, last_group(ir, *self)))
     }
 }

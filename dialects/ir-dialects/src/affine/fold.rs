@@ -4,12 +4,13 @@ use ir_core::{
     AffineExpr, AffineKind, AffineMap, AffineOp, Attr, DYNAMIC, Folded, Folder, Ir, Op, OpView, Value, Values,
 };
 
+use crate::affine::ops::BASIS;
 use super::applied::{Applied, Exprs, Side};
 use super::ops::{Apply, Delinearize, For, If, Linearize, Load, MapUser, Max, Parallel};
 use crate::memref::fold::bypass_casts;
 use crate::memref::ops::{GetGlobal, Global};
-use crate::shared::lists::{Ints, ints_at};
-use crate::shared::mixed::{Mixed, MixedList, join_mixed, set_mixed};
+use crate::shared::lists::{Ints};
+use crate::shared::mixed::{Mixed, MixedList, join_mixed};
 use crate::shared::regions::{block_of, yielded};
 use crate::shared::shapes::{element_number, extents};
 use crate::ub::attrs::poison;
@@ -76,7 +77,7 @@ pub(super) fn extremum(ir: &mut Folder<'_>, op: MapUser) -> Option<Folded> {
     let known = |&result: &AffineExpr| evaluate(&applied, result, constants).map_or(result, AffineExpr::constant);
     let map = applied.with_results(&applied.map.results().iter().map(known).collect::<Exprs>()).map;
     (map != applied.map).then(|| {
-        ir.set_property_at(*op, 0, Some(map.into()));
+        ir.set_attribute(*op, "map", map);
         Folded::InPlace
     })
 }
@@ -172,22 +173,22 @@ fn constant_element(ir: &mut Ir, op: Load) -> Option<Attr> {
 /// Turns the constant values in the basis that `accept` takes into numbers.
 fn constant_basis(ir: &mut Folder<'_>, op: Op, accept: fn(i64) -> bool) -> Option<Folded> {
     let mut constants = ir.constants().get(op.operand_range(ir, 1))?.iter();
-    let old = join_mixed(ints_at(ir, op, 0), op.operand_group(ir, 1));
+    let old = BASIS.of(ir, op);
     let fold = |&bound: &Mixed| {
         let number = bound.value().and_then(|_| (*constants.next()?)?.as_i64());
         number.filter(|&number| accept(number)).map_or(bound, Mixed::Static)
     };
     let new: MixedList = old.iter().map(fold).collect();
     (new != old).then(|| {
-        set_mixed(ir, op, 1, 0, &new);
+        BASIS.set(ir, op, &new);
         Folded::InPlace
     })
 }
 
 /// The bounds of all digits but the first, if the whole basis is made of numbers.
 fn inner_numbers(ir: &Ir, op: Op, digits: usize) -> Option<&'static [i64]> {
-    let all = ints_at(ir, op, 0);
-    op.operand_group(ir, 1).is_empty().then(|| all.get(all.len() + 1 - digits..))?
+    let (all, values) = BASIS.halves(ir, op);
+    values.is_empty().then(|| all.get(all.len() + 1 - digits..))?
 }
 
 /// `delinearize 7 into (2, 4)` becomes 1, 3, and one digit is the index itself. Quotients round down, and the first

@@ -7,6 +7,7 @@ use ir_core::constraints::{
 use ir_core::interfaces::{EffectKind, Loop, RegionFlow, SharedCheck};
 use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, Value, ops};
 
+use crate::shared::mixed::StoredList;
 use super::{fold, interfaces, patterns, speculation, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
 use crate::memref::fold::{bypass_casts, bypass_casts_after_value};
@@ -15,6 +16,9 @@ use crate::shared::interfaces::Repeats;
 use crate::shared::lists::items;
 use crate::shared::ops::op_family;
 use crate::shared::regions::drop_empty_else;
+
+/// The basis of `affine.delinearize_index` and `affine.linearize_index`.
+pub(super) const BASIS: StoredList = StoredList { numbers: "static_basis", values: "dynamic_basis" };
 
 const INTEGER_SET: AttrConstraint = ANY_ATTR.such_that("an integer set", &|attr| attr.as_integer_set().is_some());
 const GROUP_SIZES: AttrConstraint = ANY_ATTR.such_that("dense `i32` elements", &|attr| {
@@ -32,7 +36,7 @@ const RANKED_VECTOR: TypeConstraint =
 
 op_family! {
     /// An op whose first property is a map, and whose last operand group holds that map's inputs.
-    MapUser = |name| {
+    pub(super) MapUser = |name| {
         [Apply::NAME, Min::NAME, Max::NAME].contains(&name)
             || [Load::NAME, Store::NAME, VectorLoad::NAME, VectorStore::NAME, Prefetch::NAME].contains(&name)
     }

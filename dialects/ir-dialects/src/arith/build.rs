@@ -20,8 +20,7 @@ use super::{FloatPredicate, IntPredicate, ops};
 /// `arith.constant`, of the attribute's type.
 #[inline]
 pub fn constant(value: Attr, location: Location) -> OpState {
-    let mut state = Constant::at(location);
-    state.set_property_at(0, Some(value));
+    let mut state = Constant::at(location).with("value", value);
     state.result_types.extend(value.ty());
     state
 }
@@ -81,17 +80,17 @@ pub fn binary(op: BinaryOp, lhs: Value, rhs: Value, location: Location) -> OpSta
 
 /// `arith.cmpi`
 pub fn cmpi(predicate: IntPredicate, lhs: Value, rhs: Value, location: Location) -> OpState {
-    CmpI::at(location).with("predicate", predicate).operands(&[lhs, rhs])
+    CmpI::build(lhs, rhs).predicate(predicate).at(location)
 }
 
 /// `arith.cmpf`
 pub fn cmpf(predicate: FloatPredicate, lhs: Value, rhs: Value, location: Location) -> OpState {
-    CmpF::at(location).with("predicate", predicate).operands(&[lhs, rhs])
+    CmpF::build(lhs, rhs).predicate(predicate).at(location)
 }
 
 /// `arith.select`
 pub fn select(condition: Value, if_true: Value, if_false: Value, location: Location) -> OpState {
-    Select::at(location).operands(&[condition, if_true, if_false])
+    Select::build(condition, if_true, if_false).at(location)
 }
 
 /// Converts `input` to the type `to`.

@@ -23,10 +23,10 @@ pub(super) fn input_behind<V: OpView>(ir: &Ir, value: Value) -> Option<Value> {
     Some(value.producer::<V>(ir)?.op().operand(ir, 0))
 }
 
-/// The `overflowFlags` or `fastmath` of an op whose first property that is.
+/// The `overflowFlags` or `fastmath` of an op.
 #[inline]
 pub(crate) fn flags(ir: &Ir, op: Op) -> u64 {
-    op.property_at(ir, 0).and_then(Attr::as_enum).unwrap_or(0)
+    op.property(ir, "overflowFlags").or_else(|| op.property(ir, "fastmath")).and_then(Attr::as_enum).unwrap_or(0)
 }
 
 /// Whether `constant` is an integer, or a splat of one, that passes `test`.

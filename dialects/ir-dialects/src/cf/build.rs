@@ -27,7 +27,7 @@ use super::ops::{Assert, Br, CondBr};
 
 /// `cf.br`
 pub fn branch(target: Block, arguments: &[Value], location: Location) -> OpState {
-    Br::at(location).operands(arguments).successor(target)
+    Br::build(arguments, target).at(location)
 }
 
 /// `cf.cond_br`. Each block comes with the values for its arguments.
@@ -37,11 +37,10 @@ pub fn branch_if(
     if_false: (Block, &[Value]),
     location: Location,
 ) -> OpState {
-    let state = CondBr::at(location).operand(condition).operands(if_true.1).operands(if_false.1);
-    state.successor(if_true.0).successor(if_false.0)
+    CondBr::build(condition, if_true.1, if_false.1, if_true.0, if_false.0).at(location)
 }
 
 /// `cf.assert`, which stops the program with `message` unless `condition` holds.
 pub fn assert(condition: Value, message: &str, location: Location) -> OpState {
-    Assert::at(location).operand(condition).with("msg", Attr::string(message))
+    Assert::build(condition).msg(Attr::string(message)).at(location)
 }

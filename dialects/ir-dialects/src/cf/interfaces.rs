@@ -56,14 +56,14 @@ impl Branch for ManyWays {
     }
 
     fn set_successor_operands(&self, ir: &mut Ir, op: Op, successor: usize, values: &[Value]) {
-        let Some(case) = successor.checked_sub(1) else { return ir.set_operand_group(op, 1, values) };
+        let Some(case) = successor.checked_sub(1) else { return ir.set_operands_named(op, "default_arguments", values) };
         let group = op.operand_range(ir, 2);
         let old = self.successor_operands(ir, op, successor);
         let all = op.operands(ir);
         let new: Values = all[group.start..old.start].iter().chain(values).chain(&all[old.end..]).copied().collect();
         let mut sizes = ints(Switch::wrap(op).case_operand_segments(ir)).to_vec();
         sizes[case] = values.len() as i64;
-        ir.set_operand_group(op, 2, &new);
+        ir.set_operands_named(op, "case_arguments", &new);
         ir.set_attribute(op, "case_operand_segments", Attr::int_array(Type::I32, &sizes));
     }
 
@@ -74,8 +74,8 @@ impl Branch for ManyWays {
     fn set_all_successor_operands(&self, ir: &mut Ir, op: Op, lists: &[Values]) {
         let Some((default, cases)) = lists.split_first() else { return };
         let sizes: Vec<i64> = cases.iter().map(|values| values.len() as i64).collect();
-        ir.set_operand_group(op, 1, default);
-        ir.set_operand_group(op, 2, &cases.concat());
+        ir.set_operands_named(op, "default_arguments", default);
+        ir.set_operands_named(op, "case_arguments", &cases.concat());
         ir.set_attribute(op, "case_operand_segments", Attr::int_array(Type::I32, &sizes));
     }
 

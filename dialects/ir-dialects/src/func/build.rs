@@ -20,7 +20,7 @@ use ir_core::{Attr, Block, Location, Name, Op, OpState, Rewriter, Type, Value, V
 use super::ops::{Call, Func, Return};
 
 fn header(name: &str, inputs: &[Type], results: &[Type], location: Location) -> OpState {
-    Func::at(location).with("sym_name", Name::new(name)).with("function_type", Type::function(inputs, results))
+    Func::build().sym_name(Name::new(name)).function_type(Type::function(inputs, results)).at(location)
 }
 
 /// Inserts a public `func.func`. Gives it, and its entry block, which has the arguments and no ops yet.
@@ -42,10 +42,10 @@ pub fn declaration(name: &str, inputs: &[Type], results: &[Type], location: Loca
 
 /// `func.call` of the function called `callee`.
 pub fn call(callee: &str, arguments: &[Value], results: &[Type], location: Location) -> OpState {
-    Call::at(location).with("callee", Attr::symbol_ref(Name::new(callee))).operands(arguments).results(results)
+    Call::build(arguments).callee(Attr::symbol_ref(Name::new(callee))).outputs(results).at(location)
 }
 
 /// `func.return`
 pub fn return_values(values: &[Value], location: Location) -> OpState {
-    Return::at(location).operands(values)
+    Return::build(values).at(location)
 }

@@ -14,6 +14,7 @@ mod tiling;
 mod verify;
 
 use ir_core::Dialect;
+pub use structured::Structured;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS])

@@ -13,11 +13,14 @@ use crate::shared::lists::{Ints, ints};
 use crate::shared::ops::op_family;
 use crate::shared::permutations::{inverted, is_permutation, position_mask};
 use crate::shared::shapes::extents;
-use crate::tensor::destination::writes_into;
+use crate::tensor::destination::{DESTINATIONS, writes_into};
 use crate::tensor::sizes::have_same_extent;
 
+/// The operand group of the inputs, whatever an op calls it.
+const INPUTS: usize = 0;
+
 /// One map per operand.
-pub(crate) type Maps = SmallVec<[AffineMap; 4]>;
+pub type Maps = SmallVec<[AffineMap; 4]>;
 
 /// Where the generic form of an op with a [`Formula`] shows its maps.
 pub(crate) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
@@ -42,8 +45,8 @@ pub(crate) enum Indexing {
 }
 
 op_family! {
-    /// Any structured op.
-    Structured = |name| name.def().interface::<Indexing>().is_some()
+    /// Any op that is a nest of loops around a body: `linalg.generic` and the named ops.
+    pub Structured = |name| name.def().interface::<Indexing>().is_some()
 }
 
 /// The type of the body's argument for an operand of type `ty`. A vector counts as a scalar.
@@ -87,22 +90,25 @@ pub(super) fn indexed_extents(maps: &[AffineMap], types: &[Type]) -> impl Iterat
 }
 
 impl Structured {
-    pub(super) fn inputs(self, ir: &Ir) -> &[Value] {
-        self.operand_group(ir, 0)
+    /// The operands that it only reads.
+    pub fn inputs(self, ir: &Ir) -> &[Value] {
+        self.operand_group(ir, INPUTS)
     }
 
-    pub(super) fn inits(self, ir: &Ir) -> &[Value] {
-        self.operand_group(ir, 1)
+    /// Its outputs: the buffers that it writes, or the tensors that its results start as.
+    pub fn inits(self, ir: &Ir) -> &[Value] {
+        self.operand_group(ir, DESTINATIONS)
     }
 
-    pub(super) fn body(self, ir: &Ir) -> Option<Block> {
+    /// The block that computes one element of each output. It has an argument for each operand.
+    pub fn body(self, ir: &Ir) -> Option<Block> {
         self.region(ir, 0).entry(ir)
     }
 
-    /// The indexing maps. A verified op has them.
-    pub(super) fn maps(self, ir: &Ir) -> Option<Maps> {
+    /// The indexing maps, one for each operand. A verified op has them.
+    pub fn maps(self, ir: &Ir) -> Option<Maps> {
         let rank = |value: &Value| indexed_shape(value.ty(ir)).len();
-        let positions = || self.property_at(ir, 0).map(ints);
+        let positions = || self.property(ir, "dimensions").or(self.property(ir, "permutation")).map(ints);
         let identity = |loops| AffineMap::identity(loops as u32);
         let partial = |loops| {
             let absent = position_mask(positions()?, loops)?;
@@ -137,7 +143,7 @@ impl Structured {
     }
 
     /// Whether the body reads its argument for operand number `operand`.
-    pub(super) fn reads(self, ir: &Ir, operand: usize) -> bool {
+    pub fn reads(self, ir: &Ir, operand: usize) -> bool {
         self.region(ir, 0).arguments(ir).get(operand).is_none_or(|argument| !argument.is_unused(ir))
     }
 

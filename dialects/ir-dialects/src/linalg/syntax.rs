@@ -206,7 +206,7 @@ fn parse_destination_style(p: &mut OpParser<'_>, state: &mut OpState, list: Opti
 
 pub(super) fn print_destination_style(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured, list: Option<&str>) {
     print_operands(p, ir, op);
-    if let Some((name, positions)) = list.zip(op.property_at(ir, 0)) {
+    if let Some((name, positions)) = list.and_then(|name| Some((name, op.property(ir, name)?))) {
         p.text(" ").text(name).text(" = ").attr_stripped(positions).text(" ");
     }
     p.attr_dict(*op, list.as_slice());

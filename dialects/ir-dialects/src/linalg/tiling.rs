@@ -2,8 +2,9 @@
 
 use ir_core::{DYNAMIC, Ir, Op, Type};
 
+use crate::shared::mixed::StoredList;
 use super::ops::Pack;
-use crate::shared::lists::{Ints, ints_at};
+use crate::shared::lists::{Ints, ints_named};
 use crate::shared::mixed::{MixedList, join_mixed, learn_extents, static_half};
 use crate::shared::ops::last_group;
 use crate::shared::permutations::{inverted, permuted};
@@ -20,10 +21,7 @@ pub(super) struct Tiling {
     pub(super) tiles: MixedList,
 }
 
-/// The numbers of the properties, in both ops.
-const ORDER: usize = 0;
-const DIMS: usize = 1;
-pub(super) const STATIC_TILES: usize = 2;
+pub(super) const TILES: StoredList = StoredList { numbers: "static_inner_tiles", values: "inner_tiles" };
 
 /// The types of the side without tiles and of the side with them.
 pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
@@ -34,8 +32,8 @@ pub(super) fn sides(ir: &Ir, op: Op) -> (Type, Type) {
 
 impl Tiling {
     pub(super) fn of(ir: &Ir, op: Op) -> Tiling {
-        let tiles = join_mixed(ints_at(ir, op, STATIC_TILES), op.operand_group(ir, last_group(ir, op)));
-        Tiling { order: ints_at(ir, op, ORDER), dims: ints_at(ir, op, DIMS), tiles }
+        let tiles = TILES.of(ir, op);
+        Tiling { order: ints_named(ir, op, "outer_dims_perm"), dims: ints_named(ir, op, "inner_dims_pos"), tiles }
     }
 
     /// The same, with numbers for the tile sizes that the type of the tiled side tells.

@@ -128,7 +128,7 @@ fn stated_extent(ir: &Ir, memref: Value, dim: usize) -> Option<Mixed> {
     }
     let sizes = match op.cast::<View>(ir) {
         Some(view) => view.sizes(ir),
-        None => (op.is::<Alloc>(ir) || op.is::<Alloca>(ir)).then(|| op.operand_group(ir, 0))?,
+        None => (op.is::<Alloc>(ir) || op.is::<Alloca>(ir)).then(|| op.operands_named(ir, "sizes"))?,
     };
     extent_from(extents(ty), sizes, dim)
 }

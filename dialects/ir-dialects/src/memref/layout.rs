@@ -132,6 +132,6 @@ pub(super) fn sharpened(ir: &Ir, mut slice: Slice, ty: Type) -> Option<Slice> {
 /// What `memref.extract_strided_metadata` gives.
 pub(super) fn metadata_of(ir: &Ir, metadata: ExtractMetadata) -> Option<Slice> {
     let [offsets, sizes, strides] =
-        [1, 2, 3].map(|group| metadata.result_group(ir, group).iter().copied().map(Mixed::Dynamic).collect());
+        [&[metadata.offset(ir)], metadata.sizes(ir), metadata.strides(ir)].map(|values| values.iter().copied().map(Mixed::Dynamic).collect());
     sharpened(ir, Slice { offsets, sizes, strides }, metadata.source(ir).ty(ir))
 }

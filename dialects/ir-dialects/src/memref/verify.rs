@@ -41,8 +41,8 @@ fn result_is(result: Type, wanted: Option<Type>) -> Verdict {
 
 pub(super) fn allocation(ir: &Ir, op: Op) -> Verdict {
     let ty = op.result_type(ir, 0);
-    verify_dynamic_sizes(ty, op.operand_group(ir, 0))?;
-    let (wanted, found) = (layout_symbols(ty), op.operand_group(ir, 1).len());
+    verify_dynamic_sizes(ty, op.operands_named(ir, "sizes"))?;
+    let (wanted, found) = (layout_symbols(ty), op.operands_named(ir, "symbols").len());
     ensure!(wanted == found, "needs {} for the layout of `{ty}`, but has {found}", counted(wanted, "symbol"));
     Ok(())
 }

@@ -51,9 +51,9 @@ pub fn for_loop(
 ) -> Op {
     let results = rw.types_of(initial);
     let op =
-        rw.insert(For::at(location).operands(&[bounds.start, bounds.end, step]).operands(initial).results(&results));
+        rw.insert(For::build(bounds.start, bounds.end, step, initial).outputs(&results).at(location));
     let types: Types = [step.ty(rw)].into_iter().chain(results).collect();
-    fill(rw, op, 0, &types, |rw, arguments| Yield::at(location).operands(&body(rw, arguments[0], &arguments[1..])));
+    fill(rw, op, 0, &types, |rw, arguments| Yield::build(&body(rw, arguments[0], &arguments[1..])).at(location));
     op
 }
 
@@ -64,7 +64,7 @@ pub fn if_then(
     location: Location,
     then: impl FnOnce(&mut Rewriter<'_>),
 ) -> Op {
-    let op = rw.insert(If::at(location).operand(condition));
+    let op = rw.insert(If::build(condition).at(location));
     fill(rw, op, 0, &[], |rw, _| {
         then(rw);
         Yield::at(location)
@@ -81,9 +81,9 @@ pub fn if_else(
     then: impl FnOnce(&mut Rewriter<'_>) -> Values,
     otherwise: impl FnOnce(&mut Rewriter<'_>) -> Values,
 ) -> Op {
-    let op = rw.insert(If::at(location).operand(condition).results(results));
-    fill(rw, op, 0, &[], |rw, _| Yield::at(location).operands(&then(rw)));
-    fill(rw, op, 1, &[], |rw, _| Yield::at(location).operands(&otherwise(rw)));
+    let op = rw.insert(If::build(condition).outputs(results).at(location));
+    fill(rw, op, 0, &[], |rw, _| Yield::build(&then(rw)).at(location));
+    fill(rw, op, 1, &[], |rw, _| Yield::build(&otherwise(rw)).at(location));
     op
 }
 
@@ -97,8 +97,8 @@ pub fn while_loop(
     body: impl FnOnce(&mut Rewriter<'_>, &[Value]) -> Values,
 ) -> Op {
     let types = rw.types_of(initial);
-    let op = rw.insert(While::at(location).operands(initial).results(&types));
-    fill(rw, op, 0, &types, |rw, carried| Condition::at(location).operand(condition(rw, carried)).operands(carried));
-    fill(rw, op, 1, &types, |rw, carried| Yield::at(location).operands(&body(rw, carried)));
+    let op = rw.insert(While::build(initial).outputs(&types).at(location));
+    fill(rw, op, 0, &types, |rw, carried| Condition::build(condition(rw, carried), carried).at(location));
+    fill(rw, op, 1, &types, |rw, carried| Yield::build(&body(rw, carried)).at(location));
     op
 }

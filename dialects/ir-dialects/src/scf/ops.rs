@@ -6,12 +6,16 @@ use ir_core::constraints::{
 use ir_core::interfaces::{Loop, RegionExit, RegionFlow};
 use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, OpView, Region, Traits, Value, ops};
 
+use crate::shared::mixed::StoredList;
 use super::{fold, interfaces, patterns, syntax, verify};
 use crate::shared::interfaces::{Repeats, RunsOnce};
-use crate::shared::lists::{ints, ints_at};
+use crate::shared::lists::{ints};
 use crate::shared::mixed::{Mixed, MixedList, join_mixed};
 use crate::shared::region_flow::simplify_region_flow;
 use crate::shared::regions::{drop_empty_else, exit_of};
+
+/// The lower bounds, upper bounds and steps of `scf.forall`.
+pub(super) const FORALL_BOUNDS: [StoredList; 3] = [StoredList { numbers: "staticLowerBound", values: "lower" }, StoredList { numbers: "staticUpperBound", values: "upper" }, StoredList { numbers: "staticStep", values: "steps" }];
 
 /// No built-in attribute names a processor, so the entries must come from other dialects.
 const DEVICE_MAPPING: AttrConstraint = ARRAY_ATTR.such_that("an array of device mapping attributes", &|attr| {
@@ -205,7 +209,7 @@ impl Forall {
 
     /// The lower bounds, upper bounds and steps.
     pub(super) fn bounds(self, ir: &Ir) -> [MixedList; 3] {
-        [0, 1, 2].map(|list| join_mixed(ints_at(ir, *self, list), self.operand_group(ir, list)))
+        FORALL_BOUNDS.map(|list| list.of(ir, *self))
     }
 
     /// The arguments of the body: the induction variables, and those that stand for the shared tensors.

@@ -3,10 +3,11 @@
 use ir_core::{Attr, Diagnostic, Ir, Op, OpName, Region, Type, Verdict, bail, counted, ensure};
 use rustc_hash::FxHashSet;
 
+use crate::scf::ops::FORALL_BOUNDS;
 use super::ops::{
     Condition, ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
 };
-use crate::shared::lists::{ints, ints_at};
+use crate::shared::lists::{ints};
 use crate::shared::mixed::verify_mixed;
 use crate::shared::verify::{verify_body_arguments, verify_like_results};
 
@@ -122,8 +123,9 @@ pub(super) fn forall(ir: &Ir, op: Forall) -> Verdict {
         let mapped = mapping.iter().filter(|entry| !is_mask(entry)).count();
         ensure!(mapped == rank, "has {}, but a mapping for {mapped}", counted(rank, "dimension"));
     }
-    for (list, noun) in ["lower bound", "upper bound", "step"].into_iter().enumerate() {
-        verify_mixed(noun, rank, ints_at(ir, *op, list), op.operand_group(ir, list))?;
+    for (list, noun) in FORALL_BOUNDS.iter().zip(["lower bound", "upper bound", "step"]) {
+let (numbers, values) = list.halves(ir, *op);
+        verify_mixed(noun, rank, numbers, values)?;
     }
     Ok(())
 }

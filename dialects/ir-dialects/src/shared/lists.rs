@@ -11,9 +11,9 @@ pub(crate) fn ints(array: Attr) -> &'static [i64] {
     array.as_int_array().unwrap_or_default()
 }
 
-/// The same for property number `index` of `op`; none if it is absent.
-pub(crate) fn ints_at(ir: &Ir, op: Op, index: usize) -> &'static [i64] {
-    op.property_at(ir, index).map_or(&[], ints)
+/// The numbers in the property called `name`; none if it is not set.
+pub(crate) fn ints_named(ir: &Ir, op: Op, name: &str) -> &'static [i64] {
+    op.property(ir, name).map_or(&[], ints)
 }
 
 /// The items of an array such as `[true, "a"]`.

@@ -78,10 +78,27 @@ pub(crate) fn with_mixed(state: OpState, name: &str, list: &[Mixed]) -> OpState 
     state.operands(&dynamic_half(list)).with(name, Attr::i64_array(&static_half(list)))
 }
 
-/// Stores a list in operand group number `group` and property number `property` of `op`.
-pub(crate) fn set_mixed(ir: &mut Ir, op: Op, group: usize, property: usize, list: &[Mixed]) {
-    ir.set_operand_group(op, group, &dynamic_half(list));
-    ir.set_property_at(op, property, Some(Attr::i64_array(&static_half(list))));
+/// Where an op keeps a list: the names of the property with its numbers and of the operands with its values.
+#[derive(Clone, Copy)]
+pub(crate) struct StoredList {
+    pub(crate) numbers: &'static str,
+    pub(crate) values: &'static str,
+}
+
+impl StoredList {
+    pub(crate) fn halves(self, ir: &Ir, op: Op) -> (&'static [i64], &[Value]) {
+        (super::lists::ints_named(ir, op, self.numbers), op.operands_named(ir, self.values))
+    }
+
+    pub(crate) fn of(self, ir: &Ir, op: Op) -> MixedList {
+        let (numbers, values) = self.halves(ir, op);
+        join_mixed(numbers, values)
+    }
+
+    pub(crate) fn set(self, ir: &mut Ir, op: Op, list: &[Mixed]) {
+        ir.set_operands_named(op, self.values, &dynamic_half(list));
+        ir.set_attribute(op, self.numbers, Attr::i64_array(&static_half(list)));
+    }
 }
 
 /// An entry as a value, with a new constant if it is a number.

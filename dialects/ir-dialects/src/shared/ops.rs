@@ -31,10 +31,10 @@ pub(crate) use alike_ops;
 
 /// Declares a view of all ops whose name passes a test.
 macro_rules! op_family {
-    ($(#[$doc:meta])* $view:ident = $accepts:expr) => {
+    ($(#[$doc:meta])* $visibility:vis $view:ident = $accepts:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        pub(super) struct $view(ir_core::Op);
+        $visibility struct $view(ir_core::Op);
 
         impl ir_core::OpView for $view {
             fn accepts(name: ir_core::OpName) -> bool {

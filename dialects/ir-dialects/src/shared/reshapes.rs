@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use ir_core::{DYNAMIC, Ir, Location, Op, OpDefBuilder, OpName, OpState, Rewriter, Type, Value};
 
+use super::mixed::StoredList;
 use super::casts::Casts;
 use super::edits::replace;
-use super::lists::ints_at;
 use super::mixed::{Mixed, MixedList, count_dynamic, index_value, join_mixed, with_mixed};
 use super::reassociation::{Groups, collapsed_shape, groups_attr, groups_of, groups_of_sizes};
 use super::shapes::{extents, shape_of};
@@ -24,12 +24,12 @@ pub(crate) struct Reshapes {
 }
 
 pub(crate) fn groups(ir: &Ir, reshape: Op) -> Groups {
-    reshape.property_at(ir, 0).map(groups_of).unwrap_or_default()
+    reshape.property(ir, "reassociation").map(groups_of).unwrap_or_default()
 }
 
 /// The sizes that an `expand_shape` states.
 pub(crate) fn output_shape(ir: &Ir, expand: Op) -> MixedList {
-    join_mixed(ints_at(ir, expand, 1), &expand.operands(ir)[1..])
+    StoredList { numbers: "static_output_shape", values: "output_shape" }.of(ir, expand)
 }
 
 /// The op called `name` that gives the source of `outer`, unless a layout is involved.
@@ -105,7 +105,7 @@ impl Reshapes {
         let inner = source.op(ir).filter(|inner| inner.name(ir) == inverse && inner.operand(ir, 0).ty(ir) == ty)?;
 
         let restores = is_determined(extents(ty))
-            || op.property_at(ir, 0) == inner.property_at(ir, 0)
+            || op.property(ir, "reassociation") == inner.property(ir, "reassociation")
                 && (inverse == self.expand
                     || groups(ir, op).into_iter().all(|group| is_determined(&extents(ty)[group])));
         restores.then(|| inner.operand(ir, 0))

@@ -1,12 +1,10 @@
 //! The offsets, sizes and strides that pick a part of a memref or tensor.
-//!
-//! An op that has them keeps their values in its last three operand groups, and their numbers in
-//! its first three properties.
 
+use super::mixed::StoredList;
 use super::queries::measured;
 use ir_core::{DYNAMIC, Diagnostic, Ir, Op, OpState, Type, Value, Verdict, bail, ensure};
 
-use super::lists::{Ints, ints_at};
+use super::lists::{Ints};
 use super::mixed::{Mixed, MixedList, fold_mixed, join_mixed, static_half, verify_mixed, with_mixed};
 use super::permutations::Mask;
 use super::shapes::{extents, rank_reduction, shape_of};
@@ -24,15 +22,12 @@ pub(crate) struct Slice {
     pub(crate) strides: MixedList,
 }
 
-fn stored_list(ir: &Ir, op: Op, list: usize) -> (&'static [i64], &[Value]) {
-    let first_group = op.def(ir).operands().len() - 3;
-    (ints_at(ir, op, list), op.operand_group(ir, first_group + list))
-}
+const LISTS: [StoredList; 3] = [StoredList { numbers: "static_offsets", values: "offsets" }, StoredList { numbers: "static_sizes", values: "sizes" }, StoredList { numbers: "static_strides", values: "strides" }];
 
 impl Slice {
     pub(crate) fn of(ir: &Ir, op: Op) -> Slice {
         let [offsets, sizes, strides] =
-            [0, 1, 2].map(|list| stored_list(ir, op, list)).map(|(numbers, values)| join_mixed(numbers, values));
+            LISTS.map(|list| list.of(ir, op));
         Slice { offsets, sizes, strides }
     }
 
@@ -114,8 +109,8 @@ impl Slice {
 
 /// Checks the lengths and signs of the lists, and gives them.
 pub(crate) fn verify_lists(ir: &Ir, op: Op, offsets: usize, rank: usize) -> Result<Slice, Diagnostic> {
-    for (list, (noun, length)) in [("offset", offsets), ("size", rank), ("stride", rank)].into_iter().enumerate() {
-        let (numbers, values) = stored_list(ir, op, list);
+    for (list, (noun, length)) in LISTS.iter().zip([("offset", offsets), ("size", rank), ("stride", rank)]) {
+        let (numbers, values) = list.halves(ir, op);
         verify_mixed(noun, length, numbers, values)?;
         if let Some(number) = numbers.iter().find(|&&number| number < 0 && number != DYNAMIC && noun != "stride") {
             bail!("has the negative {noun} {number}");

@@ -7,6 +7,9 @@ use super::casts::CASTS;
 /// An interface that says that an op's second operand group holds its destinations.
 pub(crate) struct Destinations;
 
+/// That group, whatever an op calls it.
+pub(crate) const DESTINATIONS: usize = 1;
+
 /// Whether an op would verify with operands of these types. A cast can hide extents that contradict
 /// each other, which is a fault only if the op runs.
 pub(crate) trait Accepts: Fn(&Ir, Op, &[Type]) -> bool + Send + Sync + 'static {}
@@ -30,7 +33,7 @@ pub(crate) fn same_shapes(_: &Ir, _: Op, types: &[Type]) -> bool {
 /// The operand that `result` is a new version of.
 pub(crate) fn destination_of(ir: &Ir, result: Value) -> Option<Value> {
     let op = result.op(ir).filter(|op| op.interface::<Destinations>(ir).is_some())?;
-    op.operand_group(ir, 1).get(result.index(ir)).copied()
+    op.operand_group(ir, DESTINATIONS).get(result.index(ir)).copied()
 }
 
 /// The tensor that `tensor` has its shape from: the source of a cast, or the destination of an op.

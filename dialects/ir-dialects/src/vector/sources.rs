@@ -2,11 +2,15 @@
 
 use ir_core::{Attr, DYNAMIC, Ir, Op, OpState, Type, Value};
 
+use crate::shared::mixed::StoredList;
 use super::dims::{Dim, POISON_INDEX, dims};
 use super::ops::{Broadcast, Extract, ShapeCast};
-use crate::shared::lists::ints_at;
+use crate::shared::lists::ints_named;
 use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
 use crate::shared::ops::last_group;
+
+/// The position of `vector.extract` and `vector.insert`.
+pub(super) const POSITION: StoredList = StoredList { numbers: "static_position", values: "dynamic_position" };
 
 /// How many links of a chain of insertions or writes a search follows. Without a limit, the searches
 /// from all readers of a long chain would take quadratic time, and one in a cycle would never end.
@@ -28,7 +32,7 @@ pub(super) fn broadcast_source(ir: &Ir, vector: Value) -> Option<Value> {
 
 /// The position of a `vector.extract` or `vector.insert` as it is stored, with `DYNAMIC` for each value.
 pub(super) fn stored_position(ir: &Ir, op: Op) -> &'static [i64] {
-    ints_at(ir, op, 0)
+    ints_named(ir, op, POSITION.numbers)
 }
 
 /// The same, if each entry is a number in range.
@@ -37,7 +41,7 @@ pub(super) fn known_position(ir: &Ir, op: Op) -> Option<&'static [i64]> {
 }
 
 pub(super) fn position(ir: &Ir, op: Op) -> MixedList {
-    join_mixed(stored_position(ir, op), op.operand_group(ir, last_group(ir, op)))
+    POSITION.of(ir, op)
 }
 
 /// Takes the part of type `ty` at a known position of `source`, in place of the op `origin`.

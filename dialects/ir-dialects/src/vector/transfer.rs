@@ -25,20 +25,20 @@ pub(super) struct Transfer<'a> {
 impl<'a> Transfer<'a> {
     /// `None` for any other op, and for one that lacks a part.
     pub(super) fn of(ir: &'a Ir, op: Op) -> Option<Self> {
-        let first = |group| op.operand_group(ir, group).first().copied();
-        let (base_group, vector) = match op.name(ir) {
-            name if name == TransferRead::NAME => (0, *op.results(ir).first()?),
-            name if name == TransferWrite::NAME => (1, first(0)?),
+        let first = |name| op.operands_named(ir, name).first().copied();
+        let vector = match op.name(ir) {
+            name if name == TransferRead::NAME => *op.results(ir).first()?,
+            name if name == TransferWrite::NAME => first("value")?,
             _ => return None,
         };
         Some(Self {
             op,
-            base: first(base_group)?,
-            indices: op.operand_group(ir, base_group + 1),
-            mask: first(MASK_GROUP),
+            base: first("base")?,
+            indices: op.operands_named(ir, "indices"),
+            mask: first("mask"),
             vector,
-            map: op.property_at(ir, 0)?.as_affine_map()?,
-            in_bounds: items(op.property_at(ir, 1)?),
+            map: op.property(ir, "permutation_map")?.as_affine_map()?,
+            in_bounds: items(op.property(ir, "in_bounds")?),
         })
     }
 
@@ -103,8 +103,6 @@ impl<'a> Transfer<'a> {
     }
 }
 
-/// The operand group that holds the mask, in both ops.
-pub(super) const MASK_GROUP: usize = 3;
 
 /// The `vector.mask` that `op` stands in.
 pub(super) fn masking_op(ir: &Ir, op: Op) -> Option<Mask> {

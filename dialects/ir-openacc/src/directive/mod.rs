@@ -57,6 +57,16 @@ impl Directive {
     }
 }
 
+impl Argument {
+    pub fn contains(&self, character: char) -> bool {
+        let in_selector = |selector: &Selector| match selector {
+            Selector::Member(name) => name.contains(character),
+            Selector::Subscripts(subscripts) => subscripts.iter().flatten().any(|part| part.contains(character)),
+        };
+        self.label.contains(character) || self.text.contains(character) || self.selectors.iter().any(in_selector)
+    }
+}
+
 impl Clause {
     pub fn is_macro(&self) -> bool {
         std::ptr::eq(self.rule, &MACRO)

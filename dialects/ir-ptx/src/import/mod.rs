@@ -54,6 +54,8 @@ impl ImportOptions {
 /// # Errors
 /// Each independent error of syntax or of names, or if there is none, what the verifier finds.
 pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -> Result<(Ir, Vec<Diagnostic>), Error> {
+    let respelled = source.with_invalid_bytes_as(|byte| format!("\\{byte:03o}"));
+    let source = respelled.as_ref().unwrap_or(source);
     on_large_stack(|| {
         let context = context.clone().with_dialect(&DIALECT);
         let mut ir = Ir::new(&context);

@@ -80,12 +80,20 @@ struct Preprocessor<'o> {
     depth: usize,
 }
 
+/// Stands for a byte that is not UTF-8, which only a comment may have. Unicode keeps this code point out of all texts.
+pub(super) const INVALID_BYTE: char = '\u{FDD0}';
+
+fn with_marked_bytes(source: &Source<'_>) -> Source<'static> {
+    let marked = source.with_invalid_bytes_as(|_| INVALID_BYTE.into());
+    Source::new(source.name().to_owned(), marked.as_ref().unwrap_or(source).text().to_owned())
+}
+
 /// The expanded text of `source`. The map comes back after an error too.
 pub(crate) fn preprocess(source: &Source<'_>, options: &ReadOptions) -> (SourceMap, Fallible<String>) {
     let mut preprocessor = Preprocessor {
         folders: &options.include_folders,
         defines: options.defines.iter().cloned().collect(),
-        files: vec![Rc::new(Source::new(source.name().to_owned(), source.text().to_owned()))],
+        files: vec![Rc::new(with_marked_bytes(source))],
         files_by_spelling: FxHashMap::default(),
         region_ends: FxHashMap::default(),
         map: SourceMap::default(),
@@ -281,7 +289,7 @@ impl Preprocessor<'_> {
         };
         let name = path.display().to_string();
         let bytes = std::fs::read(&path).map_err(|error| Fault::error(format!("cannot read `{name}`: {error}")))?;
-        self.files.push(Rc::new(Source::from_bytes(name, bytes)?));
+        self.files.push(Rc::new(with_marked_bytes(&Source::from_bytes(name, bytes)?)));
         self.files_by_spelling.insert(spelling.to_owned(), self.files.len() - 1);
         Ok(self.files.len() - 1)
     }

@@ -61,9 +61,25 @@ fn integer<'s>(state: &mut State<'s>, token: Token) -> Parsed<ExprKind<'s>> {
     parsed.map_err(|_| state.error(token.start, "this number does not fit in 64 bits"))
 }
 
+fn check_bytes(text: &str, at: Offset) -> Fallible<()> {
+    if text.contains(super::preprocessor::INVALID_BYTE) {
+        fail!(at => "this text has a byte that is not UTF-8");
+    }
+    Ok(())
+}
+
+/// code = "[{" any text "}]"
+fn code<'s>() -> impl Rule<'s, &'s str> {
+    spelled(T::CodeLiteral).try_build(|state: &mut State<'s>, (code, at): (&'s str, Offset)| {
+        check_bytes(code, at).map_err(|fault| state.log().stop(fault))?;
+        Ok(&code[2..code.len() - 2])
+    })
+}
+
 /// The contents of the string token `quoted`, which stands at `at`.
 pub(super) fn unescape(quoted: &str, at: Offset) -> Fallible<Cow<'_, str>> {
     let body = &quoted[1..quoted.len() - 1];
+    check_bytes(body, at)?;
     if !body.contains('\\') {
         return Ok(body.into());
     }
@@ -160,7 +176,7 @@ fn simple<'s>() -> impl Rule<'s, ExprKind<'s>> {
         T::True => any().map(|_| ExprKind::Int(1)),
         T::False => any().map(|_| ExprKind::Int(0)),
         T::Integer => any().try_build(integer),
-        T::CodeLiteral => spelled(T::CodeLiteral).map(|(code, _)| ExprKind::Code(&code[2..code.len() - 2])),
+        T::CodeLiteral => code().map(ExprKind::Code),
         T::StringLiteral => strings().map(ExprKind::String),
         T::Identifier => word().then(arguments()).map(|(name, arguments)| match arguments {
             Some(arguments) => ExprKind::Instance(Box::new(Reference { name, arguments })),

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use ir_core::interfaces::Loop;
 use ir_core::{AffineExpr, AffineKind, AffineOp, Ir, Location, Op, Rewriter, Value, Values};
 
+use crate::affine::ops::BASIS;
 use crate::affine::applied::{Applied, Side};
 use crate::affine::ops::{Delinearize, Linearize, MapUser, Max};
 use crate::arith::IntPredicate::{self, Sle, Slt};
@@ -12,7 +13,6 @@ use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_flags};
 use crate::arith::build::BinaryOp::{AddI, DivSI, FloorDivSI, MaxSI, MinSI, MulI, RemSI, SubI};
 use crate::arith::build::{BinaryOp, binary, cmpi, index, select};
 use crate::shared::edits::replace_acyclic;
-use crate::shared::lists::ints_at;
 use crate::shared::mixed::{Mixed, join_mixed};
 
 /// Makes `arith` ops on `index` values, all at one location.
@@ -94,7 +94,7 @@ impl Emitter<'_, '_> {
 
     /// The weight of each digit but the last, given the bounds of all but the first.
     fn weights(&mut self, op: Op, digits: usize, flags: u64) -> Values {
-        let basis = join_mixed(ints_at(self.0, op, 0), op.operand_group(self.0, 1));
+        let basis = BASIS.of(self.0, op);
         let mut number = 1i64;
         let mut value = None;
         let mut weights = Values::new();

@@ -6,11 +6,12 @@
 use ir_core::{AffineExpr, InsertPoint, Ir, Location, Op, Rewriter, Type, Types, Value, Values};
 use smallvec::SmallVec;
 
+use crate::affine::ops::BASIS;
 use crate::affine::applied::Applied;
 use crate::affine::ops::{Apply, Delinearize, Linearize};
 use crate::affine::scope::Role;
 use crate::arith::build::index;
-use crate::shared::lists::ints_at;
+use crate::shared::lists::ints;
 use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
 
 /// The bound of each digit. Only the first may have none.
@@ -19,7 +20,7 @@ type Bounds = SmallVec<[Option<Mixed>; 4]>;
 const UNIT: Option<i64> = Some(1);
 
 fn bounds(ir: &Ir, op: Op, digits: &[Value]) -> Bounds {
-    let basis = join_mixed(ints_at(ir, op, 0), op.operand_group(ir, 1));
+    let basis = BASIS.of(ir, op);
     std::iter::repeat_n(None, digits.len() - basis.len()).chain(basis.into_iter().map(Some)).collect()
 }
 
@@ -104,13 +105,13 @@ pub(in crate::affine) fn cancel_common_tail(rw: &mut Rewriter<'_>, op: Delineari
 /// negative.
 pub(in crate::affine) fn split_last_digit(rw: &mut Rewriter<'_>, op: Delinearize) -> Option<()> {
     let join = disjoint_source(rw, op)?;
-    let wanted = *ints_at(rw, *join, 0).last()?;
+    let wanted = *ints(join.static_basis(rw)).last()?;
     let last = *join.digits(rw).last()?;
     let multiply = |product: &mut i64, &bound: &i64| {
         *product = product.checked_mul(bound).filter(|_| bound > 0)?;
         Some(*product)
     };
-    let count = 1 + ints_at(rw, *op, 0).iter().rev().scan(1, multiply).position(|product| product == wanted)?;
+    let count = 1 + ints(op.static_basis(rw)).iter().rev().scan(1, multiply).position(|product| product == wanted)?;
     if count < 2 || count == op.digits(rw).len() || join.digits(rw).len() < 2 {
         return None;
     }

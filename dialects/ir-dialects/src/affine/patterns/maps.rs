@@ -15,7 +15,7 @@ const MAX_CANDIDATES: usize = 64;
 /// Replaces `op` by one like it with another map.
 fn rebuild(rw: &mut Rewriter<'_>, op: MapUser, applied: &Applied) -> Option<()> {
     let mut state = OpState::new(op.name(rw), op.location(rw)).with_all(&op.properties(rw).collect::<Vec<_>>());
-    state.set_property_at(0, Some(applied.map.into()));
+    state.set("map", applied.map);
     let others = op.operand_range(rw, last_group(rw, *op)).start;
     let state = state.operands(&op.operands(rw)[..others]).operands(&applied.inputs);
     replace(rw, op, state.results(&op.result_types(rw)))

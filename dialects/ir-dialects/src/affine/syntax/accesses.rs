@@ -40,7 +40,7 @@ pub(in crate::affine) fn parse_access(p: &mut OpParser<'_>, state: &mut OpState)
         p.expect(",")?;
     }
     let place = parse_place(p)?;
-    state.set_property_at(0, Some(place.1.map.into()));
+    state.set("map", place.1.map);
     p.attr_dict(state)?;
     let memref = p.colon_type()?;
     let is_vector = [VectorLoad::NAME, VectorStore::NAME].contains(&state.name);

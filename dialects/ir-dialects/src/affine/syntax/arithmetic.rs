@@ -12,7 +12,7 @@ pub(in crate::affine) fn parse_computation(p: &mut OpParser<'_>, state: &mut OpS
     let (position, attr) = (p.position(), p.attr()?);
     let map =
         attr.as_affine_map().ok_or_else(|| p.error(position, format!("expected an affine map, found `{attr}`")))?;
-    state.set_property_at(0, Some(attr));
+    state.set("map", attr);
     // `affine.min` and `affine.max` take their inputs in either list.
     state.operands = parse_inputs(p, (state.name == Apply::NAME).then(|| (map.num_dims(), map.num_symbols())))?;
     state.result_types.push(Type::INDEX);

@@ -45,7 +45,7 @@ pub(in crate::arith) fn truncate(ir: &mut Folder<'_>, op: Op) -> Option<Folded> 
     if let Some(inner) = input.producer::<TruncI>(ir) {
         // A promise that no bits are lost now covers both steps, so both must have made it.
         let kept = overflow_flags(flags(ir, op) & flags(ir, *inner));
-        ir.set_property_at(op, 0, Some(kept));
+        ir.set_attribute(op, "overflowFlags", kept);
         return reroute(ir, op, 0, inner.input(ir));
     }
     resize::<false>(ir, op)

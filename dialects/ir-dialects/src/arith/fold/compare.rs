@@ -38,7 +38,7 @@ pub(in crate::arith) fn integers(ir: &mut Folder<'_>, comparison: CmpI) -> Optio
     }
     let known_lhs = ir.constant(0)?;
     let Some(known_rhs) = ir.constant(1) else {
-        ir.set_property_at(op, 0, Some(predicate.swapped().into()));
+        ir.set_attribute(op, "predicate", predicate.swapped());
         ir.set_operands(op, &[rhs, lhs]);
         return Some(Folded::InPlace);
     };

@@ -76,7 +76,7 @@ pub(in crate::arith) fn truncated_sign_shift(rw: &mut Rewriter<'_>, op: Op) -> O
 
     let location = merged_location(rw, op, &[shifted]);
     let state = ShRUI::at(location).operands(shift.operands(rw)).result(shifted.ty(rw));
-    let state = state.with_optional("isExact", shift.property_at(rw, 0));
+    let state = state.with_optional("isExact", shift.property(rw, "isExact"));
     let unsigned = rw.value(state);
     // The bits that are cut off are now zeros, which need not be copies of the result's sign.
     let kept = overflow_flags(flags(rw, op) & !NO_SIGNED_WRAP);

@@ -21,7 +21,7 @@ pub(in crate::arith) fn cancel_negations(rw: &mut Rewriter<'_>, op: Op) -> Optio
     }
     let state = OpState::new(op.name(rw), merged_location(rw, op, &[lhs, rhs]));
     let state = state.operands(&sources).result(op.result_type(rw, 0));
-    replace(rw, op, state.with_optional("fastmath", op.property_at(rw, 0)))
+    replace(rw, op, state.with_optional("fastmath", op.property(rw, "fastmath")))
 }
 
 /// An integer that was converted to a float.

@@ -11,9 +11,7 @@ use crate::arith::{IntPredicate, build};
 use crate::shared::edits::replace;
 
 fn with_flags(name: OpName, operands: [Value; 2], ty: Type, flags: u64, location: Location) -> OpState {
-    let mut state = OpState::new(name, location).operands(&operands).result(ty);
-    state.set_property_at(0, Some(overflow_flags(flags)));
-    state
+    OpState::new(name, location).operands(&operands).result(ty).with("overflowFlags", overflow_flags(flags))
 }
 
 /// How a sum or difference combines an unknown `x` with a scalar constant `c`.

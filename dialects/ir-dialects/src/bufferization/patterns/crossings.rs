@@ -54,7 +54,7 @@ pub(super) fn dim_of_alloc(rw: &mut Rewriter<'_>, dim: tensor::ops::Dim) -> Opti
 /// type has it.
 pub(in crate::bufferization) fn alloc_constants(rw: &mut Rewriter<'_>, alloc: AllocTensor) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(rw, alloc.result_type(rw, 0), alloc.sizes(rw))?;
-    rw.modify(alloc, |ir| ir.set_operand_group(*alloc, 0, &sizes));
+    rw.modify(alloc, |ir| ir.set_operands_named(*alloc, "sizes", &sizes));
     tensor::casts::CASTS.retype_results(rw, *alloc, &[ty]);
     Some(())
 }

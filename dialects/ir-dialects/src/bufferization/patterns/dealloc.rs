@@ -81,8 +81,8 @@ fn set_entries(rw: &mut Rewriter<'_>, dealloc: Dealloc, new: Vec<(Value, Value)>
     }
     let (memrefs, conditions): (Values, Values) = new.into_iter().unzip();
     rw.modify(dealloc, |ir| {
-        ir.set_operand_group(*dealloc, 0, &memrefs);
-        ir.set_operand_group(*dealloc, 1, &conditions);
+        ir.set_operands_named(*dealloc, "memrefs", &memrefs);
+        ir.set_operands_named(*dealloc, "conditions", &conditions);
     });
     Some(())
 }

@@ -3,11 +3,11 @@
 use ir_core::{DYNAMIC, InsertPoint, Ir, Op, Rewriter, Type};
 
 use crate::linalg::ops::{Pack, Unpack};
-use crate::linalg::tiling::{STATIC_TILES, Tiling, sides};
+use crate::linalg::tiling::{TILES, Tiling, sides};
 use crate::linalg::verify::tiles::tiled_shapes;
 use crate::shared::edits::{always_follows, chain_start};
 use crate::shared::lists::Ints;
-use crate::shared::mixed::{Mixed, set_mixed};
+use crate::shared::mixed::{Mixed};
 use crate::shared::ops::last_group;
 use crate::shared::shapes::{extents, shape_of};
 use crate::shared::slice::Slice;
@@ -24,7 +24,7 @@ pub(in crate::linalg) fn absorb_casts(rw: &mut Rewriter<'_>, op: Op) -> Option<(
         tiled_shapes(ir, op, &Tiling::of(ir, op).sharpened(packed), plain, packed).is_ok()
     })?;
     let tiles = Tiling::of(rw, op).sharpened(sides(rw, op).1).tiles;
-    rw.modify(op, |ir| set_mixed(ir, op, last_group(ir, op), STATIC_TILES, &tiles));
+    rw.modify(op, |ir| TILES.set(ir, op, &tiles));
     Some(())
 }
 
@@ -68,7 +68,7 @@ pub(in crate::linalg) fn needless_padding(rw: &mut Rewriter<'_>, pack: Pack) -> 
     let tiling = Tiling::of(rw, *pack);
     let (plain, packed) = sides(rw, *pack);
     let all_divide = tiling.divisions(rw, extents(plain), extents(packed)).all(|divides| divides == Some(true));
-    all_divide.then(|| rw.modify(pack, |ir| ir.set_operand_group(*pack, 2, &[])))
+    all_divide.then(|| rw.modify(pack, |ir| ir.set_operands_named(*pack, "padding_value", &[])))
 }
 
 /// `pack %t : ?x8 into 4x2x4` casts `%t` to `4x8`. The op demands one extent on both sides of a dimension that is

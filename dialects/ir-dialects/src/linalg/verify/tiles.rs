@@ -3,8 +3,7 @@
 use ir_core::{Ir, Op, Type, Verdict, bail, compatible_shapes, ensure};
 
 use crate::linalg::ops::Pack;
-use crate::linalg::tiling::{STATIC_TILES, Tiling, sides};
-use crate::shared::lists::ints_at;
+use crate::linalg::tiling::{TILES, Tiling, sides};
 use crate::shared::mixed::{static_half, verify_mixed};
 use crate::shared::ops::last_group;
 use crate::shared::permutations::position_mask;
@@ -14,12 +13,8 @@ use crate::shared::verify::spell;
 pub(in crate::linalg) fn relayout(ir: &Ir, op: Op) -> Verdict {
     let ((plain, packed), tiling) = (sides(ir, op), Tiling::of(ir, op));
     let rank = extents(plain).len();
-    verify_mixed(
-        "tile size",
-        tiling.dims.len(),
-        ints_at(ir, op, STATIC_TILES),
-        op.operand_group(ir, last_group(ir, op)),
-    )?;
+    let (numbers, values) = TILES.halves(ir, op);
+    verify_mixed("tile size", tiling.dims.len(), numbers, values)?;
     ensure!(
         position_mask(tiling.dims, rank).is_some(),
         "needs `inner_dims_pos` to be distinct dimensions of `{plain}`"

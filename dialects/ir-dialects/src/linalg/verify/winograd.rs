@@ -16,7 +16,7 @@ pub(in crate::linalg) type ShapeRule = fn(&[i64], &[i64], i64, i64) -> Option<In
 pub(in crate::linalg) fn types(ir: &Ir, op: Op, types: &[Type], rule: ShapeRule) -> Verdict {
     let (input, output) = (types[0], types[1]);
     verify_same_element(input, output)?;
-    let (tile, filter) = WINOGRAD_SIZES[op.property_at(ir, 0).and_then(|fmr| fmr.as_i64()).unwrap_or(0) as usize];
+    let (tile, filter) = WINOGRAD_SIZES[op.property(ir, "fmr").and_then(|fmr| fmr.as_i64()).unwrap_or(0) as usize];
     let Some(wanted) = rule(extents(input), extents(output), tile, filter) else {
         bail!("has tiles of {tile} and a filter of {filter}, which `{input}` does not fit");
     };
@@ -26,7 +26,7 @@ pub(in crate::linalg) fn types(ir: &Ir, op: Op, types: &[Type], rule: ShapeRule)
 
 pub(in crate::linalg) fn transform(ir: &Ir, op: Op, rule: ShapeRule) -> Verdict {
     types(ir, op, &op.operand_types(ir), rule)?;
-    destinations(ir, op, op.operand_group(ir, 1))
+    destinations(ir, op, op.operands_named(ir, "output"))
 }
 
 pub(in crate::linalg) fn filter_shape(input: &[i64], _: &[i64], tile: i64, filter: i64) -> Option<Ints> {

@@ -3,20 +3,18 @@
 use ir_core::{Attr, InsertPoint, Ir, Op, Rewriter, Values};
 use smallvec::SmallVec;
 
+use crate::scf::ops::FORALL_BOUNDS;
 use super::tensors::{cast, insert_like, more_static_source, retype_argument};
 use crate::scf::ops::Forall;
 use crate::scf::trips::Trips;
 use crate::shared::edits::{has_result_of, replace_acyclic};
-use crate::shared::mixed::{MixedList, fold_mixed, index_value, set_mixed};
+use crate::shared::mixed::{MixedList, fold_mixed, index_value};
 use crate::shared::permutations::{Mask, without};
 use crate::shared::regions::{block_of, can_dissolve, erase_arguments, exit_of, remove_results, with_result_types};
 use crate::shared::slice::Slice;
 
 /// The position of the destination among the operands of a parallel write.
 const DESTINATION: usize = 1;
-
-/// The operand group of the shared tensors.
-const SHARED: usize = 3;
 
 impl Forall {
     /// Each parallel write, with the position of the output that it goes to.
@@ -31,8 +29,8 @@ impl Forall {
     }
 
     fn set_bounds(self, ir: &mut Ir, bounds: &[MixedList; 3]) {
-        for (group, list) in bounds.iter().enumerate() {
-            set_mixed(ir, *self, group, group, list);
+        for (stored, list) in FORALL_BOUNDS.iter().zip(bounds) {
+            stored.set(ir, *self, list);
         }
     }
 }
@@ -58,7 +56,7 @@ pub(in crate::scf) fn share_cast_sources(rw: &mut Rewriter<'_>, op: Forall) -> O
     for (write, output) in writes {
         rw.set_operand(write, DESTINATION, arguments[output]);
     }
-    rw.modify(op, |ir| ir.set_operand_group(*op, SHARED, &new));
+    rw.modify(op, |ir| ir.set_operands_named(*op, "shared", &new));
     let types = rw.types_of(&new);
     let mut results = Values::from(with_result_types(rw, *op, &types).results(rw));
     for output in changed {
@@ -96,7 +94,7 @@ pub(in crate::scf) fn drop_needless_outputs(rw: &mut Rewriter<'_>, op: Forall) -
         rw.replace_uses(op.result(rw, output), shared[output]);
     }
     erase_arguments(rw, *op, block_of(rw, op.body(rw)), |index| index >= rank && dropped[index - rank]);
-    rw.modify(op, |ir| ir.set_operand_group(*op, SHARED, &without(&shared, &dropped).collect::<Values>()));
+    rw.modify(op, |ir| ir.set_operands_named(*op, "shared", &without(&shared, &dropped).collect::<Values>()));
     remove_results(rw, *op, &dropped);
     Some(())
 }

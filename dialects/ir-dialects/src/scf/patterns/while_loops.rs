@@ -76,7 +76,7 @@ pub(in crate::scf) fn align_forwarded_values(rw: &mut Rewriter<'_>, op: While) -
     if positions.iter().collect::<FxHashSet<_>>().len() != own.len() {
         return None;
     }
-    rw.modify(decision, |ir| ir.set_operand_group(*decision, 1, &own));
+    rw.modify(decision, |ir| ir.set_operands_named(*decision, "values", &own));
     let aligned: Values = own.iter().map(|value| rw.add_argument(after, value.ty(rw), value.location(rw))).collect();
     for (old, &new) in positions.iter().enumerate() {
         rw.replace_uses(after.argument(rw, old), aligned[new]);
@@ -122,7 +122,7 @@ pub(in crate::scf) fn move_guarded_ops(rw: &mut Rewriter<'_>, op: While) -> Opti
             arguments.insert(value, rw.add_argument(after, value.ty(rw), value.location(rw)));
         }
     }
-    rw.modify(decision, |ir| ir.set_operand_group(*decision, 1, &passed));
+    rw.modify(decision, |ir| ir.set_operands_named(*decision, "values", &passed));
     rw.erase(exit_of(rw, guarded));
     rw.inline_block(block_of(rw, guarded), InsertPoint::start(rw, after), &[]);
     rw.erase(guard);

@@ -13,7 +13,7 @@ use crate::vector::dims::dims;
 use crate::vector::masks::uniform_mask;
 use crate::vector::ops::{Store, TransferRead, TransferWrite};
 use crate::vector::sources::SEARCH_LIMIT;
-use crate::vector::transfer::{MASK_GROUP, Transfer, masking_op};
+use crate::vector::transfer::{Transfer, masking_op};
 
 /// `load (memref.cast %m)` becomes `load %m`, and likewise for stores. It is the same buffer, but its type must not
 /// lose the last stride of 1.
@@ -120,8 +120,8 @@ fn mark_in_bounds(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
 
 /// `transfer %x, %mask` becomes `transfer %x`, if every lane of the mask is known to be set.
 fn drop_full_mask(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
-    uniform_mask(ir, *op.operand_group(ir, MASK_GROUP).first()?)?.then(|| {
-        ir.set_operand_group(op, MASK_GROUP, &[]);
+    uniform_mask(ir, *op.operands_named(ir, "mask").first()?)?.then(|| {
+        ir.set_operands_named(op, "mask", &[]);
         Folded::InPlace
     })
 }

@@ -7,15 +7,16 @@ pub(super) mod values;
 
 use ir_core::{Folded, Folder, Ir, Op, Value};
 
+use crate::vector::sources::POSITION;
 use super::dims::POISON_INDEX;
 use super::sources::{position, stored_position};
-use crate::shared::mixed::{Mixed, fold_mixed, set_mixed};
+use crate::shared::mixed::{Mixed, fold_mixed};
 use crate::shared::ops::last_group;
 use crate::shared::shapes::extents;
 use crate::ub::attrs::poison;
 
 fn set_position(ir: &mut Ir, op: Op, position: &[Mixed]) {
-    set_mixed(ir, op, last_group(ir, op), 0, position);
+    POSITION.set(ir, op, position);
 }
 
 /// Moves the constants of a position in `vector` into its array, if they are valid there.

@@ -31,7 +31,7 @@ impl MaskedAccess {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
         let &[base, .., mask, lanes] = op.operands(ir) else { return None };
         let is_load = op.results(ir).first().is_some_and(|result| result.ty(ir).is_vector());
-        Some(Self { base, indices: op.operand_group(ir, 1).into(), mask, lanes, is_load })
+        Some(Self { base, indices: op.operands_named(ir, "indices").into(), mask, lanes, is_load })
     }
 }
 
@@ -70,7 +70,7 @@ pub(in crate::vector) fn every_lane_picked(rw: &mut Rewriter<'_>, op: Op) -> Opt
 /// be a buffer whose last stride is 1, and no `vector.mask` may be around it.
 pub(in crate::vector) fn consecutive_offsets(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let MaskedAccess { base, indices, mask, lanes, .. } = MaskedAccess::of(rw, op)?;
-    let offsets = op.operand_group(rw, 2)[0];
+    let offsets = op.operands_named(rw, "offsets")[0];
     let ty = offsets.ty(rw);
     let counts_up = offsets.constant(rw).and_then(Attr::as_dense).is_some_and(|dense| {
         dense.stored_len() as u64 == dense.len()

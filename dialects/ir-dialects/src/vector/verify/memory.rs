@@ -72,7 +72,7 @@ fn mask_and_lanes(ir: &Ir, op: Op) -> Result<(Type, Type), Diagnostic> {
     let (base, last) = (op.operand(ir, 0), op.operands(ir).len() - 1);
     let (mask, lanes) = (op.operand(ir, last - 1).ty(ir), op.operand(ir, last).ty(ir));
     verify_same_element(base.ty(ir), lanes)?;
-    verify_indices(ir, base, op.operand_group(ir, 1)).map(|()| (mask, lanes))
+    verify_indices(ir, base, op.operands_named(ir, "indices")).map(|()| (mask, lanes))
 }
 
 pub(in crate::vector) fn masked_access(ir: &Ir, op: Op) -> Verdict {
@@ -89,7 +89,7 @@ pub(in crate::vector) fn packed_access(ir: &Ir, op: Op) -> Verdict {
 
 pub(in crate::vector) fn scattered_access(ir: &Ir, op: Op) -> Verdict {
     masked_access(ir, op)?;
-    let [offsets, mask] = [2, 3].map(|group| op.operand_group(ir, group)[0].ty(ir));
+    let [offsets, mask] = ["offsets", "mask"].map(|name| op.operands_named(ir, name)[0].ty(ir));
     ensure!(offsets.shape() == mask.shape(), "needs offsets in the shape of `{mask}`, not `{offsets}`");
     Ok(())
 }

@@ -49,7 +49,8 @@ fn verify_cast(ir: &Ir, cast: UnrealizedCast) -> Verdict {
 
 /// A cast to the same types, or one that undoes another.
 fn fold_cast(ir: &mut Folder<'_>, cast: UnrealizedCast) -> Option<Folded> {
-    let (inputs, wanted) = (cast.inputs(ir), cast.result_types(ir));
+    let inputs = cast.inputs(ir);
+    let wanted = cast.result_types(ir);
     if ir.types_of(inputs) == wanted {
         return Some(inputs.into());
     }

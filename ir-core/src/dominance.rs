@@ -29,7 +29,8 @@ impl DominatorTree {
     /// Builds the tree with Lengauer and Tarjan's method, which is near linear for any control flow.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let mut numbers = FxHashMap::default();
-        let (mut blocks, mut parents) = (Vec::new(), Vec::new());
+        let mut blocks = Vec::new();
+        let mut parents = Vec::new();
         let mut pending: Vec<(Block, usize)> = region.entry(ir).map(|entry| (entry, 0)).into_iter().collect();
         while let Some((block, parent)) = pending.pop() {
             if *numbers.entry(block).or_insert(blocks.len()) == blocks.len() {

@@ -43,7 +43,8 @@ impl<T> Recent<T> {
     /// A value that probably has this hash.
     #[inline]
     fn candidate(&self, hash: u64) -> Option<&'static T> {
-        let (slots, (slot, tag)) = (self.slots.get()?, slot_and_tag(hash));
+        let slots = self.slots.get()?;
+        let (slot, tag) = slot_and_tag(hash);
         slots.values[slot].get().filter(|_| slots.tags[slot].get() == tag)
     }
 
@@ -51,7 +52,8 @@ impl<T> Recent<T> {
         if self.uncached_lookups.get() < LOOKUPS_BEFORE_CACHING {
             return self.uncached_lookups.update(|count| count + 1);
         }
-        let (slots, (slot, tag)) = (self.slots.get_or_init(Slots::empty), slot_and_tag(hash));
+        let slots = self.slots.get_or_init(Slots::empty);
+        let (slot, tag) = slot_and_tag(hash);
         slots.values[slot].set(Some(value));
         slots.tags[slot].set(tag);
     }

@@ -82,7 +82,10 @@ impl Op {
         }
         self.for_each_symbol_ref(ir, &mut |reference| {
             if let AttrKind::SymbolRef { root, nested } = *reference.kind() {
-                std::iter::once(root).chain(nested.iter().copied()).for_each(&mut *visit);
+                visit(root);
+                for &name in nested {
+                    visit(name);
+                }
             }
         });
     }
@@ -106,7 +109,9 @@ impl ReferenceSearch<'_> {
         match item {
             Item::Attr(attr) if matches!(attr.kind(), AttrKind::SymbolRef { .. }) => (self.visit)(attr),
             _ if self.seen.insert(item) => {
-                references_in_text(&item.unknown_text().unwrap_or_default()).for_each(&mut *self.visit);
+                for reference in references_in_text(&item.unknown_text().unwrap_or_default()) {
+                    (self.visit)(reference);
+                }
                 item.for_each_child(&mut |child| self.item(child));
             }
             _ => {}

@@ -35,7 +35,8 @@ fn uses_come_newest_first_and_follow_edits() {
     let (mut ir, body) = empty();
     let end = InsertPoint::End(body);
     let [a, b] = [(); 2].map(|()| ir.insert(end, op(&[])).result(&ir, 0));
-    let (first, wide) = (ir.insert(end, op(&[b, a])), ir.insert(end, op(&[a; 1000])));
+    let first = ir.insert(end, op(&[b, a]));
+    let wide = ir.insert(end, op(&[a; 1000]));
     let uses =
         |ir: &Ir, value: Value| value.uses(ir).map(|operand| (operand.op(), operand.index())).collect::<Vec<_>>();
     assert_eq!(uses(&ir, a)[998..], [(wide, 1), (wide, 0), (first, 1)]);
@@ -81,7 +82,8 @@ proptest! {
         }
         let tree = DominatorTree::new(&ir, region);
         for removed in 0..blocks.len() {
-            let (mut is_reached, mut pending) = (vec![false; blocks.len()], vec![0]);
+            let mut is_reached = vec![false; blocks.len()];
+let mut pending = vec![0];
             while let Some(next) = pending.pop() {
                 if next != removed && !std::mem::replace(&mut is_reached[next], true) {
                     pending.extend(&edges[next]);

@@ -11,7 +11,8 @@ use ir_opt::{Diagnostic, Ir};
 
 fn multiply_by_shifting(rw: &mut Rewriter<'_>, product: Op) -> Option<()> {
     let factor = product.operand(rw, 1).constant(rw)?.as_int().filter(|factor| factor.is_power_of_two())?;
-    let (input, location) = (product.operand(rw, 0), product.location(rw));
+    let input = product.operand(rw, 0);
+    let location = product.location(rw);
     let places = rw.value(build::int(input.ty(rw), factor.trailing_zeros().into(), location));
     rw.replace_with(product, build::binary(BinaryOp::ShLI, input, places, location));
     Some(())

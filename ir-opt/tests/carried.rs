@@ -131,7 +131,9 @@ fn assert_round_trips(ir: &Ir) {
 fn carried_ops_survive_text_and_json() {
     let programs: Vec<Ir> = programs("carried").iter().filter_map(|text| parse_in(&lenient(), text).ok()).collect();
     assert!(programs.iter().filter(|ir| !carried_ops(ir).is_empty()).count() > 10);
-    programs.iter().for_each(assert_round_trips);
+    for program in &programs {
+        assert_round_trips(program);
+    }
 }
 
 #[test]

@@ -101,7 +101,8 @@ fn analyses_last_until_a_change() {
 #[test]
 fn patterns_that_never_converge_are_stopped_and_named() {
     let context = lenient();
-    let (ping, pong) = (context.op_name("demo.ping"), context.op_name("demo.pong"));
+    let ping = context.op_name("demo.ping");
+    let pong = context.op_name("demo.pong");
     let mut patterns = PatternSet::default();
     for (from, name, to) in [(ping, "to-pong", pong), (pong, "to-ping", ping)] {
         patterns.add(from, name, move |rewriter, op: Op| {

@@ -76,7 +76,9 @@ const COMPARISONS: &[(&str, Comparison)] = &[
 
 /// The bits that `op`, which reads `%a` and `%b`, folds to.
 fn folded(op: &str, a: Bits, b: Bits, result_width: u32) -> Option<u128> {
-    let (width, a, b) = (a.width, a.unsigned, b.unsigned);
+    let width = a.width;
+    let a = a.unsigned;
+    let b = b.unsigned;
     let text = format!(
         "func.func @f() -> i{result_width} {{
            %a = arith.constant {a} : i{width}

@@ -69,7 +69,8 @@ fn every_fixture_survives() {
 #[test]
 fn large_data_and_deep_nesting_survive() {
     let numbers: Vec<String> = (0..5000).map(|number| number.to_string()).collect();
-    let (open, close) = ("\"x.in\"() ({".repeat(1000), "}) : () -> ()".repeat(1000));
+    let open = "\"x.in\"() ({".repeat(1000);
+    let close = "}) : () -> ()".repeat(1000);
     let deep = format!("{}i1{}", "tuple<".repeat(1000), ">".repeat(1000));
     let text = format!(
         "\"x.y\"() {{a = dense<[{}]> : tensor<5000xi16>, b = {deep}}} : () -> ()\n{open}{close}",
@@ -134,7 +135,8 @@ fn faults_are_named_and_located() {
 #[test]
 fn a_wrong_number_anywhere_gives_an_error_or_a_program_that_prints() {
     let starts: Vec<usize> = VERSION_1.match_indices(|c: char| c.is_ascii_digit()).map(|found| found.0).collect();
-    let (mut random, mut accepted) = (Random(1), 0);
+    let mut random = Random(1);
+    let mut accepted = 0;
     for _ in 0..support::rounds(400) {
         let mut text = VERSION_1.to_owned();
         let start = starts[random.below(starts.len())];

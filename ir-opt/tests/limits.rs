@@ -92,7 +92,8 @@ fn long_chains_of_ops_and_blocks_work() {
 #[test]
 fn an_access_lists_each_of_many_values_once() {
     let each = |spell: fn(usize) -> String| (0..40).map(spell).collect::<Vec<_>>().join(", ");
-    let (arguments, ty) = (each(|n| format!("%i{n}: index")), format!("memref<{}f32>", "1x".repeat(80)));
+    let arguments = each(|n| format!("%i{n}: index"));
+    let ty = format!("memref<{}f32>", "1x".repeat(80));
     let subscripts = each(|n| if n % 2 == 0 { format!("%i{n}") } else { format!("symbol(%i{n})") });
     let text = format!(
         "func.func @f(%m: {ty}, {arguments}) {{ %0 = affine.load %m[{subscripts}, {subscripts}] : {ty}\nreturn }}"

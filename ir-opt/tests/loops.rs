@@ -17,7 +17,8 @@ fn find(ir: &Ir, root: Op, name: &str) -> Option<Op> {
 #[test]
 fn every_three_bit_loop_keeps_its_trips() {
     for (keyword, values) in [("", -4..4), ("unsigned", 0..8)] {
-        let (mut text, mut trips) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut trips = Vec::new();
         for (lower, upper) in values.clone().flat_map(|lower| values.clone().map(move |upper| (lower, upper))) {
             for step in 1..values.end {
                 text += &format!(
@@ -86,7 +87,8 @@ proptest! {
                return
              }}"
         );
-        let (before, after) = (ir_opt::parse(&text).unwrap(), canonical(&text));
+        let before = ir_opt::parse(&text).unwrap();
+let after = canonical(&text);
         let sunk = |ir: &Ir, point| evaluate(ir, find(ir, ir.root(), "func.call").unwrap().operand(ir, 0), point);
         for point in (start..17).step_by(step).flat_map(|i| (0..count).map(move |j| [i, j])) {
             prop_assert_eq!(sunk(&before, point), sunk(&after, point), "at {:?}", point);

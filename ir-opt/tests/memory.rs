@@ -1,6 +1,6 @@
 //! Large data goes with the last program that holds it. This has a process of its own, as it measures that.
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ir_opt::ir::{Attr, InsertPoint, Mapping, permanent};
 use ir_opt::parser::{ParseOptions, Source};
@@ -64,7 +64,7 @@ fn a_process_does_not_grow_with_the_programs_that_it_has_dropped() {
 #[test]
 fn reading_what_no_program_holds_panics() {
     let attr = note(&with_note("dropped"));
-    let message = *catch_unwind(|| attr.as_str()).unwrap_err().downcast::<String>().unwrap();
+    let message = *catch_unwind(AssertUnwindSafe(|| attr.as_str())).unwrap_err().downcast::<String>().unwrap();
     assert!(message.contains("after the last `Ir` that held it was dropped"), "{message}");
 }
 

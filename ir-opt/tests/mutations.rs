@@ -53,7 +53,8 @@ fn slips_are_refused_or_survive() {
     seeds(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures"), &mut all);
     all.retain(|seed| tokenize(seed).next().is_some());
     let rounds = support::rounds(600);
-    let (mut random, mut accepted) = (Random(7), 0);
+    let mut random = Random(7);
+    let mut accepted = 0;
     for _ in 0..rounds {
         let mut text = random.pick(&all).clone();
         if random.below(3) == 0 {

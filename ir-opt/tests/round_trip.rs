@@ -108,9 +108,9 @@ impl Grower<'_> {
                 let region = self.ir.create_region();
                 let blocks: Vec<Block> = (0..self.random.below(3)).map(|_| self.ir.append_block(region)).collect();
                 for &inner in &blocks {
-                    (0..self.random.below(3)).for_each(|_| {
+                    for _ in 0..self.random.below(3) {
                         _ = self.ir.add_argument(inner, *self.random.pick(self.types), Location::UNKNOWN)
-                    });
+                    }
                     self.fill(inner, visible.clone(), &blocks[1..], depth - 1);
                 }
                 state.regions.push(region);

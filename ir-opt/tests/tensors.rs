@@ -56,7 +56,8 @@ impl Generator {
 
     /// Adds an op, in whose text `@` is the latest tensor.
     fn push(&mut self, op: &str, keyword: &str, shape: Vec<i64>, stated: Vec<i64>) {
-        let (op, from) = (op.replace('@', &format!("%t{}", self.latest)), tensor_type(&self.stated));
+        let op = op.replace('@', &format!("%t{}", self.latest));
+        let from = tensor_type(&self.stated);
         self.latest += 1;
         writeln!(self.text, "%t{} = tensor.{op} : {from} {keyword} {}", self.latest, tensor_type(&stated)).unwrap();
         (self.shape, self.stated) = (shape, stated);
@@ -65,7 +66,8 @@ impl Generator {
     fn slice(&mut self) {
         let [mut offsets, mut sizes, mut strides] = [vec![], vec![], vec![]];
         for extent in self.shape.clone() {
-            let (offset, stride) = (self.below(2).min(extent - 1), 1 + self.below(4) / 3);
+            let offset = self.below(2).min(extent - 1);
+            let stride = 1 + self.below(4) / 3;
             sizes.push(((extent - 1 - offset) / stride + 1 - self.below(2)).max(1));
             offsets.push(offset);
             strides.push(stride);
@@ -83,7 +85,8 @@ impl Generator {
     fn pad(&mut self) {
         let rank = self.shape.len();
         let [low, high]: [Vec<i64>; 2] = [4, 3].map(|odds| (0..rank).map(|_| self.below(odds) / (odds - 1)).collect());
-        let ((low_list, low_stated), (high_list, high_stated)) = (self.list(&low), self.list(&high));
+        let (low_list, low_stated) = self.list(&low);
+        let (high_list, high_stated) = self.list(&high);
         let shape: Vec<i64> = (0..rank).map(|dim| low[dim] + self.shape[dim] + high[dim]).collect();
         let is_open = |dim: usize| [low_stated[dim], self.stated[dim], high_stated[dim]].contains(&DYNAMIC);
         let stated = (0..rank).map(|dim| if is_open(dim) { DYNAMIC } else { shape[dim] }).collect();
@@ -111,7 +114,8 @@ impl Generator {
         let open = if self.stated[dim] == DYNAMIC { 1 + self.below(3) } else { 0 };
         let stated_parts = [0, 1].map(|part| if open >> part & 1 == 1 { DYNAMIC } else { parts[part] });
         let split = |shape: &[i64], parts: [i64; 2]| [&shape[..dim], &parts, &shape[dim + 1..]].concat();
-        let (shape, stated) = (split(&self.shape, parts), split(&self.stated, stated_parts));
+        let shape = split(&self.shape, parts);
+        let stated = split(&self.stated, stated_parts);
         let size = |(&size, &stated): (&i64, &i64)| if stated == DYNAMIC { self.value(size) } else { size.to_string() };
         let sizes = shape.iter().zip(&stated).map(size).collect::<Vec<_>>().join(", ");
         self.push(
@@ -123,7 +127,8 @@ impl Generator {
     }
 
     fn function(choices: Vec<u8>) -> String {
-        let (shape, stated) = (SOURCE_SHAPE.to_vec(), SOURCE_SHAPE.to_vec());
+        let shape = SOURCE_SHAPE.to_vec();
+        let stated = SOURCE_SHAPE.to_vec();
         let mut this = Generator { choices: choices.into_iter(), text: String::new(), latest: 0, shape, stated };
         for _ in 0..6 {
             match this.below(5) {
@@ -138,8 +143,9 @@ impl Generator {
             }
         }
         let hidden: String = (0..HIDDEN_INDICES).map(|number| format!("%hidden{number}: index, ")).collect();
-        let (source, result, Generator { text, latest, .. }) =
-            (tensor_type(&SOURCE_SHAPE), tensor_type(&this.stated), this);
+        let source = tensor_type(&SOURCE_SHAPE);
+        let result = tensor_type(&this.stated);
+        let Generator { text, latest, .. } = this;
         format!(
             "func.func @f({hidden}%t0: {source}) -> {result} {{
              %padding = arith.constant {PADDING} : index\n{text}return %t{latest} : {result}\n}}"
@@ -190,14 +196,16 @@ fn evaluate(ir: &Ir, op: Op, known: &HashMap<Value, Tensor>) -> Tensor {
         "arith.constant" => Tensor::index(op.result(ir, 0).constant_int(ir).unwrap()),
         "arith.muli" => Tensor::index(numbers(op.operands(ir)).iter().product()),
         "affine.apply" => {
-            let (map, inputs) = (op.property(ir, "map").unwrap().as_affine_map().unwrap(), numbers(op.operands(ir)));
+            let map = op.property(ir, "map").unwrap().as_affine_map().unwrap();
+            let inputs = numbers(op.operands(ir));
             let (dims, symbols) = inputs.split_at(map.num_dims() as usize);
             Tensor::index(map.evaluate(dims, symbols).unwrap()[0])
         }
         "tensor.cast" => source(),
         "tensor.expand_shape" => Tensor { shape: list("static_output_shape", 1), ..source() },
         "tensor.collapse_shape" => {
-            let (source, groups) = (source(), op.property(ir, "reassociation").unwrap().as_array().unwrap());
+            let source = source();
+            let groups = op.property(ir, "reassociation").unwrap().as_array().unwrap();
             let mut extents = source.shape.iter();
             let shape =
                 groups.iter().map(|group| extents.by_ref().take(group.as_array().unwrap().len()).product()).collect();
@@ -206,16 +214,17 @@ fn evaluate(ir: &Ir, op: Op, known: &HashMap<Value, Tensor>) -> Tensor {
         "tensor.extract_slice" => {
             let mut part =
                 source().sample(&list("static_offsets", 1), list("static_sizes", 2), &list("static_strides", 3));
-            let (stored, wanted) = (
-                op.property(ir, "static_sizes").unwrap().as_int_array().unwrap(),
-                op.result_type(ir, 0).shape().unwrap(),
-            );
-            let (mut stored, mut wanted) = (stored.iter(), wanted.iter().peekable());
+            let stored = op.property(ir, "static_sizes").unwrap().as_int_array().unwrap();
+            let wanted = op.result_type(ir, 0).shape().unwrap();
+            let mut stored = stored.iter();
+            let mut wanted = wanted.iter().peekable();
             part.shape.retain(|_| wanted.next_if_eq(&stored.next().unwrap()).is_some());
             part
         }
         "tensor.pad" => {
-            let (source, low, high) = (source(), list("static_low", 1), list("static_high", 2));
+            let source = source();
+            let low = list("static_low", 1);
+            let high = list("static_high", 2);
             let shape = (0..low.len()).map(|dim| low[dim] + source.shape[dim] + high[dim]).collect();
             source.sample(&low.iter().map(|margin| -margin).collect::<Vec<_>>(), shape, &vec![1; low.len()])
         }

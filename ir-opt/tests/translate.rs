@@ -99,7 +99,8 @@ fn a_byte_that_is_not_utf8_keeps_its_value_or_is_refused() {
     assert!(output(translate(&["--export-ptx"], mlir)).contains(r#""caf\351.cu""#));
 
     let in_c = |name: &[u8]| {
-        let program = [b"// caf\xE9\n#pragma acc routine seq bind(\"", name, b"\")\nvoid f(void) { puts(\"\xE9\"); }\n"];
+        let program =
+            [b"// caf\xE9\n#pragma acc routine seq bind(\"", name, b"\")\nvoid f(void) { puts(\"\xE9\"); }\n"];
         translate(&["--import-openacc", "--language=c"], program.concat())
     };
     assert!(output(in_c(b"cafe")).contains("cafe"));

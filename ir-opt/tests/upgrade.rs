@@ -109,7 +109,9 @@ fn seeds() -> Vec<String> {
 /// `MUTATIONS=100000` runs it for longer.
 #[test]
 fn slips_are_refused_or_become_todays_text() {
-    let (seeds, mut random, mut accepted) = (seeds(), Random(11), 0);
+    let seeds = seeds();
+    let mut random = Random(11);
+    let mut accepted = 0;
     let rounds = support::rounds(600);
     for _ in 0..rounds {
         let text = mutate(random.pick::<String>(&seeds), &mut random);

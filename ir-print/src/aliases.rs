@@ -193,7 +193,11 @@ impl<'a> AliasFinder<'a> {
         match key {
             Key::Mentioned(item) => add_child(item),
             Key::Plain(item) if item.unknown_text().is_none() => item.for_each_child(&mut add_child),
-            Key::Plain(Item::Attr(attr)) => attr.ty().into_iter().for_each(|ty| add_child(ty.into())),
+            Key::Plain(Item::Attr(attr)) => {
+                if let Some(ty) = attr.ty() {
+                    add_child(ty.into());
+                }
+            }
             Key::Plain(Item::Type(_)) => {}
         }
         number
@@ -202,13 +206,16 @@ impl<'a> AliasFinder<'a> {
     /// Moves an alias, and those that it needs, in front of the ops.
     fn hoist(&mut self, number: usize) {
         if std::mem::take(&mut self.nodes[number].is_trailing) {
-            self.nodes[number].children.clone().into_iter().for_each(|child| self.hoist(child));
+            for child in self.nodes[number].children.clone() {
+                self.hoist(child);
+            }
         }
     }
 
     /// Adds what the unknown bodies mention, at any depth. Gives each such node with the name that was written.
     fn add_mentions(&mut self) -> Vec<(usize, &'static str)> {
-        let (mut wishes, mut next) = (Vec::new(), 0);
+        let mut wishes = Vec::new();
+        let mut next = 0;
         while let Some(&Node { key, is_trailing, .. }) = self.nodes.get(next) {
             for (written, target) in mentioned_aliases(key.item()).filter(|_| matches!(key, Key::Plain(_))) {
                 let child = match self.stem_of(target) {

@@ -72,7 +72,8 @@ impl<'a> Subject<'a> {
     }
 
     fn elements(&self, printer: &mut Printer<'_>, elements: &[Element]) {
-        let (ir, op) = (self.ir, self.op);
+        let ir = self.ir;
+        let op = self.op;
         for element in elements {
             match *element {
                 Element::Space => printer.out().push(' '),
@@ -162,7 +163,9 @@ impl<'a> Subject<'a> {
     fn attr_dict(&self) -> SmallVec<[(Name, Attr); 4]> {
         let mut entries = SmallVec::new();
         if !self.format.has_prop_dict {
-            self.unspelled_properties().for_each(|entry| entries.push(entry));
+            for entry in self.unspelled_properties() {
+                entries.push(entry);
+            }
         }
         if let attributes @ [_, ..] = self.op.attributes(self.ir) {
             entries.extend_from_slice(attributes);
@@ -181,7 +184,8 @@ impl<'a> Subject<'a> {
     }
 
     fn slot(&self, argument: &Argument) -> Slot<Value> {
-        let (ir, op) = (self.ir, self.op);
+        let ir = self.ir;
+        let op = self.op;
         let mut slot = Slot::new(argument.kind);
         match argument.element {
             Element::Operand(group) => {

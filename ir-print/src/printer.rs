@@ -237,7 +237,8 @@ impl<'a> Printer<'a> {
     }
 
     fn generic(&mut self, op: Op) {
-        let (ir, name) = (self.ir, op.name(self.ir));
+        let ir = self.ir;
+        let name = op.name(self.ir);
         let is_registered = name.def().is_registered();
         if is_registered {
             self.text("\"").text(name.as_str()).text("\"");
@@ -268,7 +269,9 @@ impl<'a> Printer<'a> {
             entries.sort_by_key(|entry| entry.0);
         }
         self.text(" : ").signature(op.operands(ir), op.results(ir));
-        entries.iter().for_each(|entry| self.visit(entry.1));
+        for entry in &entries {
+            self.visit(entry.1);
+        }
     }
 
     fn block(&mut self, block: Block, has_header: bool, has_terminator: bool) {
@@ -389,7 +392,8 @@ impl PrinterBackend for Printer<'_> {
 
     #[inline]
     fn op_without_results(&mut self, op: Op) {
-        let (ir, name) = (self.ir, op.name(self.ir));
+        let ir = self.ir;
+        let name = op.name(self.ir);
         let def = name.def();
         if !def.is_registered()
             && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
@@ -402,7 +406,8 @@ impl PrinterBackend for Printer<'_> {
             self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
             match (def.format(), &def.hooks().print) {
                 (Some(compiled), _) => format::write(self, op, def, compiled),
-                (None, hook) => hook.iter().for_each(|hook| hook(&mut OpPrinter::new(self, ir), ir, op)),
+                (None, Some(hook)) => hook(&mut OpPrinter::new(self, ir), ir, op),
+                (None, None) => {}
             }
         }
     }

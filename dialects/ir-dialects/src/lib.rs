@@ -12,7 +12,8 @@
 //! use ir_dialects::func::build::{function, return_values};
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//! let mut rw = Rewriter::at_end(&mut ir);
+//! let location = Location::UNKNOWN;
 //!
 //! let (_, entry) = function(&mut rw, "square", &[Type::I32], &[Type::I32], location);
 //! rw.set_insert_point(InsertPoint::End(entry));

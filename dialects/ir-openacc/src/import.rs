@@ -96,7 +96,8 @@ fn refuse_invalid_bytes(program: &host::Program, faults: &mut Faults) {
 /// Locates offsets in any order.
 fn locator(source: &Source<'_>) -> impl Fn(Offset) -> Location {
     let breaks: Vec<Offset> = memchr::memchr_iter(b'\n', source.text().as_bytes()).collect();
-    let (file, first_line) = (source.locate(0), source.first_line());
+    let file = source.locate(0);
+    let first_line = source.first_line();
     move |offset| {
         let before = &breaks[..breaks.partition_point(|&end| end < offset)];
         file.at(first_line + before.len() as u32, (offset + 1 - before.last().map_or(0, |end| end + 1)) as u32)

@@ -22,7 +22,8 @@ struct Inside<'a> {
 
 /// For each directive, the index of the construct directly around it.
 pub(crate) fn parents(program: &Program, faults: &mut Faults) -> Vec<Option<usize>> {
-    let (mut parents, mut open) = (Vec::new(), Vec::<(usize, usize, Inside<'_>)>::new());
+    let mut parents = Vec::new();
+    let mut open = Vec::<(usize, usize, Inside<'_>)>::new();
     for (index, &Placed { ref directive, mark, last, .. }) in program.directives.iter().enumerate() {
         // Of two directives that `#if` chooses between, the later gets the region: that keeps the order of the text.
         let is_left = |(outer, end, _): &mut (usize, usize, _)| {
@@ -44,7 +45,9 @@ pub(crate) fn parents(program: &Program, faults: &mut Faults) -> Vec<Option<usiz
             let outer = inside.spread.filter(|&(_, outer)| is_certain(outer));
             for clause in directive.clauses.iter().filter(|clause| level(clause).is_some()) {
                 check_size(directive, clause, inside, faults);
-                outer.into_iter().for_each(|(outer, _)| check_order(outer, clause, faults));
+                if let Some((outer, _)) = outer {
+                    check_order(outer, clause, faults);
+                }
             }
             let for_all_devices = directive.clauses.iter().take_while(|clause| clause.rule.name() != "device_type");
             let finest = for_all_devices.filter(|it| !directive.is_conditional && level(it).is_some());
@@ -80,7 +83,8 @@ fn check_order(outer: &Clause, inner: &Clause, faults: &mut Faults) {
 /// Whether `gang`, `worker` or `vector` may have its arguments in this compute construct.
 fn check_size(directive: &Directive, clause: &Clause, inside: Inside<'_>, faults: &mut Faults) {
     let Some(level) = level(clause) else { return };
-    let ((name, for_construct), compute) = (LEVELS[level], inside.compute);
+    let (name, for_construct) = LEVELS[level];
+    let compute = inside.compute;
     for argument in clause.arguments.iter().take(clause.rule.most_arguments) {
         let message = match (argument.label.as_str(), compute) {
             ("dim", Some(Compute::Kernels)) => "`gang` cannot have `dim:` in `kernels`".into(),

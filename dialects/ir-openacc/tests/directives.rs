@@ -122,7 +122,8 @@ fn constructs_have_a_limit_of_depth_and_host_code_has_none() {
     for (name, text) in too_deep {
         assert!(import(name, &text).err().unwrap().to_string().contains("levels deep"));
     }
-    let (open, close) = ("(".repeat(20_000), ")".repeat(20_000));
+    let open = "(".repeat(20_000);
+    let close = ")".repeat(20_000);
     let text = format!("void f() {{\n#pragma acc serial if({open}1{close})\n{};}}", "if (1) ".repeat(20_000));
     assert_reads_back(&import("deep.c", &text).unwrap().0);
 }
@@ -139,7 +140,8 @@ fn a_damaged_program_is_refused_or_reads_back() {
     for name in PROGRAMS {
         let original = fs::read_to_string(fixture(name)).unwrap();
         for _ in 0..100 {
-            let (mut text, start) = (original.clone(), below(original.len()));
+            let mut text = original.clone();
+            let start = below(original.len());
             text.replace_range(start..(start + below(8)).min(original.len()), PIECES[below(PIECES.len())]);
             match import(name, &text) {
                 Ok((ir, _)) => assert_reads_back(&ir),

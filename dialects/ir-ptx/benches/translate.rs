@@ -28,7 +28,8 @@ fn program(kernels: usize, steps: usize) -> String {
         );
         for step in 0..steps {
             let [a, b, c, d] = [1, 2, 3, 4].map(|number| 4 * step + number);
-            let (line, offset) = (step % 500, step % 64 * 16);
+            let line = step % 500;
+            let offset = step % 64 * 16;
             _ = write!(
                 text,
                 "\t.loc\t1 {line} 5\n\tmov.u32 \t%r{a}, %tid.x;\n\tmad.lo.s32 \t%r{b}, %r{a}, {step}, %r{a};\n\

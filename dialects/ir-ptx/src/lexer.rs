@@ -26,7 +26,8 @@ impl Lexicon for TokenKind {
 
     #[inline]
     fn lex(text: &str, offset: usize) -> Token<Self> {
-        let (bytes, mut start) = (text.as_bytes(), offset);
+        let bytes = text.as_bytes();
+        let mut start = offset;
         while let Some(b' ' | b'\t' | b'\n') = bytes.get(start) {
             start += 1;
         }
@@ -66,7 +67,8 @@ fn any_token(bytes: &[u8], offset: usize) -> Token<TokenKind> {
 #[inline]
 fn is_word_byte(byte: u8) -> bool {
     static IS_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
+        let mut table = [false; 256];
+        let mut byte = 0;
         while byte < 128u8 {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
             byte += 1;
@@ -155,7 +157,8 @@ pub(crate) fn dot_word_length(bytes: &[u8]) -> usize {
     if !matches!(*bytes, [b'.', second, ..] if is_word_byte(second)) {
         return 0;
     }
-    let (mut end, mut is_qualified) = (word_end(bytes, 2), false);
+    let mut end = word_end(bytes, 2);
+    let mut is_qualified = false;
     loop {
         end = match bytes[end..] {
             [b':', b':', next, ..] if is_word_byte(next) => word_end(bytes, end + 2),

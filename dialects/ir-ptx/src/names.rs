@@ -135,7 +135,8 @@ impl<'a, T: Copy> Names<'a, T> {
     /// # Errors
     /// The declaration in the same scope that it clashes with.
     pub fn declare(&mut self, name: &'a str, count: Option<u32>, meaning: T) -> Result<(), T> {
-        let (place, first) = (self.declared.len() as Place, self.first);
+        let place = self.declared.len() as Place;
+        let first = self.first;
         let entry = self.entries.get(name).copied().unwrap_or_default();
         let rival = match count {
             None => self.find(name).map(|found| found.0),

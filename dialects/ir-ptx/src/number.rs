@@ -131,7 +131,8 @@ impl Number {
 
     pub fn binary(self, operator: T, other: Self) -> Outcome {
         let (Some(left), Some(right)) = (self.as_integer(), other.as_integer()) else {
-            let (left, right) = (self.as_double(), other.as_double());
+            let left = self.as_double();
+            let right = other.as_double();
             return Ok(Self::double(match operator {
                 T::Plus => left + right,
                 T::Minus => left - right,
@@ -141,7 +142,8 @@ impl Number {
             }));
         };
         let is_unsigned = self.is_unsigned() || other.is_unsigned();
-        let (a, b) = (left as u64, right as u64);
+        let a = left as u64;
+        let b = right as u64;
         let bits = match operator {
             T::Plus => a.wrapping_add(b),
             T::Minus => a.wrapping_sub(b),

@@ -136,7 +136,9 @@ impl Printer<'_> {
         let defs = by_name(store, &store.defs);
         let mut instances: FxHashMap<RecordId, Vec<&str>> = FxHashMap::default();
         for &(name, def) in &defs {
-            store.superclasses(def).for_each(|class| instances.entry(class).or_default().push(name));
+            for class in store.superclasses(def) {
+                instances.entry(class).or_default().push(name);
+            }
         }
         self.raw(r#"{"!instanceof":{"#);
         for (position, (name, class)) in by_name(store, &store.classes).into_iter().enumerate() {
@@ -152,7 +154,9 @@ impl Printer<'_> {
     }
 
     fn def(&mut self, def: RecordId) {
-        let (store, map, data) = (self.store, &self.records.map, &self.store[def]);
+        let store = self.store;
+        let map = &self.records.map;
+        let data = &self.store[def];
         self.raw(r#"{"!anonymous":"#);
         self.raw(if data.kind == RecordKind::AnonymousDef { "true" } else { "false" });
         self.raw(r#","!fields":"#);
@@ -186,7 +190,8 @@ impl Printer<'_> {
 
     fn value(&mut self, term: Term) {
         let store = self.store;
-        let (children, mut variable) = (store.children(term), None);
+        let children = store.children(term);
+        let mut variable = None;
         match store.head(term) {
             Head::Unset => return self.raw("null"),
             Head::Bit(_) | Head::Int(_) => return store.write_term(&mut self.text, term),

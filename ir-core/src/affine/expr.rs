@@ -88,7 +88,8 @@ impl ExprData {
             AffineKind::Constant(value) => return Self { divisor: gcd(value, 0), ..leaf },
             AffineKind::Binary(op, lhs, rhs) => (op, lhs, rhs),
         };
-        let (left, right) = (lhs.0.divisor, rhs.0.divisor);
+        let left = lhs.0.divisor;
+        let right = rhs.0.divisor;
         let divisor = match (op, rhs.as_constant()) {
             (AffineOp::Add | AffineOp::Mod, _) => gcd(left, right),
             (AffineOp::Mul, _) => left.checked_mul(right).unwrap_or(left.max(right)),

@@ -100,7 +100,8 @@ impl Flattener {
             AffineKind::Symbol(position) => Some(Sum::of(Term::Symbol(position), 1)),
             AffineKind::Constant(value) => Some(Sum::of(Term::One, value)),
             AffineKind::Binary(op, lhs, rhs) => {
-                let (left, right) = (self.flatten(lhs)?, self.flatten(rhs)?);
+                let left = self.flatten(lhs)?;
+                let right = self.flatten(rhs)?;
                 self.combine(op, left, right, rhs.as_constant())
             }
         }

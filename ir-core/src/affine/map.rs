@@ -59,7 +59,9 @@ impl AffineMap {
 
     /// The results of all `maps` in order. They share their dimensions, and each keeps its own symbols.
     pub fn concat(maps: &[Self]) -> Self {
-        let (mut dims, mut symbols, mut results) = (0, 0, Vec::new());
+        let mut dims = 0;
+        let mut symbols = 0;
+        let mut results = Vec::new();
         for map in maps {
             results.extend(map.results().iter().map(|result| result.shift_symbols(0, symbols)));
             dims = dims.max(map.num_dims());

@@ -62,7 +62,8 @@ fn maps_compose_and_invert() {
     assert_eq!(AffineMap::minor_identity(3, 2).inverse_permutation(), None);
     let broadcast = AffineMap::new(2, 0, &[0.into(), j]);
     assert!(broadcast.is_projected_permutation(true) && !broadcast.is_projected_permutation(false));
-    let (offset, scale) = (AffineMap::new(1, 1, &[i + n]), AffineMap::new(1, 1, &[i * n]));
+    let offset = AffineMap::new(1, 1, &[i + n]);
+    let scale = AffineMap::new(1, 1, &[i * n]);
     assert_eq!(offset.compose(scale).to_string(), "(d0)[s0, s1] -> (d0 * s1 + s0)");
     assert_eq!(AffineMap::concat(&[offset, scale]).evaluate(&[2], &[3, 5]), Some(vec![5, 10]));
 }

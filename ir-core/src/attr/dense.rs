@@ -135,7 +135,9 @@ impl Attr {
             bytes
         } else {
             let mut clean = Vec::with_capacity(bytes.len());
-            numbers_in(bytes, element).for_each(|bits| Dense::push_number(&mut clean, &bits));
+            for bits in numbers_in(bytes, element) {
+                Dense::push_number(&mut clean, &bits);
+            }
             masked = clean;
             &masked
         };
@@ -147,7 +149,9 @@ impl Attr {
     /// Dense elements from the bits of each number: all of them, or one element's for a splat.
     pub fn dense_from_numbers(ty: Type, numbers: impl IntoIterator<Item = ApInt>) -> Option<Attr> {
         let mut bytes = Vec::new();
-        numbers.into_iter().for_each(|bits| Dense::push_number(&mut bytes, &bits));
+        for bits in numbers {
+            Dense::push_number(&mut bytes, &bits);
+        }
         Attr::dense_from_bytes(ty, &bytes)
     }
 
@@ -172,7 +176,9 @@ impl Attr {
         let per_number = words_per_number(element);
         let signed = element.is_integer() && element != Type::I1 && element.signedness() != Some(Signedness::Unsigned);
         let mut bytes = Vec::with_capacity(numbers.len() * per_number * 8);
-        numbers.iter().for_each(|bits| bits.resize(per_number as u32 * 64, signed).write_le_bytes(&mut bytes));
+        for bits in numbers {
+            bits.resize(per_number as u32 * 64, signed).write_le_bytes(&mut bytes);
+        }
         let words: Vec<i64> = bytes.as_chunks().0.iter().map(|&word| i64::from_le_bytes(word)).collect();
         Attr::new(AttrKind::DenseArray(DenseArray::from_words(element, &words)))
     }

@@ -71,8 +71,15 @@ impl LocationKind<'_> {
     fn for_each_location(self, mut visit: impl FnMut(Location)) {
         match self {
             Self::Named { child, .. } if child != Location::UNKNOWN => visit(child),
-            Self::CallSite { callee, caller } => [callee, caller].into_iter().for_each(visit),
-            Self::Fused { locations, .. } => locations.iter().copied().for_each(visit),
+            Self::CallSite { callee, caller } => {
+                visit(callee);
+                visit(caller);
+            }
+            Self::Fused { locations, .. } => {
+                for &location in locations {
+                    visit(location);
+                }
+            }
             _ => {}
         }
     }
@@ -83,7 +90,9 @@ impl LocationKind<'_> {
 
     fn summary(self) -> Summary {
         let mut summary = Summary::NOTABLE;
-        self.metadata().into_iter().for_each(|metadata| summary.include(metadata.into()));
+        if let Some(metadata) = self.metadata() {
+            summary.include(metadata.into());
+        }
         self.for_each_location(|child| summary.include_summary(child.summary()));
         summary
     }
@@ -125,7 +134,8 @@ impl Location {
     pub fn fused(locations: &[Location], metadata: Option<Attr>) -> Location {
         /// A list this short is searched directly, so the usual case allocates nothing.
         const FEW: usize = 8;
-        let (mut parts, mut later_parts) = (SmallVec::<[Location; FEW]>::new(), FxHashSet::default());
+        let mut parts = SmallVec::<[Location; FEW]>::new();
+        let mut later_parts = FxHashSet::default();
         let mut add = |part: Location| {
             if !parts.iter().take(FEW).any(|&known| known == part) && (parts.len() < FEW || later_parts.insert(part)) {
                 parts.push(part);
@@ -135,7 +145,9 @@ impl Location {
             match location.kind() {
                 LocationKind::Unknown => {}
                 LocationKind::Fused { metadata: inner, locations } if inner == metadata => {
-                    locations.iter().copied().for_each(&mut add);
+                    for &location in locations {
+                        add(location);
+                    }
                 }
                 _ => add(*location),
             }
@@ -182,7 +194,9 @@ impl Location {
     }
 
     pub(super) fn for_each_child(self, visit: &mut dyn FnMut(Item)) {
-        self.kind().metadata().into_iter().for_each(|metadata| visit(metadata.into()));
+        if let Some(metadata) = self.kind().metadata() {
+            visit(metadata.into());
+        }
         self.kind().for_each_location(|child| visit(Attr::from(child).into()));
     }
 }

@@ -143,12 +143,26 @@ impl AttrKind<'_> {
         match *self {
             Self::Type(ty) => visit(ty.into()),
             Self::Array(items) | Self::Dialect { parameters: items, .. } => {
-                items.iter().for_each(|&item| visit(item.into()))
+                for &item in items {
+                    visit(item.into());
+                }
             }
-            Self::Dictionary(entries) => entries.iter().for_each(|&(_, value)| visit(value.into())),
+            Self::Dictionary(entries) => {
+                for &(_, value) in entries {
+                    visit(value.into());
+                }
+            }
             Self::Distinct { referenced, .. } => visit(referenced.into()),
-            Self::Opaque { opaque, .. } => opaque.mentions().iter().for_each(|mention| visit(mention.target())),
-            Self::Carried(template) => template.read().mentions().for_each(|(_, target)| visit(target)),
+            Self::Opaque { opaque, .. } => {
+                for mention in opaque.mentions() {
+                    visit(mention.target());
+                }
+            }
+            Self::Carried(template) => {
+                for (_, target) in template.read().mentions() {
+                    visit(target);
+                }
+            }
             _ => {}
         }
         if let Some(ty) = self.ty() {

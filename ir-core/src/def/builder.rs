@@ -63,7 +63,9 @@ impl OpDefBuilder {
 
     /// Adds a property, which is required if `arity` is [`Arity::One`] and has no default.
     pub fn property(self, name: &'static str, arity: Arity, constraint: AttrConstraint) -> Self {
-        let (name, is_optional, default) = (unraw(name), arity != Arity::One, constraint.default());
+        let name = unraw(name);
+        let is_optional = arity != Arity::One;
+        let default = constraint.default();
         self.edit(|def| {
             def.properties.push(PropertySpec { name, key: Name::new(name), is_optional, constraint, default })
         })
@@ -244,7 +246,9 @@ impl OpDefBuilder {
     /// Prints its first result as `%name`.
     pub fn result_name(self, name: &'static str) -> Self {
         self.name_results(move |ir, op: crate::Op, set| {
-            op.results(ir).iter().take(1).for_each(|&result| set(result, name))
+            for &result in op.results(ir).iter().take(1) {
+                set(result, name);
+            }
         })
     }
 

@@ -160,16 +160,6 @@ impl OpDef {
         &self.successors
     }
 
-    /// The number of the operand group called `name`.
-    ///
-    /// # Panics
-    /// If there is none.
-    #[inline]
-    pub(crate) fn operand_index(&self, name: &str) -> usize {
-        let index = self.operands().iter().position(|spec| spec.name() == name);
-        index.unwrap_or_else(|| panic!("`{}` has no operands called `{name}`", self.name()))
-    }
-
     /// The number of the property called `name`.
     #[inline]
     pub fn property_index(&self, name: &str) -> Option<usize> {

@@ -105,7 +105,8 @@ impl OpDef {
     ) -> Result<Types, Diagnostic> {
         let source_type = |source| {
             type_of(source).ok_or_else(|| {
-                let (target, source) = (self.part_name(target), self.part_name(source));
+                let target = self.part_name(target);
+                let source = self.part_name(source);
                 Diagnostic::error(format!("takes the type of `{target}` from `{source}`, which has none"))
             })
         };
@@ -122,7 +123,8 @@ impl OpDef {
                 }
                 let from = source_type(*source)?;
                 let types = derive(from).ok_or_else(|| {
-                    let (target, source) = (self.part_name(target), self.part_name(*source));
+                    let target = self.part_name(target);
+                    let source = self.part_name(*source);
                     Diagnostic::error(format!(
                         "cannot have `{source}` of type `{from}`: no type of `{target}` follows from it"
                     ))

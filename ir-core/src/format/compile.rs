@@ -51,7 +51,8 @@ impl Compiler<'_> {
 
     /// sequence = (element "^"?)*, with the position of the element that has the "^"
     fn sequence(&mut self) -> Compiled<(Vec<Element>, Option<usize>)> {
-        let (mut elements, mut anchor) = (Vec::new(), None);
+        let mut elements = Vec::new();
+        let mut anchor = None;
         while !matches!(self.tokens.peek(), None | Some(Token::Mark(')' | '|'))) {
             let element = self.element()?;
             self.spelled.push(element.clone());
@@ -138,7 +139,8 @@ impl Compiler<'_> {
             && spec.is_optional()
             && spec.default().is_none()
         {
-            let (anchor, present) = (element.clone(), vec![element.clone()]);
+            let anchor = element.clone();
+            let present = vec![element.clone()];
             *element =
                 Element::Optional(Box::new(OptionalGroup { anchor, present, absent: Vec::new(), is_inverted: false }));
         }

@@ -73,7 +73,9 @@ impl Spelled<'_> {
             .chain(def.operand_segments().filter(|_| !self.has_all_operands()))
             .chain(def.result_segments().filter(|_| !self.has_types(TypeList::AllResults)));
         let mut is_spelled = vec![false; def.properties().len()];
-        named.chain(lengths).for_each(|index| is_spelled[index] = true);
+        for index in named.chain(lengths) {
+            is_spelled[index] = true;
+        }
         is_spelled
     }
 }

@@ -62,7 +62,11 @@ impl Spacing {
                 self.apply(&mut group.present);
                 self.apply(&mut group.absent);
             }
-            Element::Oilist(clauses) => clauses.iter_mut().for_each(|clause| self.apply(&mut clause.elements)),
+            Element::Oilist(clauses) => {
+                for clause in clauses.iter_mut() {
+                    self.apply(&mut clause.elements);
+                }
+            }
             _ => return self.before_value(),
         }
         false

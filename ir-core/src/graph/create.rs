@@ -95,7 +95,9 @@ impl Ir {
         for (index, &ty) in state.result_types.iter().enumerate() {
             values.push(self.allocate_value(zone, ty, Owner::Op(op), index));
         }
-        state.operands.iter().for_each(|&operand| values.push(operand));
+        for &operand in &state.operands {
+            values.push(operand);
+        }
         let operand_links = self.link_all(op, &state.operands);
         let later_properties = state.properties.get(1..).unwrap_or_default();
         let is_plain = state.regions.is_empty()

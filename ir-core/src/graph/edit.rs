@@ -28,7 +28,9 @@ impl Ir {
         self.drop_operands(op);
         let run = match run {
             Some(run) if values.len() <= old_count => {
-                values.iter().enumerate().for_each(|(index, &value)| self.link(run.plus(index), value));
+                for (index, &value) in values.iter().enumerate() {
+                    self.link(run.plus(index), value);
+                }
                 Some(run)
             }
             _ => self.link_all(op, values),
@@ -43,7 +45,7 @@ impl Ir {
     /// # Panics
     /// If it has no such group.
     pub fn set_operands_named(&mut self, op: Op, name: &str, values: &[Value]) {
-        self.set_operand_group(op, op.def(self).operand_index(name), values);
+        self.set_operand_group(op, op.operand_group_named(self, name), values);
     }
 
     /// Replaces the operands of the definition's group number `group`, and updates the segment sizes.
@@ -96,7 +98,9 @@ impl Ir {
         let Some(run) = data.operand_links.take() else { return };
         let operands = Values::from_slice(&data.values[data.result_count as usize..]);
         data.values.truncate(data.result_count as usize);
-        operands.iter().enumerate().for_each(|(index, &operand)| self.unlink(run.plus(index), operand));
+        for (index, &operand) in operands.iter().enumerate() {
+            self.unlink(run.plus(index), operand);
+        }
     }
 }
 
@@ -174,7 +178,9 @@ impl Ir {
 
     /// Erases blocks with everything in them. They may refer to each other.
     pub fn erase_blocks(&mut self, blocks: &[Block]) {
-        blocks.iter().for_each(|&block| self.drop_block_references(block));
+        for &block in blocks {
+            self.drop_block_references(block);
+        }
         for &block in blocks {
             self.detach_block(block);
             self.free_block(block);
@@ -184,8 +190,8 @@ impl Ir {
     /// Erases the arguments of `block` whose position `erase` picks.
     pub fn erase_arguments(&mut self, block: Block, mut erase: impl FnMut(usize) -> bool) {
         let data = self.block_data_mut(block);
-        let (arguments, locations) =
-            (std::mem::take(&mut data.arguments), std::mem::take(&mut data.argument_locations));
+        let arguments = std::mem::take(&mut data.arguments);
+        let locations = std::mem::take(&mut data.argument_locations);
         for (position, (argument, location)) in arguments.into_iter().zip(locations).enumerate() {
             if erase(position) {
                 self.free_value(argument);
@@ -233,7 +239,9 @@ impl Ir {
                 self.still_used(format_args!("the result of a `{}`", data.name), link);
             }
         }
-        data.extra.iter().flat_map(|extra| &extra.regions).for_each(|&region| self.free_region(region));
+        for &region in data.extra.iter().flat_map(|extra| &extra.regions) {
+            self.free_region(region);
+        }
         data.next
     }
 
@@ -249,7 +257,9 @@ impl Ir {
         if let Some(link) = data.first_use {
             self.still_used(format_args!("a block"), link);
         }
-        data.arguments.iter().for_each(|&argument| self.free_value(argument));
+        for &argument in &data.arguments {
+            self.free_value(argument);
+        }
         let mut next = data.first;
         while let Some(op) = next {
             next = self.free_op(op);

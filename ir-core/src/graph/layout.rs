@@ -78,7 +78,8 @@ impl Ir {
     /// room exceeds the square of its length keeps insertion logarithmic on average.
     #[cold]
     fn spread_ranks(&mut self, first: Op, low: u64) {
-        let (mut count, mut end) = (1u64, first.next(self));
+        let mut count = 1u64;
+        let mut end = first.next(self);
         while let Some(op) = end.filter(|&op| self.op_data(op).rank - low <= (count + 1).saturating_pow(2)) {
             (count, end) = (count + 1, op.next(self));
         }
@@ -95,7 +96,8 @@ impl Ir {
     pub fn detach_op(&mut self, op: Op) {
         let data = self.op_data_mut(op);
         let Some(block) = data.parent.take() else { return };
-        let (previous, next) = (data.previous.take(), data.next.take());
+        let previous = data.previous.take();
+        let next = data.next.take();
         match previous {
             Some(previous) => self.op_data_mut(previous).next = next,
             None => self.block_data_mut(block).first = next,
@@ -136,7 +138,8 @@ impl Ir {
     pub(super) fn detach_block(&mut self, block: Block) {
         let data = self.block_data_mut(block);
         let Some(region) = data.parent.take() else { return };
-        let (previous, next) = (data.previous.take(), data.next.take());
+        let previous = data.previous.take();
+        let next = data.next.take();
         match previous {
             Some(previous) => self.block_data_mut(previous).next = next,
             None => self.region_data_mut(region).first = next,

@@ -153,13 +153,20 @@ impl Op {
     /// If it has no such group.
     #[inline]
     pub fn operands_named<'a>(self, ir: &'a Ir, name: &str) -> &'a [Value] {
-        self.operand_group(ir, self.def(ir).operand_index(name))
+        self.operand_group(ir, self.operand_group_named(ir, name))
+    }
+
+    #[inline]
+    pub(super) fn operand_group_named(self, ir: &Ir, name: &str) -> usize {
+        let group = self.def(ir).operands().iter().position(|spec| spec.name() == name);
+        group.unwrap_or_else(|| panic!("`{}` has no operands called `{name}`", self.name(ir)))
     }
 
     /// The results of the definition's group number `group`.
     #[inline]
     pub fn result_group(self, ir: &Ir, group: usize) -> &[Value] {
-        let (def, results) = (self.def(ir), self.results(ir));
+        let def = self.def(ir);
+        let results = self.results(ir);
         if def.has_fixed_results {
             return results.get(group..=group).unwrap_or_default();
         }

@@ -98,7 +98,9 @@ impl Ir {
             for (parcel, group_answers, may_have_carried_ops) in done {
                 self.may_have_carried_ops |= may_have_carried_ops;
                 self.storage.put_zone(parcel);
-                group_answers.into_iter().for_each(|(position, answer)| answers[position] = Some(answer));
+                for (position, answer) in group_answers {
+                    answers[position] = Some(answer);
+                }
             }
         }
         answers.into_iter().zip(functions).map(|(answer, &op)| answer.unwrap_or_else(|| edit(self, op))).collect()

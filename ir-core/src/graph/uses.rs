@@ -88,7 +88,9 @@ impl Ir {
         }
         let blank = || LinkData { owner, previous: None, next: None };
         let first = self.storage.push_run(owner.zone(self), targets.len(), blank);
-        targets.iter().enumerate().for_each(|(index, &target)| self.link(first.plus(index), target));
+        for (index, &target) in targets.iter().enumerate() {
+            self.link(first.plus(index), target);
+        }
         Some(first)
     }
 

@@ -26,7 +26,9 @@ impl Op {
     /// Visits this op and all in it, each after what it holds.
     pub fn walk_inner_first(self, ir: &Ir, visit: &mut impl FnMut(Op)) {
         for region in self.regions(ir) {
-            region.ops(ir).for_each(|op| op.walk_inner_first(ir, visit));
+            for op in region.ops(ir) {
+                op.walk_inner_first(ir, visit);
+            }
         }
         visit(self);
     }

@@ -98,7 +98,9 @@ impl Op {
                 _ => effects.push(kind.anywhere()),
             }
         }
-        def.hooks().effects.iter().for_each(|list| list(ir, self, &mut effects));
+        if let Some(list) = &def.hooks().effects {
+            list(ir, self, &mut effects);
+        }
         let is_known = def.has(Traits::NO_EFFECTS)
             || def.has(Traits::RECURSIVE_EFFECTS)
             || def.hooks().effects.is_some()

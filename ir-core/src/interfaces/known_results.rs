@@ -15,7 +15,9 @@ impl Rewriter<'_> {
         let known = op.interface::<dyn KnownResults>(self).map(|known| known.constants(self, op)).unwrap_or_default();
         let replace = |(index, constant): (usize, Option<Attr>)| {
             let result = Some(op.result(self, index)).filter(|result| !result.is_unused(self))?;
-            let (name, ty, location) = (op.name(self), result.ty(self), op.location(self));
+            let name = op.name(self);
+            let ty = result.ty(self);
+            let location = op.location(self);
             let value =
                 self.at(InsertPoint::Before(op), |rewriter| rewriter.materialize(name, constant?, ty, location))?;
             self.replace_uses(result, value);

@@ -178,7 +178,9 @@ impl ApFloat {
 
     #[inline]
     pub(super) fn class(&self) -> Class {
-        let (format, layout, magnitude) = (self.format, self.format.layout(), self.magnitude());
+        let format = self.format;
+        let layout = self.format.layout();
+        let magnitude = self.magnitude();
         if magnitude > format.max_magnitude() {
             let has_integer_bit = format != FloatFormat::F80 || self.bits() & F80_INTEGER_BIT != 0;
             let infinite = layout.specials == Specials::Ieee && self.fraction() == 0 && has_integer_bit;
@@ -293,7 +295,8 @@ impl ApFloat {
     }
 
     fn convert_nan(&self, format: FloatFormat) -> (Self, bool) {
-        let (from, to) = (self.format.layout(), format.layout());
+        let from = self.format.layout();
+        let to = format.layout();
         let negative = self.is_negative() && from.specials != Specials::NegativeZeroNan;
         // A payload keeps its high bits.
         let payload = self.fraction().unbounded_shl(128 - from.fraction_bits);

@@ -43,7 +43,8 @@ impl ApFloat {
 
     /// Appends the value as a float attribute spells it, and tells whether that is hexadecimal bits.
     pub(crate) fn write_literal(&self, out: &mut String) -> bool {
-        let (start, format) = (out.len(), self.format());
+        let start = out.len();
+        let format = self.format();
         if self.is_negative() {
             out.push('-');
         }
@@ -105,7 +106,8 @@ struct Binary {
 impl Binary {
     fn new(significand: u128, exponent: i32) -> Self {
         let zeros = significand.trailing_zeros();
-        let (odd, exponent) = (significand >> zeros, exponent + zeros as i32);
+        let odd = significand >> zeros;
+        let exponent = exponent + zeros as i32;
         let expansion_bits =
             if exponent >= 0 { odd.ilog2() + 1 + exponent as u32 } else { product_bits(odd, exponent.unsigned_abs()) };
         Self { odd, exponent, expansion_bits }
@@ -142,13 +144,15 @@ fn product_bits(value: u128, fives: u32) -> u32 {
 
 /// `value * 2^twos * 5^fives`, rounded down. The result must fit.
 fn scale(value: u128, twos: i32, fives: i32) -> u128 {
-    let (left, right) = (twos.max(0) as u32, (-twos).max(0) as u32);
+    let left = twos.max(0) as u32;
+    let right = (-twos).max(0) as u32;
     let narrow = POWERS_OF_FIVE.get(fives.unsigned_abs() as usize).and_then(|&power| {
         let shifted = value.checked_mul(1u128.checked_shl(left)?)?;
         if fives >= 0 { shifted.checked_mul(power)? } else { shifted / power }.checked_shr(right)
     });
     narrow.unwrap_or_else(|| {
-        let (shifted, power) = (BigUint::from(value) << left, BigUint::from(5u8).pow(fives.unsigned_abs()));
+        let shifted = BigUint::from(value) << left;
+        let power = BigUint::from(5u8).pow(fives.unsigned_abs());
         let result = if fives >= 0 { shifted * power } else { shifted / power } >> right;
         result.to_u128().expect("the cut leaves at most 38 digits")
     })

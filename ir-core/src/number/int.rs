@@ -42,7 +42,8 @@ pub(super) fn sign_extend(word: u64, width: u32) -> i64 {
 }
 
 fn fits_signed(value: &BigInt, width: u32) -> bool {
-    let (bits, width) = (value.bits(), u64::from(width));
+    let bits = value.bits();
+    let width = u64::from(width);
     bits < width || bits == 0 || (bits == width && value.is_negative() && value.trailing_zeros() == Some(width - 1))
 }
 

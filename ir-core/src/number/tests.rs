@@ -27,7 +27,8 @@ fn integers_at_extreme_widths() {
     assert_eq!(ApInt::all_ones(crate::Type::MAX_INTEGER_WIDTH).count_ones(), crate::Type::MAX_INTEGER_WIDTH);
     assert_eq!(ApInt::parse_magnitude(8, "256"), None);
     assert_eq!(ApInt::parse_magnitude(65, "0x20000000000000000"), None);
-    let (digits, mut text) = ("123456789".repeat(600), String::new());
+    let digits = "123456789".repeat(600);
+    let mut text = String::new();
     ApInt::parse_magnitude(20_000, &digits).unwrap().write_decimal(false, &mut text);
     assert_eq!(text, digits);
 }
@@ -93,15 +94,18 @@ fn integers_match_native() {
     let inputs = (select(vec![1u32, 2, 8, 63, 64, 65, 100, 128]), patterns(), patterns(), 0..130u32);
     for_all(1000, inputs, |(width, x, y, shift)| {
         let pad = 128 - width;
-        let (x, y) = (x << pad >> pad, y << pad >> pad);
+        let x = x << pad >> pad;
+        let y = y << pad >> pad;
         let signed = |value: u128| (value << pad) as i128 >> pad;
-        let (sx, sy) = (signed(x), signed(y));
+        let sx = signed(x);
+        let sy = signed(y);
         let make = |value: u128| ApInt::from_u128(width, value);
         let if_unsigned = |value: Option<u128>| value.filter(|&value| value << pad >> pad == value).map(make);
         let if_signed = |value: Option<i128>| {
             value.filter(|&value| signed(value as u128) == value).map(|value| make(value as u128))
         };
-        let (a, b) = (make(x), make(y));
+        let a = make(x);
+        let b = make(y);
         assert_eq!(
             [&a + &b, &a - &b, &a * &b, -&a],
             [x.wrapping_add(y), x.wrapping_sub(y), x.wrapping_mul(y), x.wrapping_neg()].map(make)
@@ -158,7 +162,8 @@ fn integers_match_native() {
             (a.sext(128).to_u128(), a.zext(128).to_u128(), a.trunc(1).is_one()),
             (Some(sx as u128), Some(x), x & 1 == 1)
         );
-        let (mut text, mut bytes) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut bytes = Vec::new();
         a.write_decimal(true, &mut text);
         a.write_le_bytes(&mut bytes);
         assert_eq!((text, &*bytes), (sx.to_string(), &x.to_le_bytes()[..width.div_ceil(8) as usize]));

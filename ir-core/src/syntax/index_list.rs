@@ -76,7 +76,8 @@ fn parse(parser: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<
 fn print(printer: &mut OpPrinter<'_>, ir: &Ir, slots: &[Slot<Value>]) {
     let Options { scalable, types, brackets: (open, close) } = options(slots);
     let numbers_in = |index: usize| slots[index].attr.and_then(Attr::as_int_array).unwrap_or_default();
-    let (marks, mut values) = (scalable.map_or(&[][..], numbers_in), slots[0].values.iter());
+    let marks = scalable.map_or(&[][..], numbers_in);
+    let mut values = slots[0].values.iter();
     printer.text(open).list(numbers_in(1).iter().enumerate(), |printer, (position, &number)| {
         let (open, close) = if marks.get(position).is_some_and(|&mark| mark != 0) { ("[", "]") } else { ("", "") };
         printer.text(open);

@@ -47,7 +47,8 @@ impl<'a> OpParser<'a> {
 
     /// Whether the next token is this keyword or punctuation.
     pub fn at(&self, token: &str) -> bool {
-        let (next, token) = (self.0.peek().1.as_bytes(), token.as_bytes());
+        let next = self.0.peek().1.as_bytes();
+        let token = token.as_bytes();
         // Most tokens are one byte, and most questions get a no; neither needs `memcmp`.
         next.len() == token.len() && next.first() == token.first() && (next.len() == 1 || next == token)
     }
@@ -155,7 +156,8 @@ impl OpParser<'_> {
 
     /// A function type's inputs and results.
     pub fn function_type(&mut self) -> ParseResult<(&'static [Type], &'static [Type])> {
-        let (position, ty) = (self.position(), self.ty()?);
+        let position = self.position();
+        let ty = self.ty()?;
         ty.as_function().ok_or_else(|| self.error(position, format!("expected a function type, found `{ty}`")))
     }
 
@@ -306,7 +308,8 @@ impl OpParser<'_> {
     /// The values of operands with one type each; a wrong count is reported at `position`.
     pub fn resolve_all(&mut self, position: Position, operands: &[Operand], types: &[Type]) -> ParseResult<Values> {
         if operands.len() != types.len() {
-            let (operands, types) = (counted(operands.len(), "operand"), counted(types.len(), "type"));
+            let operands = counted(operands.len(), "operand");
+            let types = counted(types.len(), "type");
             return Err(self.error(position, format!("found {operands} but {types}")));
         }
         operands.iter().zip(types).map(|(&operand, &ty)| self.resolve(operand, ty)).collect()
@@ -314,7 +317,8 @@ impl OpParser<'_> {
 
     /// `(operands ":" types)?`, resolved.
     pub fn typed_operands(&mut self) -> ParseResult<Values> {
-        let (position, operands) = (self.position(), self.operands()?);
+        let position = self.position();
+        let operands = self.operands()?;
         if operands.is_empty() {
             return Ok(Values::new());
         }
@@ -331,7 +335,8 @@ impl OpParser<'_> {
 
     /// `%name ":" type dictionary? loc?`
     pub fn argument(&mut self) -> ParseResult<Argument> {
-        let (name, ty) = (self.operand()?, self.colon_type()?);
+        let name = self.operand()?;
+        let ty = self.colon_type()?;
         let attributes = self.optional_dictionary()?;
         self.with_location(Argument { name, ty, attributes, location: None })
     }

@@ -64,8 +64,11 @@ impl Writer<'_> {
                 }
                 let element = dense.ty().element_or_self();
                 let mut numbers = dense.numbers();
-                let mut next =
-                    |writer: &mut Self, ty| numbers.next().into_iter().for_each(|bits| _ = writer.number(ty, &bits));
+                let mut next = |writer: &mut Self, ty| {
+                    if let Some(bits) = numbers.next() {
+                        writer.number(ty, &bits);
+                    }
+                };
                 self.nested(dense.ty(), stored, |writer, _| match element.complex_part() {
                     Some(part) => {
                         next(writer.text("("), part);
@@ -94,7 +97,10 @@ impl Writer<'_> {
     /// Writes `count` elements in brackets that follow the shape of `ty`; a splat has no brackets.
     fn nested(&mut self, ty: Type, count: usize, mut write: impl FnMut(&mut Self, usize)) {
         if count <= 1 {
-            return (0..count).for_each(|index| write(self, index));
+            for index in 0..count {
+                write(self, index);
+            }
+            return;
         }
         let shape = ty.shape().unwrap_or_default();
         let mut position = vec![0; shape.len()];
@@ -103,7 +109,9 @@ impl Writer<'_> {
             if index > 0 {
                 self.text(", ");
             }
-            (0..closed).for_each(|_| self.out.push('['));
+            for _ in 0..closed {
+                self.out.push('[');
+            }
             write(self, index);
             closed = 0;
             for (coordinate, &extent) in position.iter_mut().zip(shape).rev() {
@@ -122,5 +130,7 @@ impl Writer<'_> {
 /// Appends upper-case hex digits, in pieces that stay in the cache.
 pub fn write_hex(out: &mut String, bytes: &[u8]) {
     out.reserve(bytes.len() * 2);
-    bytes.chunks(1 << 14).for_each(|chunk| out.push_str(&const_hex::encode_upper(chunk)));
+    for chunk in bytes.chunks(1 << 14) {
+        out.push_str(&const_hex::encode_upper(chunk));
+    }
 }

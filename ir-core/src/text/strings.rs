@@ -68,7 +68,8 @@ pub fn write_name(out: &mut String, bytes: &[u8]) {
 
 /// Whether the `<` that starts `text` is closed only at its end, unlike in `<a> <b>`.
 pub(super) fn is_one_group(text: &str) -> bool {
-    let (mut offset, mut depth) = (0, 0usize);
+    let mut offset = 0;
+    let mut depth = 0usize;
     while let Some(&byte) = text.as_bytes().get(offset) {
         match byte {
             b'<' => depth += 1,

@@ -145,18 +145,38 @@ impl TypeKind<'_> {
         match *self {
             Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None | Self::Unknown => {}
             Self::Complex(element) | Self::Vector { element, .. } => visit(element.into()),
-            Self::Tuple(members) => members.iter().for_each(|&member| visit(member.into())),
-            Self::Function { inputs, results } => inputs.iter().chain(results).for_each(|&ty| visit(ty.into())),
+            Self::Tuple(members) => {
+                for &member in members {
+                    visit(member.into());
+                }
+            }
+            Self::Function { inputs, results } => {
+                for &ty in inputs.iter().chain(results) {
+                    visit(ty.into());
+                }
+            }
             Self::Tensor { element, encoding, .. } => {
                 visit(element.into());
-                encoding.into_iter().for_each(|attr| visit(attr.into()));
+                if let Some(attr) = encoding {
+                    visit(attr.into());
+                }
             }
             Self::MemRef { element, layout, space, .. } => {
                 visit(element.into());
-                layout.into_iter().chain(space).for_each(|attr| visit(attr.into()));
+                for attr in layout.into_iter().chain(space) {
+                    visit(attr.into());
+                }
             }
-            Self::Dialect { parameters, .. } => parameters.iter().for_each(|&attr| visit(attr.into())),
-            Self::Opaque(opaque) => opaque.mentions().iter().for_each(|mention| visit(mention.target())),
+            Self::Dialect { parameters, .. } => {
+                for &attr in parameters {
+                    visit(attr.into());
+                }
+            }
+            Self::Opaque(opaque) => {
+                for mention in opaque.mentions() {
+                    visit(mention.target());
+                }
+            }
         }
     }
 

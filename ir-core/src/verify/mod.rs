@@ -93,7 +93,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn check_all(&mut self, root: Op) -> Verdict {
-        let (ir, units) = (self.ir, root.work_units(self.ir));
+        let ir = self.ir;
+        let units = root.work_units(self.ir);
         // The modules around the units come first, so that the units' checks can rely on them.
         for holder in units.iter().filter_map(|unit| unit.parent(ir)).collect::<Vec<_>>().chunk_by(Op::eq) {
             blame(ir, holder[0], self.on_entry(holder[0]))?;
@@ -110,7 +111,8 @@ impl<'a> Verifier<'a> {
 
     /// For each unit, its fault or the symbol users that it leaves for an outer table.
     fn check_units(&self, units: &[Op]) -> Vec<Result<Vec<Op>, Diagnostic>> {
-        let (ir, threads) = (self.ir, self.ir.threads_worth_using());
+        let ir = self.ir;
+        let threads = self.ir.threads_worth_using();
         let structure = |verifier: &mut Verifier<'_>, unit: Op| {
             let outcome = verifier.check(unit);
             let users = std::mem::take(&mut verifier.symbol_users);
@@ -137,7 +139,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn check(&mut self, op: Op) -> Verdict {
-        let (ir, def) = (self.ir, op.def(self.ir));
+        let ir = self.ir;
+        let def = op.def(self.ir);
         if (def.has(Traits::ISOLATED) || !def.is_registered() && op.may_be_work_unit(ir))
             && let Some(users) = self.checked.get_mut(&op)
         {
@@ -189,7 +192,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn on_entry(&self, op: Op) -> Verdict {
-        let (ir, def) = (self.ir, op.def(self.ir));
+        let ir = self.ir;
+        let def = op.def(self.ir);
         for region in op.regions(ir) {
             if region.entry(ir).is_some_and(|entry| entry.uses(ir).next().is_some()) {
                 return Err(Diagnostic::error("has a region whose first block is the target of a branch"));
@@ -209,7 +213,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn on_exit(&self, op: Op) -> Verdict {
-        let (ir, def) = (self.ir, op.def(self.ir));
+        let ir = self.ir;
+        let def = op.def(self.ir);
         if !op.regions(ir).is_empty() {
             traits::check_implicit_terminators(ir, op, def)?;
             flow::check_regions(ir, op)?;

@@ -46,7 +46,8 @@ fn check_count(specs: &[GroupSpec], count: usize, noun: &str) -> Verdict {
 
 fn check_properties(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     for (index, spec) in def.properties().iter().enumerate() {
-        let (name, constraint) = (spec.name(), spec.constraint());
+        let name = spec.name();
+        let constraint = spec.constraint();
         match op.property_at(ir, index) {
             Some(value) => ensure!(
                 constraint.accepts(value),
@@ -145,7 +146,8 @@ fn check_rule(ir: &Ir, op: Op, def: &OpDef, rule: &TypeRule) -> Verdict {
         TypeRule::Derived { target, source, is_list, derive } => {
             let Some(from) = types_of(ir, op, *source).next() else { return Ok(()) };
             let found: crate::Types = types_of(ir, op, *target).collect();
-            let (target, source) = (def.part_name(*target), def.part_name(*source));
+            let target = def.part_name(*target);
+            let source = def.part_name(*source);
             if found.is_empty() && !is_list {
                 return Ok(());
             }

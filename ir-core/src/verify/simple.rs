@@ -83,7 +83,8 @@ impl Shortcut {
 
 #[inline]
 pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
-    let (def, (results, operands)) = (record.def(), record.values());
+    let def = record.def();
+    let (results, operands) = record.values();
     let fits = (results.len(), operands.len()) == (def.results().len(), def.operands().len());
     if !(def.shortcut == Shortcut::Scalars
         && record.is_plain()
@@ -102,7 +103,8 @@ pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
             types[first + index] = ty;
         }
     }
-    let (all, property) = (&types[..results.len() + operands.len()], record.first_property());
+    let all = &types[..results.len() + operands.len()];
+    let property = record.first_property();
     let are_equal = |types: &[Type]| types.windows(2).all(|pair| pair[0] == pair[1]);
     let type_of = |part: Part| match part {
         Part::Result(group) => Some(all[group]),
@@ -132,7 +134,8 @@ pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
 /// The same for an op such as an instruction of an assembly language. Its symbols are yet to be checked.
 #[inline]
 pub(super) fn is_valid_statement(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
-    let (def, (results, operands)) = (record.def(), record.values());
+    let def = record.def();
+    let (results, operands) = record.values();
     let Some(later) =
         record.later_properties_of_leaf().filter(|_| def.shortcut == Shortcut::Statement && results.is_empty())
     else {

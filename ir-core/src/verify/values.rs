@@ -25,7 +25,8 @@ impl Checker<'_> {
         for &region in parent.regions(ir) {
             for block in region.blocks(ir) {
                 let entry = region.entry(ir).filter(|&entry| entry != block);
-                let (mut next, mut is_reachable) = (block.first_op(ir), None);
+                let mut next = block.first_op(ir);
+                let mut is_reachable = None;
                 while let Some(op) = next {
                     let record = ir.record(op);
                     self.holders.push((region, op));

@@ -19,7 +19,8 @@ struct Scope<'a> {
 }
 
 pub fn program(context: &Context, functions: &[Function<'_>]) -> Result<Ir, Error> {
-    let (mut ir, mistakes) = (Ir::new(context), RefCell::default());
+    let mut ir = Ir::new(context);
+    let mistakes = RefCell::default();
     let mut rw = Rewriter::at_end(&mut ir);
     for Function { name, parameters, body, result } in functions {
         let inputs = vec![number_type(); parameters.len()];
@@ -54,7 +55,9 @@ impl<'a> Scope<'a> {
                 }
                 Statement::Assign(name, value) => {
                     let value = self.expression(rw, value);
-                    self.find(*name).into_iter().for_each(|variable| self.values[variable] = value);
+                    if let Some(variable) = self.find(*name) {
+                        self.values[variable] = value;
+                    }
                 }
                 // The loop carries every variable; `canonicalize` drops those that it does not change.
                 Statement::While(location, condition, body) => {

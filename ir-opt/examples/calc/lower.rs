@@ -22,13 +22,15 @@ pub fn to_arith(ir: &mut Ir) -> Result<(), Diagnostic> {
             Some(())
         })
         .pattern(Less::NAME, "less", |rw, op: Less, operands| {
-            let (ty, location) = (operands[0].ty(rw), op.location(rw));
+            let ty = operands[0].ty(rw);
+            let location = op.location(rw);
             let holds = rw.value(build::cmpi(IntPredicate::Slt, operands[0], operands[1], location));
             rw.replace_with(op, build::cast(CastOp::ExtUI, holds, ty, location));
             Some(())
         })
         .pattern(Test::NAME, "test", |rw, op: Test, operands| {
-            let (ty, location) = (operands[0].ty(rw), op.location(rw));
+            let ty = operands[0].ty(rw);
+            let location = op.location(rw);
             let zero = rw.value(build::int(ty, 0, location));
             rw.replace_with(op, build::cmpi(IntPredicate::Ne, operands[0], zero, location));
             Some(())

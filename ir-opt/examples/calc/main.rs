@@ -33,10 +33,9 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     match compile(&source, std::env::args().any(|argument| argument == "--early")) {
         Ok(text) => print!("{text}"),
         Err(error) => {
-            error
-                .diagnostics()
-                .iter()
-                .for_each(|diagnostic| eprint!("{}", Report::default().render(diagnostic, &source)));
+            for diagnostic in error.diagnostics() {
+                eprint!("{}", Report::default().render(diagnostic, &source));
+            }
             return Ok(ExitCode::FAILURE);
         }
     }

@@ -39,7 +39,8 @@ fn is_word_part(character: char) -> bool {
 
 /// The last token is empty, and marks the end.
 fn tokenize<'a>(source: &'a Source<'_>) -> Vec<Token<'a>> {
-    let (mut tokens, mut location) = (Vec::new(), Location::file(source.name(), 1, 1));
+    let mut tokens = Vec::new();
+    let mut location = Location::file(source.name(), 1, 1);
     for (line, number) in source.text().lines().zip(1..) {
         let code = line.split('#').next().unwrap_or_default();
         let mut rest = code.trim_start();
@@ -101,8 +102,12 @@ impl<'a> Parser<'a> {
     /// function = "fn" name list "{" statement* expression "}"
     fn function(&mut self) -> Parsed<Function<'a>> {
         self.expect("fn")?;
-        let (name, parameters, _) = (self.name()?, self.list(Self::name)?, self.expect("{")?);
-        let (body, result, _) = (self.statements()?, self.expression(0)?, self.expect("}")?);
+        let name = self.name()?;
+        let parameters = self.list(Self::name)?;
+        self.expect("{")?;
+        let body = self.statements()?;
+        let result = self.expression(0)?;
+        let _ = self.expect("}")?;
         Ok(Function { name, parameters, body, result })
     }
 
@@ -111,12 +116,17 @@ impl<'a> Parser<'a> {
         let mut statements = Vec::new();
         loop {
             if let Some(keyword) = self.eat("while") {
-                let (condition, _, body, _) =
-                    (self.expression(0)?, self.expect("{")?, self.statements()?, self.expect("}")?);
+                let condition = self.expression(0)?;
+                let _ = self.expect("{")?;
+                let body = self.statements()?;
+                let _ = self.expect("}")?;
                 statements.push(Statement::While(keyword.location, condition, body));
             } else if self.peek(0).text == "let" || self.peek(1).text == "=" {
                 let make = if self.eat("let").is_some() { Statement::Let } else { Statement::Assign };
-                let (name, _, value, _) = (self.name()?, self.expect("=")?, self.expression(0)?, self.expect(";")?);
+                let name = self.name()?;
+                let _ = self.expect("=")?;
+                let value = self.expression(0)?;
+                let _ = self.expect(";")?;
                 statements.push(make(name, value));
             } else {
                 return Ok(statements);

@@ -129,8 +129,9 @@ pub(super) enum Format {
 impl Args {
     /// Says which flag, if any, means nothing for the formats that are chosen.
     pub fn format_conflict(&self) -> Option<String> {
-        let (reads, writes, printer) =
-            (self.input_format == Format::Json, self.output_format == Format::Json, &self.printer);
+        let reads = self.input_format == Format::Json;
+        let writes = self.output_format == Format::Json;
+        let printer = &self.printer;
         let flags = [
             ("upgrade", self.dialects.upgrades() && reads),
             ("no-implicit-module", self.no_implicit_module && reads),

@@ -96,7 +96,9 @@ impl Console {
 
     /// Like [`show_all`](Self::show_all), for diagnostics whose places may be in any of `sources`.
     pub fn show_all_among(&self, diagnostics: &[Diagnostic], sources: &[Source<'_>]) {
-        let (mut errors, mut warnings, most) = (0, 0, self.most_shown);
+        let mut errors = 0;
+        let mut warnings = 0;
+        let most = self.most_shown;
         for diagnostic in diagnostics {
             let count = match diagnostic.severity() {
                 Severity::Error => &mut errors,

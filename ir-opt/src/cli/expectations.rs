@@ -48,7 +48,9 @@ pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic], checked: Ch
             let fault = Diagnostic::error(format!("unexpected {kind}: {}", diagnostic.message()));
             faults.push(fault.at(diagnostic.location().unwrap_or(Location::UNKNOWN)));
         }
-        diagnostic.notes().for_each(|(location, note)| _ = meet(Some(location), "note", note));
+        for (location, note) in diagnostic.notes() {
+            meet(Some(location), "note", note);
+        }
     }
     let unmet = expectations.values().flatten().filter(|expected| !expected.is_met);
     faults.extend(unmet.map(|expected| {
@@ -64,7 +66,8 @@ fn read<'a>(source: &'a Source<'_>, faults: &mut Vec<Diagnostic>) -> Expectation
     );
     let comment = comment.expect("the pattern is well formed");
     let mut expectations = Expectations::new();
-    let (mut above, mut waiting) = (source.first_line(), Vec::new());
+    let mut above = source.first_line();
+    let mut waiting = Vec::new();
     for (line, text) in (source.first_line()..).zip(source.text().lines()) {
         let Some(found) = text.contains("expected-").then(|| comment.captures(text)).flatten() else {
             above = line;

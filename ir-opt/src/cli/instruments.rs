@@ -40,7 +40,8 @@ pub(super) struct IrDumper {
 
 impl IrDumper {
     pub fn requested(args: &Args) -> Option<Self> {
-        let (only_changes, only_failures) = (args.mlir_print_ir_after_change, args.mlir_print_ir_after_failure);
+        let only_changes = args.mlir_print_ir_after_change;
+        let only_failures = args.mlir_print_ir_after_failure;
         let before = Selection { all: args.mlir_print_ir_before_all, names: args.mlir_print_ir_before.clone() };
         let all =
             args.mlir_print_ir_after_all || (only_changes || only_failures) && args.mlir_print_ir_after.is_empty();
@@ -129,7 +130,9 @@ impl Instrumentation for Timing {
     }
 
     fn after_failure(&self, event: PassEvent<'_>) {
-        lock(&self.started).take().into_iter().for_each(|started| self.add(event.pass.name(), started));
+        if let Some(started) = lock(&self.started).take() {
+            self.add(event.pass.name(), started);
+        }
     }
 }
 

@@ -29,7 +29,8 @@ impl<'a> Job<'a> {
         if args.dump_pass_pipeline {
             log(&format!("{pipeline}\n"));
         }
-        let (timing, statistics) = (Arc::<Timing>::default(), Arc::<Statistics>::default());
+        let timing = Arc::<Timing>::default();
+        let statistics = Arc::<Statistics>::default();
         let mut manager =
             PassManager::new(pipeline).with_verifier(args.verify_each).with_explanations(args.explain_rewrites);
         if let Some(dumper) = IrDumper::requested(args) {

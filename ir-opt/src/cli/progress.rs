@@ -35,9 +35,9 @@ pub(super) fn start() {
         std::thread::sleep(QUIET_FOR);
         loop {
             let mut line = line();
-            line.stage.into_iter().for_each(|stage| {
+            if let Some(stage) = line.stage {
                 line.draw(&mut stderr(), &format!("{stage}... {:.1} s", started.elapsed().as_secs_f64()))
-            });
+            }
             drop(line);
             std::thread::sleep(REDRAWN_EVERY);
         }
@@ -67,7 +67,8 @@ mod tests {
 
     #[test]
     fn the_line_overwrites_itself_and_leaves_nothing() {
-        let (mut line, mut terminal) = (Line { stage: None, width: 0 }, Vec::new());
+        let mut line = Line { stage: None, width: 0 };
+        let mut terminal = Vec::new();
         for text in ["", "parsing", "ok", "", ""] {
             line.draw(&mut terminal, text);
         }

@@ -27,7 +27,8 @@ pub(super) fn normalize(
     command: fn() -> Command,
     special: impl Fn(&str, Option<&str>) -> Option<String>,
 ) -> Vec<OsString> {
-    let (mut is_value, mut flags_ended) = (true, false);
+    let mut is_value = true;
+    let mut flags_ended = false;
     let respell = |argument: OsString| {
         let was_value = std::mem::replace(&mut is_value, argument == "-o");
         flags_ended |= argument == "--";

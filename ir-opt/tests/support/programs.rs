@@ -21,13 +21,15 @@ impl Random {
 /// Functions of `steps` steps each, with arithmetic, conditionals, loops, memory and calls, in which
 /// every pass finds work.
 pub fn program(functions: usize, steps: usize) -> String {
-    let (mut random, mut text) = (Random(1), String::new());
+    let mut random = Random(1);
+    let mut text = String::new();
     for function in 0..functions {
         let visibility = if function % 4 == 0 && function + 1 < functions { "private " } else { "" };
         writeln!(text, "func.func {visibility}@f{function}(%v0: i32, %n: index) -> i32 {{").unwrap();
         writeln!(text, "  %cell = memref.alloca() : memref<i32>\n  memref.store %v0, %cell[] : memref<i32>").unwrap();
         for step in 1..=steps {
-            let (a, b) = (step - 1, step - 1 - random.below(step.min(8)));
+            let a = step - 1;
+            let b = step - 1 - random.below(step.min(8));
             let op = random.pick(&["addi", "muli", "subi", "xori", "maxsi"]);
             let line = match random.below(12) {
                 0 => format!(

@@ -63,7 +63,8 @@ impl State<'_> {
 
     /// Records what was written about `op`; `next` is the token after it.
     pub fn annotate_op(&mut self, op: Op, groups: &[(Token, Option<u32>)], mut above: Vec<Box<str>>, next: Token) {
-        let (mut beside, mut below) = (None, Vec::new());
+        let mut beside = None;
+        let mut below = Vec::new();
         if self.shared.options.keep_comments {
             let last_token_end = self.end_of_token_before(next.start);
             self.gather_comments(last_token_end);
@@ -79,7 +80,8 @@ impl State<'_> {
             (first - count.unwrap_or(1) as usize, self.text[token.range()][1..].into())
         };
         let names = groups.iter().filter(|_| self.shared.options.keep_names).map(name).collect();
-        let (location, result_count) = (op.location(&self.ir), op.results(&self.ir).len());
+        let location = op.location(&self.ir);
+        let result_count = op.results(&self.ir).len();
         self.ir.annotations_mut().ops.push(OpAnnotation { op, location, result_count, names, above, beside, below });
     }
 

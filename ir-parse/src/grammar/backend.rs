@@ -1,12 +1,11 @@
 //! The grammar, as syntax hooks reach it through [`OpParser`](ir_core::OpParser).
 
-use ir_core::Upgrader;
-use ir_core::internal::ParserBackend;
 use ir_core::internal::methods::*;
 use ir_core::{
     AffineExpr, AffineOperands, Argument, Attr, Block, Diagnostic, Failed, Ir, Location, Name, Next, Operand,
     ParametricDef, ParseResult, Position, Region, Type, Value,
 };
+use ir_core::{Upgrader, internal::ParserBackend};
 
 use super::{Input, T, affine, attrs, dialect_items, elements, locations, numbers, operations, regions, types};
 use crate::frontend::TokenStream;

@@ -1,8 +1,7 @@
 //! Numbers, whose bits depend on a type that often comes later.
 
 use chumsky::Parser;
-use ir_core::Era;
-use ir_core::{ApFloat, ApInt, FloatFormat, Type};
+use ir_core::{ApFloat, ApInt, Era, FloatFormat, Type};
 
 use super::{Parsed, Rule, State, T, Token};
 use crate::frontend::{Rule as _, any, dispatch, expected, flag, spelled};

@@ -37,7 +37,8 @@ pub(super) fn unnamed_opaque<O>(
         return Err(input.expected(&format!("`<`, or a `{}` with its name, as its syntax is not known", def.name())));
     }
     let (dialect, mnemonic) = def.name().split_once('.').unwrap_or_default();
-    let (start, mut mentions) = (input.upcoming().start as usize, Vec::new());
+    let start = input.upcoming().start as usize;
+    let mut mentions = Vec::new();
     let end = scan_body(input, start, start, &mut mentions)?;
     input.state().skip_comments_in(start as u32, end);
     input.jump_to(end);

@@ -34,7 +34,8 @@ pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
 }
 
 fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
-    let (start, state) = (input.upcoming().start as usize, input.state());
+    let start = input.upcoming().start as usize;
+    let state = input.state();
     state.parallel_attempts += 1;
     if state.text.len() - start < 2 * SMALLEST_PIECE
         || !state.ir.is_outside_functions()
@@ -47,7 +48,8 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     if cuts.len() < 3 {
         return false;
     }
-    let (default_dialect, depth) = (state.default_dialect, state.depth);
+    let default_dialect = state.default_dialect;
+    let depth = state.depth;
     let mut shared = state.shared.clone();
     shared.lines = state.log.lines;
     shared.is_piece = true;
@@ -104,7 +106,8 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
     while (input.upcoming().start as usize) < limit && (input.at(T::String) || input.upcoming().kind.is_word()) {
         operation(input, block)?;
     }
-    let (end, state) = (input.upcoming().start, input.state());
+    let end = input.upcoming().start;
+    let state = input.state();
     if !state.scope.is_empty() {
         return Err(state.error(end, "this piece depends on the rest of the file"));
     }

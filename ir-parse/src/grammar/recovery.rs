@@ -9,13 +9,16 @@ use crate::lexer::tokens_from;
 /// Brackets cannot be trusted in faulty text, apart from braces, so this goes by layout: the next
 /// statement starts a line, and is indented no further than this one or plainly names a result.
 pub(super) fn skip_statement(input: &mut Input<'_, '_>, first: Token) -> Parsed<()> {
-    let (failed_at, state) = (input.upcoming().start, input.state());
+    let failed_at = input.upcoming().start;
+    let state = input.state();
     if state.gave_up {
         return Err(Stop);
     }
     let text = state.text;
     let indent = text[..first.start as usize].rsplit('\n').next().map_or(0, str::len);
-    let (mut depth, mut parens, mut previous) = (0usize, 0usize, first);
+    let mut depth = 0usize;
+    let mut parens = 0usize;
+    let mut previous = first;
     for token in tokens_from(text, first.start as usize) {
         if token != first && depth == 0 && token.start >= failed_at {
             let gap = &text[previous.end as usize..token.start as usize];

@@ -75,7 +75,8 @@ impl Binding {
 /// to the hash puts those side by side, which spares a cache miss per name in a huge function.
 #[inline]
 fn hash_name(name: &[u8]) -> u32 {
-    let (mut stem, mut number) = (0u32, 0u32);
+    let mut stem = 0u32;
+    let mut number = 0u32;
     for &byte in name {
         if byte.is_ascii_digit() {
             number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
@@ -297,7 +298,8 @@ impl<'s> State<'s> {
                 self.scope.escaped.get_or_insert((name, early.used_at));
             }
             let value = self.member(binding, number);
-            let (defined, used) = (value.ty(&self.ir), early.stand_in.ty(&self.ir));
+            let defined = value.ty(&self.ir);
+            let used = early.stand_in.ty(&self.ir);
             if defined == Type::UNKNOWN {
                 self.ir.set_type(value, used);
             } else if defined != used && used != Type::UNKNOWN {
@@ -434,7 +436,8 @@ impl<'s> State<'s> {
     }
 
     pub fn define_block(&mut self, label: Token) -> Parsed<Block> {
-        let (name, block) = (&self.text[label.range()], self.block_named(label));
+        let name = &self.text[label.range()];
+        let block = self.block_named(label);
         match self.scope.blocks.insert(name, Label { block, offset: label.start, is_defined: true }) {
             Some(earlier) if earlier.is_defined => Err(self.error_with_note(
                 label.start,

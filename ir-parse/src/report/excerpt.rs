@@ -29,7 +29,8 @@ impl Excerpt {
         let boundary =
             |offset: usize| (0..=offset.min(whole.len())).rev().find(|&at| whole.is_char_boundary(at)).unwrap_or(0);
         let start = boundary(column.saturating_sub(1) as usize);
-        let (from, to) = (boundary(start.saturating_sub(MARGIN)), boundary(start + MARGIN));
+        let from = boundary(start.saturating_sub(MARGIN));
+        let to = boundary(start + MARGIN);
         let end = boundary(start + token_length(&whole[start..to])).min(to);
         let clean = |part: &str| part.split('\t').map(super::printable).collect::<Vec<_>>().join(" ");
         let before = format!("{}{}", if from > 0 { "..." } else { "" }, clean(&whole[from..start]));

@@ -66,7 +66,9 @@ pub(super) fn render(diagnostic: &Diagnostic, sources: &[Source<'_>], style: &Re
             None => report.add_note(short_line(Some(location), "see", note).trim_end()),
         }
     }
-    diagnostic.help().into_iter().for_each(|help| report.add_help(printable(help)));
+    if let Some(help) = diagnostic.help() {
+        report.add_help(printable(help));
+    }
     let mut bytes = Vec::new();
     report.finish().write(excerpts, &mut bytes).ok()?;
     let mut text = String::from_utf8(bytes).ok()?;

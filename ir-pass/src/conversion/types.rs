@@ -13,7 +13,7 @@ type Materialize = dyn Fn(&mut Rewriter<'_>, &[Value], &[Type], Location) -> Opt
 /// ```
 /// use ir_core::Type;
 ///
-/// let converter = ir_pass::TypeConverter::default().rule(|ty| ty.is_index().then_some(Type::I64));
+/// let converter = ir_pass::TypeConverter::default().rule(|_, ty| ty.is_index().then_some(Type::I64));
 /// assert_eq!(converter.convert(Type::INDEX), Type::I64);
 /// ```
 #[derive(Clone, Default)]

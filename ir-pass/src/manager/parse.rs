@@ -66,8 +66,8 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self, what: &str) -> Parsed<(usize, &'a str)> {
         let rest = self.rest();
-        let (start, length) =
-            (self.offset, rest.find(|c: char| c.is_whitespace() || "(){},=".contains(c)).unwrap_or(rest.len()));
+        let start = self.offset;
+        let length = rest.find(|c: char| c.is_whitespace() || "(){},=".contains(c)).unwrap_or(rest.len());
         self.offset += length;
         if length == 0 { Err(self.error(start, format!("expected {what}"))) } else { Ok((start, &rest[..length])) }
     }
@@ -136,8 +136,10 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self) -> Parsed<&'a str> {
-        let (start, rest) = (self.offset, &self.text[self.offset..]);
-        let (mut depth, mut quote) = (0usize, None);
+        let start = self.offset;
+        let rest = &self.text[self.offset..];
+        let mut depth = 0usize;
+        let mut quote = None;
         let end = rest.find(|c: char| {
             match (quote, c) {
                 (Some(open), _) => quote = (c != open).then_some(open),

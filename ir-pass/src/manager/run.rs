@@ -170,9 +170,9 @@ impl PassManager {
         context: &mut PassContext,
         run: impl FnOnce(&mut Ir, &mut PassContext) -> Result<bool, Stopped>,
     ) -> Result<bool, Stopped> {
-        self.instruments
-            .iter()
-            .for_each(|instrument| instrument.before_pass(PassEvent { pass, ir, op, statistics: &[] }));
+        for instrument in &self.instruments {
+            instrument.before_pass(PassEvent { pass, ir, op, statistics: &[] });
+        }
         let outcome = run(ir, context);
         let event = PassEvent { pass, ir, op, statistics: &context.statistics };
         for instrument in self.instruments.iter().rev() {
@@ -275,7 +275,9 @@ impl PassManager {
         let mut outcome = Ok(false);
         for (changed, diagnostics, statistics) in runs {
             context.diagnostics.extend(diagnostics);
-            statistics.into_iter().for_each(|(statistic, amount)| context.count(statistic, amount));
+            for (statistic, amount) in statistics {
+                context.count(statistic, amount);
+            }
             outcome = outcome.and_then(|so_far| Ok(so_far | changed?));
         }
         if !matches!(outcome, Ok(false)) {

@@ -106,7 +106,9 @@ impl Graph<'_> {
         self.values.extend(op.results(ir).iter().map(|&result| (result, node)));
         self.ops.push((op, node));
         for region in op.regions(ir) {
-            region.blocks(ir).enumerate().for_each(|(number, block)| self.block(block, number));
+            for (number, block) in region.blocks(ir).enumerate() {
+                self.block(block, number);
+            }
         }
         if has_regions {
             self.line("}");
@@ -123,28 +125,27 @@ impl Graph<'_> {
             self.values.insert(argument, node);
             self.line(format!("n{head} -> n{node} [style=invis];"));
         }
-        block.ops(ir).for_each(|op| self.op(op));
+        for op in block.ops(ir) {
+            self.op(op);
+        }
         self.line("}");
     }
 
     fn edges(&mut self) {
-        let (ir, style) = (self.ir, self.style);
+        let ir = self.ir;
+        let style = self.style;
         for (op, node) in std::mem::take(&mut self.ops) {
             for (index, operand) in op.operands(ir).iter().enumerate().filter(|_| style.data_flow) {
                 let position =
                     if op.operands(ir).len() > 1 { format!(" [label={index}, fontsize=8]") } else { String::new() };
-                self.values
-                    .get(operand)
-                    .copied()
-                    .into_iter()
-                    .for_each(|source| self.line(format!("n{source} -> n{node}{position};")));
+                if let Some(source) = self.values.get(operand).copied() {
+                    self.line(format!("n{source} -> n{node}{position};"));
+                }
             }
             for successor in op.successors(ir).iter().filter(|_| style.control_flow) {
-                self.blocks
-                    .get(successor)
-                    .copied()
-                    .into_iter()
-                    .for_each(|head| self.line(format!("n{node} -> n{head} [style=dashed, color=red];")));
+                if let Some(head) = self.blocks.get(successor).copied() {
+                    self.line(format!("n{node} -> n{head} [style=dashed, color=red];"));
+                }
             }
         }
     }

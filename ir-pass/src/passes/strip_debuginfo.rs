@@ -21,8 +21,9 @@ impl Pass for StripDebugInfo {
         for op in root.descendants(ir).into_iter().chain([root]) {
             ir.set_location(op, Location::UNKNOWN);
             for block in op.blocks(ir).collect::<Vec<_>>() {
-                (0..block.arguments(ir).len())
-                    .for_each(|index| ir.set_argument_location(block, index, Location::UNKNOWN));
+                for index in 0..block.arguments(ir).len() {
+                    ir.set_argument_location(block, index, Location::UNKNOWN);
+                }
             }
         }
         Ok(PassOutcome::Changed)

@@ -43,7 +43,9 @@ impl Pass for SymbolDce {
             .flat_map(|&table| table.children(ir))
             .filter(|member| !liveness.live.contains(member) && member.is_unused(ir))
             .collect();
-        dead.iter().for_each(|&symbol| ir.erase_op(symbol));
+        for &symbol in &dead {
+            ir.erase_op(symbol);
+        }
         context.count("symbols erased", dead.len() as u64);
         Ok((!dead.is_empty()).into())
     }
@@ -101,7 +103,8 @@ impl Liveness {
     /// `@a::@b` needs both `a` and `b`.
     fn mark_path(&mut self, ir: &Ir, user: Op, reference: Attr, is_hidden: bool) {
         let AttrKind::SymbolRef { root, nested } = *reference.kind() else { return };
-        let (mut next, mut rest) = (self.symbols.resolve(ir, user, Attr::symbol_ref(root)), nested.iter());
+        let mut next = self.symbols.resolve(ir, user, Attr::symbol_ref(root));
+        let mut rest = nested.iter();
         while let Some(symbol) = next {
             self.mark(symbol, is_hidden);
             next = rest.next().and_then(|&name| self.symbols.lookup_in(ir, symbol, name));

@@ -160,7 +160,9 @@ impl<'a> Namer<'a> {
         let mut holders = SmallVec::<[Op; 8]>::new();
         for (number, block) in region.blocks(ir).enumerate() {
             self.names.blocks.set(block, number as u32);
-            block.arguments(ir).iter().for_each(|&argument| self.name_argument(argument, number == 0));
+            for &argument in block.arguments(ir) {
+                self.name_argument(argument, number == 0);
+            }
             for op in block.ops(ir) {
                 if is_in_text_order && number == 0 {
                     self.name_regions(op);
@@ -194,7 +196,8 @@ impl<'a> Namer<'a> {
 
     /// The author's labels, and for the other blocks of such a region, labels that differ from them.
     fn keep_labels(&mut self, region: Region) {
-        let (ir, mut taken) = (self.ir, FxHashSet::default());
+        let ir = self.ir;
+        let mut taken = FxHashSet::default();
         let kept = region
             .blocks(ir)
             .filter_map(|block| Some((block, self.kept.block(block).filter(|&label| taken.insert(label))?.into())));
@@ -232,7 +235,9 @@ impl<'a> Namer<'a> {
         };
         let kept = self.kept.of(op).map_or(&[][..], |annotation| &annotation.names);
         let hook = op.def(ir).hooks().name_results.as_ref().filter(|_| !self.options.generic && kept.is_empty());
-        kept.iter().for_each(|(index, name)| self.keep(results[*index], name));
+        for (index, name) in kept {
+            self.keep(results[*index], name);
+        }
         if let Some(hook) = hook {
             hook(ir, op, &mut |value, name| self.suggest(value, name));
         }

@@ -4,13 +4,13 @@ use ir_core::{
     AffineExpr, AffineKind, AffineMap, AffineOp, Attr, DYNAMIC, Folded, Folder, Ir, Op, OpView, Value, Values,
 };
 
-use crate::affine::ops::BASIS;
 use super::applied::{Applied, Exprs, Side};
 use super::ops::{Apply, Delinearize, For, If, Linearize, Load, MapUser, Max, Parallel};
+use crate::affine::ops::BASIS;
 use crate::memref::fold::bypass_casts;
 use crate::memref::ops::{GetGlobal, Global};
-use crate::shared::lists::{Ints};
-use crate::shared::mixed::{Mixed, MixedList, join_mixed};
+use crate::shared::lists::Ints;
+use crate::shared::mixed::{Mixed, MixedList};
 use crate::shared::regions::{block_of, yielded};
 use crate::shared::shapes::{element_number, extents};
 use crate::ub::attrs::poison;

@@ -7,13 +7,13 @@ use ir_core::constraints::{
 use ir_core::interfaces::{EffectKind, Loop, RegionFlow, SharedCheck};
 use ir_core::{Attr, Ir, OpDefBuilder, OpName, Traits, Type, Value, ops};
 
-use crate::shared::mixed::StoredList;
 use super::{fold, interfaces, patterns, speculation, syntax, verify};
 use crate::arith::attrs::{ATOMIC_KIND, ATOMIC_KIND_ATTR};
 use crate::memref::fold::{bypass_casts, bypass_casts_after_value};
 use crate::memref::ops::LOCALITY;
 use crate::shared::interfaces::Repeats;
 use crate::shared::lists::items;
+use crate::shared::mixed::StoredList;
 use crate::shared::ops::op_family;
 use crate::shared::regions::drop_empty_else;
 

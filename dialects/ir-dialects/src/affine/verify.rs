@@ -111,7 +111,8 @@ pub(super) fn counting_loop(ir: &Ir, op: For) -> Verdict {
     verify_body_arguments(ir, op.body(ir), 1, Type::INDEX, op.results(ir).len())?;
     ensure!(op.stride(ir) >= 0, "has the step {}, which cannot be negative", op.stride(ir));
     for side in Side::BOTH {
-        let (bound, what) = (op.bound(ir, side), side.pick("its lower bound", "its upper bound"));
+        let bound = op.bound(ir, side);
+        let what = side.pick("its lower bound", "its upper bound");
         input_count(&bound, what)?;
         ensure!(!bound.map.results().is_empty(), "needs at least one result in {what}");
     }
@@ -140,7 +141,8 @@ pub(super) fn parallel(ir: &Ir, op: Parallel) -> Verdict {
     let rank = op.strides(ir).len();
     verify_body_arguments(ir, op.body(ir), rank, Type::INDEX, 0)?;
     for side in Side::BOTH {
-        let (bounds, what) = (op.bounds(ir, side), side.pick("its lower bounds", "its upper bounds"));
+        let bounds = op.bounds(ir, side);
+        let what = side.pick("its lower bounds", "its upper bounds");
         let sizes: Vec<i64> = op.group_sizes(ir, side).take(rank + 1).collect();
         ensure!(sizes.len() == rank, "has {}, and needs as many groups in {what}", counted(rank, "dimension"));
         ensure!(sizes.iter().all(|&size| size > 0), "has an empty group in {what}");

@@ -45,7 +45,8 @@ pub(super) fn name_multiple_of_vscale(ir: &Ir, product: MulI, set_name: SetName<
 
 /// select = value "," value "," value attr-dict ":" (condition-type ",")? type
 pub(super) fn parse_select(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.operands()?);
+    let position = p.position();
+    let operands = p.operands()?;
     p.attr_dict(state)?;
     let first = p.colon_type()?;
     let (condition, ty) = if p.eat(",") { (first, p.ty()?) } else { (Type::I1, first) };

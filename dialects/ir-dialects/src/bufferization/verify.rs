@@ -20,7 +20,8 @@ pub(super) fn dealloc(ir: &Ir, dealloc: Dealloc) -> Verdict {
 }
 
 pub(super) fn materialize(ir: &Ir, op: Materialize) -> Verdict {
-    let (source, dest) = (op.source(ir).ty(ir), op.dest(ir).ty(ir));
+    let source = op.source(ir).ty(ir);
+    let dest = op.dest(ir).ty(ir);
     ensure!(!dest.is_vector(), "needs a tensor or a memref as its destination");
     verify_same_element(source, dest)?;
     ensure!(

@@ -5,7 +5,8 @@
 //! use ir_dialects::{cf, func};
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//! let mut rw = Rewriter::at_end(&mut ir);
+//! let location = Location::UNKNOWN;
 //!
 //! let (function, entry) = func::build::function(&mut rw, "spin", &[Type::I1], &[], location);
 //! let [test, exit] = [(); 2].map(|()| rw.create_block(function.region(&rw, 0), None, &[], location));

@@ -56,7 +56,9 @@ impl Branch for ManyWays {
     }
 
     fn set_successor_operands(&self, ir: &mut Ir, op: Op, successor: usize, values: &[Value]) {
-        let Some(case) = successor.checked_sub(1) else { return ir.set_operands_named(op, "default_arguments", values) };
+        let Some(case) = successor.checked_sub(1) else {
+            return ir.set_operands_named(op, "default_arguments", values);
+        };
         let group = op.operand_range(ir, 2);
         let old = self.successor_operands(ir, op, successor);
         let all = op.operands(ir);

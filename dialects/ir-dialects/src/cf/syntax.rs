@@ -7,13 +7,16 @@ use super::switch::Edge;
 
 /// switch = value ":" type "," "[" "default" ":" edge ("," integer ":" edge)* "]" dictionary?
 pub(super) fn parse_switch(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, flag, ty) = (p.position(), p.operand()?, p.colon_type()?);
+    let position = p.position();
+    let flag = p.operand()?;
+    let ty = p.colon_type()?;
     let Some(width) = ty.width().filter(|_| ty.is_integer()) else {
         return Err(p.error(position, format!("a switch needs an integer, but `{ty}` is not an integer type")));
     };
     let flag = p.resolve(flag, ty)?;
     [",", "[", "default"].into_iter().try_for_each(|token| p.expect(token))?;
-    let (default, mut cases) = (parse_edge(p)?, Vec::new());
+    let default = parse_edge(p)?;
+    let mut cases = Vec::new();
     while p.eat(",") {
         cases.push((parse_case_value(p, width)?, parse_edge(p)?));
     }

@@ -47,7 +47,8 @@ pub(crate) fn parse_function_head(p: &mut OpParser<'_>, state: &mut OpState) -> 
     set_dictionaries(state, "arg_attrs", &inputs);
     set_dictionaries(state, "res_attrs", &results);
 
-    let (position, visibility) = (p.position(), state.get("sym_visibility"));
+    let position = p.position();
+    let visibility = state.get("sym_visibility");
     p.attr_dict_with_keyword(state)?;
     if state.get("sym_visibility") != visibility {
         return Err(p.error(position, "a function's visibility goes before its name, not among its attributes"));
@@ -60,7 +61,8 @@ pub(crate) fn parse_function_body(
     state: &mut OpState,
     arguments: &[Argument],
 ) -> ParseResult<()> {
-    let (position, has_body) = (p.position(), p.at("{"));
+    let position = p.position();
+    let has_body = p.at("{");
     let body = if has_body { p.region(arguments)? } else { p.ir().create_region() };
     if has_body && body.is_empty(p.ir()) {
         return Err(p.error(position, "a function's body cannot be empty; a declaration has no braces"));
@@ -93,8 +95,10 @@ pub(super) fn print_function(p: &mut OpPrinter<'_>, ir: &Ir, function: Func) {
     if let Some(name) = Name::from_attr(function.sym_name(ir)) {
         p.symbol_name(name);
     }
-    let ((inputs, results), body) = (function.signature(ir), function.body(ir));
-    let (input_attrs, result_attrs) = (function.arg_attrs(ir), function.res_attrs(ir));
+    let (inputs, results) = function.signature(ir);
+    let body = function.body(ir);
+    let input_attrs = function.arg_attrs(ir);
+    let result_attrs = function.res_attrs(ir);
     p.text("(").list(inputs.iter().enumerate(), |p, (index, &ty)| match body.arguments(ir).get(index) {
         Some(&argument) => p.argument(argument, dictionary_at(input_attrs, index)),
         None => p.ty(ty).optional_dictionary(dictionary_at(input_attrs, index)),

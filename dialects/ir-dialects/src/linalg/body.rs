@@ -67,7 +67,8 @@ impl Body {
 
     /// Adds the steps for an op with these `operands` to `recipe`, and gives what it yields.
     fn write(self, recipe: &mut Recipe, ir: &Ir, operands: &[Value], cast: Option<Attr>) -> Written {
-        let (wanted, found) = (self.inputs() + 1, operands.len());
+        let wanted = self.inputs() + 1;
+        let found = operands.len();
         if wanted != found {
             return Err(format!("needs {wanted} operands, but has {found}"));
         }

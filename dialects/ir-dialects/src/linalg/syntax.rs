@@ -56,7 +56,8 @@ const GENERIC_HEAD: &[&str] = &["doc", "indexing_maps", "iterator_types", "libra
 
 /// generic = dictionary operands ("attrs" "=" dictionary)? region ("->" types)?
 pub(super) fn parse_generic(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, head) = (p.position(), p.attr()?);
+    let position = p.position();
+    let head = p.attr()?;
     let iterator = |item: &Attr| match item.as_str() {
         Some(name) => ITERATOR.value_of(&name).map(|value| Attr::enumeration(&ITERATOR, value)),
         None => Some(*item),
@@ -169,7 +170,8 @@ fn identity_maps(ir: &Ir, operands: &[Value]) -> Attr {
 pub(super) fn parse_elementwise(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     p.expect("kind")?;
     p.expect("=")?;
-    let (position, kind) = (p.position(), p.attr()?);
+    let position = p.position();
+    let kind = p.attr()?;
     let function = Function::of(kind).ok_or_else(|| p.error(position, "expected a `#linalg.elementwise_kind`"))?;
     state.set("kind", kind);
     parse_maps(p, state)?;
@@ -250,7 +252,8 @@ pub(super) fn parse_with_payload(p: &mut OpParser<'_>, state: &mut OpState, list
 /// The op that a short form can stand for the whole body with.
 fn only_payload(ir: &Ir, op: Structured, is_reduction: bool) -> Option<Op> {
     let body = op.body(ir)?;
-    let (payload, exit) = (body.first_op(ir)?, body.last_op(ir)?);
+    let payload = body.first_op(ir)?;
+    let exit = body.last_op(ir)?;
     let fits = payload.next(ir) == Some(exit)
         && exit.attributes(ir).is_empty()
         && payload.results(ir).len() == 1
@@ -282,7 +285,8 @@ pub(super) fn print_with_payload(p: &mut OpPrinter<'_>, ir: &Ir, op: Structured,
 
 /// yield = values attr-dict (":" types)?
 pub(super) fn parse_yield(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.operands()?);
+    let position = p.position();
+    let operands = p.operands()?;
     p.attr_dict(state)?;
     if !operands.is_empty() {
         let types = p.expect(":").and_then(|()| p.types())?;

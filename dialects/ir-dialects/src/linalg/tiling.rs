@@ -2,11 +2,9 @@
 
 use ir_core::{DYNAMIC, Ir, Op, Type};
 
-use crate::shared::mixed::StoredList;
 use super::ops::Pack;
 use crate::shared::lists::{Ints, ints_named};
-use crate::shared::mixed::{MixedList, join_mixed, learn_extents, static_half};
-use crate::shared::ops::last_group;
+use crate::shared::mixed::{MixedList, StoredList, learn_extents, static_half};
 use crate::shared::permutations::{inverted, permuted};
 use crate::shared::shapes::{extents, shape_of};
 use crate::tensor::sizes::have_same_extent;

@@ -131,7 +131,7 @@ pub(super) fn sharpened(ir: &Ir, mut slice: Slice, ty: Type) -> Option<Slice> {
 
 /// What `memref.extract_strided_metadata` gives.
 pub(super) fn metadata_of(ir: &Ir, metadata: ExtractMetadata) -> Option<Slice> {
-    let [offsets, sizes, strides] =
-        [&[metadata.offset(ir)], metadata.sizes(ir), metadata.strides(ir)].map(|values| values.iter().copied().map(Mixed::Dynamic).collect());
+    let [offsets, sizes, strides] = [&[metadata.offset(ir)], metadata.sizes(ir), metadata.strides(ir)]
+        .map(|values| values.iter().copied().map(Mixed::Dynamic).collect());
     sharpened(ir, Slice { offsets, sizes, strides }, metadata.source(ir).ty(ir))
 }

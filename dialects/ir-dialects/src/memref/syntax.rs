@@ -42,7 +42,8 @@ pub(super) fn print_scope(p: &mut OpPrinter<'_>, ir: &Ir, scope: AllocaScope) {
 pub(super) const CONTENTS: Directive = Directive::new("Contents", &parse_contents, &print_contents);
 
 fn parse_contents(p: &mut OpParser<'_>, slots: &mut [Slot<Operand>]) -> ParseResult<()> {
-    let (position, ty) = (p.position(), p.ty()?);
+    let position = p.position();
+    let ty = p.ty()?;
     let Some(shape) = ty.shape().filter(|_| ty.is_memref() && ty.has_static_shape()) else {
         return Err(p.error(position, format!("expected a memref with a static shape, found `{ty}`")));
     };
@@ -70,7 +71,8 @@ fn print_contents(p: &mut OpPrinter<'_>, _: &Ir, slots: &[Slot<Value>]) {
 
 /// generic-atomic = place ":" type region attr-dict
 pub(super) fn parse_generic_atomic(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (place, ty) = (parse_place(p)?, p.colon_type()?);
+    let place = parse_place(p)?;
+    let ty = p.colon_type()?;
     add_place(p, state, &place, ty)?;
     state.result_types.push(ty.element_or_self());
     state.regions.push(p.region(&[])?);
@@ -145,7 +147,9 @@ pub(super) fn print_dma(p: &mut OpPrinter<'_>, ir: &Ir, start: DmaStart) {
     print_place(p.text(" "), transfer.source);
     print_place(p.text(", "), transfer.target).text(", ").value(transfer.count);
     print_place(p.text(", "), transfer.tag);
-    transfer.striding.iter().for_each(|&value| _ = p.text(", ").value(value));
+    for &value in transfer.striding {
+        p.text(", ").value(value);
+    }
     p.attr_dict(*start, &[]).text(" : ").types_of(&[transfer.source.0, transfer.target.0, transfer.tag.0]);
 }
 
@@ -156,7 +160,8 @@ pub(super) fn parse_transpose(p: &mut OpParser<'_>, state: &mut OpState) -> Pars
     let positions: FxHashMap<_, u32> = names.iter().zip(0..).collect();
     p.expect("->")?;
     let results = p.list("(", ")", |p| {
-        let (position, name) = (p.position(), p.keyword()?);
+        let position = p.position();
+        let name = p.keyword()?;
         let dim = positions.get(&name).ok_or_else(|| p.error(position, format!("no dimension is called `{name}`")))?;
         Ok(AffineExpr::dim(*dim))
     })?;

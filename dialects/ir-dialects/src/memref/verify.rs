@@ -42,7 +42,8 @@ fn result_is(result: Type, wanted: Option<Type>) -> Verdict {
 pub(super) fn allocation(ir: &Ir, op: Op) -> Verdict {
     let ty = op.result_type(ir, 0);
     verify_dynamic_sizes(ty, op.operands_named(ir, "sizes"))?;
-    let (wanted, found) = (layout_symbols(ty), op.operands_named(ir, "symbols").len());
+    let wanted = layout_symbols(ty);
+    let found = op.operands_named(ir, "symbols").len();
     ensure!(wanted == found, "needs {} for the layout of `{ty}`, but has {found}", counted(wanted, "symbol"));
     Ok(())
 }
@@ -75,7 +76,8 @@ pub(super) fn global(ir: &Ir, global: Global) -> Verdict {
 }
 
 pub(super) fn get_global(ir: &Ir, get: GetGlobal, tables: &mut SymbolTables) -> Verdict {
-    let (name, ty) = (get.name(ir), get.result_type(ir, 0));
+    let name = get.name(ir);
+    let ty = get.result_type(ir, 0);
     let Some(global) = tables.resolve(ir, *get, name).filter(|symbol| symbol.is::<Global>(ir)) else {
         bail!("refers to {name}, which is not a `memref.global`");
     };

@@ -8,7 +8,8 @@
 //! use ir_dialects::scf::build;
 //!
 //! let mut ir = Ir::new(&ir_dialects::context());
-//! let (mut rw, location) = (Rewriter::at_end(&mut ir), Location::UNKNOWN);
+//! let mut rw = Rewriter::at_end(&mut ir);
+//! let location = Location::UNKNOWN;
 //!
 //! let [zero, one, ten] = [0, 1, 10].map(|number| rw.value(index(number, location)));
 //! let sum = build::for_loop(&mut rw, zero..ten, one, &[zero], location, |rw, counter, carried| {
@@ -50,8 +51,7 @@ pub fn for_loop(
     body: impl FnOnce(&mut Rewriter<'_>, Value, &[Value]) -> Values,
 ) -> Op {
     let results = rw.types_of(initial);
-    let op =
-        rw.insert(For::build(bounds.start, bounds.end, step, initial).outputs(&results).at(location));
+    let op = rw.insert(For::build(bounds.start, bounds.end, step, initial).outputs(&results).at(location));
     let types: Types = [step.ty(rw)].into_iter().chain(results).collect();
     fill(rw, op, 0, &types, |rw, arguments| Yield::build(&body(rw, arguments[0], &arguments[1..])).at(location));
     op

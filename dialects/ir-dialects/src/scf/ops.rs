@@ -6,16 +6,19 @@ use ir_core::constraints::{
 use ir_core::interfaces::{Loop, RegionExit, RegionFlow};
 use ir_core::{Attr, AttrKind, Ir, OpDefBuilder, OpName, OpView, Region, Traits, Value, ops};
 
-use crate::shared::mixed::StoredList;
 use super::{fold, interfaces, patterns, syntax, verify};
 use crate::shared::interfaces::{Repeats, RunsOnce};
-use crate::shared::lists::{ints};
-use crate::shared::mixed::{Mixed, MixedList, join_mixed};
+use crate::shared::lists::ints;
+use crate::shared::mixed::{Mixed, MixedList, StoredList};
 use crate::shared::region_flow::simplify_region_flow;
 use crate::shared::regions::{drop_empty_else, exit_of};
 
 /// The lower bounds, upper bounds and steps of `scf.forall`.
-pub(super) const FORALL_BOUNDS: [StoredList; 3] = [StoredList { numbers: "staticLowerBound", values: "lower" }, StoredList { numbers: "staticUpperBound", values: "upper" }, StoredList { numbers: "staticStep", values: "steps" }];
+pub(super) const FORALL_BOUNDS: [StoredList; 3] = [
+    StoredList { numbers: "staticLowerBound", values: "lower" },
+    StoredList { numbers: "staticUpperBound", values: "upper" },
+    StoredList { numbers: "staticStep", values: "steps" },
+];
 
 /// No built-in attribute names a processor, so the entries must come from other dialects.
 const DEVICE_MAPPING: AttrConstraint = ARRAY_ATTR.such_that("an array of device mapping attributes", &|attr| {

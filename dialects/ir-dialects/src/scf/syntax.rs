@@ -110,7 +110,8 @@ pub(super) fn print_for(p: &mut OpPrinter<'_>, ir: &Ir, op: For) {
 /// while = assignments? ":" function-type region "do" region ("attributes" dictionary)?
 pub(super) fn parse_while(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     let assignments = if p.at("(") { Assignments::parse(p)? } else { Assignments::default() };
-    let (position, mut arguments) = (p.position(), Arguments::new());
+    let position = p.position();
+    let mut arguments = Arguments::new();
     p.expect(":")?;
     let (inputs, results) = p.function_type()?;
     state.result_types = results.into();
@@ -136,9 +137,11 @@ pub(super) fn parse_parallel(p: &mut OpParser<'_>, state: &mut OpState) -> Parse
     let variables = parse_induction_variables(p)?;
     for token in BOUND_TOKENS {
         p.expect(token)?;
-        let (position, bounds) = (p.position(), p.list("(", ")", OpParser::operand)?);
+        let position = p.position();
+        let bounds = p.list("(", ")", OpParser::operand)?;
         if bounds.len() != variables.len() {
-            let (found, wanted) = (counted(bounds.len(), "value"), counted(variables.len(), "induction variable"));
+            let found = counted(bounds.len(), "value");
+            let wanted = counted(variables.len(), "induction variable");
             return Err(p.error(position, format!("found {found} for {wanted}")));
         }
         state.add_operands(&p.resolve_each(&bounds, Type::INDEX)?);
@@ -210,12 +213,15 @@ pub(super) fn parse_forall(p: &mut OpParser<'_>, state: &mut OpState) -> ParseRe
 }
 
 pub(super) fn print_forall(p: &mut OpPrinter<'_>, ir: &Ir, op: Forall) {
-    let ((variables, shared), bounds) = (op.arguments(ir), op.bounds(ir));
+    let (variables, shared) = op.arguments(ir);
+    let bounds = op.bounds(ir);
     p.text(" (").values(variables).text(") ");
     if op.is_normalized(ir) {
         print_mixed(p, "in (", ")", &bounds[1]);
     } else {
-        ["= (", " to (", " step ("].into_iter().zip(&bounds).for_each(|(open, list)| print_mixed(p, open, ")", list));
+        for (open, list) in ["= (", " to (", " step ("].into_iter().zip(&bounds) {
+            print_mixed(p, open, ")", list);
+        }
     }
     print_assignments(p, " shared_outs", shared, op.shared(ir));
     print_result_types(p, ir, *op);

@@ -3,11 +3,11 @@
 use ir_core::{Attr, Diagnostic, Ir, Op, OpName, Region, Type, Verdict, bail, counted, ensure};
 use rustc_hash::FxHashSet;
 
-use crate::scf::ops::FORALL_BOUNDS;
 use super::ops::{
     Condition, ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
 };
-use crate::shared::lists::{ints};
+use crate::scf::ops::FORALL_BOUNDS;
+use crate::shared::lists::ints;
 use crate::shared::mixed::verify_mixed;
 use crate::shared::verify::{verify_body_arguments, verify_like_results};
 
@@ -124,7 +124,7 @@ pub(super) fn forall(ir: &Ir, op: Forall) -> Verdict {
         ensure!(mapped == rank, "has {}, but a mapping for {mapped}", counted(rank, "dimension"));
     }
     for (list, noun) in FORALL_BOUNDS.iter().zip(["lower bound", "upper bound", "step"]) {
-let (numbers, values) = list.halves(ir, *op);
+        let (numbers, values) = list.halves(ir, *op);
         verify_mixed(noun, rank, numbers, values)?;
     }
     Ok(())

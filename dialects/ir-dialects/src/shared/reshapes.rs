@@ -6,10 +6,9 @@ use std::ops::Range;
 
 use ir_core::{DYNAMIC, Ir, Location, Op, OpDefBuilder, OpName, OpState, Rewriter, Type, Value};
 
-use super::mixed::StoredList;
 use super::casts::Casts;
 use super::edits::replace;
-use super::mixed::{Mixed, MixedList, count_dynamic, index_value, join_mixed, with_mixed};
+use super::mixed::{Mixed, MixedList, StoredList, count_dynamic, index_value, with_mixed};
 use super::reassociation::{Groups, collapsed_shape, groups_attr, groups_of, groups_of_sizes};
 use super::shapes::{extents, shape_of};
 use super::strides::has_identity_layout;

@@ -4,8 +4,8 @@ use super::mixed::StoredList;
 use super::queries::measured;
 use ir_core::{DYNAMIC, Diagnostic, Ir, Op, OpState, Type, Value, Verdict, bail, ensure};
 
-use super::lists::{Ints};
-use super::mixed::{Mixed, MixedList, fold_mixed, join_mixed, static_half, verify_mixed, with_mixed};
+use super::lists::Ints;
+use super::mixed::{Mixed, MixedList, fold_mixed, static_half, verify_mixed, with_mixed};
 use super::permutations::Mask;
 use super::shapes::{extents, rank_reduction, shape_of};
 use super::verify::{spell, verify_same_element};
@@ -22,12 +22,15 @@ pub(crate) struct Slice {
     pub(crate) strides: MixedList,
 }
 
-const LISTS: [StoredList; 3] = [StoredList { numbers: "static_offsets", values: "offsets" }, StoredList { numbers: "static_sizes", values: "sizes" }, StoredList { numbers: "static_strides", values: "strides" }];
+const LISTS: [StoredList; 3] = [
+    StoredList { numbers: "static_offsets", values: "offsets" },
+    StoredList { numbers: "static_sizes", values: "sizes" },
+    StoredList { numbers: "static_strides", values: "strides" },
+];
 
 impl Slice {
     pub(crate) fn of(ir: &Ir, op: Op) -> Slice {
-        let [offsets, sizes, strides] =
-            LISTS.map(|list| list.of(ir, op));
+        let [offsets, sizes, strides] = LISTS.map(|list| list.of(ir, op));
         Slice { offsets, sizes, strides }
     }
 

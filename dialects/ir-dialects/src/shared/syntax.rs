@@ -37,7 +37,8 @@ impl Assignments {
         arguments: &mut Arguments,
     ) -> ParseResult<Values> {
         if self.operands.len() != types.len() {
-            let (values, types) = (counted(self.operands.len(), "value"), counted(types.len(), "type"));
+            let values = counted(self.operands.len(), "value");
+            let types = counted(types.len(), "type");
             return Err(p.error(position, format!("the loop carries {values}, but lists {types}")));
         }
         for (mut argument, &ty) in self.arguments.into_iter().zip(types) {

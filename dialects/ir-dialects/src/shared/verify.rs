@@ -13,7 +13,8 @@ pub(crate) fn end_types(ir: &Ir, op: Op) -> (Type, Type) {
 
 /// Checks that there is one index per dimension of `container`.
 pub(crate) fn verify_indices(ir: &Ir, container: Value, indices: &[Value]) -> Verdict {
-    let (ty, found) = (container.ty(ir), indices.len());
+    let ty = container.ty(ir);
+    let found = indices.len();
     let rank = extents(ty).len();
     ensure!(rank == found, "needs one index per dimension of `{ty}`, which makes {rank}, but has {found}");
     Ok(())
@@ -21,7 +22,8 @@ pub(crate) fn verify_indices(ir: &Ir, container: Value, indices: &[Value]) -> Ve
 
 /// Checks that there is one size per dynamic extent of `ty`.
 pub(crate) fn verify_dynamic_sizes(ty: Type, sizes: &[Value]) -> Verdict {
-    let (wanted, found) = (count_dynamic(extents(ty)), sizes.len());
+    let wanted = count_dynamic(extents(ty));
+    let found = sizes.len();
     ensure!(wanted == found, "needs {} for `{ty}`, but has {found}", counted(wanted, "dynamic size"));
     Ok(())
 }
@@ -84,7 +86,8 @@ pub(crate) fn verify_like_results(ir: &Ir, values: &[Value], noun: &str, op: Op)
         counted(results.len(), "result")
     );
     for (index, (value, result)) in values.iter().zip(results).enumerate() {
-        let (ty, wanted) = (value.ty(ir), result.ty(ir));
+        let ty = value.ty(ir);
+        let wanted = result.ty(ir);
         ensure!(ty == wanted, "has `{ty}` as {noun} #{index}, but the result is `{wanted}`");
     }
     Ok(())

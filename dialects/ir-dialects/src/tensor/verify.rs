@@ -12,7 +12,8 @@ use crate::shared::shapes::{extents, join_shapes};
 use crate::shared::verify::{end_types, spell, verify_same_element, verify_shape_operand, verify_shapes_agree};
 
 pub(super) fn from_elements(ir: &Ir, op: FromElements) -> Verdict {
-    let (ty, found) = (op.result_type(ir, 0), op.elements(ir).len());
+    let ty = op.result_type(ir, 0);
+    let found = op.elements(ir).len();
     ensure!(
         ty.element_count() == Some(found as i64),
         "has {}, which is not the size of `{ty}`",
@@ -25,14 +26,17 @@ pub(super) fn from_elements(ir: &Ir, op: FromElements) -> Verdict {
 }
 
 pub(super) fn element_body(ir: &Ir, op: Op) -> Verdict {
-    let (ty, body) = (op.result_type(ir, 0), op.region(ir, 0));
-    let (rank, arguments) = (extents(ty).len(), body.arguments(ir));
+    let ty = op.result_type(ir, 0);
+    let body = op.region(ir, 0);
+    let rank = extents(ty).len();
+    let arguments = body.arguments(ir);
     ensure!(
         arguments.len() == rank && arguments.iter().all(|argument| argument.ty(ir).is_index()),
         "needs a body that takes {} of type `index`",
         counted(rank, "argument")
     );
-    let (element, exit) = (ty.element_or_self(), body.entry(ir).and_then(|block| block.last_op(ir)));
+    let element = ty.element_or_self();
+    let exit = body.entry(ir).and_then(|block| block.last_op(ir));
     ensure!(exit.is_some_and(|exit| *exit.operand_types(ir) == [element]), "needs a body that yields a `{element}`");
     Ok(())
 }
@@ -71,7 +75,8 @@ pub(super) fn parallel_parent(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub(super) fn concat(ir: &Ir, concat: Concat) -> Verdict {
-    let (inputs, result) = (concat.operand_types(ir), concat.result_type(ir, 0));
+    let inputs = concat.operand_types(ir);
+    let result = concat.result_type(ir, 0);
     ensure!(!inputs.is_empty(), "needs at least one input");
     inputs.iter().try_for_each(|&input| verify_same_element(input, result))?;
     let dim = concat.dim(ir).as_i64().unwrap_or(-1);
@@ -89,7 +94,8 @@ pub(super) fn concat(ir: &Ir, concat: Concat) -> Verdict {
 
 pub(super) fn pad(ir: &Ir, pad: Pad) -> Verdict {
     let (source, result) = end_types(ir, *pad);
-    let (low, high) = (ints(pad.static_low(ir)), ints(pad.static_high(ir)));
+    let low = ints(pad.static_low(ir));
+    let high = ints(pad.static_high(ir));
     verify_mixed("low margin", extents(source).len(), low, pad.low(ir))?;
     verify_mixed("high margin", extents(source).len(), high, pad.high(ir))?;
     let shape = padded_shape(extents(source), low, high);

@@ -63,7 +63,8 @@ pub(super) fn query_name(ty: Type, query: &str) -> String {
 
 /// Makes the ops that find an extent of `source`, for the sake of `user`.
 pub(super) fn extent(rw: &mut Rewriter<'_>, user: Op, source: Value, dim: usize) -> Value {
-    let (name, location) = (today(&query_name(source.ty(rw), "dim")), user.location(rw));
+    let name = today(&query_name(source.ty(rw), "dim"));
+    let location = user.location(rw);
     let dim = rw.value(index(dim as i64, location));
     rw.value(OpState::new(name, location).operand(source).operand(dim).result(Type::INDEX))
 }

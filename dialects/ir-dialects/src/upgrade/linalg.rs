@@ -1,7 +1,6 @@
 //! The old ops and syntax of `linalg`.
 
-use ir_core::Era;
-use ir_core::{AffineMap, Attr, DYNAMIC, Op, OpParser, OpState, ParseResult, Rewriter, Verdict, ensure};
+use ir_core::{AffineMap, Attr, DYNAMIC, Era, Op, OpParser, OpState, ParseResult, Rewriter, Verdict, ensure};
 
 use super::age::{Age, is_at_most};
 use super::edit::{Checked, heir, needs, operands, replace, take};
@@ -68,11 +67,14 @@ fn parse_results(p: &mut OpParser<'_>, state: &mut OpState, body: Body) -> Parse
 
 /// call-style = "(" value "," value ")" attr-dict ":" type "," type ("->" type)?
 pub(super) fn parse_call_style(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.list("(", ")", OpParser::operand)?);
+    let position = p.position();
+    let operands = p.list("(", ")", OpParser::operand)?;
     p.attr_dict(state)?;
     p.expect(":")?;
     let types = p.types()?;
-    p.resolve_all(position, &operands, &types)?.into_iter().for_each(|value| state.add_operands(&[value]));
+    for value in p.resolve_all(position, &operands, &types)? {
+        state.add_operands(&[value]);
+    }
     parse_results(p, state, Body::Convert)
 }
 
@@ -83,7 +85,9 @@ fn unsigned_cast(name: &str) -> Option<Attr> {
 /// product = attr-dict "ins" "(" typed-values ")" "outs" "(" typed-values ")" ("->" types)?
 fn parse_product(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     parse_operands(p, state)?;
-    unsigned_cast(state.name.as_str()).into_iter().for_each(|cast| state.set("cast", cast));
+    if let Some(cast) = unsigned_cast(state.name.as_str()) {
+        state.set("cast", cast);
+    }
     parse_results(p, state, Body::Accumulate)
 }
 
@@ -131,7 +135,9 @@ pub(super) fn with_maps(rw: &mut Rewriter<'_>, op: Op, target: &str, maps: &[Aff
     let mut state = heir(rw, op, target).operands(inputs).operands(output).with("indexing_maps", maps_attr(maps));
     if is_generic {
         let mut is_reduced = vec![true; written.num_dims() as usize];
-        written.results().iter().filter_map(|result| result.as_dim()).for_each(|dim| is_reduced[dim as usize] = false);
+        for dim in written.results().iter().filter_map(|result| result.as_dim()) {
+            is_reduced[dim as usize] = false;
+        }
         let kinds: Vec<Attr> = is_reduced.into_iter().map(|is| Attr::enumeration(&ITERATOR, is.into())).collect();
         state.set("iterator_types", Attr::array(&kinds));
     }

@@ -1,8 +1,7 @@
 //! Loops whose parts or rules have changed.
 
-use ir_core::Era;
 use ir_core::{
-    Attr, DYNAMIC, InsertPoint, Ir, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
+    Attr, DYNAMIC, Era, InsertPoint, Ir, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };
 
 use super::edit::{heir, needs, replace, set_segments, take};
@@ -106,6 +105,8 @@ fn gather_reductions(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
         }
     }
     rw.at(InsertPoint::End(body), |rw| rw.insert(state));
-    parts.into_iter().for_each(|part| rw.erase(part));
+    for part in parts {
+        rw.erase(part);
+    }
     Ok(())
 }

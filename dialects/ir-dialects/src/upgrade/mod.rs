@@ -84,7 +84,9 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
             *readers = Readers { custom: if is_generic_only { readers.custom } else { op }, generic: op };
         }
     };
-    OLD_OPS.iter().for_each(|rows| add(rows, false));
+    for rows in &OLD_OPS {
+        add(rows, false);
+    }
     add(standard::RENUMBERED, true);
     let former_syntax =
         syntax::FORMER.iter().map(|&(name, parse)| (name, reader_of(name, today(name), parse))).collect();
@@ -167,7 +169,8 @@ fn sweep(
     ops.retain(|&op| wanted(ir, op));
     let mut rw = Rewriter::new(ir);
     let run = |op: Op| {
-        let (name, location) = (op.name(&rw), op.location(&rw));
+        let name = op.name(&rw);
+        let location = op.location(&rw);
         rw.set_insert_point(InsertPoint::Before(op));
         step(&mut rw, op).err().map(|error| error.with_prefix(&format!("`{name}` ")).at(location))
     };

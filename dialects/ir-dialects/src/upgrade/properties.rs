@@ -1,8 +1,7 @@
 //! Giving today's ops the properties that they have today, from what older releases wrote.
 
-use ir_core::Era;
-use ir_core::constraints::AttrSyntax;
 use ir_core::{Attr, DYNAMIC, EnumDef, Op, PropertySpec, Rewriter, Type, Verdict, ensure};
+use ir_core::{Era, constraints::AttrSyntax};
 
 use super::age::Age;
 use super::edit::{heir, needs, numbers, operands, rename, replace, set_segments, take};
@@ -11,7 +10,8 @@ use crate::shared::mixed::count_dynamic;
 
 pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
     let era = age.era;
-    let (name, def) = (op.name(rw).as_str(), op.def(rw));
+    let name = op.name(rw).as_str();
+    let def = op.def(rw);
     if !def.is_registered() {
         return Ok(());
     }
@@ -40,7 +40,8 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
             Ok(())
         }
         "memref.assume_alignment" if op.results(rw).is_empty() => {
-            let ([memref], alignment) = (operands(rw, op)?, op.property(rw, "alignment"));
+            let [memref] = operands(rw, op)?;
+            let alignment = op.property(rw, "alignment");
             let state = heir(rw, op, name).operand(memref).result(memref.ty(rw));
             replace(rw, op, state.with_optional("alignment", alignment))
         }
@@ -62,7 +63,8 @@ fn longest_list(rw: &Rewriter<'_>, op: Op) -> usize {
 }
 
 fn rename_properties(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
-    let (name, def) = (op.name(rw).as_str(), op.def(rw));
+    let name = op.name(rw).as_str();
+    let def = op.def(rw);
     for &(_, old, new) in names::PROPERTIES.iter().filter(|row| row.0 == name) {
         if op.property(rw, new).is_none()
             && let Some(value) = take(rw, op, old)
@@ -99,7 +101,9 @@ fn of_todays_kind(spec: &PropertySpec, old: Attr, longest: usize) -> Option<Attr
             let mut list = numbers(old, longest)?;
             // Sizes had a marker of their own; offsets and strides already had today's.
             if matches!(spec.name(), "static_sizes" | "static_low" | "static_high") {
-                list.iter_mut().filter(|number| **number == -1).for_each(|number| *number = DYNAMIC);
+                for number in list.iter_mut().filter(|number| **number == -1) {
+                    *number = DYNAMIC;
+                }
             }
             Some(Attr::int_array(element, &list))
         }

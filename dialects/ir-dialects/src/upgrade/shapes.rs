@@ -1,8 +1,7 @@
 //! Ops of `memref` and `tensor` that once left a part of their shapes unsaid.
 
-use ir_core::Era;
 use ir_core::{
-    Attr, DYNAMIC, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
+    Attr, DYNAMIC, Era, InsertPoint, Op, OpParser, OpState, ParseResult, Rewriter, Type, Values, Verdict, ensure,
 };
 
 use super::edit::{Checked, extent, heir, needs, numbers, operands, rename, replace, result_type, take};
@@ -32,7 +31,8 @@ fn parse_init(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
 }
 
 fn init(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
-    let (ty, sizes) = (result_type(rw, op)?, take(rw, op, "static_sizes").and_then(|sizes| numbers(sizes, 0)));
+    let ty = result_type(rw, op)?;
+    let sizes = take(rw, op, "static_sizes").and_then(|sizes| numbers(sizes, 0));
     let sizes =
         sizes.ok_or_else(|| needs("`static_sizes`"))?.into_iter().map(|size| if size == -1 { DYNAMIC } else { size });
     ensure!(sizes.eq(extents(ty).iter().copied()), "has sizes that are not those of `{ty}`");
@@ -41,7 +41,9 @@ fn init(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
 
 /// store = value "," value attr-dict ":" type
 fn parse_store(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (tensor, buffer, ty) = (parse_operand_and_comma(p)?, p.operand()?, parse_tail(p, state)?);
+    let tensor = parse_operand_and_comma(p)?;
+    let buffer = p.operand()?;
+    let ty = parse_tail(p, state)?;
     state.operands = p.resolve_all(tensor.position(), &[tensor, buffer], &[tensor_like(ty), ty])?;
     Ok(())
 }
@@ -95,14 +97,17 @@ fn supply_output_shape(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
     if op.property(rw, "static_output_shape").is_some() {
         return Ok(());
     }
-    let ([source], result, location) = (operands(rw, op)?, result_type(rw, op)?, op.location(rw));
+    let [source] = operands(rw, op)?;
+    let result = result_type(rw, op)?;
+    let location = op.location(rw);
     let mut values = Values::from_elem(source, 1);
     for (dim, group) in checked_groups(rw, op, source.ty(rw), result)?.into_iter().enumerate() {
         let (unknown, known): (Vec<i64>, Vec<i64>) = extents(result)[group].iter().partition(|&&size| size == DYNAMIC);
         if unknown.is_empty() {
             continue;
         }
-        let (whole, others) = (extent(rw, op, source, dim), merged_extent(&known));
+        let whole = extent(rw, op, source, dim);
+        let others = merged_extent(&known);
         ensure!(unknown.len() == 1 && others > 0, "splits dimension {dim} in a way that its types do not determine");
         let divisor = (others > 1).then(|| rw.value(index(others, location)));
         values.push(divisor.map_or(whole, |divisor| rw.value(binary(BinaryOp::DivSI, whole, divisor, location))));
@@ -115,7 +120,8 @@ fn supply_output_shape(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
 /// The result of a reshape must spell its layout with `strided`. A cast gives the users what they had.
 fn respell_layout(rw: &mut Rewriter<'_>, op: Op) {
     let (&[source, ..], &[result]) = (op.operands(rw), op.results(rw)) else { return };
-    let (from, written) = (source.ty(rw), result.ty(rw));
+    let from = source.ty(rw);
+    let written = result.ty(rw);
     let wanted = match op.name(rw).as_str() {
         _ if !from.is_memref() || !written.is_memref() => None,
         "memref.expand_shape" => {

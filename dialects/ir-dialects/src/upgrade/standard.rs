@@ -40,7 +40,8 @@ fn parse_constant(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> 
 }
 
 fn constant(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
-    let (ty, value) = (result_type(rw, op)?, take(rw, op, "value").ok_or_else(|| needs("a `value`"))?);
+    let ty = result_type(rw, op)?;
+    let value = take(rw, op, "value").ok_or_else(|| needs("a `value`"))?;
     // A number without a type once took that of the result.
     let (name, value) = match (value.kind(), ty.float_format(), ty.storage_width()) {
         (AttrKind::SymbolRef { .. }, ..) => ("func.constant", value),
@@ -115,7 +116,8 @@ fn extract_element(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
 
 /// apply = map inputs attr-dict
 fn parse_apply(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, attr) = (p.position(), p.attr()?);
+    let position = p.position();
+    let attr = p.attr()?;
     let map = attr.as_affine_map().ok_or_else(|| p.error(position, format!("expected a map, found `{attr}`")))?;
     state.set("map", attr);
     state.operands = parse_inputs(p, Some((map.num_dims(), map.num_symbols())))?;
@@ -136,7 +138,8 @@ fn apply(rw: &mut Rewriter<'_>, op: Op) -> Verdict {
     );
     ensure!(op.regions(rw).is_empty() && op.successors(rw).is_empty(), "cannot have regions or successors");
     let single = |&result: &AffineExpr| {
-        let (mut dims, mut symbols) = (Vec::new(), Vec::new());
+        let mut dims = Vec::new();
+        let mut symbols = Vec::new();
         result.walk(&mut |part| {
             dims.extend(part.as_dim());
             symbols.extend(part.as_symbol());

@@ -95,7 +95,8 @@ pub(super) fn parse_unary(
     state: &mut OpState,
     types: fn(Type) -> (Type, Type),
 ) -> ParseResult<()> {
-    let (operand, (from, to)) = (p.operand()?, types(parse_tail(p, state)?));
+    let operand = p.operand()?;
+    let (from, to) = types(parse_tail(p, state)?);
     state.operands.push(p.resolve(operand, from)?);
     state.result_types.push(to);
     Ok(())
@@ -113,7 +114,9 @@ pub(super) fn tensor_like(buffer: Type) -> Type {
 
 /// select = value "," value "," value attr-dict ":" type, with a condition for each element
 fn parse_select(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands, ty) = (p.position(), p.operands()?, parse_tail(p, state)?);
+    let position = p.position();
+    let operands = p.operands()?;
+    let ty = parse_tail(p, state)?;
     state.operands = p.resolve_all(position, &operands, &[ty.with_element(Type::I1), ty, ty])?;
     state.result_types.push(ty);
     Ok(())
@@ -142,7 +145,9 @@ fn parse_execute_region(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResul
 
 /// element = value "[" values "]" attr-dict ":" type, which may be unranked
 pub(super) fn parse_element(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (source, indices, ty) = (p.operand()?, p.list("[", "]", OpParser::operand)?, parse_tail(p, state)?);
+    let source = p.operand()?;
+    let indices = p.list("[", "]", OpParser::operand)?;
+    let ty = parse_tail(p, state)?;
     state.operands.push(p.resolve(source, ty)?);
     state.operands.extend(p.resolve_each(&indices, Type::INDEX)?);
     state.result_types.push(ty.element_or_self());

@@ -25,7 +25,8 @@ pub(super) const OPS: &[OldOp] = &[
 
 /// read = values attr-dict ":" function
 fn parse_read(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.operands()?);
+    let position = p.position();
+    let operands = p.operands()?;
     p.attr_dict(state)?;
     p.expect(":")?;
     let (inputs, results) = p.function_type()?;
@@ -36,7 +37,8 @@ fn parse_read(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
 
 /// write = values attr-dict ":" types
 fn parse_write(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.operands()?);
+    let position = p.position();
+    let operands = p.operands()?;
     p.attr_dict(state)?;
     p.expect(":")?;
     let types = p.types()?;
@@ -76,7 +78,8 @@ fn parse_extract_lane(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<
 
 /// `value "," lane`
 fn parse_insert_lane(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (value, ty) = (parse_operand_and_comma(p)?, parse_lane(p, state)?);
+    let value = parse_operand_and_comma(p)?;
+    let ty = parse_lane(p, state)?;
     state.operands.insert(0, p.resolve(value, ty.element_or_self())?);
     state.result_types.push(ty);
     Ok(())
@@ -105,7 +108,9 @@ fn access_lane(rw: &mut Rewriter<'_>, op: Op, name: &str, values: &[Value], posi
 
 /// extract = value "[" attribute % "," "]" attr-dict ":" type, with no type for the result
 pub(super) fn parse_extract(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (source, at, position) = (p.operand()?, p.position(), p.attr()?);
+    let source = p.operand()?;
+    let at = p.position();
+    let position = p.attr()?;
     let position = super::edit::numbers(position, 0).ok_or_else(|| p.error(at, "expected a list of integers"))?;
     let ty = parse_tail(p, state)?;
     state.set("static_position", Attr::i64_array(&position));
@@ -127,7 +132,9 @@ pub(super) fn parse_reduction(p: &mut OpParser<'_>, state: &mut OpState) -> Pars
     }
     state.set("kind", Attr::enumeration(&KIND, p.enum_value(&KIND)?));
     p.expect(",")?;
-    let (position, operands, source) = (p.position(), p.operands()?, parse_tail(p, state)?);
+    let position = p.position();
+    let operands = p.operands()?;
+    let source = parse_tail(p, state)?;
     p.expect("into")?;
     let result = p.ty()?;
     state.operands = p.resolve_all(position, &operands, &[source, result][..operands.len().clamp(1, 2)])?;
@@ -160,7 +167,8 @@ pub(super) fn update(rw: &mut Rewriter<'_>, op: Op, age: Age) -> Verdict {
         }
         "vector.multi_reduction" if op.operands(rw).len() == 1 => {
             update_vector_kind(rw, op, age)?;
-            let (ty, source) = (result_type(rw, op)?, op.operand(rw, 0));
+            let ty = result_type(rw, op)?;
+            let source = op.operand(rw, 0);
             let kind = kind_of(rw, op).ok_or_else(|| needs("a `kind`"))?;
             let Some(start) = neutral(kind, ty.element_or_self()).and_then(|start| start.spread_over(ty)) else {
                 bail!("cannot reduce to `{ty}` with `{kind}`")

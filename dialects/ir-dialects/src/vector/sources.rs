@@ -2,12 +2,10 @@
 
 use ir_core::{Attr, DYNAMIC, Ir, Op, OpState, Type, Value};
 
-use crate::shared::mixed::StoredList;
 use super::dims::{Dim, POISON_INDEX, dims};
 use super::ops::{Broadcast, Extract, ShapeCast};
 use crate::shared::lists::ints_named;
-use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
-use crate::shared::ops::last_group;
+use crate::shared::mixed::{Mixed, MixedList, StoredList, with_mixed};
 
 /// The position of `vector.extract` and `vector.insert`.
 pub(super) const POSITION: StoredList = StoredList { numbers: "static_position", values: "dynamic_position" };

@@ -13,7 +13,8 @@ use crate::shared::lists::{bool_list, items};
 
 /// `":" type "," type`, and where it starts.
 fn parse_two_types(p: &mut OpParser<'_>) -> ParseResult<(Position, Type, Type)> {
-    let (position, first) = (p.position(), p.colon_type()?);
+    let position = p.position();
+    let first = p.colon_type()?;
     p.expect(",")?;
     Ok((position, first, p.ty()?))
 }
@@ -64,7 +65,8 @@ pub(super) fn print_contract(p: &mut OpPrinter<'_>, ir: &Ir, contraction: Contra
 
 /// outer-product = value "," value ("," value)? attr-dict ":" type "," type
 pub(super) fn parse_outer_product(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, operands) = (p.position(), p.operands()?);
+    let position = p.position();
+    let operands = p.operands()?;
     p.attr_dict(state)?;
     let (_, lhs, rhs) = parse_two_types(p)?;
     if !(2..=3).contains(&operands.len()) {
@@ -110,9 +112,11 @@ pub(super) fn parse_transfer_write(p: &mut OpParser<'_>, state: &mut OpState) ->
 
 /// transfer-read = value "[" values "]" "," value ("," value)? attr-dict ":" base-type "," vector-type
 pub(crate) fn parse_masked_read(p: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
-    let (base, indices) = (p.operand()?, p.list("[", "]", OpParser::operand)?);
+    let base = p.operand()?;
+    let indices = p.list("[", "]", OpParser::operand)?;
     p.expect(",")?;
-    let (padding, mask) = (p.operand()?, parse_optional_operand(p)?);
+    let padding = p.operand()?;
+    let mask = parse_optional_operand(p)?;
     p.attr_dict(state)?;
     let (position, base_type, vector) = parse_two_types(p)?;
     let mask_type = mask_type(vector, complete_transfer(p, state, position, base_type, vector)?);
@@ -128,7 +132,8 @@ pub(crate) fn parse_masked_read(p: &mut OpParser<'_>, state: &mut OpState, mask_
 pub(crate) fn parse_masked_write(p: &mut OpParser<'_>, state: &mut OpState, mask_type: MaskType) -> ParseResult<()> {
     let value = p.operand()?;
     p.expect(",")?;
-    let (base, indices) = (p.operand()?, p.list("[", "]", OpParser::operand)?);
+    let base = p.operand()?;
+    let indices = p.list("[", "]", OpParser::operand)?;
     let mask = parse_optional_operand(p)?;
     p.attr_dict(state)?;
     let (position, vector, base_type) = parse_two_types(p)?;

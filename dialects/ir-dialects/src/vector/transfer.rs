@@ -103,7 +103,6 @@ impl<'a> Transfer<'a> {
     }
 }
 
-
 /// The `vector.mask` that `op` stands in.
 pub(super) fn masking_op(ir: &Ir, op: Op) -> Option<Mask> {
     op.parent(ir)?.cast(ir)

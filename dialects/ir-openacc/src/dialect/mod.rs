@@ -96,7 +96,8 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
         written.language == Language::Fortran && matches!(written.rule.covers, Covers::Loop | Covers::Assignment);
     ensure!(may_have_end || !has_end(ir, op), "has `end`, which is only for the loops and `atomic` of Fortran");
     let setting = Setting { language: written.language, origin: &|offset| offset, is_macro: &|_| true };
-    let (text, mut faults) = (written.spell(), Faults::default());
+    let text = written.spell();
+    let mut faults = Faults::default();
     let line = parse::line(&text, written.is_conditional, &setting, &mut faults);
     if let Some(message) = faults.first_error() {
         bail!("is not a valid directive: {message}");

@@ -26,7 +26,9 @@ pub(super) fn parse_op(parser: &mut OpParser<'_>, state: &mut OpState, rule: &Di
     let clause = |parser: &mut OpParser<'_>| Ok(CLAUSE.attr(&parse_clause(parser)?));
     let clauses = if parser.at("[") { parser.list("[", "]", clause)? } else { Default::default() };
     state.set(CLAUSES, Attr::array(&clauses));
-    FLAGS.into_iter().filter(|flag| parser.eat(flag)).for_each(|flag| state.set(flag, Attr::UNIT));
+    for flag in FLAGS.into_iter().filter(|flag| parser.eat(flag)) {
+        state.set(flag, Attr::UNIT);
+    }
     parser.attr_dict_with_keyword(state)?;
     if rule.has_region() {
         let region = parser.region(&[])?;

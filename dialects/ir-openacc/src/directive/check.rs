@@ -11,7 +11,8 @@ use crate::faults::{Faults, Offset, one_of};
 
 /// `is_whole` says that no clause was skipped as faulty.
 pub(super) fn directive(directive: &Directive, is_whole: bool, faults: &mut Faults) {
-    let (rule, mut checker) = (directive.rule, Checker { directive, faults });
+    let rule = directive.rule;
+    let mut checker = Checker { directive, faults };
     if let Some(own) = rule.arguments {
         checker.arguments(own.name(), own.shape, own.most_arguments, &directive.arguments);
     }
@@ -40,7 +41,8 @@ struct Checker<'a> {
 /// Which clauses go together.
 impl Checker<'_> {
     fn is_allowed(&mut self, clause: &Clause) -> bool {
-        let (rule, name) = (self.directive.rule, clause.rule.name());
+        let rule = self.directive.rule;
+        let name = clause.rule.name();
         if rule.allows.has(name) {
             return true;
         }
@@ -54,12 +56,14 @@ impl Checker<'_> {
     fn combinations(&mut self, clauses: &[&Clause]) {
         let rule = self.directive.rule;
         let starts_group = |clause: &Clause| clause.rule.name() == "device_type" && !rule.after_device_type.is_empty();
-        let (mut common, mut by_device) = (Vec::new(), HashMap::<(&str, &str), Offset>::new());
+        let mut common = Vec::new();
+        let mut by_device = HashMap::<(&str, &str), Offset>::new();
         for group in clauses.chunk_by(|_, next| !starts_group(next)) {
             let selector = Some(group[0]).filter(|first| starts_group(first));
             let mut seen: Vec<&Clause> = Vec::new();
             for &clause in &group[usize::from(selector.is_some())..] {
-                let (name, spelling) = (clause.rule.name(), clause.spelling);
+                let name = clause.rule.name();
+                let spelling = clause.spelling;
                 if let Some(selector) = selector.filter(|_| !rule.after_device_type.has(name)) {
                     let fault = self.faults.error(clause.at, format!("`{spelling}` cannot follow `device_type`"));
                     fault.help(format!("move it before the first `{}`", selector.spelling));

@@ -47,7 +47,8 @@ pub(super) fn check(host: &dyn Statements, directive: &Directive, mark: usize, f
     };
     let depths = directive.clauses.iter().filter_map(|clause| Some((depth(clause)?, clause)));
     let Some((wanted, clause)) = depths.max_by_key(|&(depth, _)| depth) else { return };
-    let (name, mut outer) = (clause.spelling, first);
+    let name = clause.spelling;
+    let mut outer = first;
     while found < wanted {
         let body = host.body(outer);
         let classified = || body.iter().map(|&statement| (statement, host.classify(statement)));
@@ -56,7 +57,8 @@ pub(super) fn check(host: &dyn Statements, directive: &Directive, mark: usize, f
             _ => None,
         });
         let is_unsure = classified().any(|(at, kind)| matches!(kind, Statement::Unknown) || !is_certain(at));
-        let (inner, second) = (loops.next(), loops.next().map(|(second, _)| second));
+        let inner = loops.next();
+        let second = loops.next().map(|(second, _)| second);
         let is_forced = clause.labelled("force").is_some();
         let intruder = classified().find(|(_, kind)| match kind {
             Statement::Directive => true,

@@ -118,8 +118,10 @@ impl<M: Mark> Recorder<M> {
     }
 
     fn open_branch(&mut self, conditional: usize, condition: Condition, at: Offset) {
-        let (start, index) = (self.push(M::CONDITIONAL, at), self.branches.list.len());
-        let (parent, is_dead) = (self.open.last().map(|open| open.0), condition.words == "0" && !condition.is_negated);
+        let start = self.push(M::CONDITIONAL, at);
+        let index = self.branches.list.len();
+        let parent = self.open.last().map(|open| open.0);
+        let is_dead = condition.words == "0" && !condition.is_negated;
         self.branches.list.push(Branch { marks: start..usize::MAX, conditional, parent, is_dead });
         self.branches.changes.push((start, Some(index)));
         self.open.push((index, condition));
@@ -140,7 +142,8 @@ impl<M: Mark> Recorder<M> {
         let last = self.push(M::END, end);
         let mut landings: Vec<u32> = (0..=last as u32).collect();
         for branch in &self.branches.list {
-            let (start, end) = (branch.marks.start, branch.marks.end);
+            let start = branch.marks.start;
+            let end = branch.marks.end;
             landings[start] = if branch.is_dead { end } else { start + 1 } as u32;
             landings[end - 1] = self.branches.conditionals[branch.conditional].end as u32;
         }

@@ -101,7 +101,9 @@ impl Graph {
 
     /// Gives the stretches that lead out of the region's end.
     fn add_region(&mut self, ir: &Ir, region: Region, before: Option<usize>) -> SmallVec<[usize; 2]> {
-        let (mut starts, mut edges, mut exits) = (FxHashMap::<Block, usize>::default(), Vec::new(), SmallVec::new());
+        let mut starts = FxHashMap::<Block, usize>::default();
+        let mut edges = Vec::new();
+        let mut exits = SmallVec::new();
         for block in region.blocks(ir) {
             let mut stretch = self.start_stretch(before.filter(|_| block.is_entry(ir)).into_iter().collect());
             starts.insert(block, stretch);
@@ -127,7 +129,9 @@ impl Graph {
             }
             edges.extend(block.successors(ir).iter().map(|&successor| (stretch, successor)));
         }
-        edges.into_iter().for_each(|(from, to)| self.stretches[starts[&to]].predecessors.push(from));
+        for (from, to) in edges {
+            self.stretches[starts[&to]].predecessors.push(from);
+        }
         exits
     }
 
@@ -173,7 +177,8 @@ impl Graph {
     /// that have been searched from their ends.
     fn keep_reaching_writes(&mut self, place: Place, reader: usize, entered: &mut FxHashSet<(Place, usize)>) -> usize {
         let Some(writes) = self.writes.get_mut(&place) else { return 0 };
-        let (mut searches, mut steps) = (vec![(self.nodes[reader].stretch, reader)], 0);
+        let mut searches = vec![(self.nodes[reader].stretch, reader)];
+        let mut steps = 0;
         'searches: while let Some((stretch, end)) = searches.pop() {
             let Stretch { nodes, predecessors } = &self.stretches[stretch];
             let earlier = writes.partition_point(|write| write.node < end);

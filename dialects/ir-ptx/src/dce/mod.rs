@@ -41,10 +41,14 @@ impl Pass for Dce {
             functions.extend(is_function(ir, op).then_some(op));
             if is_function(ir, op) { Walk::Skip } else { Walk::Enter }
         });
-        let (mut instructions, mut registers, mut is_changed) = (0, 0, false);
+        let mut instructions = 0;
+        let mut registers = 0;
+        let mut is_changed = false;
         for function in functions {
             let dead = liveness::dead_instructions(ir, function);
-            dead.iter().for_each(|&op| ir.erase_op(op));
+            for &op in &dead {
+                ir.erase_op(op);
+            }
             instructions += dead.len() as u64;
             let mut holders = Vec::new();
             function

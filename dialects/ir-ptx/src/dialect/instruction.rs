@@ -137,12 +137,17 @@ impl Instruction {
     /// Tells `visit` how each operand is used, and gives what else the instruction does. Of an unknown
     /// instruction, the worst is assumed.
     pub fn accesses(self, ir: &Ir, mut visit: impl FnMut(Value, Access)) -> Effects {
-        let (arguments, (guards, mut values)) = (self.arguments(ir), self.values(ir));
-        guards.iter().for_each(|&guard| visit(guard, Access::Read));
+        let arguments = self.arguments(ir);
+        let (guards, mut values) = self.values(ir);
+        for &guard in guards {
+            visit(guard, Access::Read);
+        }
         let forms = self.forms(ir).ok();
         let Some(form) = forms.iter().flat_map(|forms| forms.iter()).find(|form| is_shaped_like(form, arguments))
         else {
-            values.iter().for_each(|&value| visit(value, Access::Update));
+            for &value in values {
+                visit(value, Access::Update);
+            }
             return Effects::ALL;
         };
         let mut effects = form.effects;
@@ -150,7 +155,9 @@ impl Instruction {
             let access = form.operands.get(index).map_or(Access::Read, |rule| rule.access);
             visit_leaves(argument, access, &mut |leaf, access| {
                 let value = if leaf == Term::Value { values.split_off_first().copied() } else { None };
-                value.into_iter().for_each(|value| visit(value, access));
+                if let Some(value) = value {
+                    visit(value, access);
+                }
                 let storage = value.and_then(|value| Storage::of(value.ty(ir)));
                 // It may write a register of the module, or one of an array, which nothing keeps track of.
                 let is_tracked = storage.is_some_and(|it| it.space == Space::REG && it.extents.is_empty());
@@ -165,7 +172,8 @@ impl Instruction {
             list.extend((access != Access::Write).then(|| EffectKind::Read.on(value)));
             list.extend((access != Access::Read).then(|| EffectKind::Write.on(value)));
         });
-        let (reads, writes) = (effects.reads_memory || effects.reads_carry, effects.writes_carry);
+        let reads = effects.reads_memory || effects.reads_carry;
+        let writes = effects.writes_carry;
         list.extend((reads || effects.acts).then(|| EffectKind::Read.anywhere()));
         list.extend((writes || effects.acts).then(|| EffectKind::Write.anywhere()));
     }

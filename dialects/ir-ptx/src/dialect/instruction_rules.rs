@@ -55,12 +55,15 @@ struct Case {
 pub(super) fn verify(ir: &Ir, instruction: Instruction) -> Verdict {
     const REMEMBERED: usize = 1024;
     thread_local!(static VALID: Vec<Cell<Option<Case>>> = vec![Cell::new(None); REMEMBERED]);
-    let (op, mut types) = (instruction.op, [None; 4]);
+    let op = instruction.op;
+    let mut types = [None; 4];
     let operands = op.operands(ir);
     if operands.len() > types.len() || op.property_at(ir, EXTRA_NAME).is_some() {
         return check(ir, instruction);
     }
-    types.iter_mut().zip(operands).for_each(|(ty, operand)| *ty = Some(operand.ty(ir)));
+    for (ty, operand) in types.iter_mut().zip(operands) {
+        *ty = Some(operand.ty(ir));
+    }
     let parts = op.property_at(ir, PARTS);
     let case = Case { name: op.name(ir), parts, types, successors: op.successors(ir).len() };
     VALID.with(|valid| {
@@ -70,8 +73,10 @@ pub(super) fn verify(ir: &Ir, instruction: Instruction) -> Verdict {
 }
 
 fn check(ir: &Ir, instruction: Instruction) -> Verdict {
-    let (arguments, guard) = (instruction.arguments(ir), instruction.guard(ir));
-    let (forms, mut values) = (instruction.forms(ir)?, instruction.op.operands(ir));
+    let arguments = instruction.arguments(ir);
+    let guard = instruction.guard(ir);
+    let forms = instruction.forms(ir)?;
+    let mut values = instruction.op.operands(ir);
     let count = count_values(guard)? + count_values(arguments.iter().copied())?;
     ensure!(count == values.len(), "has {}, but its terms stand for {count}", counted(values.len(), "operand"));
     if let Some(guard) = guard {

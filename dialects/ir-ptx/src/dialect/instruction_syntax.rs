@@ -36,7 +36,8 @@ pub(super) fn parse(parser: &mut OpParser<'_>, state: &mut OpState, opcode: &Opc
     }
     let modifiers = parser.eat_text(|rest| lexer::dot_words_length(rest.as_bytes())).unwrap_or_default();
 
-    let (mut terms, mut arguments) = (TermParser::default(), Default::default());
+    let mut terms = TermParser::default();
+    let mut arguments = Default::default();
     if opcode.flow == Flow::Branches && parser.next() == Next::Block {
         state.successors.push(parser.successor()?);
     } else if opcode.may_have_operands() {
@@ -75,7 +76,8 @@ pub(super) fn print(printer: &mut OpPrinter<'_>, ir: &Ir, instruction: Instructi
     for (index, modifier) in instruction.modifiers(ir).enumerate() {
         printer.text(if index == 0 { " ." } else { "." }).text(modifier);
     }
-    let ((guards, values), (targets, next)) = (instruction.values(ir), instruction.successors(ir));
+    let (guards, values) = instruction.values(ir);
+    let (targets, next) = instruction.successors(ir);
     match (instruction.arguments(ir), targets) {
         ([], &[target]) => _ = printer.text(" ").successor(target),
         ([], _) => _ = printer.text(if opcode.may_have_operands() { " ()" } else { "" }),

@@ -212,7 +212,8 @@ fn local(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn name_values(ir: &Ir, values: &[Value], set: ir_core::SetName<'_>) {
-    let (mut text, mut digits) = (String::new(), itoa::Buffer::new());
+    let mut text = String::new();
+    let mut digits = itoa::Buffer::new();
     for (value, name) in values.iter().filter_map(|&value| Some((value, declared_name(ir, value)?))) {
         text.clear();
         text.push_str(name.stem.trim_start_matches('%'));

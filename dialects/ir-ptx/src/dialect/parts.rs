@@ -37,7 +37,9 @@ impl<'a> Parts<'a> {
         let mut parameters = SmallVec::new();
         parameters.push(self.modifiers);
         parameters.push(self.guard.unwrap_or(Attr::UNIT));
-        self.arguments.iter().for_each(|&argument| parameters.push(argument));
+        for &argument in self.arguments {
+            parameters.push(argument);
+        }
         parameters
     }
 
@@ -52,7 +54,8 @@ fn parse(parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
         tokens.into_iter().try_for_each(|token| parser.expect(token))?;
         parser.list("[", "]", OpParser::attr)
     };
-    let (modifiers, arguments) = (list(["<", "modifiers", "="])?, list([",", "arguments", "="])?);
+    let modifiers = list(["<", "modifiers", "="])?;
+    let arguments = list([",", "arguments", "="])?;
     let mut guard = None;
     if parser.eat(",") {
         ["guard", "="].into_iter().try_for_each(|token| parser.expect(token))?;

@@ -119,7 +119,9 @@ fn print_signature(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op, parameter: impl
 /// function = symbol signature body?, where parameter = value? string ":" storage location?
 pub(super) fn parse_function(parser: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
     parse_symbol(parser, state)?;
-    let (position, mut names, mut arguments) = (parser.position(), Vec::new(), Vec::new());
+    let position = parser.position();
+    let mut names = Vec::new();
+    let mut arguments = Vec::new();
     parse_signature(parser, state, |parser| {
         let value = (parser.next() == Next::Value).then(|| parser.operand()).transpose()?;
         names.push(parser.string()?.into());
@@ -142,13 +144,18 @@ pub(super) fn parse_function(parser: &mut OpParser<'_>, state: &mut OpState) -> 
 }
 
 pub(super) fn print_function(printer: &mut OpPrinter<'_>, ir: &Ir, op: Op) {
-    let (region, names) = (op.region(ir, 0), parameter_names(ir, op));
+    let region = op.region(ir, 0);
+    let names = parameter_names(ir, op);
     print_symbol(printer, ir, op);
     print_signature(printer, ir, op, |printer, index, storage| {
         let argument = region.arguments(ir).get(index).copied();
-        argument.into_iter().for_each(|argument| _ = printer.value(argument).text(" "));
+        if let Some(argument) = argument {
+            printer.value(argument).text(" ");
+        }
         printer.attr(names[index]).text(": ").text(storage);
-        argument.into_iter().for_each(|argument| _ = printer.argument_location(argument));
+        if let Some(argument) = argument {
+            printer.argument_location(argument);
+        }
     });
     if !region.is_empty(ir) {
         print_body(printer, ir, region);

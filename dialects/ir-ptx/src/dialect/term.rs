@@ -218,7 +218,11 @@ impl Term<'_> {
                 visit(first);
                 visit(second);
             }
-            Self::Vector(items) | Self::Address(items) | Self::List(items) => items.iter().copied().for_each(visit),
+            Self::Vector(items) | Self::Address(items) | Self::List(items) => {
+                for &item in items {
+                    visit(item);
+                }
+            }
             _ => {}
         }
     }

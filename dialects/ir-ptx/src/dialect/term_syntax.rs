@@ -151,7 +151,9 @@ impl TermParser {
             _ if parser.eat("generic") => Term::Generic(self.enclosed(parser, "(", ")")?).attr(),
             _ if parser.eat("local") => {
                 parser.expect("(")?;
-                let (function, (), name) = (parser.symbol_name()?, parser.expect(",")?, parser.string()?);
+                let function = parser.symbol_name()?;
+                let () = parser.expect(",")?;
+                let name = parser.string()?;
                 parser.expect(")")?;
                 Term::Local(function, &name.text()).attr()
             }

@@ -52,7 +52,8 @@ fn directives(ir: &Ir, op: Op, allows_tuning: bool) -> Verdict {
     let listed = op.property(ir, "directives").and_then(Attr::as_array).unwrap_or_default();
     ensure!(directives_of(ir, op).count() == listed.len(), "has a directive that PTX does not have");
     for (directive, arguments) in directives_of(ir, op) {
-        let (name, counts) = (directive.name, &directive.counts);
+        let name = directive.name;
+        let counts = &directive.counts;
         ensure!(allows_tuning || directive.is_attribute, "cannot have `.{name}`, which is for functions");
         ensure!(
             counts.contains(&arguments.len()),
@@ -115,7 +116,8 @@ pub(super) fn declaration(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub(super) fn local(ir: &Ir, op: Op) -> Verdict {
-    let (ty, results) = (op.property(ir, "type").and_then(Attr::as_type), op.results(ir));
+    let ty = op.property(ir, "type").and_then(Attr::as_type);
+    let results = op.results(ir);
     let is_register = ty.and_then(Storage::of).is_some_and(|storage| storage.space == Space::REG);
     ensure!(is_register == op.is::<Reg>(ir), "has the wrong state space: registers are declared by `ptx.reg`");
     ensure!(results.iter().all(|result| Some(result.ty(ir)) == ty), "must have results of its `type`");

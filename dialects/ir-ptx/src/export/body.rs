@@ -17,7 +17,8 @@ use crate::number::Number;
 
 /// Writes a function that has a body: again with other names, if some turn out to hide others.
 pub(super) fn write_function(exporter: &mut Exporter<'_>, function: Op) -> Verdict {
-    let (ir, start) = (exporter.ir, exporter.text.out.len());
+    let ir = exporter.ir;
+    let start = exporter.text.out.len();
     let mut renaming = Renaming::These(FxHashSet::default());
     for attempt in 1..=3 {
         let mut writer = Writer {
@@ -80,11 +81,15 @@ impl Speller for Writer<'_, '_> {
             self.has_stray_value = true;
             return;
         };
-        let (text, naming) = (&mut self.exporter.text, &mut self.naming);
+        let text = &mut self.exporter.text;
+        let naming = &mut self.naming;
         let is_plain = naming.new_names.is_empty() && !naming.names.has_hidden();
-        let (start, owner) = (text.out.len(), (!is_plain).then(|| Owner::of(self.ir, value)));
+        let start = text.out.len();
+        let owner = (!is_plain).then(|| Owner::of(self.ir, value));
         text.text(owner.and_then(|owner| naming.new_names.get(&owner)).unwrap_or(&name.stem));
-        name.member.into_iter().for_each(|member| text.int(member));
+        if let Some(member) = name.member {
+            text.int(member);
+        }
         if naming.names.has_hidden() {
             naming.check_use(&text.out[start..], owner);
         }
@@ -135,7 +140,8 @@ impl Writer<'_, '_> {
     }
 
     fn function(&mut self, function: Op) -> Verdict {
-        let (ir, region) = (self.ir, function.region(self.ir, 0));
+        let ir = self.ir;
+        let region = function.region(self.ir, 0);
         let needed = function.symbol_name(ir).and_then(|name| self.exporter.debug_names.get(&name)).cloned();
         self.missing_names.extend(needed.iter().flatten());
         let parameters = parameter_texts(ir, function).into_iter().zip(region.arguments(ir));
@@ -192,7 +198,8 @@ impl Writer<'_, '_> {
     }
 
     fn region(&mut self, region: Region) -> Verdict {
-        let (ir, outer) = (self.ir, self.naming.names.open_scope());
+        let ir = self.ir;
+        let outer = self.naming.names.open_scope();
         self.depth += 1;
         for block in region.blocks(ir).skip(1) {
             let label = match self.leading_label(block) {
@@ -206,11 +213,17 @@ impl Writer<'_, '_> {
             |block: Block| block.next(ir).is_some() && block.last_op(ir).is_some_and(|op| op.is::<End>(ir));
         let end_label = region.blocks(ir).any(ends_early).then(|| self.declare(Naming::LABEL, None, Owner::Nobody));
         for block in region.blocks(ir) {
-            self.labels.get(&block).copied().into_iter().for_each(|label| self.label(label));
+            if let Some(label) = self.labels.get(&block).copied() {
+                self.label(label);
+            }
             block.ops(ir).skip(self.leading_label(block).iter().len()).try_for_each(|op| self.op(op))?;
-            end_label.filter(|_| ends_early(block)).into_iter().for_each(|label| self.jump(label));
+            if let Some(label) = end_label.filter(|_| ends_early(block)) {
+                self.jump(label);
+            }
         }
-        end_label.into_iter().for_each(|label| self.label(label));
+        if let Some(label) = end_label {
+            self.label(label);
+        }
         self.depth -= 1;
         self.naming.names.close_scope(outer);
         Ok(())
@@ -283,8 +296,10 @@ impl Writer<'_, '_> {
 
     #[inline]
     fn instruction(&mut self, instruction: Instruction) {
-        let (ir, Instruction { op, opcode }) = (self.ir, instruction);
-        let (arguments, (targets, next)) = (instruction.arguments(ir), instruction.successors(ir));
+        let ir = self.ir;
+        let Instruction { op, opcode } = instruction;
+        let arguments = instruction.arguments(ir);
+        let (targets, next) = instruction.successors(ir);
         let target = match opcode.flow {
             Flow::Branches if arguments.is_empty() => targets.first().map(|&target| self.label_of(target)),
             Flow::Branches => self.branch_targets(instruction),
@@ -292,7 +307,9 @@ impl Writer<'_, '_> {
         };
         self.values = op.operands(ir);
         self.text(self.indent());
-        instruction.guard(ir).into_iter().for_each(|guard| self.between("@", &[guard], " "));
+        if let Some(guard) = instruction.guard(ir) {
+            self.between("@", &[guard], " ");
+        }
         let out = &mut self.exporter.text.out;
         out.push_str(if opcode.is_known() { opcode.name } else { instruction.extra_name(ir).unwrap_or_default() });
         for modifier in instruction.modifiers(ir) {
@@ -304,13 +321,16 @@ impl Writer<'_, '_> {
         }
         self.exporter.text.out.extend(target.into_iter().flat_map(|target| [" ", target]));
         self.text(";\n");
-        next.into_iter().for_each(|next| self.go_on(op, next));
+        if let Some(next) = next {
+            self.go_on(op, next);
+        }
     }
 
     /// Declares the list of an indirect branch's targets, if it takes one, and gives the list's name.
     fn branch_targets(&mut self, branch: Instruction) -> Option<&'static str> {
         let name = branch.extra_name(self.ir).or((branch.opcode.name != "bra").then_some("$targets"))?;
-        let (indent, name) = (self.indent(), self.declare(name, None, Owner::Op(branch.op)));
+        let indent = self.indent();
+        let name = self.declare(name, None, Owner::Op(branch.op));
         let labels: Vec<&str> = branch.successors(self.ir).0.iter().map(|&target| self.label_of(target)).collect();
         self.exporter.text.out.extend([indent, name, ": .branchtargets ", &labels.join(", "), ";\n"]);
         Some(name)

@@ -132,13 +132,15 @@ pub(super) fn parameter_texts(ir: &Ir, function: Op) -> Vec<&'static str> {
 
 impl Exporter<'_> {
     pub(super) fn global(&mut self, op: Op) {
-        let (name, linkage) = (text_of(self.ir, op, "sym_name"), text_of(self.ir, op, "linkage"));
+        let name = text_of(self.ir, op, "sym_name");
+        let linkage = text_of(self.ir, op, "linkage");
         self.text.variable(self.ir, op, name.unwrap_or_default(), linkage, Extent::Whole);
     }
 
     /// Writes all of a function that comes before its body.
     pub(super) fn function_head(&mut self, op: Op, names: &[&str], linkage: Option<&str>, extent: Extent) {
-        let (ir, style) = (self.ir, SignatureStyle { extent, allows_empty_list: self.allows_empty_list });
+        let ir = self.ir;
+        let style = SignatureStyle { extent, allows_empty_list: self.allows_empty_list };
         self.text.text("\n");
         self.text.linkage(linkage);
         self.text.text(if op.is::<Entry>(ir) { ".entry " } else { ".func " });

@@ -54,7 +54,8 @@ fn check_dwarf(ir: &Ir, dwarf: Dwarf) -> Verdict {
 impl Exporter<'_> {
     /// Writes `op` if it is a line that only a module can have.
     pub(super) fn header(&mut self, op: Op) -> bool {
-        let (ir, text) = (self.ir, &mut self.text);
+        let ir = self.ir;
+        let text = &mut self.text;
         if let Some(version) = op.cast::<Version>(ir) {
             text.text(".version ");
             text.ints(version.number(ir), ".");
@@ -72,7 +73,8 @@ impl Exporter<'_> {
 
     /// Writes `op` if it is a line that a function can have too.
     pub(super) fn directive(&mut self, op: Op, indent: &str) -> Result<bool, Diagnostic> {
-        let (ir, text) = (self.ir, &mut self.text);
+        let ir = self.ir;
+        let text = &mut self.text;
         if let Some(loc) = op.cast::<Loc>(ir) {
             self.loc(loc, indent);
         } else if let Some(pragma) = op.cast::<Pragma>(ir) {
@@ -113,7 +115,8 @@ impl Exporter<'_> {
     }
 
     fn loc(&mut self, loc: Loc, indent: &str) {
-        let (ir, text) = (self.ir, &mut self.text);
+        let ir = self.ir;
+        let text = &mut self.text;
         // The place of inlining must have been named, and a pass may have erased the `.loc` that did.
         if let Some(caller) = loc.inlined_at(ir).filter(|&caller| self.positions.insert(caller)) {
             text.out.extend([indent, ".loc "]);
@@ -126,7 +129,9 @@ impl Exporter<'_> {
         if let Some(name) = loc.function_name(ir).and_then(word_of) {
             text.text(", function_name ");
             text.fixed_name(name);
-            loc.name_offset(ir).into_iter().for_each(|offset| text.between("+", &[offset], ""));
+            if let Some(offset) = loc.name_offset(ir) {
+                text.between("+", &[offset], "");
+            }
         }
         if let Some(caller) = loc.inlined_at(ir) {
             text.text(", inlined_at ");
@@ -142,7 +147,9 @@ impl Exporter<'_> {
         for op in section.body(ir).ops(ir) {
             if let Some(data) = op.cast::<Data>(ir) {
                 let start = format!(".{} ", data.width(ir).as_str().unwrap_or_default());
-                items(data.values(ir)).iter().for_each(|&value| self.text.between(&start, &[value], "\n"));
+                for &value in items(data.values(ir)) {
+                    self.text.between(&start, &[value], "\n");
+                }
             } else if !(op.is::<Label>(ir) && self.header(op)) {
                 return Err(misplaced(ir, op));
             }

@@ -38,14 +38,20 @@ struct Builder<'a> {
 pub(super) fn build(ir: &mut Ir, entry: Block, body: &mut Body<'_>) {
     let Body { statements, declarations, labels, operands, slot_count, addressed_labels, .. } = body;
     let mut is_joined = labels.scopes_left();
-    is_joined.iter_mut().for_each(|is_joined| *is_joined |= !addressed_labels.is_empty());
+    for is_joined in &mut is_joined {
+        *is_joined |= !addressed_labels.is_empty();
+    }
     let mut values = vec![None; *slot_count as usize];
     for (parameter, &argument) in declarations.iter().zip(entry.arguments(ir)) {
-        parameter.slots.iter().for_each(|&(_, slot)| values[slot as usize] = Some(argument));
+        for &(_, slot) in &parameter.slots {
+            values[slot as usize] = Some(argument);
+        }
     }
     let region = entry.region(ir).expect("the block is in its function");
     let mut builder = Builder { ir, frame: Frame { region, entry, current: Some(entry) }, operands, values };
-    let (mut outer_frames, mut branches, mut blocks) = (Vec::new(), Vec::new(), vec![entry; labels.all.len()]);
+    let mut outer_frames = Vec::new();
+    let mut branches = Vec::new();
+    let mut blocks = vec![entry; labels.all.len()];
     for statement in statements.drain(..) {
         match statement {
             Statement::Instruction(instruction) if instruction.flow == Flow::Continues => {
@@ -73,7 +79,9 @@ pub(super) fn build(ir: &mut Ir, entry: Block, body: &mut Body<'_>) {
                 if builder.frame.current.is_some() {
                     builder.append(End::at(location));
                 }
-                outer_frames.pop().into_iter().for_each(|outer| builder.frame = outer);
+                if let Some(outer) = outer_frames.pop() {
+                    builder.frame = outer;
+                }
             }
             Statement::Open(..) | Statement::Close(..) => {}
         }

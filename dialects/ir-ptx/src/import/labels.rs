@@ -71,7 +71,8 @@ impl<'s> Labels<'s> {
     /// # Errors
     /// Where the scope has defined it before.
     pub fn define(&mut self, name: &'s str, start: u32) -> Result<usize, u32> {
-        let (scope, label) = (self.current.unwrap_or(0), self.all.len());
+        let scope = self.current.unwrap_or(0);
+        let label = self.all.len();
         match self.defined.entry((scope, name)) {
             Entry::Occupied(earlier) => return Err(self.all[*earlier.get()].start),
             Entry::Vacant(entry) => entry.insert(label),
@@ -90,7 +91,9 @@ impl<'s> Labels<'s> {
     pub fn scopes_left(&self) -> Vec<bool> {
         let mut reaches: Vec<usize> = self.scopes.iter().map(|scope| scope.reach).collect();
         for (index, scope) in self.scopes.iter().enumerate().rev() {
-            scope.parent.into_iter().for_each(|parent| reaches[parent] = reaches[parent].min(reaches[index]));
+            if let Some(parent) = scope.parent {
+                reaches[parent] = reaches[parent].min(reaches[index]);
+            }
         }
         self.scopes.iter().zip(reaches).map(|(scope, reach)| reach < scope.depth).collect()
     }

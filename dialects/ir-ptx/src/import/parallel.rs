@@ -99,9 +99,11 @@ pub(super) fn skip_body<'s>(
     let offset = input.upcoming().start;
     let length = braced_length(&input.state().text().as_bytes()[offset as usize..]).ok_or_else(|| give_up(input))?;
     input.jump_to(offset as usize + length);
-    let (next, reader) = (input.upcoming().start, input.state());
+    let next = input.upcoming().start;
+    let reader = input.state();
     super::spend(reader, length, offset)?;
-    let (start, state) = (reader.bookmark(offset), &mut **reader);
+    let start = reader.bookmark(offset);
+    let state = &mut **reader;
     if let Bodies::Skipped { bodies, group_bytes } = &mut state.bodies {
         bodies.insert(function, SkippedBody { entry, parameters, version: state.version, start, length, next });
         *group_bytes += length;
@@ -115,7 +117,8 @@ pub(super) fn skip_body<'s>(
 
 /// From the `{` that `bytes` start with to its `}`, without regard to strings.
 fn braced_length(bytes: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (0, 0usize);
+    let mut at = 0;
+    let mut depth = 0usize;
     loop {
         at += memchr::memchr3(b'{', b'}', b'/', &bytes[at..])?;
         match bytes[at..] {

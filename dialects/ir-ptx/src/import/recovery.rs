@@ -9,8 +9,10 @@ pub(super) fn skip_statement(input: &mut Input<'_, '_>, first: Token) -> Parsed<
     if input.at(T::End) || input.state().has_given_up() {
         return Err(Stop);
     }
-    let (failed_at, text) = (input.upcoming().start, input.state().text());
-    let (mut token, mut depth) = (first, 0usize);
+    let failed_at = input.upcoming().start;
+    let text = input.state().text();
+    let mut token = first;
+    let mut depth = 0usize;
     let resume = loop {
         let is_past = token.start >= failed_at;
         match token.kind {

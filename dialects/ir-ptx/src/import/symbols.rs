@@ -59,7 +59,8 @@ pub(super) fn declare<'s>(
         |location, linkage| Forward::at(location).with("name", Attr::string(name)).with_optional("linkage", linkage);
     if let Some(&Symbol { op: earlier, .. }) = reader.symbols.get(name) {
         let ir = &*reader.ir;
-        let (place, linkage) = (earlier.location(ir), earlier.property(ir, "linkage"));
+        let place = earlier.location(ir);
+        let linkage = earlier.property(ir, "linkage");
         let was_defined = match earlier.regions(ir) {
             [body] => !body.is_empty(ir),
             _ => linkage.and_then(word_of) != Some("extern"),

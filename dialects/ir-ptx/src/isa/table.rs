@@ -84,7 +84,9 @@ pub(super) fn read(text: &'static str) -> Table {
 fn slot(text: &'static str, sets: &Sets) -> Slot {
     fn expand(word: &'static str, sets: &Sets, choices: &mut Vec<&'static str>) {
         if word.starts_with('$') {
-            sets[word].iter().for_each(|member| expand(member, sets, choices));
+            for member in &sets[word] {
+                expand(member, sets, choices);
+            }
         } else {
             choices.push(word);
         }
@@ -93,7 +95,9 @@ fn slot(text: &'static str, sets: &Sets) -> Slot {
     let text = optional.unwrap_or(text);
     let (letter, words) = text.split_once('=').map_or((None, text), |(letter, words)| (letter.bytes().next(), words));
     let mut choices = Vec::new();
-    words.split('|').for_each(|word| expand(word, sets, &mut choices));
+    for word in words.split('|') {
+        expand(word, sets, &mut choices);
+    }
     Slot { choices, is_required: optional.is_none(), letter }
 }
 
@@ -126,7 +130,8 @@ fn operand(text: &str) -> OperandRule {
 }
 
 fn size(text: &str) -> Size {
-    let (may_be_wider, text) = (text.ends_with('+'), text.trim_end_matches('+'));
+    let may_be_wider = text.ends_with('+');
+    let text = text.trim_end_matches('+');
     let letter = text.bytes().find(u8::is_ascii_uppercase);
     let bits = match text.trim_end_matches(|last: char| last.is_ascii_uppercase()) {
         "*" => return Size::ANY,

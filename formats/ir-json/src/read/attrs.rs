@@ -187,7 +187,8 @@ impl Reader<'_> {
                 Attr::dense_from_bytes(ty, &hex.0).ok_or_else(|| mismatch(ty))?
             }
             AttrEntry::DenseStrings { r#type, values } => {
-                let (ty, mut values) = (self.ty(r#type)?, values.iter().map(Text::name).collect::<Vec<_>>());
+                let ty = self.ty(r#type)?;
+                let mut values = values.iter().map(Text::name).collect::<Vec<_>>();
                 let holds_strings =
                     ty.has_static_shape() && ty.element().is_some_and(|element| Dense::element_size(element).is_none());
                 if !holds_strings || values.len() != 1 && ty.element_count() != i64::try_from(values.len()).ok() {
@@ -199,7 +200,9 @@ impl Reader<'_> {
                 Attr::new(AttrKind::DenseStrings { ty, values: &values })
             }
             AttrEntry::Sparse { r#type, indices, values } => {
-                let (ty, indices, values) = (self.ty(r#type)?, self.attr(indices)?, self.attr(values)?);
+                let ty = self.ty(r#type)?;
+                let indices = self.attr(indices)?;
+                let values = self.attr(values)?;
                 self.sparse(ty, indices, values)?
             }
             AttrEntry::DenseResource { r#type, key } => {

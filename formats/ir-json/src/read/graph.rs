@@ -70,7 +70,9 @@ pub(super) fn read<'a>(
         return Err(Diagnostic::error("`ops` is empty, but its first entry must be the top-level op")
             .at(reader.source.locate(0)));
     }
-    let (ops, blocks, values) = (Table::new("ops", ops), Table::new("blocks", blocks), Table::new("values", values));
+    let ops = Table::new("ops", ops);
+    let blocks = Table::new("blocks", blocks);
+    let values = Table::new("values", values);
     let mut builder = Builder {
         ir: Ir::new(reader.context),
         reader,
@@ -136,10 +138,8 @@ impl Builder<'_, '_> {
         ensure!(!name.is_empty() && !name.contains(&0), "an op's name cannot be empty or hold a zero byte");
         ensure!(id > 0 || entry.operands.is_empty(), "the top-level op cannot have operands");
         let mut state = OpState::new(self.reader.context.op_name(name), self.reader.location(entry.location)?);
-        let (properties, opaque) = (
-            self.reader.entries(&entry.properties)?,
-            entry.opaque_properties.map(|id| self.reader.attr(id)).transpose()?,
-        );
+        let properties = self.reader.entries(&entry.properties)?;
+        let opaque = entry.opaque_properties.map(|id| self.reader.attr(id)).transpose()?;
         ensure!(
             opaque.is_none() || properties.is_empty(),
             "an op cannot have both `properties` and `opaque_properties`"
@@ -197,9 +197,11 @@ impl Builder<'_, '_> {
         self.depth += 1;
         // Text may have one more level: the module that is put around it.
         ensure!(self.depth <= MAX_NESTING + 1, "this is nested more than {MAX_NESTING} levels deep");
-        let (region, mut blocks) = (self.ir.create_region(), Vec::new());
+        let region = self.ir.create_region();
+        let mut blocks = Vec::new();
         for &id in ids {
-            let (raw, block) = (claim(&mut self.blocks, id)?, self.ir.append_block(region));
+            let raw = claim(&mut self.blocks, id)?;
+            let block = self.ir.append_block(region);
             self.blocks.slots[id as usize] = Slot::Done(block);
             blocks.push((id, raw, block));
         }

@@ -62,7 +62,8 @@ impl<'a, T: Copy> Table<'a, T> {
     }
 
     fn get(&self, id: Id) -> Read<(&'a RawValue, Slot<T>)> {
-        let (name, count) = (self.name, self.entries.len());
+        let name = self.name;
+        let count = self.entries.len();
         let missing = || {
             Diagnostic::error(format!(
                 "this refers to `{name}[{id}]`, but `{name}` has {}",
@@ -115,7 +116,8 @@ impl<'a> Reader<'a> {
         id: Id,
         make: fn(&mut Self, &RawValue) -> Read<(T, Summary)>,
     ) -> Read<T> {
-        let (name, (raw, slot)) = (table(self).name, table(self).get(id)?);
+        let name = table(self).name;
+        let (raw, slot) = table(self).get(id)?;
         let too_deep = || Diagnostic::error(format!("this is nested more than {MAX_NESTING} levels deep"));
         let made = match slot {
             Slot::Done(made) => return Ok(made),
@@ -200,11 +202,9 @@ pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
     check_header(source, &header)?;
     let tables = tables.map_err(malformed)?;
     serde_json::from_str::<keys::UniqueKeys>(source.text()).map_err(malformed)?;
-    let (types, attrs, locations) = (
-        Table::new("types", tables.types),
-        Table::new("attributes", tables.attributes),
-        Table::new("locations", tables.locations),
-    );
+    let types = Table::new("types", tables.types);
+    let attrs = Table::new("attributes", tables.attributes);
+    let locations = Table::new("locations", tables.locations);
     let mut reader = Reader { context, source, types, attrs, locations, depth: 0 };
     let mut ir = graph::read(&mut reader, tables.ops, tables.blocks, tables.values)?;
     if tables.excerpt {

@@ -72,8 +72,8 @@ impl Reader<'_> {
 
     /// The grammar knows what a container may hold, so it is asked, with aliases for the parts.
     fn container(&mut self, keyword: &str, shape: &str, element: Id, attrs: [Option<Id>; 2]) -> Read<Type> {
-        let (mut text, mut aliases) =
-            (format!("{keyword}<{shape}!element"), vec![("!element", self.ty(element)?.into())]);
+        let mut text = format!("{keyword}<{shape}!element");
+        let mut aliases = vec![("!element", self.ty(element)?.into())];
         for (name, id) in ["#first", "#second"].into_iter().zip(attrs).filter_map(|(name, id)| Some((name, id?))) {
             aliases.push((name, self.attr(id)?.into()));
             text.extend([", ", name]);

@@ -65,7 +65,9 @@ fn postfix(expr: AffineExpr) -> Postfix {
             AffineKind::Symbol(position) => Number::Digits(format!("s{position}")),
             AffineKind::Constant(value) => Number::of_i64(value),
             AffineKind::Binary(op, lhs, rhs) => {
-                [lhs, rhs].into_iter().for_each(|operand| append(operand, tokens));
+                for operand in [lhs, rhs] {
+                    append(operand, tokens);
+                }
                 Number::Digits(OPERATORS.iter().find(|entry| entry.1 == op).expect("all operators are listed").0.into())
             }
         };
@@ -94,7 +96,9 @@ impl Items {
 
     /// The lines of each table. An entry may add to any of them.
     pub fn finish(mut self) -> serde_json::Result<[(&'static str, Vec<String>); 3]> {
-        let (mut types, mut attrs, mut locations) = (Vec::new(), Vec::new(), Vec::new());
+        let mut types = Vec::new();
+        let mut attrs = Vec::new();
+        let mut locations = Vec::new();
         loop {
             if let Some(&ty) = self.types.list.get(types.len()) {
                 let mut line = serde_json::to_string(&self.ty(ty))?;
@@ -113,8 +117,8 @@ impl Items {
     }
 
     fn dialect_item(&mut self, item: Item) -> DialectEntry {
-        let (mut text, mut mentions) =
-            (String::new(), Mentions { attrs: &mut self.attrs, aliases: RefCell::default(), distinct: Vec::new() });
+        let mut text = String::new();
+        let mut mentions = Mentions { attrs: &mut self.attrs, aliases: RefCell::default(), distinct: Vec::new() };
         let mut writer = Writer::new(&mut text, &mut mentions, ElementLimits::default());
         match item {
             Item::Type(ty) => writer.ty(ty),

@@ -83,7 +83,8 @@ impl Evaluator {
 
     /// Adds `NAME` and the template arguments to `template` and to the innermost scope.
     pub(super) fn declare_parameters(&mut self, template: RecordId, parameters: &[Declaration<'_>]) -> Fallible {
-        let (written, name) = (self.store.name("NAME"), self.qualified(template, "NAME"));
+        let written = self.store.name("NAME");
+        let name = self.qualified(template, "NAME");
         self.add_variable(written, name, Ty::STRING);
         for declaration in parameters {
             let written = self.declared_name(declaration.name)?;
@@ -112,7 +113,8 @@ impl Evaluator {
     pub(super) fn arguments(&mut self, template: RecordId, reference: &Reference<'_>) -> Fallible<Terms> {
         let Word { text: template_name, at: template_at } = reference.name;
         let mut is_given = SmallVec::<[bool; 16]>::from_elem(false, self.store[template].parameters.len());
-        let (mut arguments, mut follows_named) = (Terms::new(), false);
+        let mut arguments = Terms::new();
+        let mut follows_named = false;
         for (index, argument) in reference.arguments.iter().enumerate() {
             let at = argument.value.at;
             let position = match &argument.name {
@@ -164,7 +166,8 @@ impl Evaluator {
         record: Option<RecordId>,
     ) -> Substitution {
         self.store.budget.spend(self.store[template].parameters.len());
-        let (data, mut with) = (&self.store[template], Substitution::new(record));
+        let data = &self.store[template];
+        let mut with = Substitution::new(record);
         let is_positional = |argument: &&Term| !matches!(self.store.head(**argument), Head::NamedArgument(_));
         for (position, parameter) in data.parameters.iter().enumerate() {
             with.bind(parameter.name, *arguments.get(position).filter(is_positional).unwrap_or(&parameter.value));

@@ -136,7 +136,8 @@ impl Evaluator {
 
     fn add_to_defsets(&mut self, record: RecordId) -> Fallible {
         for position in 0..self.defsets.len() {
-            let (def, Defset { element, at, .. }) = (self.store.def_term(record), &self.defsets[position]);
+            let def = self.store.def_term(record);
+            let Defset { element, at, .. } = &self.defsets[position];
             if !self.store.is_subtype(self.store.ty(def), *element) {
                 let message =
                     format!("{} cannot join a defset of `{}`", self.describe(def), self.store.show_type(*element));

@@ -93,7 +93,8 @@ impl Evaluator {
 
     #[cold]
     pub(super) fn misfit(&self, field: &Field, value: Term) -> Fault {
-        let (name, ty) = (self.store.text(field.name), self.store.show_type(field.ty));
+        let name = self.store.text(field.name);
+        let ty = self.store.show_type(field.ty);
         Fault::error(format!("`{name}` is of type `{ty}`, and cannot take {}", self.describe(value)))
     }
 
@@ -111,7 +112,8 @@ impl Evaluator {
     fn field_position(&self, record: RecordId, name: Name) -> Fallible<usize> {
         let fields = &self.store[record].fields;
         fields.position(name).ok_or_else(|| {
-            let (written, known) = (self.store.text(name), fields.iter().map(|field| self.store.text(field.name)));
+            let written = self.store.text(name);
+            let known = fields.iter().map(|field| self.store.text(field.name));
             let fault = Fault::error(format!("`{}` has no field `{written}`", self.label(record)));
             fault.suggesting(written, known)
         })
@@ -119,7 +121,8 @@ impl Evaluator {
 
     /// Reads a `let`. In the body of a `record`, the field's type is known.
     pub(super) fn assignment(&mut self, assignment: &Assignment<'_>, record: Option<RecordId>) -> Fallible<Override> {
-        let (name, at) = (self.store.name(assignment.name.text), assignment.name.at);
+        let name = self.store.name(assignment.name.text);
+        let at = assignment.name.at;
         let positions = self.bit_positions(&assignment.bits)?;
         let expected = match record {
             Some(_) if !positions.is_empty() => Some(self.store.bits_type(positions.len())),

@@ -95,7 +95,8 @@ impl Evaluator {
         parents: &[Reference<'_>],
         body: &[Statement<'_>],
     ) -> Fallible {
-        let (name, multiclass) = (self.store.name(word.text), self.new_template(RecordKind::Multiclass, word));
+        let name = self.store.name(word.text);
+        let multiclass = self.new_template(RecordKind::Multiclass, word);
         if let Some(earlier) = self.multiclasses.insert(name, multiclass) {
             let fault = Fault::error(format!("there already is a multiclass `{}`", word.text)).or_at(word.at);
             return Err(fault.with_note(self.store[earlier].places[0], "it is defined here"));
@@ -105,7 +106,8 @@ impl Evaluator {
             this.record = Some(multiclass);
             this.declare_parameters(multiclass, parameters)?;
             for parent in parents {
-                let (name, mut entries) = (this.own_name(multiclass), Vec::new());
+                let name = this.own_name(multiclass);
+                let mut entries = Vec::new();
                 this.expand(parent, name, &mut entries)?;
                 this.extend_multiclass(entries);
             }
@@ -174,7 +176,9 @@ impl Evaluator {
     fn repeat(&mut self, variable: Option<(Name, Ty)>, list: Term, body: &[Statement<'_>], at: Offset) -> Fallible {
         self.loop_bodies.push(Vec::new());
         self.scoped(|this| {
-            variable.into_iter().for_each(|(name, ty)| this.add_variable(name, name, ty));
+            if let Some((name, ty)) = variable {
+                this.add_variable(name, name, ty);
+            }
             this.block(body)
         })?;
         let body = self.loop_bodies.pop().unwrap_or_default();
@@ -183,7 +187,8 @@ impl Evaluator {
 
     fn if_then(&mut self, expr: &Expr<'_>, then: &[Statement<'_>], otherwise: Option<&[Statement<'_>]>) -> Fallible {
         let condition = self.value(expr, None)?;
-        let (once, never) = (self.store.list(Ty::BIT, &[Term::bit(true)]), self.store.list(Ty::BIT, &[]));
+        let once = self.store.list(Ty::BIT, &[Term::bit(true)]);
+        let never = self.store.list(Ty::BIT, &[]);
         for (body, operands) in [(Some(then), [condition, once, never]), (otherwise, [condition, never, once])] {
             let Some(body) = body else { continue };
             let choice = Operator::If.head(Ty::UNSET, None);

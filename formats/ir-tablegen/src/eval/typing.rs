@@ -241,12 +241,15 @@ impl Evaluator {
     fn reduction(&mut self, exprs: &[Expr<'_>]) -> Fallible<(Terms, Ty)> {
         let start = self.operand(Operator::Foldl, &exprs[0], TYPED, None)?;
         let list = self.operand(Operator::Foldl, &exprs[1], LIST, None)?;
-        let (ty, element) = (self.store.ty(start), self.store.element_type(self.store.ty(list)).unwrap_or(Ty::UNSET));
+        let ty = self.store.ty(start);
+        let element = self.store.element_type(self.store.ty(list)).unwrap_or(Ty::UNSET);
         self.scoped(|this| {
-            let (accumulator, variable) = (this.bind_variable(&exprs[2], ty)?, this.bind_variable(&exprs[3], element)?);
+            let accumulator = this.bind_variable(&exprs[2], ty)?;
+            let variable = this.bind_variable(&exprs[3], element)?;
             let body = this.value(&exprs[4], None)?;
             if this.store.ty(body) != ty {
-                let (wanted, found) = (this.store.show_type(ty), this.describe(body));
+                let wanted = this.store.show_type(ty);
+                let found = this.describe(body);
                 fail!(exprs[4].at => "`!foldl` starts with a `{wanted}` and each step must give one, found {found}");
             }
             Ok((Terms::from_slice(&[start, list, accumulator, variable, body]), ty))

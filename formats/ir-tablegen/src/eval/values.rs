@@ -86,7 +86,8 @@ impl Evaluator {
         if let (Some(expected), None) = (expected, wanted) {
             fail!("expected a value of type `{}`, found a list", self.store.show_type(expected));
         }
-        let (mut elements, mut shared) = (Terms::new(), None);
+        let mut elements = Terms::new();
+        let mut shared = None;
         for expr in exprs {
             let element = self.value(expr, wanted)?;
             shared = self.widen(shared, element).or_at(expr.at)?;

@@ -35,7 +35,8 @@ impl<'r> Session<'r> {
             .into_iter()
             .find(|entry| record.is_a(entry.0));
         let base = if arity.is_some() { record.link("baseType").unwrap_or(record) } else { record };
-        let (summary, predicate) = (base.summary(), self.predicate(base, namespace));
+        let summary = base.summary();
+        let predicate = self.predicate(base, namespace);
         let gap = predicates::gap(&predicate, summary);
         let mut constraint = TypeConstraint::new(summary, keep(move |ty: Type| predicate.allows(None, &[ty.into()])));
         if let Some(ty) = self.buildable_type(base, namespace) {
@@ -92,7 +93,8 @@ impl<'r> Session<'r> {
         if let Some(&known) = self.attr_constraints.get(&(record, namespace)) {
             return known;
         }
-        let (summary, syntax) = (record.summary(), self.attr_syntax(record, namespace));
+        let summary = record.summary();
+        let syntax = self.attr_syntax(record, namespace);
         let predicate = self.predicate(record, namespace);
         let mut gap = predicates::gap(&predicate, summary);
         let test = keep(move |attr: Attr| predicate.allows(None, &[attr.into()]));

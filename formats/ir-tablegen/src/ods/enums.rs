@@ -46,9 +46,12 @@ impl<'r> Session<'r> {
         }
         let spelled: Vec<_> =
             cases.iter().map(|&case| (keep_str(case.text("str").unwrap_or_default()), value(case))).collect();
-        let (name, spelled) = (keep_str(record.text("className").unwrap_or(record.name())), &*spelled.leak());
+        let name = keep_str(record.text("className").unwrap_or(record.name()));
+        let spelled = &*spelled.leak();
         let def = || separator.into_iter().fold(EnumDef::new(name, spelled), EnumDef::flags);
-        let (bare, quoted, storage) = (keep(def()), keep(def().quoted()), Type::integer(width));
+        let bare = keep(def());
+        let quoted = keep(def().quoted());
+        let storage = Type::integer(width);
         let enumeration = Enum { bare, quoted, storage, is_quoted_in_fields: record.flag("printBitEnumQuoted") };
 
         let symbols = cases.iter().map(|&case| (case.text("symbol").unwrap_or_default().into(), value(case)));

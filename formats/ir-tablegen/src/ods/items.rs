@@ -146,7 +146,8 @@ impl<'r> Session<'r> {
             return Err("a parameter's syntax is written in C++".into());
         }
         let whole = value.as_str().or(field("cppType")).or(field("storageType")).unwrap_or_default().trim();
-        let (list, optional) = (unwrapped(whole, &["ArrayRef", "SmallVector"]), unwrapped(whole, &["optional"]));
+        let list = unwrapped(whole, &["ArrayRef", "SmallVector"]);
+        let optional = unwrapped(whole, &["optional"]);
         let cpp_type = list.or(optional).unwrap_or(whole);
         let mut constraint = self
             .constraint_of_class(cpp_type, namespace, field("parser").is_some(), is_qualified)

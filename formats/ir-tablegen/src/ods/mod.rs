@@ -129,8 +129,12 @@ impl<'r> Session<'r> {
     /// Each kind of record may refer to the kinds before it, in any of the files.
     fn run(mut self, files: &'r [Records]) -> Result<LoadedDialects, Diagnostic> {
         let all = |class: &'static str| files.iter().flat_map(move |file| file.derived_from(class));
-        all("Dialect").for_each(|dialect| _ = self.draft(dialect));
-        all("EnumInfo").for_each(|record| _ = self.enumeration(record));
+        for dialect in all("Dialect") {
+            self.draft(dialect);
+        }
+        for record in all("EnumInfo") {
+            self.enumeration(record);
+        }
         for (class, family) in [("TypeInterface", Family::Type), ("AttrInterface", Family::Attr)] {
             for record in all(class) {
                 self.catalog.add_class(
@@ -140,11 +144,14 @@ impl<'r> Session<'r> {
                 );
             }
         }
-        all("AttrOrTypeDef").for_each(|record| self.define_item(record));
+        for record in all("AttrOrTypeDef") {
+            self.define_item(record);
+        }
         let new_ops: Vec<_> = all("Op").filter_map(|record| Some((record, self.declare_op(record)?))).collect();
         new_ops.iter().try_for_each(|(record, declaration)| self.define_op(*record, declaration))?;
 
-        let (mut loaded, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut loaded = Vec::new();
+        let mut seen = FxHashSet::default();
         // Two files may include the same patterns.
         let text_of = |record: Record<'_>| {
             ["sourcePattern", "resultPatterns"].map(|field| record.get(field).map(|value| value.to_string()))

@@ -121,13 +121,16 @@ impl<'r> Session<'r> {
         let hooks =
             CPP_HOOKS.iter().filter(|(fields, _)| fields.iter().any(|field| record.flag(field))).map(|hook| hook.1);
         for gap in draft.gaps.iter().map(String::as_str).chain(hooks) {
-            record.link("opDialect").into_iter().for_each(|dialect| self.note_gap(dialect, name.as_str(), gap));
+            if let Some(dialect) = record.link("opDialect") {
+                self.note_gap(dialect, name.as_str(), gap);
+            }
         }
         Ok(())
     }
 
     fn read_parts(&mut self, record: Record<'r>) -> Draft<'r> {
-        let (mut draft, namespace) = (Draft::new(record), record.namespace());
+        let mut draft = Draft::new(record);
+        let namespace = record.namespace();
         let arguments = entries(record, "arguments");
         for (position, &entry) in arguments.iter().enumerate() {
             let name = entry.name_or(position);
@@ -173,7 +176,8 @@ impl<'r> Session<'r> {
     fn read_regions(&mut self, draft: &mut Draft<'r>) {
         let arity = |entry: Entry<'_>, class| if entry.constraint.is_a(class) { Arity::Variadic } else { Arity::One };
         for (group, entry) in entries(draft.record, "regions").into_iter().enumerate() {
-            let (name, arity) = (entry.name_or(group), arity(entry, "VariadicRegion"));
+            let name = entry.name_or(group);
+            let arity = arity(entry, "VariadicRegion");
             draft.then(move |op| op.region(name, arity));
             match entry.constraint.number("blocks") {
                 Some(1) => draft.then(move |op| op.one_block_in(&[name])),
@@ -184,7 +188,8 @@ impl<'r> Session<'r> {
             }
         }
         for (group, entry) in entries(draft.record, "successors").into_iter().enumerate() {
-            let (name, arity) = (entry.name_or(group), arity(entry, "VariadicSuccessor"));
+            let name = entry.name_or(group);
+            let arity = arity(entry, "VariadicSuccessor");
             draft.then(move |op| op.successor(name, arity));
             if entry.constraint.link("predicate").is_some() {
                 self.check_each(draft, entry.constraint, name, move |ir, op| {

@@ -101,7 +101,8 @@ impl<'r> Session<'r> {
     fn stock_property(&mut self, record: Record<'r>) -> Option<AttrConstraint> {
         let is_wrapper = |record: &Record<'_>| record.is_a("DefaultValuedProp") || record.is_a("ConfinedProp");
         let record = record.chain("baseProperty").find(|record| !is_wrapper(record))?;
-        let (summary, storage) = (record.summary(), record.text("storageType")?);
+        let summary = record.summary();
+        let storage = record.text("storageType")?;
         let element = || Some(storage.strip_suffix('>')?.split_once('<')?.1);
         // An unsigned C++ number becomes a signless attribute.
         let plain = |cpp_type| match plain_syntax(cpp_type)? {
@@ -144,8 +145,8 @@ impl<'r> Session<'r> {
             let gap = Some("a property's storage is written in C++, and is not checked");
             return Loaded { constraint: ANY_ATTR, arity: Arity::Optional, gap, is_unspellable: true };
         };
-        let (mut loaded, summary) =
-            (Loaded { constraint: stock, arity: Arity::One, gap: None, is_unspellable: false }, record.summary());
+        let mut loaded = Loaded { constraint: stock, arity: Arity::One, gap: None, is_unspellable: false };
+        let summary = record.summary();
         if record.chain("baseProperty").any(|base| base.is_a("ConfinedProp")) {
             let predicate = self.predicate(record, namespace);
             if predicate.is_known() && !matches!(stock.syntax(), AttrSyntax::Custom(_)) {

@@ -97,8 +97,8 @@ impl Draft<'_> {
 impl<'r> Session<'r> {
     /// `TypesMatchWith`. Tells whether the rule that it adds checks all that the trait asks.
     fn derived_types(&self, draft: &mut Draft<'r>, record: Record<'r>) -> Option<bool> {
-        let ((source, source_arity), (target, _)) =
-            (draft.part(record.text("lhs")?)?, draft.part(record.text("rhs")?)?);
+        let (source, source_arity) = draft.part(record.text("lhs")?)?;
+        let (target, _) = draft.part(record.text("rhs")?)?;
         let is_list = record.is_a("RangedTypesMatchWith");
         let compares_exactly = is_list || record.link("predicate")?.text("predExpr")?.contains("std::equal_to<>");
         let transform =
@@ -153,7 +153,8 @@ impl<'r> Session<'r> {
         name: &'static str,
         subjects: impl Fn(&Ir, Op) -> Vec<Datum> + Copy + Send + Sync + 'static,
     ) {
-        let (summary, predicate) = (constraint.summary(), self.predicate(constraint, draft.record.namespace()));
+        let summary = constraint.summary();
+        let predicate = self.predicate(constraint, draft.record.namespace());
         draft.gaps.extend(predicates::gap(&predicate, summary).map(String::from));
         draft.then(move |op| {
             let predicate = predicate.clone();

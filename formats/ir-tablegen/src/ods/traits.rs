@@ -93,7 +93,8 @@ fn agree(types: &[Type], what: &str, agrees: fn(Type, Type) -> bool) -> Verdict 
 
 /// The traits of an op, a type or an attribute, with lists opened and the bases of interfaces added.
 pub(super) fn flattened(owner: Record<'_>) -> Vec<Record<'_>> {
-    let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut all = Vec::new();
     let mut pending: Vec<Record<'_>> = owner.links("traits").collect();
     pending.reverse();
     while let Some(next) = pending.pop() {

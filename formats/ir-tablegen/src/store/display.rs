@@ -164,7 +164,9 @@ impl Store {
             out.push('>');
         }
         out.push_str(if record.parents.is_empty() { " {" } else { " {\t//" });
-        self.superclasses(id).for_each(|class| out.extend([" ", self.record_name(class)]));
+        for class in self.superclasses(id) {
+            out.extend([" ", self.record_name(class)]);
+        }
         out.push('\n');
         for is_open in [true, false] {
             for field in record.fields.iter().filter(|field| field.is_open == is_open) {

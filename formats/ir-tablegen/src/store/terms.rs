@@ -163,7 +163,8 @@ impl Store {
 
     fn add_node(&mut self, head: Head, ty: Ty, children: &[Term], hash: u32) -> Term {
         let mut size = 1 + self.text_length(head);
-        let (mut mentions, mut depth) = (Mentions::of(head), 0);
+        let mut mentions = Mentions::of(head);
+        let mut depth = 0;
         for child in children.iter().map(|child| &self.terms.nodes[child.index()]) {
             mentions = mentions | child.mentions;
             size = size.saturating_add(child.size as usize);
@@ -173,7 +174,8 @@ impl Store {
         self.budget.require(size <= MAX_VALUE_SIZE, Limit::ValueSize);
         self.budget.require(depth as usize <= MAX_NESTING, Limit::Nesting);
         self.budget.require(children.len() <= MAX_ELEMENTS, Limit::Elements);
-        let (first_child, child_count) = (self.terms.children.len() as u32, children.len() as u32);
+        let first_child = self.terms.children.len() as u32;
+        let child_count = children.len() as u32;
         self.terms.children.extend_from_slice(children);
         self.terms.nodes.push(Node { head, mentions, ty, first_child, child_count, hash, size: size as u32, depth });
         Term::at(self.terms.nodes.len() - 1)

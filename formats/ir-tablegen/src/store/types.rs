@@ -135,7 +135,8 @@ impl Store {
             return Some(first);
         }
         if let (Some(classes), Some(others)) = (self.classes_of(first), self.classes_of(second)) {
-            let (mut pending, mut shared) = (Classes::from_slice(classes), Classes::new());
+            let mut pending = Classes::from_slice(classes);
+            let mut shared = Classes::new();
             while let Some(class) = pending.pop() {
                 if self.any_is_or_derives(others, class) {
                     shared.push(class);

@@ -46,7 +46,8 @@ pub(super) fn line_end(bytes: &[u8], start: usize) -> usize {
 
 /// Where the `/*` comment at `start` ends. Such comments nest.
 pub(super) fn block_comment_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut depth) = (start + 2, 1usize);
+    let mut at = start + 2;
+    let mut depth = 1usize;
     while depth > 0 {
         at += memchr::memchr2(b'*', b'/', &bytes[at..])?;
         match bytes[at..] {

@@ -103,7 +103,9 @@ pub(crate) fn preprocess(source: &Source<'_>, options: &ReadOptions) -> (SourceM
     };
     let outcome = preprocessor.expand(0, None);
     let Preprocessor { files, mut map, out, .. } = preprocessor;
-    files.into_iter().for_each(|file| map.add_file(Rc::unwrap_or_clone(file)));
+    for file in files {
+        map.add_file(Rc::unwrap_or_clone(file));
+    }
     (map, outcome.map(|()| out))
 }
 
@@ -129,7 +131,8 @@ impl Preprocessor<'_> {
         /// What an `include` counts for, however little it adds.
         const VISIT_COST: usize = 1024;
         let source = Rc::clone(&self.files[file]);
-        let (text, bytes) = (source.text(), source.text().as_bytes());
+        let text = source.text();
+        let bytes = source.text().as_bytes();
         let visit = self.map.add_visit(file, included_at);
         let cursor = &mut Cursor { text, file, visit, at: 0, kept_from: 0, conditions: Vec::new() };
         // The end of a comment that nothing precedes on its line.
@@ -240,7 +243,8 @@ impl Preprocessor<'_> {
             return Ok(end);
         }
         let bytes = cursor.text.as_bytes();
-        let (mut at, mut depth) = (start, 0usize);
+        let mut at = start;
+        let mut depth = 0usize;
         while at < bytes.len() {
             at = self.skip_space(cursor, line_end(bytes, at), |byte| byte.is_ascii_whitespace())?;
             match directive(bytes, at).map(|found| found.0) {

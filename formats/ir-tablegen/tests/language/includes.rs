@@ -13,7 +13,9 @@ fn read_among(text: &str, files: &[(&str, &str)]) -> Result<Records, ReadError> 
         std::fs::create_dir(root.path().join(folder)).unwrap();
         options = options.with_include_folder(root.path().join(folder));
     }
-    files.iter().for_each(|(name, text)| std::fs::write(root.path().join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::write(root.path().join(name), text).unwrap();
+    }
     read_with(text, &options)
 }
 

@@ -15,7 +15,8 @@ fn chain(count: usize, link: impl Fn(usize, usize) -> String) -> String {
 
 #[test]
 fn a_runaway_file_is_refused() {
-    let (nested, recursing) = ("nested more than 2048", "recurses more than 10000");
+    let nested = "nested more than 2048";
+    let recursing = "recurses more than 10000";
     let diamonds = chain(20, |n, m| format!("class L{n} : C{m}; class R{n} : C{m}; class C{n} : L{n}, R{n};"));
     let cases = [
         (format!("defvar a = {};", nest("[", "1", "]", 3000)), nested),

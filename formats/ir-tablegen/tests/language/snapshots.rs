@@ -18,7 +18,8 @@ fn fixtures() -> Vec<PathBuf> {
 fn every_fixture_gives_its_snapshot() {
     for path in fixtures() {
         let records = ir_tablegen::read_file(&path, &ReadOptions::default()).unwrap();
-        let (mut output, is_json) = (Vec::new(), path.with_extension("json").exists());
+        let mut output = Vec::new();
+        let is_json = path.with_extension("json").exists();
         if is_json { records.write_json(&mut output) } else { records.write_text(&mut output) }.unwrap();
         let expected = fs::read_to_string(path.with_extension(if is_json { "json" } else { "out" })).unwrap();
         assert_eq!(String::from_utf8(output).unwrap(), expected, "{}", path.display());
@@ -40,7 +41,8 @@ fn a_mutated_fixture_is_read_or_refused_at_a_place() {
     for _ in 0..std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap()) {
         let mut pieces = files[below(files.len())].clone();
         for _ in 0..=below(2) {
-            let (target, donor) = (below(pieces.len()), pieces[below(pieces.len())]);
+            let target = below(pieces.len());
+            let donor = pieces[below(pieces.len())];
             // Half of the edits keep the punctuation, so that they get past the grammar.
             let alike: Vec<_> =
                 pieces.iter().filter(|piece| piece.chars().last() == pieces[target].chars().last()).collect();

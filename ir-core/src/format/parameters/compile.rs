@@ -34,7 +34,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     /// sequence = (piece "^"?)*, with the fields of the piece that has the "^"
     fn sequence(&mut self) -> Compiled<(Vec<Piece>, Option<Vec<Field>>)> {
-        let (mut pieces, mut anchors) = (Vec::new(), None);
+        let mut pieces = Vec::new();
+        let mut anchors = None;
         while !matches!(self.tokens.peek(), None | Some(Token::Mark(')'))) {
             self.piece(&mut pieces)?;
             if self.tokens.eat('^') {
@@ -113,7 +114,9 @@ impl Compiler<'_> {
             }
             other => return Err(format!("the format has a stray {other}")),
         };
-        indices.iter().for_each(|&index| self.is_spelled[index] = true);
+        for &index in &indices {
+            self.is_spelled[index] = true;
+        }
         Ok(indices.into_iter().map(|index| Field { index, is_qualified: false }).collect())
     }
 

@@ -28,7 +28,8 @@ impl ParameterFormat {
     }
 
     pub(crate) fn read(&self, parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {
-        let (start, mut values) = (parser.position(), vec![None; self.parameters.len()]);
+        let start = parser.position();
+        let mut values = vec![None; self.parameters.len()];
         self.read_pieces(parser, &self.pieces, &mut values)?;
         let complete = |(value, parameter): (Option<Attr>, &Parameter)| {
             let empty_list = || (parameter.arity == Arity::Variadic).then(|| Attr::array(&[]));
@@ -105,7 +106,8 @@ impl ParameterFormat {
                     fields.iter().map(|field| format!("`{}`", self.parameters[field.index].name)).collect();
                 return Err(parser.expected(&format!("one of {}", names.join(", "))));
             };
-            let (position, name) = (parser.position(), parser.keyword()?);
+            let position = parser.position();
+            let name = parser.keyword()?;
             if values[field.index].is_some() {
                 return Err(parser.error(position, format!("`{name}` is given twice")));
             }
@@ -120,7 +122,8 @@ impl ParameterFormat {
     fn read_field(&self, parser: &mut OpParser<'_>, field: Field, is_bracketed: bool) -> ParseResult<Attr> {
         let Parameter { name, arity, constraint, .. } = self.parameters[field.index];
         let one = |parser: &mut OpParser<'_>| {
-            let (position, value) = (parser.position(), parser.attr_in(self.syntax(field))?);
+            let position = parser.position();
+            let value = parser.attr_in(self.syntax(field))?;
             if constraint.accepts(value) {
                 return Ok(value);
             }

@@ -86,7 +86,9 @@ pub fn translate() -> ExitCode {
 
 fn show_completions(args: &Args) -> Result<(), Failure> {
     let mut script = Vec::new();
-    args.completions.into_iter().for_each(|shell| clap_complete::generate(shell, &mut command(), PROGRAM, &mut script));
+    if let Some(shell) = args.completions {
+        clap_complete::generate(shell, &mut command(), PROGRAM, &mut script);
+    }
     files::show_listing(&String::from_utf8_lossy(&script), &Console::new(&args.diagnostics))
 }
 

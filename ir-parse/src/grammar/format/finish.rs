@@ -21,7 +21,8 @@ fn list_of(part: Part) -> Option<TypeList> {
 
 impl Reader<'_> {
     pub(super) fn finish(&mut self, input: &mut Input<'_, '_>, format: &Format) -> Parsed<()> {
-        let (def, state) = (self.def, input.state());
+        let def = self.def;
+        let state = input.state();
         let operand_lists = || (0..def.operands().len()).map(TypeList::Operand);
         let result_lists = || (0..def.results().len()).map(TypeList::Result);
         if format.has_all_operands || format.has_all_operand_types || format.has_all_result_types {
@@ -80,7 +81,9 @@ impl Reader<'_> {
             self.op.result_types = inferred.map_err(|error| state.report(self.blame(error)))?;
         } else {
             for group in &self.groups[def.operands().len()..][..def.results().len()] {
-                group.types.clone().for_each(|ty| self.op.result_types.push(self.types[ty as usize]));
+                for ty in group.types.clone() {
+                    self.op.result_types.push(self.types[ty as usize]);
+                }
             }
         }
         if let Some(index) = def.result_segments().filter(|&index| self.op.property_at(index).is_none()) {
@@ -92,12 +95,14 @@ impl Reader<'_> {
 
     /// Shares out what `operands`, `type(operands)` and `type(results)` gave among the groups.
     fn distribute_wholes(&mut self, format: &Format) {
-        let (def, operand_groups) = (self.def, self.def.operands().len());
+        let def = self.def;
+        let operand_groups = self.def.operands().len();
         let within = |whole: &Range<u32>, part: Range<usize>| {
             (whole.start + part.start as u32).min(whole.end)..(whole.start + part.end as u32).min(whole.end)
         };
         let sizes = |index: Option<usize>| self.op.property_at(index?);
-        let (operand_sizes, result_sizes) = (sizes(def.operand_segments()), sizes(def.result_segments()));
+        let operand_sizes = sizes(def.operand_segments());
+        let result_sizes = sizes(def.result_segments());
         let [operands, results] =
             [TypeList::AllOperands, TypeList::AllResults].map(|list| self.groups[self.group_of(list).0].clone());
         let mut next = 0;

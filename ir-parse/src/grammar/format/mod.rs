@@ -83,7 +83,8 @@ impl Reader<'_> {
     /// The place in `groups`, and how many types the text may give.
     #[inline]
     fn group_of(&self, list: TypeList) -> (usize, Arity) {
-        let (operands, results) = (self.def.operands(), self.def.results());
+        let operands = self.def.operands();
+        let results = self.def.results();
         match list {
             TypeList::Operand(group) => (group, operands[group].arity()),
             TypeList::Result(group) => (operands.len() + group, results[group].arity()),
@@ -106,13 +107,17 @@ impl Reader<'_> {
 
     #[inline]
     fn set_types(&mut self, list: TypeList, types: &[Type]) {
-        let (start, group) = (self.types.len() as u32, self.group_of(list).0);
-        types.iter().for_each(|&ty| self.types.push(ty));
+        let start = self.types.len() as u32;
+        let group = self.group_of(list).0;
+        for &ty in types {
+            self.types.push(ty);
+        }
         self.groups[group].types = start..self.types.len() as u32;
     }
 
     fn set_operands(&mut self, list: TypeList, operands: &[Operand], inner_sizes: &[i64]) {
-        let (start, group) = (self.operands.len() as u32, self.group_of(list).0);
+        let start = self.operands.len() as u32;
+        let group = self.group_of(list).0;
         self.operands.extend_from_slice(operands);
         self.groups[group].operands = start..self.operands.len() as u32;
         if let Some(index) = self.def.operands().get(group).and_then(|spec| spec.inner_sizes()) {
@@ -166,7 +171,8 @@ impl Reader<'_> {
 
     #[inline]
     fn operand_list(&mut self, input: &mut Input<'_, '_>, list: TypeList) -> Parsed<()> {
-        let (start, (group, arity)) = (self.operands.len() as u32, self.group_of(list));
+        let start = self.operands.len() as u32;
+        let (group, arity) = self.group_of(list);
         repeated(
             input,
             arity,
@@ -193,7 +199,8 @@ impl Reader<'_> {
 
     #[inline]
     fn type_list(&mut self, input: &mut Input<'_, '_>, target: TypeList) -> Parsed<()> {
-        let (start, (group, arity)) = (self.types.len() as u32, self.group_of(target));
+        let start = self.types.len() as u32;
+        let (group, arity) = self.group_of(target);
         if arity == Arity::Variadic && self.def.operands().get(group).is_some_and(|spec| spec.inner_sizes().is_some()) {
             repeated(
                 input,
@@ -204,7 +211,8 @@ impl Reader<'_> {
         } else if arity == Arity::One {
             let position = input.upcoming().start;
             let found = input.parse(ty())?;
-            let (operands, results) = (self.def.operands(), self.def.results());
+            let operands = self.def.operands();
+            let results = self.def.results();
             let constraint = operands.get(group).unwrap_or_else(|| &results[group - operands.len()]).constraint();
             if constraint.refuses_on_sight(found) {
                 let message = format!("expected {}, found `{found}`", constraint.summary());
@@ -274,7 +282,8 @@ impl Reader<'_> {
     fn optional_group(&mut self, input: &mut Input<'_, '_>, group: &OptionalGroup) -> Parsed<()> {
         let first =
             group.present.iter().position(|element| !matches!(element, Element::Space | Element::Newline)).unwrap_or(0);
-        let (next, mut rest) = (input.upcoming(), &group.present[first..]);
+        let next = input.upcoming();
+        let mut rest = &group.present[first..];
         let is_present = match rest.first() {
             Some(Element::Literal(literal)) => at_literal(input, literal),
             Some(&Element::Operand(group)) if self.def.operands()[group].inner_sizes().is_some() => {

@@ -4,8 +4,7 @@ use ir_core::internal::methods::*;
 use std::borrow::Cow;
 
 use chumsky::Parser;
-use ir_core::Era;
-use ir_core::{AffineMap, Attr, AttrKind, Item, MAX_NESTING, Name, Resource, ResourceSection, Type};
+use ir_core::{AffineMap, Attr, AttrKind, Era, Item, MAX_NESTING, Name, Resource, ResourceSection, Type};
 
 use super::kinds_from;
 use crate::frontend::{
@@ -112,7 +111,8 @@ pub(in crate::grammar) fn layout(state: &State<'_>, layout: Attr) -> Option<Attr
 pub(in crate::grammar) fn next_layout(state: &mut State<'_>, start: u32, first: Attr, second: Attr) -> Parsed<Attr> {
     let maps = first.as_affine_map().zip(second.as_affine_map()).filter(|_| state.upgrades());
     let Some((first, second)) = maps else { return Err(state.error(start, "a memref has at most one layout")) };
-    let (given, taken) = (first.results().len(), second.num_dims() as usize);
+    let given = first.results().len();
+    let taken = second.num_dims() as usize;
     if given != taken {
         let message = format!("this layout is for rank {taken}, but the one before it gives rank {given}");
         return Err(state.error(start, message));

@@ -1,8 +1,7 @@
 //! Old spellings around ops.
 
-use ir_core::Era;
-use ir_core::internal::methods::*;
 use ir_core::{Attr, OpName, OpParser, OpState, Region, Type, Values};
+use ir_core::{Era, internal::methods::*};
 
 use crate::frontend::{Stop, TokenStream, nested};
 use crate::grammar::backend::Backend;

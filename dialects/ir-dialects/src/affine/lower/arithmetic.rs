@@ -5,15 +5,14 @@ use std::cmp::Reverse;
 use ir_core::interfaces::Loop;
 use ir_core::{AffineExpr, AffineKind, AffineOp, Ir, Location, Op, Rewriter, Value, Values};
 
-use crate::affine::ops::BASIS;
 use crate::affine::applied::{Applied, Side};
-use crate::affine::ops::{Delinearize, Linearize, MapUser, Max};
+use crate::affine::ops::{BASIS, Delinearize, Linearize, MapUser, Max};
 use crate::arith::IntPredicate::{self, Sle, Slt};
 use crate::arith::attrs::{NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_flags};
 use crate::arith::build::BinaryOp::{AddI, DivSI, FloorDivSI, MaxSI, MinSI, MulI, RemSI, SubI};
 use crate::arith::build::{BinaryOp, binary, cmpi, index, select};
 use crate::shared::edits::replace_acyclic;
-use crate::shared::mixed::{Mixed, join_mixed};
+use crate::shared::mixed::Mixed;
 
 /// Makes `arith` ops on `index` values, all at one location.
 pub(super) struct Emitter<'a, 'b>(pub(super) &'a mut Rewriter<'b>, pub(super) Location);

@@ -6,13 +6,12 @@
 use ir_core::{AffineExpr, InsertPoint, Ir, Location, Op, Rewriter, Type, Types, Value, Values};
 use smallvec::SmallVec;
 
-use crate::affine::ops::BASIS;
 use crate::affine::applied::Applied;
-use crate::affine::ops::{Apply, Delinearize, Linearize};
+use crate::affine::ops::{Apply, BASIS, Delinearize, Linearize};
 use crate::affine::scope::Role;
 use crate::arith::build::index;
 use crate::shared::lists::ints;
-use crate::shared::mixed::{Mixed, MixedList, join_mixed, with_mixed};
+use crate::shared::mixed::{Mixed, MixedList, with_mixed};
 
 /// The bound of each digit. Only the first may have none.
 type Bounds = SmallVec<[Option<Mixed>; 4]>;

@@ -12,7 +12,8 @@ use crate::memref::syntax::{parse_hints, print_hints};
 
 /// place = value "[" (expression ("," expression)*)? "]"
 fn parse_place(p: &mut OpParser<'_>) -> ParseResult<(Operand, Applied)> {
-    let (memref, mut names) = (p.operand()?, AffineOperands::default());
+    let memref = p.operand()?;
+    let mut names = AffineOperands::default();
     let subscripts = p.list("[", "]", |p| p.affine_expr(&mut names))?;
     Ok((memref, resolve_inline(p, &subscripts, &names)?))
 }
@@ -102,9 +103,11 @@ pub(in crate::affine) fn parse_dma(p: &mut OpParser<'_>, state: &mut OpState) ->
     }
     state.set_all(extra);
     p.expect(":")?;
-    let (position, types) = (p.position(), p.types()?);
+    let position = p.position();
+    let types = p.types()?;
     if types.len() != places.len() {
-        let (types, memrefs) = (counted(types.len(), "type"), counted(places.len(), "memref"));
+        let types = counted(types.len(), "type");
+        let memrefs = counted(places.len(), "memref");
         return Err(p.error(position, format!("found {types} for {memrefs}")));
     }
     places.iter().zip(types).try_for_each(|(place, ty)| add_place(p, state, place, ty))?;

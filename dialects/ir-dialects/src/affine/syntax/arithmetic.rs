@@ -9,7 +9,8 @@ use crate::shared::mixed::{join_mixed, parse_mixed, print_mixed};
 
 /// computation = map inputs dictionary?
 pub(in crate::affine) fn parse_computation(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, attr) = (p.position(), p.attr()?);
+    let position = p.position();
+    let attr = p.attr()?;
     let map =
         attr.as_affine_map().ok_or_else(|| p.error(position, format!("expected an affine map, found `{attr}`")))?;
     state.set("map", attr);

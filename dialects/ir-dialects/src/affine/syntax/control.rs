@@ -22,7 +22,8 @@ fn parse_bound(p: &mut OpParser<'_>, side: Side) -> ParseResult<Applied> {
         let operand = p.operand()?;
         return Ok(Applied::from_parts(&[AffineExpr::symbol(0)], &[], &[p.resolve(operand, Type::INDEX)?]));
     }
-    let (position, attr) = (p.position(), p.attr_of_type(Type::INDEX)?);
+    let position = p.position();
+    let attr = p.attr_of_type(Type::INDEX)?;
     if let Some(number) = attr.as_i64() {
         return Ok(Applied::new(AffineMap::constant(number), &[]));
     }
@@ -60,7 +61,8 @@ pub(crate) fn parse_range(p: &mut OpParser<'_>, state: &mut OpState) -> ParseRes
         state.set_property_at(side as usize, Some(bound.map.into()));
         state.add_operands(&bound.inputs);
     }
-    let (has_step, position) = (p.eat("step"), p.position());
+    let has_step = p.eat("step");
+    let position = p.position();
     let step = if has_step { p.integer()? } else { 1 };
     if step < 0 {
         return Err(p.error(position, format!("the step is {step}, but cannot be negative")));
@@ -95,7 +97,8 @@ pub(in crate::affine) fn print_for(p: &mut OpPrinter<'_>, ir: &Ir, op: For) {
 
 /// condition = set inputs
 pub(crate) fn parse_condition(p: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
-    let (position, attr) = (p.position(), p.attr()?);
+    let position = p.position();
+    let attr = p.attr()?;
     let set =
         attr.as_integer_set().ok_or_else(|| p.error(position, format!("expected an integer set, found `{attr}`")))?;
     state.set("condition", attr);
@@ -118,7 +121,8 @@ pub(in crate::affine) fn print_if(p: &mut OpPrinter<'_>, ir: &Ir, op: If) {
 /// groups = "(" (group ("," group)*)? ")"
 /// group = expression | ("max" | "min") "(" expression ("," expression)* ")"
 fn parse_bound_groups(p: &mut OpParser<'_>, state: &mut OpState, side: Side) -> ParseResult<()> {
-    let (mut names, mut results) = (AffineOperands::default(), Vec::new());
+    let mut names = AffineOperands::default();
+    let mut results = Vec::new();
     let sizes = p.list("(", ")", |p| {
         let before = results.len();
         if p.eat(side.keyword()) {
@@ -145,7 +149,8 @@ pub(in crate::affine) fn parse_parallel(p: &mut OpParser<'_>, state: &mut OpStat
         parse_bound_groups(p, state, side)?;
     }
     let parse_step = |p: &mut OpParser<'_>| {
-        let (position, step) = (p.position(), p.affine_expr(&mut AffineOperands::default())?);
+        let position = p.position();
+        let step = p.affine_expr(&mut AffineOperands::default())?;
         step.as_constant().ok_or_else(|| p.error(position, "a step must be a constant"))
     };
     let steps = if p.eat("step") { p.list("(", ")", parse_step)? } else { variables.iter().map(|_| 1).collect() };

@@ -12,7 +12,8 @@ use super::applied::Applied;
 ///
 /// `wanted` is the number of dimensions and of symbols, if each list must have the right length.
 pub(crate) fn parse_inputs(p: &mut OpParser<'_>, wanted: Option<(u32, u32)>) -> ParseResult<Values> {
-    let (position, mut inputs) = (p.position(), p.list("(", ")", OpParser::operand)?);
+    let position = p.position();
+    let mut inputs = p.list("(", ")", OpParser::operand)?;
     let symbols = if p.at("[") { p.list("[", "]", OpParser::operand)? } else { Operands::new() };
     if let Some((dims, wanted_symbols)) = wanted.filter(|&wanted| wanted != (inputs.len() as u32, symbols.len() as u32))
     {
@@ -33,7 +34,8 @@ fn print_inputs(p: &mut OpPrinter<'_>, applied: &Applied) {
 
 /// The map with these results, over the values that they mention.
 fn resolve_inline(p: &mut OpParser<'_>, results: &[AffineExpr], names: &AffineOperands) -> ParseResult<Applied> {
-    let (dims, symbols) = (p.resolve_each(names.dims(), Type::INDEX)?, p.resolve_each(names.symbols(), Type::INDEX)?);
+    let dims = p.resolve_each(names.dims(), Type::INDEX)?;
+    let symbols = p.resolve_each(names.symbols(), Type::INDEX)?;
     Ok(Applied::from_parts(results, &dims, &symbols))
 }
 

@@ -15,7 +15,8 @@ fn destinations(ir: &Ir, op: Op, inits: &[Value]) -> Verdict {
     let mut tensors = ir.types_of(inits);
     tensors.retain(|ty| !ty.is_memref());
     ensure!(tensors.iter().all(|ty| ty.is_tensor()), "needs each output to be a tensor or a memref");
-    let (wanted, found) = (tensors.len(), op.results(ir).len());
+    let wanted = tensors.len();
+    let found = op.results(ir).len();
     ensure!(wanted == found, "needs {}, one per tensor output, but has {found}", counted(wanted, "result"));
     match tensors.iter().zip(op.result_types(ir)).find(|&(&init, result)| init != result) {
         Some((init, result)) => bail!("gives `{result}` for an output of type `{init}`"),
@@ -24,7 +25,8 @@ fn destinations(ir: &Ir, op: Op, inits: &[Value]) -> Verdict {
 }
 
 pub(super) fn softmax(ir: &Ir, softmax: Softmax) -> Verdict {
-    let (input, output) = (softmax.input(ir).ty(ir), softmax.output(ir).ty(ir));
+    let input = softmax.input(ir).ty(ir);
+    let output = softmax.output(ir).ty(ir);
     verify_same_element(input, output)?;
     verify_shapes_agree(input, output)?;
     let dim = softmax.dimension(ir).as_i64().unwrap_or(-1);

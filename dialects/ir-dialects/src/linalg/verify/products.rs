@@ -22,9 +22,11 @@ pub(in crate::linalg) fn matmul(ir: &Ir, op: Structured) -> Verdict {
     let (Some(Indexing::GivenOr(formula)), Some(given)) = (op.interface(ir), op.maps(ir)) else { return Ok(()) };
     let usual = formula.maps(None, None);
     let is_batched = usual[0].num_dims() == 4;
-    let (batch, inner) = (AffineExpr::dim(0), AffineExpr::dim(usual[0].num_dims() - 1));
+    let batch = AffineExpr::dim(0);
+    let inner = AffineExpr::dim(usual[0].num_dims() - 1);
     for (operand, (given, usual)) in given.iter().zip(&usual).enumerate() {
-        let (dims, usual_dims) = (given.results(), usual.results());
+        let dims = given.results();
+        let usual_dims = usual.results();
         let fits = if operand == 2 {
             !is_batched || dims == usual_dims
         } else if dims.len() < usual_dims.len() {

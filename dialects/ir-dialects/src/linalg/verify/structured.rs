@@ -74,14 +74,16 @@ pub(in crate::linalg) fn accepts_types(ir: &Ir, op: Op, types: &[Type]) -> bool 
 
 /// Checks the first and the last element that loops with these `extents` touch in `ty`.
 fn bounds(map: AffineMap, extents: &[i64], ty: Type) -> Verdict {
-    let (first, last) = (Ints::from_elem(0, extents.len()), extents.iter().map(|extent| extent - 1).collect::<Ints>());
+    let first = Ints::from_elem(0, extents.len());
+    let last = extents.iter().map(|extent| extent - 1).collect::<Ints>();
     for (dim, (index, &extent)) in
         map.results().iter().zip(indexed_shape(ty)).enumerate().filter(|entry| *entry.1.1 > 0)
     {
         let (Some(first), Some(last)) = (index.evaluate(&first, &[]), index.evaluate(&last, &[])) else {
             bail!("indexes `{ty}` with `{index}`, which has no value");
         };
-        let (lowest, highest) = (first.min(last), first.max(last));
+        let lowest = first.min(last);
+        let highest = first.max(last);
         ensure!(
             lowest >= 0 && highest < extent && (index.as_dim().is_none() || highest == extent - 1),
             "has loops that run from {first} to {last} in dimension {dim} of `{ty}`"
@@ -92,10 +94,12 @@ fn bounds(map: AffineMap, extents: &[i64], ty: Type) -> Verdict {
 
 fn arguments(ir: &Ir, op: Structured) -> Verdict {
     let Some(body) = op.body(ir) else { bail!("needs a body") };
-    let (wanted, found) = (op.operands(ir).len(), body.arguments(ir).len());
+    let wanted = op.operands(ir).len();
+    let found = body.arguments(ir).len();
     ensure!(wanted == found, "needs a body with {}, one per operand, but it has {found}", counted(wanted, "argument"));
     for (index, (operand, argument)) in op.operands(ir).iter().zip(body.arguments(ir)).enumerate() {
-        let (wanted, found) = (payload_type(operand.ty(ir)), argument.ty(ir));
+        let wanted = payload_type(operand.ty(ir));
+        let found = argument.ty(ir);
         ensure!(wanted == found, "needs argument #{index} of its body to be a `{wanted}`, not a `{found}`");
     }
     Ok(())
@@ -117,7 +121,8 @@ pub(in crate::linalg) fn exit(ir: &Ir, exit: Yield) -> Verdict {
 }
 
 pub(in crate::linalg) fn index(ir: &Ir, index: Index) -> Verdict {
-    let (dim, owner) = (index.dim(ir).as_i64().unwrap_or(0), owner(ir, *index)?);
+    let dim = index.dim(ir).as_i64().unwrap_or(0);
+    let owner = owner(ir, *index)?;
     let loops = loop_count(ir, owner, || owner.maps(ir)?.first().copied());
     ensure!(loops.is_none_or(|loops| dim < loops as i64), "names loop {dim}, which the op around it does not have");
     Ok(())
@@ -153,7 +158,8 @@ pub(in crate::linalg) fn broadcast(ir: &Ir, broadcast: Broadcast) -> Verdict {
 }
 
 pub(in crate::linalg) fn transpose(ir: &Ir, transpose: Transpose) -> Verdict {
-    let (input, order) = (transpose.input(ir), ints(transpose.permutation(ir)));
+    let input = transpose.input(ir);
+    let order = ints(transpose.permutation(ir));
     ensure!(
         is_permutation(order) && order.len() == shape_of(ir, input).len(),
         "needs a permutation of the dimensions of `{}`, but has {}",
@@ -165,7 +171,8 @@ pub(in crate::linalg) fn transpose(ir: &Ir, transpose: Transpose) -> Verdict {
 
 pub(in crate::linalg) fn fill(ir: &Ir, fill: Structured) -> Verdict {
     input_count(ir, fill, 1)?;
-    let (value, output) = (fill.operand(ir, 0).ty(ir), fill.operand(ir, 1).ty(ir));
+    let value = fill.operand(ir, 0).ty(ir);
+    let output = fill.operand(ir, 1).ty(ir);
     ensure!(Some(value) == output.element(), "cannot fill a `{output}` with a `{value}`");
     Ok(())
 }

@@ -5,13 +5,13 @@ use ir_core::{Ir, Op, Type, Verdict, bail, compatible_shapes, ensure};
 use crate::linalg::ops::Pack;
 use crate::linalg::tiling::{TILES, Tiling, sides};
 use crate::shared::mixed::{static_half, verify_mixed};
-use crate::shared::ops::last_group;
 use crate::shared::permutations::position_mask;
 use crate::shared::shapes::extents;
 use crate::shared::verify::spell;
 
 pub(in crate::linalg) fn relayout(ir: &Ir, op: Op) -> Verdict {
-    let ((plain, packed), tiling) = (sides(ir, op), Tiling::of(ir, op));
+    let (plain, packed) = sides(ir, op);
+    let tiling = Tiling::of(ir, op);
     let rank = extents(plain).len();
     let (numbers, values) = TILES.halves(ir, op);
     verify_mixed("tile size", tiling.dims.len(), numbers, values)?;

@@ -14,7 +14,8 @@ use crate::shared::verify::{spell, verify_same_element};
 pub(in crate::linalg) type ShapeRule = fn(&[i64], &[i64], i64, i64) -> Option<Ints>;
 
 pub(in crate::linalg) fn types(ir: &Ir, op: Op, types: &[Type], rule: ShapeRule) -> Verdict {
-    let (input, output) = (types[0], types[1]);
+    let input = types[0];
+    let output = types[1];
     verify_same_element(input, output)?;
     let (tile, filter) = WINOGRAD_SIZES[op.property(ir, "fmr").and_then(|fmr| fmr.as_i64()).unwrap_or(0) as usize];
     let Some(wanted) = rule(extents(input), extents(output), tile, filter) else {

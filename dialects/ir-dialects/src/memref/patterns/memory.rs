@@ -12,7 +12,8 @@ use crate::shared::shapes::shape_of;
 /// `alloc(%c4) : memref<?xf32>` becomes `cast(alloc() : memref<4xf32>)`. A negative size stays, as no type has it.
 pub(in crate::memref) fn constant_sizes(rw: &mut Rewriter<'_>, alloc: Op) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(rw, alloc.result_type(rw, 0), alloc.operands_named(rw, "sizes"))?;
-    let state = OpState::new(alloc.name(rw), alloc.location(rw)).operands(&sizes).operands(alloc.operands_named(rw, "symbols"));
+    let state =
+        OpState::new(alloc.name(rw), alloc.location(rw)).operands(&sizes).operands(alloc.operands_named(rw, "symbols"));
     CASTS.replace_with(rw, alloc, state.result(ty))
 }
 

@@ -3,9 +3,8 @@
 use ir_core::{Attr, InsertPoint, Ir, Op, Rewriter, Values};
 use smallvec::SmallVec;
 
-use crate::scf::ops::FORALL_BOUNDS;
 use super::tensors::{cast, insert_like, more_static_source, retype_argument};
-use crate::scf::ops::Forall;
+use crate::scf::ops::{FORALL_BOUNDS, Forall};
 use crate::scf::trips::Trips;
 use crate::shared::edits::{has_result_of, replace_acyclic};
 use crate::shared::mixed::{MixedList, fold_mixed, index_value};

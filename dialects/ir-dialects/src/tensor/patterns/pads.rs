@@ -2,9 +2,8 @@
 
 use ir_core::{Attr, DYNAMIC, Ir, Rewriter, Type, Value};
 
-use crate::shared::mixed::StoredList;
 use crate::shared::edits::always_follows;
-use crate::shared::mixed::{Mixed, MixedList, fold_mixed, static_half};
+use crate::shared::mixed::{Mixed, MixedList, StoredList, fold_mixed, static_half};
 use crate::shared::shapes::{extents, join_shapes, shape_of};
 use crate::shared::slice::Slice;
 use crate::tensor::casts::{CASTS, only_forgets};
@@ -18,8 +17,8 @@ fn is_zero(ir: &Ir, entry: &Mixed) -> bool {
 fn redirect(rw: &mut Rewriter<'_>, pad: Pad, source: Value, low: &[Mixed], high: &[Mixed]) {
     rw.modify(pad, |ir| {
         ir.set_operand(*pad, 0, source);
-StoredList { numbers: "static_low", values: "low" }.set(ir, *pad, low);
-StoredList { numbers: "static_high", values: "high" }.set(ir, *pad, high);
+        StoredList { numbers: "static_low", values: "low" }.set(ir, *pad, low);
+        StoredList { numbers: "static_high", values: "high" }.set(ir, *pad, high);
     });
 }
 

@@ -7,13 +7,12 @@ pub(super) mod values;
 
 use ir_core::{Folded, Folder, Ir, Op, Value};
 
-use crate::vector::sources::POSITION;
 use super::dims::POISON_INDEX;
 use super::sources::{position, stored_position};
 use crate::shared::mixed::{Mixed, fold_mixed};
-use crate::shared::ops::last_group;
 use crate::shared::shapes::extents;
 use crate::ub::attrs::poison;
+use crate::vector::sources::POSITION;
 
 fn set_position(ir: &mut Ir, op: Op, position: &[Mixed]) {
     POSITION.set(ir, op, position);

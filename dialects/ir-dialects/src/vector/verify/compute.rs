@@ -20,7 +20,8 @@ fn kind_applies(kind: Attr, ty: Type) -> Verdict {
 }
 
 pub(in crate::vector) fn contract(ir: &Ir, op: Contract) -> Verdict {
-    let (types, iterators) = (op.operand_types(ir), items(op.iterator_types(ir)));
+    let types = op.operand_types(ir);
+    let iterators = items(op.iterator_types(ir));
     verify_same_element(types[0], types[1])?;
     let element = types[0].element_or_self();
     ensure!(!element.is_integer() || element.is_signless_integer(), "needs signless integers, not `{element}`");
@@ -53,7 +54,8 @@ pub(in crate::vector) fn contract(ir: &Ir, op: Contract) -> Verdict {
             ensure!(extent == other, "runs iterator #{dim} over both {extent} and {other} lanes");
         }
     }
-    let (is_scalar, result) = ((0..iterators.len()).all(is_contracted), types[2]);
+    let is_scalar = (0..iterators.len()).all(is_contracted);
+    let result = types[2];
     ensure!(
         !is_scalar || !result.is_vector(),
         "contracts every dimension, so it needs a scalar result, not `{result}`"
@@ -66,7 +68,9 @@ pub(in crate::vector) fn contract(ir: &Ir, op: Contract) -> Verdict {
 }
 
 pub(in crate::vector) fn outer_product(ir: &Ir, op: OuterProduct) -> Verdict {
-    let (lhs, rhs, result) = (op.lhs(ir).ty(ir), op.rhs(ir).ty(ir), op.result_type(ir, 0));
+    let lhs = op.lhs(ir).ty(ir);
+    let rhs = op.rhs(ir).ty(ir);
+    let result = op.result_type(ir, 0);
     ensure!(rank(lhs) == 1, "needs a first factor of rank 1, not `{lhs}`");
     ensure!(
         !rhs.is_shaped() || dims(rhs).len() == 1,
@@ -90,7 +94,8 @@ pub(in crate::vector) fn reduction(ir: &Ir, op: Reduction) -> Verdict {
 }
 
 pub(in crate::vector) fn multi_reduction(ir: &Ir, op: MultiReduction) -> Verdict {
-    let (source, reduced) = (op.source(ir).ty(ir), ints(op.reduction_dims(ir)));
+    let source = op.source(ir).ty(ir);
+    let reduced = ints(op.reduction_dims(ir));
     let Some(dropped) = position_mask(reduced, rank(source)) else {
         bail!("needs distinct dimensions of `{source}` to reduce, not {}", spell(reduced));
     };
@@ -99,7 +104,8 @@ pub(in crate::vector) fn multi_reduction(ir: &Ir, op: MultiReduction) -> Verdict
 }
 
 pub(in crate::vector) fn scan(ir: &Ir, op: Scan) -> Verdict {
-    let (source, initial) = (op.source(ir).ty(ir), op.initial_value(ir).ty(ir));
+    let source = op.source(ir).ty(ir);
+    let initial = op.initial_value(ir).ty(ir);
     let dim = op.reduction_dim(ir).as_i64().unwrap_or(-1);
     let Some(dropped) = position_mask(&[dim], rank(source)) else {
         bail!("scans dimension {dim}, which `{source}` lacks")

@@ -12,7 +12,9 @@ use crate::vector::transfer::{Transfer, mask_type};
 
 fn transfer(ir: &Ir, op: Op, allows_broadcast: bool) -> Verdict {
     let transfer = Transfer::of(ir, op).expect("the op's parts have met their constraints");
-    let (base, vector, map) = (transfer.base.ty(ir), transfer.vector.ty(ir), transfer.map);
+    let base = transfer.base.ty(ir);
+    let vector = transfer.vector.ty(ir);
+    let map = transfer.map;
     verify_indices(ir, transfer.base, transfer.indices)?;
     ensure!(op.attribute(ir, "masked").is_none(), "has the old attribute `masked`, which `in_bounds` has replaced");
 
@@ -57,7 +59,8 @@ pub(in crate::vector) fn transfer_write(ir: &Ir, op: TransferWrite) -> Verdict {
 }
 
 pub(in crate::vector) fn contiguous(ir: &Ir, base: Value, indices: &[Value], vector: Value) -> Verdict {
-    let (element, vector) = (base.ty(ir).element_or_self(), vector.ty(ir));
+    let element = base.ty(ir).element_or_self();
+    let vector = vector.ty(ir);
     verify_contiguous(base.ty(ir), vector)?;
     if element.is_vector() {
         expect_type("a vector", vector, element)
@@ -69,8 +72,10 @@ pub(in crate::vector) fn contiguous(ir: &Ir, base: Value, indices: &[Value], vec
 
 /// Checks what all ops that end in a mask and a vector of lanes need, and gives the types of the two.
 fn mask_and_lanes(ir: &Ir, op: Op) -> Result<(Type, Type), Diagnostic> {
-    let (base, last) = (op.operand(ir, 0), op.operands(ir).len() - 1);
-    let (mask, lanes) = (op.operand(ir, last - 1).ty(ir), op.operand(ir, last).ty(ir));
+    let base = op.operand(ir, 0);
+    let last = op.operands(ir).len() - 1;
+    let mask = op.operand(ir, last - 1).ty(ir);
+    let lanes = op.operand(ir, last).ty(ir);
     verify_same_element(base.ty(ir), lanes)?;
     verify_indices(ir, base, op.operands_named(ir, "indices")).map(|()| (mask, lanes))
 }
@@ -95,7 +100,8 @@ pub(in crate::vector) fn scattered_access(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub(in crate::vector) fn type_cast(ir: &Ir, op: TypeCast) -> Verdict {
-    let (from, to) = (op.source(ir).ty(ir), op.result_type(ir, 0));
+    let from = op.source(ir).ty(ir);
+    let to = op.result_type(ir, 0);
     ensure!(Strided::of(from) == Some(Strided::row_major(extents(from))), "needs a row-major operand, not `{from}`");
     ensure!(to.layout().is_none(), "needs a result with no layout, not `{to}`");
     ensure!(from.memory_space() == to.memory_space(), "cannot change the memory space");

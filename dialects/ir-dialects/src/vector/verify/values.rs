@@ -60,7 +60,8 @@ fn unit_strides(strides: Attr, count: usize) -> Verdict {
 }
 
 fn box_side(number: usize, offset: i64, part: Dim, whole: Dim) -> Verdict {
-    let (size, extent) = (part.extent, whole.extent);
+    let size = part.extent;
+    let extent = whole.extent;
     ensure!(
         offset >= 0 && size >= 1 && size <= extent - offset,
         "has a slice of {size} at offset {offset}, which does not lie in dimension {number} of extent {extent}"
@@ -74,7 +75,9 @@ fn box_side(number: usize, offset: i64, part: Dim, whole: Dim) -> Verdict {
 }
 
 pub(in crate::vector) fn extract_slice(ir: &Ir, op: ExtractSlice) -> Verdict {
-    let (source, offsets, sizes) = (op.source(ir).ty(ir), numbers(op.offsets(ir)), numbers(op.sizes(ir)));
+    let source = op.source(ir).ty(ir);
+    let offsets = numbers(op.offsets(ir));
+    let sizes = numbers(op.sizes(ir));
     ensure!(
         offsets.len() == sizes.len(),
         "has {} but {}",
@@ -93,7 +96,9 @@ pub(in crate::vector) fn extract_slice(ir: &Ir, op: ExtractSlice) -> Verdict {
 }
 
 pub(in crate::vector) fn insert_slice(ir: &Ir, op: InsertSlice) -> Verdict {
-    let (part, whole, offsets) = (dims(op.value(ir).ty(ir)), dims(op.dest(ir).ty(ir)), numbers(op.offsets(ir)));
+    let part = dims(op.value(ir).ty(ir));
+    let whole = dims(op.dest(ir).ty(ir));
+    let offsets = numbers(op.offsets(ir));
     ensure!(offsets.len() == whole.len(), "needs {}, but has {}", counted(whole.len(), "offset"), offsets.len());
     unit_strides(op.strides(ir), part.len())?;
     let Some(leading) = whole.len().checked_sub(part.len()) else {
@@ -109,7 +114,8 @@ pub(in crate::vector) fn insert_slice(ir: &Ir, op: InsertSlice) -> Verdict {
 }
 
 pub(in crate::vector) fn aligned_run(position: Attr, run: Type) -> Verdict {
-    let (position, length) = (position.as_i64().unwrap_or(0), extents(run)[0]);
+    let position = position.as_i64().unwrap_or(0);
+    let length = extents(run)[0];
     ensure!(
         (position as u64).is_multiple_of(length as u64),
         "needs a position that is a multiple of {length}, not {position}"
@@ -155,7 +161,8 @@ pub(in crate::vector) fn bitcast(ir: &Ir, op: BitCast) -> Verdict {
 }
 
 pub(in crate::vector) fn transpose(ir: &Ir, op: Transpose) -> Verdict {
-    let ((from, to), permutation) = (end_types(ir, *op), ints(op.permutation(ir)));
+    let (from, to) = end_types(ir, *op);
+    let permutation = ints(op.permutation(ir));
     ensure!(
         permutation.len() == rank(from) && is_permutation(permutation),
         "needs a permutation of the dimensions of `{from}`, not {}",
@@ -176,7 +183,8 @@ pub(in crate::vector) fn shuffled_type(first: Option<Type>, mask: Option<Attr>) 
 }
 
 pub(in crate::vector) fn shuffle(ir: &Ir, op: Shuffle) -> Verdict {
-    let (first, second) = (op.v1(ir).ty(ir), op.v2(ir).ty(ir));
+    let first = op.v1(ir).ty(ir);
+    let second = op.v2(ir).ty(ir);
     ensure!(
         extents(first).get(1..) == extents(second).get(1..),
         "needs vectors that differ only in their first extent, not `{first}` and `{second}`"

@@ -122,7 +122,8 @@ impl<'a> Lexer<'a> {
         let mut previous = "";
         loop {
             let starts_line = self.skip_trivia() | std::mem::take(&mut is_first);
-            let (start, rest) = (self.position, self.rest());
+            let start = self.position;
+            let rest = self.rest();
             let (token, length) = match rest {
                 [] => return,
                 [b'#', ..] | [b'%', b':', ..] if starts_line => {
@@ -202,7 +203,8 @@ impl<'a> Lexer<'a> {
     /// `rest` is the part of `line` after the word `pragma`.
     fn pragma(&mut self, line: &Joined, rest: &str) {
         let Some(directive) = after_word(rest, "acc") else { return };
-        let (end, mut text) = (line.as_str().len(), Joined::default());
+        let end = line.as_str().len();
+        let mut text = Joined::default();
         text.push_from(line, end - directive.len()..end);
         let mark = self.notes.recorder.push(Token::Directive, line.origin(end - directive.trim_ascii_start().len()));
         self.notes.found.push(Found::new(mark, text));

@@ -10,7 +10,8 @@ use crate::host::{HORIZON, loops};
 impl Outline<'_> {
     /// Checks what follows the directive at `mark`.
     pub fn check(&self, directive: &Directive, mark: usize, faults: &mut Faults) {
-        let (name, first) = (directive.rule.name, self.marks.next(mark));
+        let name = directive.rule.name;
+        let first = self.marks.next(mark);
         let needed = match directive.rule.covers {
             Covers::Loop => return loops::check(self, directive, mark, first, faults),
             Covers::Nothing if name == "update" && self.bodies.contains(&mark) => {
@@ -58,7 +59,8 @@ impl Outline<'_> {
         };
         // Parentheses may hold the update, as in `v = (x += 1)`.
         let hidden = if has("capture") { count(Token::Paren) } else { 0 };
-        let (assignments, changes) = (count(Token::Assign), count(Token::Modify) + hidden);
+        let assignments = count(Token::Assign);
+        let changes = count(Token::Modify) + hidden;
         let (is_met, needed) = match self.kind(first) {
             Token::Macro | Token::Include | Token::Paren => return None,
             Token::Brace if has("capture") => (self.block(first).len() == 2, "a block of exactly two statements"),

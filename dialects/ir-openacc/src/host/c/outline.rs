@@ -32,7 +32,8 @@ impl<'a> Outline<'a> {
         let ahead = vec![Ahead { closer: end, expression: end, statement: end }; marks.kinds.len()];
         let mut outline = Self { marks, ahead, bodies: HashSet::new() };
         for mark in (0..marks.end()).rev() {
-            let (through, kind) = (outline.through(mark), outline.kind(mark));
+            let through = outline.through(mark);
+            let kind = outline.kind(mark);
             let after = marks.next(through);
             outline.ahead[mark].closer = if kind == Token::Close { mark as u32 } else { outline.ahead[after].closer };
             // A macro may stand for a statement with its semicolon.
@@ -81,7 +82,8 @@ impl<'a> Outline<'a> {
     }
 
     fn statement(&mut self, mark: usize) -> usize {
-        let (kind, next) = (self.kind(mark), self.marks.next(mark));
+        let kind = self.kind(mark);
+        let next = self.marks.next(mark);
         match kind {
             Token::Brace => self.through(mark),
             Token::Close | Token::Include => mark,
@@ -121,7 +123,9 @@ impl<'a> Outline<'a> {
 
     /// Macros and `#if` may hide either brace of a function, so one of the two is enough to be inside it.
     pub fn directives_at_file_scope(&self) -> HashSet<usize> {
-        let (mut global, mut scope_ends, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut global = HashSet::new();
+        let mut scope_ends = HashSet::new();
+        let mut open = Vec::new();
         let mut starts_scope = false;
         for (mark, &kind) in self.marks.kinds.iter().enumerate() {
             match kind {

@@ -7,7 +7,8 @@ use crate::host::Joined;
 
 /// Removes each backslash that ends a line, with the line break.
 pub(in crate::host) fn splice(source: &str) -> Joined {
-    let (mut spliced, mut start) = (Joined::default(), 0);
+    let mut spliced = Joined::default();
+    let mut start = 0;
     for backslash in memchr::memchr_iter(b'\\', source.as_bytes()) {
         if let Some(rest) = source[backslash + 1..].trim_start_matches([' ', '\t']).strip_prefix('\n') {
             spliced.push(&source[start..backslash], start);
@@ -86,8 +87,10 @@ pub(super) fn destringized(source: &Joined, range: Range<usize>) -> Option<Joine
 
 /// The line from `start` on with a blank for each comment, and where it ends.
 pub(super) fn line_without_comments(source: &Joined, start: usize) -> (Joined, usize) {
-    let (bytes, mut line) = (source.as_str().as_bytes(), Joined::default());
-    let (mut piece, mut position) = (start, start);
+    let bytes = source.as_str().as_bytes();
+    let mut line = Joined::default();
+    let mut piece = start;
+    let mut position = start;
     while bytes.get(position).is_some_and(|&byte| byte != b'\n') {
         if let Some(length) = comment_length(&bytes[position..]) {
             line.push_from(source, piece..position);

@@ -17,7 +17,8 @@ pub(super) fn place(outline: &Outline<'_>, found: &[Found], faults: &mut Faults)
     let (directives, open, closable) = Default::default();
     let mut matcher =
         Matcher { outline, directives, open, closable, last_statement: 0, last_end: None, excused_ends: 0, faults };
-    let (mut found, mut unit_before) = (found.iter(), None);
+    let mut found = found.iter();
+    let mut unit_before = None;
     for (mark, &kind) in marks.kinds.iter().enumerate() {
         match kind {
             Kind::Directive => {
@@ -63,8 +64,10 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn start(&mut self, directive: Directive, variants: Vec<Directive>, mark: usize, is_global: bool) {
-        let (outline, index) = (self.outline, self.directives.len());
-        let (marks, mut last) = (outline.marks, mark);
+        let outline = self.outline;
+        let index = self.directives.len();
+        let marks = outline.marks;
+        let mut last = mark;
         let is_in_place = !is_global || check_at_file_scope(&directive, self.faults);
         match directive.rule.covers {
             Covers::Nothing | Covers::Declaration => {}
@@ -97,7 +100,8 @@ impl Matcher<'_> {
 
     /// The last statement of `atomic`.
     fn assignments(&mut self, directive: &Directive, mark: usize) -> usize {
-        let (marks, is_capture) = (self.outline.marks, directive.clause("capture").is_some());
+        let marks = self.outline.marks;
+        let is_capture = directive.clause("capture").is_some();
         let mut last = mark;
         for _ in 0..=usize::from(is_capture) {
             last = marks.next(last);
@@ -115,7 +119,8 @@ impl Matcher<'_> {
     }
 
     fn end(&mut self, rule: &'static DirectiveRule, at: Offset, mark: usize) {
-        let (name, branches) = (rule.name, &self.outline.marks.branches);
+        let name = rule.name;
+        let branches = &self.outline.marks.branches;
         let repeats =
             self.last_end.is_some_and(|(other, before)| other == name && branches.are_alternatives(before, mark));
         self.last_end = Some((name, mark));
@@ -152,7 +157,8 @@ impl Matcher<'_> {
         let index = closable.remove(closable.len() - 1 - depth);
         self.directives[index].has_end = true;
         // Its alternatives end here too, and may have an `end` of their own.
-        let (branches, closed) = (&self.outline.marks.branches, self.directives[index].mark);
+        let branches = &self.outline.marks.branches;
+        let closed = self.directives[index].mark;
         for &other in closable.iter().rev().take(HORIZON) {
             let other = &mut self.directives[other];
             other.has_end |= fits(other.directive.rule.name) && branches.are_alternatives(other.mark, closed);
@@ -196,7 +202,8 @@ impl Matcher<'_> {
 
     fn report_unclosed(&mut self, index: usize, limit: usize) {
         let open = &mut self.directives[index];
-        let (name, marks) = (open.directive.rule.name, self.outline.marks);
+        let name = open.directive.rule.name;
+        let marks = self.outline.marks;
         (open.last, open.has_end) = (limit, true);
         let fault = self.faults.error(open.directive.at, format!("this `{name}` has no `end {name}`"));
         fault.note(marks.offset(limit), "it must end before this");
@@ -204,7 +211,9 @@ impl Matcher<'_> {
     }
 
     fn leave_unit(&mut self, mark: usize) {
-        std::mem::take(&mut self.open).into_iter().for_each(|open| self.report_unclosed(open, mark));
+        for open in std::mem::take(&mut self.open) {
+            self.report_unclosed(open, mark);
+        }
         (self.excused_ends, self.last_statement) = (0, mark);
     }
 }

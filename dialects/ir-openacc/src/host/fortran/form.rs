@@ -20,7 +20,9 @@ pub(super) fn after_sentinel<'t>(line: &'t str, leads: &[char]) -> Option<&'t st
 
 /// The form that the text can only be in, if it shows one.
 pub(super) fn evident_form(text: &str) -> Option<Form> {
-    let (mut is_free, mut is_fixed, mut is_continued) = (false, false, false);
+    let mut is_free = false;
+    let mut is_fixed = false;
+    let mut is_continued = false;
     for line in text.lines().map(str::trim_ascii_end) {
         let code = without_comment(line).trim_ascii_end();
         let trimmed = line.trim_ascii_start();

@@ -40,14 +40,16 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(marks: &'a Marks<Kind>, labels: &HashMap<usize, u32>) -> Self {
-        let (mut awaited, mut loop_ends) = (HashSet::new(), HashSet::new());
+        let mut awaited = HashSet::new();
+        let mut loop_ends = HashSet::new();
         for (mark, kind) in marks.kinds.iter().enumerate() {
             loop_ends.extend(labels.get(&mark).is_some_and(|label| awaited.remove(label)).then_some(mark));
             if let Kind::Do { end_label: Some(label), .. } = kind {
                 awaited.insert(*label);
             }
         }
-        let (end, mut labelled) = (marks.end(), HashMap::new());
+        let end = marks.end();
+        let mut labelled = HashMap::new();
         let mut ahead = vec![Ahead { closer: end, last: end, unit: end }; end + 1];
         for mark in (0..end).rev() {
             let next = ahead[marks.next(mark)];

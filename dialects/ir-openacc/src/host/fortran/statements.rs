@@ -44,7 +44,10 @@ pub(super) fn split_label(text: &str) -> (Option<u32>, &str) {
 
 /// The text in lower case with all parentheses emptied, and how many `=` stand directly in the first pair.
 fn skeleton(text: &str) -> (String, usize) {
-    let (mut outer, mut depth, mut pairs, mut equals) = (String::new(), 0usize, 0, 0);
+    let mut outer = String::new();
+    let mut depth = 0usize;
+    let mut pairs = 0;
+    let mut equals = 0;
     for character in text.chars() {
         if matches!(character, ')' | ']') {
             depth = depth.saturating_sub(1);

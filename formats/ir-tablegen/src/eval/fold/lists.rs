@@ -52,7 +52,8 @@ impl Evaluator {
         let mut element_type = known!(store.element_type(store.ty(operands[0])));
         // An index past the end is no error unless a def needs the result. LLVM's own files rely on that.
         let element = |index: Term| elements.get(usize::try_from(store.as_int(index)?).ok()?).copied();
-        let (mut result, mut work) = (Terms::new(), 0);
+        let mut result = Terms::new();
+        let mut work = 0;
         match operator {
             Operator::Head | Operator::Tail if elements.is_empty() => {
                 fail!("an empty list has no `{}`", operator.spelling())
@@ -111,7 +112,9 @@ impl Evaluator {
         operands: &[Term],
         record: Option<RecordId>,
     ) -> Folded {
-        let (first, domain, body) = (operands[0], operands[1], operands[operands.len() - 1]);
+        let first = operands[0];
+        let domain = operands[1];
+        let body = operands[operands.len() - 1];
         if operator == Operator::Foreach && self.store.as_dag(domain).is_some() {
             return self.map_dag(first, domain, body, record).map(Some);
         }

@@ -133,7 +133,8 @@ impl Evaluator {
     }
 
     pub(super) fn fold_match(&mut self, text: Term, pattern: Term) -> Folded {
-        let (text, pattern) = (known!(self.store.as_name(text)), known!(self.store.as_name(pattern)));
+        let text = known!(self.store.as_name(text));
+        let pattern = known!(self.store.as_name(pattern));
         Ok(Some(Term::bit(self.is_match(text, pattern)?)))
     }
 

@@ -47,7 +47,8 @@ impl Evaluator {
             Operator::ToLower => (known!(text(0)).to_ascii_lowercase(), false),
             Operator::ToUpper => (known!(text(0)).to_ascii_uppercase(), false),
             Operator::Interleave => {
-                let (elements, separator) = (known!(store.as_list(operands[0])), known!(text(1)));
+                let elements = known!(store.as_list(operands[0]));
+                let separator = known!(text(1));
                 let mut joined = String::new();
                 for (position, &element) in elements.iter().enumerate() {
                     joined.push_str(if position == 0 { "" } else { separator });
@@ -71,7 +72,8 @@ impl Evaluator {
                 (String::from_utf8_lossy(part).into_owned(), store.is_code(operands[0]))
             }
             _ => {
-                let (whole, sought) = (known!(text(0)), known!(text(1)));
+                let whole = known!(text(0));
+                let sought = known!(text(1));
                 let start = start_in(whole, known!(store.as_int(operands[2])))?;
                 let found = memchr::memmem::find(&whole.as_bytes()[start..], sought.as_bytes());
                 self.store.budget.spend(found.unwrap_or(whole.len()) / 8);

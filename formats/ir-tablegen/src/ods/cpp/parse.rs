@@ -92,7 +92,8 @@ impl<'a> Parser<'a> {
 
     /// connective = (binary % "&&") % "||"
     fn connective(&mut self, is_or: bool) -> Option<Expr> {
-        let (mut operands, depth) = (Vec::new(), self.depth);
+        let mut operands = Vec::new();
+        let depth = self.depth;
         while operands.is_empty() || self.eat(if is_or { "||" } else { "&&" }) {
             operands.push(if is_or { self.connective(false)? } else { self.binary(0)? });
             self.depth = depth;
@@ -159,7 +160,9 @@ impl<'a> Parser<'a> {
         }
         Some(match self.next()? {
             "(" => {
-                let (start, depth, locals) = (self.tokens, self.depth, self.locals.len());
+                let start = self.tokens;
+                let depth = self.depth;
+                let locals = self.locals.len();
                 if let Some(inner) = self.expression().filter(|_| self.eat(")")) {
                     return Some(inner);
                 }

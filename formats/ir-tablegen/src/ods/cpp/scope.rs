@@ -120,7 +120,8 @@ impl<'a> Scope<'a> {
 
     fn templated(&self, name: &str, names: &[Vec<&str>], mut arguments: Vec<Expr>) -> Option<Expr> {
         let classes: Vec<Class> = names.iter().map(|segments| self.class(segments)).collect::<Option<_>>()?;
-        let (class, is_testable) = (*classes.first()?, classes.iter().all(|class| class.can_test()));
+        let class = *classes.first()?;
+        let is_testable = classes.iter().all(|class| class.can_test());
         match name {
             "getType" | "getAttr" => self.build(class, arguments),
             "isa" | "isa_and_nonnull" | "isa_and_present" | "hasTrait" if is_testable => {

@@ -52,7 +52,8 @@ impl<'r> Compiler<'_, 'r> {
             };
             all.push((self.dag_producer(dag, 0)?, count));
         }
-        let (mut wanted, mut replacing) = (root.def().results().len(), Vec::new());
+        let mut wanted = root.def().results().len();
+        let mut replacing = Vec::new();
         while wanted > 0 {
             let last = all
                 .pop()
@@ -132,7 +133,9 @@ impl<'r> Compiler<'_, 'r> {
         if !name.def().regions().is_empty() || !name.def().successors().is_empty() {
             return Err(format!("it builds `{name}`, which has regions or successors"));
         }
-        let (mut arguments, mut types, mut location) = (Vec::new(), None, None);
+        let mut arguments = Vec::new();
+        let mut types = None;
+        let mut location = None;
         for (value, bound) in dag.arguments() {
             match value.as_dag().and_then(|inner| Some((inner, operator(inner).ok()?.name()))) {
                 Some((inner, "returnType")) => types = Some(self.result_types(inner, depth)?),
@@ -225,8 +228,8 @@ impl Builder<'_, '_> {
     }
 
     fn create(&mut self, op: &NewOp, replaced_types: Option<&[Type]>) -> Option<Op> {
-        let (def, location) =
-            (op.name.def(), op.location.as_ref().map_or(Some(self.location), |places| self.locate(places))?);
+        let def = op.name.def();
+        let location = op.location.as_ref().map_or(Some(self.location), |places| self.locate(places))?;
         let mut state = OpState::new(op.name, location);
         for (place, producer) in &op.arguments {
             match (*place, self.produce(producer, None)?) {
@@ -260,7 +263,9 @@ impl Builder<'_, '_> {
                 .collect(),
             },
         };
-        (state.result_types.is_empty() == def.results().is_empty()).then_some(())?;
+        if state.result_types.is_empty() != def.results().is_empty() {
+            return None;
+        }
         let created = self.rewriter.insert(state);
         self.created.push(created);
         // Folds trust the ops that they see.
@@ -271,7 +276,8 @@ impl Builder<'_, '_> {
 impl Replacement {
     fn build(&self, builder: &mut Builder<'_, '_>, root: Op) -> Option<Vec<Value>> {
         builder.all(&self.auxiliary)?;
-        let (mut values, mut group) = (Vec::new(), 0);
+        let mut values = Vec::new();
+        let mut group = 0;
         for (producer, count) in &self.replacing {
             let replaced = (group..group + count).flat_map(|group| root.result_group(builder.rewriter, group));
             let types: Vec<Type> = replaced.map(|value| value.ty(builder.rewriter)).collect();
@@ -281,10 +287,12 @@ impl Replacement {
             group += count;
         }
         builder.all(&self.supplemental)?;
-        let (ir, results) = (&*builder.rewriter, root.results(builder.rewriter));
+        let ir = &*builder.rewriter;
+        let results = root.results(builder.rewriter);
         // A tensor may become one that knows more or less of its shape; any other change would break its users.
         let can_replace = |(old, new): (&Value, &Value)| {
-            let (from, to) = (old.ty(ir), new.ty(ir));
+            let from = old.ty(ir);
+            let to = new.ty(ir);
             new.op(ir) != Some(root)
                 && (from == to
                     || from.is_tensor()
@@ -304,12 +312,14 @@ impl Replacement {
         let Builder { rewriter, created, .. } = builder;
         match &values {
             Some(values) => rewriter.replace(root, values),
-            None => created.into_iter().rev().for_each(|op| {
-                // An op of a native call may still use it; both are then left to be removed as dead.
-                if op.is_unused(rewriter) {
-                    rewriter.erase(op);
+            None => {
+                for op in created.into_iter().rev() {
+                    // An op of a native call may still use it; both are then left to be removed as dead.
+                    if op.is_unused(rewriter) {
+                        rewriter.erase(op);
+                    }
                 }
-            }),
+            }
         }
         values.map(|_| ())
     }

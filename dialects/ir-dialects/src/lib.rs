@@ -54,6 +54,8 @@ pub mod math;
 pub mod memref;
 #[cfg(feature = "scf")]
 pub mod scf;
+#[cfg(feature = "memref")]
+pub mod shapes;
 #[cfg(feature = "arith")]
 mod shared;
 #[cfg(feature = "tensor")]

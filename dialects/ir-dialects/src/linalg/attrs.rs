@@ -4,6 +4,12 @@ use ir_core::constraints::{ANY_ATTR, ARRAY_ATTR, AttrConstraint, AttrSyntax};
 use ir_core::{Attr, EnumDef, Type};
 
 pub(crate) static ITERATOR: EnumDef = EnumDef::new("linalg.iterator_type", &[("parallel", 0), ("reduction", 1)]);
+
+/// An entry of `iterator_types`, for a loop that is a reduction or else parallel.
+pub fn iterator_type(is_reduction: bool) -> Attr {
+    Attr::enumeration(&ITERATOR, is_reduction.into())
+}
+
 pub(crate) const CAST_UNSIGNED: u64 = 1;
 pub(crate) static CAST: EnumDef =
     EnumDef::new("linalg.type_fn", &[("cast_signed", 0), ("cast_unsigned", CAST_UNSIGNED)]);

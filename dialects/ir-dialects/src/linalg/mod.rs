@@ -13,6 +13,7 @@ pub(crate) mod syntax;
 mod tiling;
 mod verify;
 
+pub use attrs::iterator_type;
 use ir_core::Dialect;
 pub use structured::Structured;
 

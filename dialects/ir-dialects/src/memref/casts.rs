@@ -13,7 +13,7 @@ pub(super) const RESHAPES: Reshapes =
     Reshapes { expand: ExpandShape::NAME, collapse: CollapseShape::NAME, casts: CASTS };
 
 /// Whether `memref.cast` can turn one type into the other.
-pub(crate) fn can_cast(from: Type, to: Type) -> bool {
+pub fn can_cast(from: Type, to: Type) -> bool {
     let layouts_agree = || {
         from.layout() == to.layout()
             || Strided::of(from).zip(Strided::of(to)).is_some_and(|(from, to)| {
@@ -29,7 +29,7 @@ pub(crate) fn can_cast(from: Type, to: Type) -> bool {
 }
 
 /// Whether a buffer of type `from` is sure to have the layout of `to`, given that it has the extents.
-pub(crate) fn claims_no_layout(from: Type, to: Type) -> bool {
+pub fn claims_no_layout(from: Type, to: Type) -> bool {
     if to.rank().is_none() || from.rank().is_some() && from.layout() == to.layout() {
         return true;
     }

@@ -23,7 +23,7 @@ fn subview_layout(source: Type, slice: &Slice) -> Option<Strided> {
 }
 
 /// The type of `slice` within `source`, without the `dropped` dimensions.
-pub(super) fn subview_type(source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
+pub fn subview_type(source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
     let Strided { strides, offset } = subview_layout(source, slice)?;
     let shape: Ints = without(&slice.shape(), dropped).collect();
     Some(Strided { strides: without(&strides, dropped).collect(), offset }.memref(&shape, source))
@@ -53,7 +53,7 @@ pub(super) fn dropped_dims(source: Type, slice: &Slice, result: Type) -> Option<
 }
 
 /// The type of `source` with its dimensions split into `groups` of the extents in `shape`.
-pub(crate) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
+pub fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
     if has_identity_layout(source) {
         return Some(memref_like(source, shape, None));
     }
@@ -70,7 +70,7 @@ pub(crate) fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]
 }
 
 /// The type of `source` with each of `groups` merged, unless one is known to have gaps.
-pub(crate) fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
+pub fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
     let shape = extents(source);
     let merged = collapsed_shape(extents(source), groups);
     if has_identity_layout(source) {

@@ -13,17 +13,19 @@ use super::lists::Ints;
 
 /// One entry of a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Mixed {
+pub enum Mixed {
+    /// A number.
     Static(i64),
+    /// A value of type `index`.
     Dynamic(Value),
 }
 
 /// A whole list.
-pub(crate) type MixedList = SmallVec<[Mixed; 4]>;
+pub type MixedList = SmallVec<[Mixed; 4]>;
 
 impl Mixed {
     /// The number that the entry is, or that a constant op gives it.
-    pub(crate) fn constant(self, ir: &Ir) -> Option<i64> {
+    pub fn constant(self, ir: &Ir) -> Option<i64> {
         match self {
             Self::Static(number) => Some(number),
             Self::Dynamic(value) => value.constant_int(ir),
@@ -31,22 +33,22 @@ impl Mixed {
     }
 
     /// The entry as a number if it is a constant that can be stored as one.
-    pub(crate) fn folded(self, ir: &Ir) -> Mixed {
+    pub fn folded(self, ir: &Ir) -> Mixed {
         self.constant(ir).filter(|&number| number != DYNAMIC).map_or(self, Self::Static)
     }
 
     /// The entry's place in the array.
-    pub(crate) fn stored(self) -> i64 {
+    pub fn stored(self) -> i64 {
         if let Self::Static(number) = self { number } else { DYNAMIC }
     }
 
     /// The value, unless the entry is a number.
-    pub(crate) fn value(self) -> Option<Value> {
+    pub fn value(self) -> Option<Value> {
         if let Self::Dynamic(value) = self { Some(value) } else { None }
     }
 
     /// Whether both are one value or equal constants.
-    pub(crate) fn equals(self, ir: &Ir, other: Mixed) -> bool {
+    pub fn equals(self, ir: &Ir, other: Mixed) -> bool {
         self.folded(ir) == other.folded(ir)
     }
 }
@@ -74,15 +76,17 @@ pub(crate) fn dynamic_half(list: &[Mixed]) -> Values {
 }
 
 /// Adds a list to a new op, as its next operand group and the property `name`.
-pub(crate) fn with_mixed(state: OpState, name: &str, list: &[Mixed]) -> OpState {
+pub fn with_mixed(state: OpState, name: &str, list: &[Mixed]) -> OpState {
     state.operands(&dynamic_half(list)).with(name, Attr::i64_array(&static_half(list)))
 }
 
 /// Where an op keeps a list: the names of the property with its numbers and of the operands with its values.
 #[derive(Clone, Copy)]
-pub(crate) struct StoredList {
-    pub(crate) numbers: &'static str,
-    pub(crate) values: &'static str,
+pub struct StoredList {
+    /// The name of the property.
+    pub numbers: &'static str,
+    /// The name of the operand group.
+    pub values: &'static str,
 }
 
 impl StoredList {
@@ -90,7 +94,8 @@ impl StoredList {
         (super::lists::ints_named(ir, op, self.numbers), op.operands_named(ir, self.values))
     }
 
-    pub(crate) fn of(self, ir: &Ir, op: Op) -> MixedList {
+    /// The list that `op` has.
+    pub fn of(self, ir: &Ir, op: Op) -> MixedList {
         let (numbers, values) = self.halves(ir, op);
         join_mixed(numbers, values)
     }
@@ -102,7 +107,7 @@ impl StoredList {
 }
 
 /// An entry as a value, with a new constant if it is a number.
-pub(crate) fn index_value(rw: &mut Rewriter<'_>, entry: Mixed, location: Location) -> Value {
+pub fn index_value(rw: &mut Rewriter<'_>, entry: Mixed, location: Location) -> Value {
     match entry {
         Mixed::Static(number) => rw.value(crate::arith::build::index(number, location)),
         Mixed::Dynamic(value) => value,

@@ -16,7 +16,7 @@ pub(crate) const REASSOCIATION: AttrConstraint = ARRAY_ATTR
     });
 
 /// For each dimension of the collapsed side, its dimensions on the expanded side.
-pub(crate) type Groups = SmallVec<[Range<usize>; 4]>;
+pub type Groups = SmallVec<[Range<usize>; 4]>;
 
 /// Groups of these sizes.
 pub(crate) fn groups_of_sizes(sizes: impl IntoIterator<Item = usize>) -> Groups {
@@ -29,12 +29,12 @@ pub(crate) fn groups_of_sizes(sizes: impl IntoIterator<Item = usize>) -> Groups 
 }
 
 /// The groups in a verified `reassociation`.
-pub(crate) fn groups_of(reassociation: Attr) -> Groups {
+pub fn groups_of(reassociation: Attr) -> Groups {
     groups_of_sizes(items(reassociation).iter().map(|&group| items(group).len()))
 }
 
 /// The `reassociation` property for `groups`.
-pub(crate) fn groups_attr(groups: &[Range<usize>]) -> Attr {
+pub fn groups_attr(groups: &[Range<usize>]) -> Attr {
     let group = |dims: &Range<usize>| number_list(&dims.clone().map(|dim| dim as i64).collect::<Ints>());
     Attr::array(&groups.iter().map(group).collect::<Vec<_>>())
 }

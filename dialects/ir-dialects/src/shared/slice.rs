@@ -14,12 +14,15 @@ use super::verify::{spell, verify_same_element};
 pub(crate) const SLICE_LISTS: &str = "`` custom<DynamicIndexList>($offsets, $static_offsets) \
     custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)";
 
-/// The lists of one op.
+/// The offsets, sizes and strides that pick a part of a memref or tensor.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Slice {
-    pub(crate) offsets: MixedList,
-    pub(crate) sizes: MixedList,
-    pub(crate) strides: MixedList,
+pub struct Slice {
+    /// Where it starts in each dimension.
+    pub offsets: MixedList,
+    /// How many elements it takes.
+    pub sizes: MixedList,
+    /// How far apart they are.
+    pub strides: MixedList,
 }
 
 const LISTS: [StoredList; 3] = [
@@ -29,24 +32,25 @@ const LISTS: [StoredList; 3] = [
 ];
 
 impl Slice {
-    pub(crate) fn of(ir: &Ir, op: Op) -> Slice {
+    /// The lists of a `subview`, a `reinterpret_cast`, or an op of `tensor` that extracts or inserts a slice.
+    pub fn of(ir: &Ir, op: Op) -> Slice {
         let [offsets, sizes, strides] = LISTS.map(|list| list.of(ir, op));
         Slice { offsets, sizes, strides }
     }
 
     /// The slice with these offsets and sizes, and strides of 1.
-    pub(crate) fn dense(offsets: MixedList, sizes: MixedList) -> Slice {
+    pub fn dense(offsets: MixedList, sizes: MixedList) -> Slice {
         Slice { strides: MixedList::from_elem(Mixed::Static(1), sizes.len()), offsets, sizes }
     }
 
     /// Adds the lists to a new op that has its other operands.
-    pub(crate) fn add_to(&self, state: OpState) -> OpState {
+    pub fn add_to(&self, state: OpState) -> OpState {
         let state = with_mixed(state, "static_offsets", &self.offsets);
         with_mixed(with_mixed(state, "static_sizes", &self.sizes), "static_strides", &self.strides)
     }
 
     /// The sizes as extents.
-    pub(crate) fn shape(&self) -> Ints {
+    pub fn shape(&self) -> Ints {
         static_half(&self.sizes)
     }
 
@@ -62,7 +66,8 @@ impl Slice {
         self.offsets.iter().all(|offset| offset.constant(ir) == Some(0))
     }
 
-    pub(crate) fn has_unit_strides(&self, ir: &Ir) -> bool {
+    /// Whether each stride is the constant 1.
+    pub fn has_unit_strides(&self, ir: &Ir) -> bool {
         self.strides.iter().all(|stride| stride.constant(ir) == Some(1))
     }
 
@@ -101,7 +106,7 @@ impl Slice {
     }
 
     /// Which dimensions a part with this shape leaves out. The last sizes of 1 go first.
-    pub(crate) fn dropped_dims(&self, part: &[i64]) -> Mask {
+    pub fn dropped_dims(&self, part: &[i64]) -> Mask {
         let mut rest = part.iter().rev().peekable();
         let is_dropped = |size: &Mixed| rest.next_if(|&&extent| *size != Mixed::Static(1) || extent == 1).is_none();
         let mut mask: Mask = self.sizes.iter().rev().map(is_dropped).collect();

@@ -23,14 +23,16 @@ pub(crate) fn plus(left: i64, right: i64) -> i64 {
 
 /// Where the elements of a memref lie, counted in elements. Any number may be [`DYNAMIC`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Strided {
-    pub(crate) strides: Ints,
-    pub(crate) offset: i64,
+pub struct Strided {
+    /// The step in each dimension.
+    pub strides: Ints,
+    /// Where the first element is.
+    pub offset: i64,
 }
 
 impl Strided {
     /// The layout of a ranked memref, if it can be put this way.
-    pub(crate) fn of(ty: Type) -> Option<Strided> {
+    pub fn of(ty: Type) -> Option<Strided> {
         let shape = ty.shape().filter(|_| ty.is_memref())?;
         match ty.layout().map(Attr::kind) {
             None => Some(Self::row_major(shape)),
@@ -72,12 +74,12 @@ impl Strided {
     }
 
     /// `strided<[...], offset: ...>`
-    pub(crate) fn attr(&self) -> Attr {
+    pub fn attr(&self) -> Attr {
         Attr::new(AttrKind::Strided { strides: &self.strides, offset: self.offset })
     }
 
     /// A memref with this layout and `shape`, and the element type and memory space of `like`.
-    pub(crate) fn memref(&self, shape: &[i64], like: Type) -> Type {
+    pub fn memref(&self, shape: &[i64], like: Type) -> Type {
         memref_like(like, shape, Some(self.attr()))
     }
 }
@@ -108,7 +110,7 @@ pub(crate) fn memref_like(like: Type, shape: &[i64], layout: Option<Attr>) -> Ty
 }
 
 /// Whether a type has no layout, or one that MLIR takes for the identity.
-pub(crate) fn has_identity_layout(ty: Type) -> bool {
+pub fn has_identity_layout(ty: Type) -> bool {
     match ty.layout().map(Attr::kind) {
         Some(AttrKind::AffineMap(map)) => map.is_identity(),
         layout => matches!(layout, None | Some(AttrKind::Strided { strides: [1], offset: 0 })),

@@ -57,7 +57,7 @@ impl Context {
         let dialects = Arc::make_mut(&mut self.dialects);
         dialects.retain(|known| known.name() != dialect.name());
         dialects.push(dialect);
-        self.checks_attributes |= dialect.attribute_check().is_some();
+        self.checks_attributes |= dialect.attribute_check().is_some() || dialect.symbol_attribute_check().is_some();
         Self { canonical: Arc::default(), ..self }
     }
 

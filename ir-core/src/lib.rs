@@ -55,8 +55,8 @@ pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Dense, DenseArray, DistinctId, Location, LocationKind, Name};
 pub use context::Context;
 pub use def::{
-    Arity, Dialect, EnumDef, FromParameter, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpKind, OpName, OpView,
-    Parameter, ParametricDef, PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
+    Arity, AttributeOwner, Dialect, EnumDef, FromParameter, GroupSpec, OpDeclaration, OpDef, OpDefBuilder, OpKind,
+    OpName, OpView, Parameter, ParametricDef, PropertySpec, SetName, Traits, ValueSpec, Verdict, constraints,
 };
 pub use diagnostic::{Diagnostic, Error, Severity, counted};
 pub use dominance::{Dominance, DominatorTree};

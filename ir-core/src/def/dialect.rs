@@ -5,10 +5,24 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, EnumDef, Ir, Location, Name, Op, OpName, OpState, ParametricDef, PatternSet, Type, Verdict};
+use crate::{
+    Attr, EnumDef, Ir, Location, Name, Op, OpName, OpState, ParametricDef, PatternSet, SymbolTables, Type, Verdict,
+};
 
 type Materialize = fn(Attr, Type, Location) -> Option<OpState>;
+type SymbolAttributeCheck = fn(&Ir, Op, AttributeOwner, Name, Attr, &mut SymbolTables) -> Verdict;
 type AttributeCheck = fn(&Ir, Op, Name, Attr) -> Verdict;
+
+/// What an attribute of an op belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttributeOwner {
+    /// The op itself.
+    Op,
+    /// This argument of a function.
+    Argument(usize),
+    /// This result of a function.
+    Result(usize),
+}
 
 /// A dialect. Declare one as a `static`, and add it to a [`Context`](crate::Context).
 ///
@@ -35,6 +49,7 @@ pub struct Dialect {
     add_patterns: fn(&mut PatternSet),
     inline_rule: fn(&Ir, Op, Op) -> bool,
     attribute_check: Option<AttributeCheck>,
+    symbol_attribute_check: Option<SymbolAttributeCheck>,
     is_partial: bool,
     is_open: bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
@@ -54,6 +69,7 @@ impl Dialect {
             add_patterns: |_| {},
             inline_rule: |_, _, _| true,
             attribute_check: None,
+            symbol_attribute_check: None,
             is_partial: false,
             is_open: false,
             ops_by_name: OnceLock::new(),
@@ -118,6 +134,17 @@ impl Dialect {
     pub const fn with_attribute_check(mut self, check: AttributeCheck) -> Self {
         self.attribute_check = Some(check);
         self
+    }
+
+    /// Like [`with_attribute_check`](Self::with_attribute_check), for attributes that refer to symbols. It runs
+    /// once the op's symbol table is verified, and also gets the attributes of a function's arguments and results.
+    pub const fn with_symbol_attribute_check(mut self, check: SymbolAttributeCheck) -> Self {
+        self.symbol_attribute_check = Some(check);
+        self
+    }
+
+    pub(crate) fn symbol_attribute_check(&self) -> Option<SymbolAttributeCheck> {
+        self.symbol_attribute_check
     }
 
     pub(crate) fn attribute_check(&self) -> Option<AttributeCheck> {

@@ -19,7 +19,7 @@ mod type_rules;
 use std::any::{Any, TypeId};
 
 pub use builder::OpDefBuilder;
-pub use dialect::Dialect;
+pub use dialect::{AttributeOwner, Dialect};
 pub use enums::EnumDef;
 pub use name::{OpDeclaration, OpKind, OpName, OpView};
 pub use parameter::Parameter;

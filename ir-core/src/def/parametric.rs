@@ -13,6 +13,7 @@ use crate::{
 type Parse = dyn Fn(&mut OpParser<'_>) -> ParseResult<Vec<Attr>> + Sync;
 type Print = dyn Fn(&mut Writer<'_>, &[Attr]) + Sync;
 type Verify = dyn Fn(&[Attr]) -> Verdict + Sync;
+type EncodingCheck = dyn Fn(&[Attr], &[i64]) -> Verdict + Sync;
 type TypeOf = dyn Fn(&[Attr]) -> Option<Type> + Sync;
 
 #[derive(Clone, Copy)]
@@ -43,6 +44,8 @@ pub struct ParametricDef {
     parameters: &'static [Parameter],
     directives: &'static [ParameterDirective],
     verify: Option<&'static Verify>,
+    encoding_check: Option<&'static EncodingCheck>,
+    same_as: Option<&'static ParametricDef>,
     alias_stem: Option<&'static str>,
     /// The parameter that holds its name.
     identifier: Option<&'static str>,
@@ -77,6 +80,8 @@ impl ParametricDef {
             parameters: &[],
             directives: &[],
             verify: None,
+            encoding_check: None,
+            same_as: None,
             alias_stem: None,
             identifier: None,
             type_of: &|_| None,
@@ -104,6 +109,23 @@ impl ParametricDef {
     /// attribute's [own type](Parameter::own_type) is read, so it always gets `none` for that.
     pub const fn verify(mut self, check: &'static Verify) -> Self {
         self.verify = Some(check);
+        self
+    }
+
+    /// Sets a check of an attribute's parameters against the shape of a tensor that has it as its encoding. Text
+    /// that fails it is an error.
+    pub const fn verify_encoding(mut self, check: &'static EncodingCheck) -> Self {
+        self.encoding_check = Some(check);
+        self
+    }
+
+    pub(crate) fn check_encoding(&self, parameters: &[Attr], shape: &[i64]) -> Verdict {
+        self.encoding_check.map_or(Ok(()), |check| check(parameters, shape))
+    }
+
+    /// Makes it another spelling of the attribute `def`: what is read or made is one of those, with these parameters.
+    pub const fn same_as(mut self, def: &'static ParametricDef) -> Self {
+        self.same_as = Some(def);
         self
     }
 
@@ -273,8 +295,9 @@ impl ParametricDef {
     /// # Panics
     /// As [`ty`](Self::ty) does.
     pub fn attr(&'static self, parameters: &[Attr]) -> Attr {
-        self.assert_valid(parameters);
-        self.unverified_attr(parameters)
+        let def = self.same_as.unwrap_or(self);
+        def.assert_valid(parameters);
+        def.unverified_attr(parameters)
     }
 
     pub(crate) fn unverified_attr(&'static self, parameters: &[Attr]) -> Attr {

@@ -65,6 +65,7 @@ lend! {
         fn part_name(self: &Self, part: Part) -> &'static str;
     }
     ParametricDefInternals for ParametricDef {
+        fn check_encoding(self: &Self, parameters: &[Attr], shape: &[i64]) -> Verdict;
         fn parse(self: &Self, parser: &mut OpParser<'_>) -> ParseResult<Vec<Attr>>;
     }
     DominatorTreeInternals for DominatorTree {

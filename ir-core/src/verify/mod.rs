@@ -80,6 +80,12 @@ fn blame(ir: &Ir, op: Op, verdict: Verdict) -> Verdict {
     })
 }
 
+#[inline]
+fn needs_own_symbol_check(ir: &Ir, op: Op, def: &OpDef) -> bool {
+    let hooks = def.hooks();
+    hooks.verify_symbols.is_some() && hooks.has_symbols.as_ref().is_none_or(|test| test(ir, op))
+}
+
 impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir) -> Self {
         Self {
@@ -166,12 +172,14 @@ impl<'a> Verifier<'a> {
     fn check_symbol_users(&mut self, first: usize) -> Verdict {
         let ir = self.ir;
         for user in self.symbol_users.split_off(first) {
-            let hook = user.def(ir).hooks().verify_symbols.as_ref();
+            let def = user.def(ir);
+            let hook = def.hooks().verify_symbols.as_ref().filter(|_| needs_own_symbol_check(ir, user, def));
             // This is asked first, as an error searches the whole table for a near miss.
             let is_exempt = ir.may_have_carried_ops() && self.symbols.might_refer_to_carried(ir, user)
                 || self.symbols.refers_to_other_version(ir, user);
             if !is_exempt {
                 blame(ir, user, hook.map_or(Ok(()), |check| check(ir, user, &mut self.symbols)))?;
+                blame(ir, user, attributes::check_with_symbols(ir, user, &mut self.symbols))?;
             }
         }
         Ok(())
@@ -185,8 +193,7 @@ impl<'a> Verifier<'a> {
 
     #[inline]
     fn note_symbol_user(&mut self, op: Op, def: &OpDef) {
-        let hooks = def.hooks();
-        if hooks.verify_symbols.is_some() && hooks.has_symbols.as_ref().is_none_or(|test| test(self.ir, op)) {
+        if needs_own_symbol_check(self.ir, op, def) || attributes::need_symbols(self.ir, op) {
             self.symbol_users.push(op);
         }
     }

@@ -211,6 +211,11 @@ fn tensor<'s>() -> impl Rule<'s, Type> {
         if shape.is_unranked && encoding.is_some() {
             return Err(state.error(comma, "an unranked tensor cannot have an encoding"));
         }
+        if let Some((def, parameters)) = encoding.and_then(|encoding| ir_core::Item::Attr(encoding).as_parametric())
+            && let Err(error) = def.check_encoding(parameters, shape.ranked().unwrap_or_default())
+        {
+            return Err(state.error(comma, format!("this encoding does not fit the tensor: {}", error.message())));
+        }
         Ok(Type::new(TypeKind::Tensor { shape: shape.ranked(), element, encoding }))
     });
     angled(T::KwTensor, checked)

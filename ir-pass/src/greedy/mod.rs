@@ -73,6 +73,12 @@ impl GreedyOptions {
         Self { explain, ..self }
     }
 
+    /// Fits them to a run of a pass: explains rewrites if that is asked for, and leaves out the functions that the
+    /// pass [skips](crate::PassContext::skips).
+    pub fn for_pass(self, context: &crate::PassContext) -> Self {
+        Self { explain: context.explains_rewrites(), skips_functions: context.skips_functions(), ..self }
+    }
+
     /// Leaves out the pattern with this name.
     pub fn without_pattern(mut self, name: &str) -> Self {
         self.disabled.push(name.into());

@@ -81,8 +81,7 @@ impl Pass for Canonicalize {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        let mut options = self.options.clone().with_explanations(context.explains_rewrites());
-        options.skips_functions = context.skips_functions();
+        let options = self.options.clone().for_pass(context);
         let outcome = rewrite_greedily(ir, op, &ir.context().canonical_patterns(), &options);
         for remark in outcome.remarks {
             context.report(remark);

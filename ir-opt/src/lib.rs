@@ -20,6 +20,8 @@ use ir_parse::{ParseOptions, Source};
 use ir_pass::{PassManager, PassRegistry};
 #[cfg(feature = "ptx")]
 pub use ir_ptx as ptx;
+#[cfg(feature = "stablehlo")]
+pub use ir_stablehlo as hlo;
 #[cfg(feature = "tablegen")]
 pub use ir_tablegen as tablegen;
 pub use {
@@ -31,6 +33,8 @@ pub fn context() -> Context {
     let context = ir_dialects::context();
     #[cfg(feature = "llvm")]
     let context = context.with_dialect(&ir_llvm::DIALECT);
+    #[cfg(feature = "stablehlo")]
+    let context = ir_stablehlo::add_to(context);
     #[cfg(feature = "ptx")]
     let context = context.with_dialect(&ir_ptx::DIALECT);
     #[cfg(feature = "openacc")]
@@ -41,6 +45,8 @@ pub fn context() -> Context {
 /// All built-in passes.
 pub fn registry() -> PassRegistry {
     let registry = PassRegistry::standard().with_passes(ir_dialects::PASSES);
+    #[cfg(feature = "stablehlo")]
+    let registry = registry.with_passes(ir_stablehlo::PASSES);
     #[cfg(feature = "ptx")]
     let registry = registry.with_passes(ir_ptx::PASSES);
     registry

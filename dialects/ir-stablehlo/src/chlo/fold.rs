@@ -1,0 +1,23 @@
+//! Simplifications that make no op.
+
+use ir_core::{Attr, Folded, Folder, Item, Rounding};
+
+use super::ops::ConstantLike;
+
+/// `constant_like(%x) {value = 2.0}` is `dense<2.0>`, if the shape is static.
+pub(super) fn constant_like(ir: &mut Folder<'_>, op: ConstantLike) -> Option<Folded> {
+    let ty = op.result(ir).ty(ir);
+    let value = op.value(ir);
+    if !ty.has_static_shape() || value.ty() != ty.element() {
+        return None;
+    }
+    let element = match Item::Attr(value).as_parametric() {
+        Some((def, [real, imaginary, ..])) if def.name() == "complex.number" => {
+            let part = ty.element()?.complex_part()?.float_format()?;
+            let convert = |number: &Attr| Some(Attr::float(number.as_float()?.convert(part, Rounding::NearestEven).0));
+            Attr::array(&[convert(real)?, convert(imaginary)?])
+        }
+        _ => value,
+    };
+    Attr::dense(ty, &[element]).map(Folded::from)
+}

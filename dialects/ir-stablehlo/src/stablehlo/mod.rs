@@ -1,0 +1,24 @@
+//! `stablehlo`: the operations of machine learning on tensors, as OpenXLA specifies them.
+
+pub(crate) mod attrs;
+pub(crate) mod dimension_numbers;
+pub(crate) mod interfaces;
+pub mod ops;
+mod patterns;
+pub(crate) mod syntax;
+pub(crate) mod verify;
+
+use ir_core::{Attr, Dialect, Location, OpState, Type};
+
+/// The dialect.
+pub static DIALECT: Dialect = Dialect::new("stablehlo", ops::TABLES)
+    .open()
+    .with_types(attrs::TYPES)
+    .with_attrs(attrs::ATTRS)
+    .with_enums(attrs::ENUMS)
+    .with_constants(materialize);
+
+fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
+    let fits = value.is_elements() && value.ty() == Some(ty) && crate::shared::constraints::STATIC.accepts(ty);
+    fits.then(|| ops::Constant::build().output(ty).value(value).at(location))
+}

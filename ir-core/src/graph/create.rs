@@ -169,6 +169,20 @@ impl Ir {
         self.region_in(self.zone)
     }
 
+    /// Takes a region away from `op`, to be given to a new op, and leaves an empty one in its place. This takes
+    /// constant time, and unlike moving its blocks, keeps a function's body fit for [a thread](Self::edit_bodies).
+    pub fn take_region(&mut self, op: Op, index: usize) -> Region {
+        let taken = op.region(self, index);
+        let empty = self.region_in(taken.zone(self));
+        self.region_data_mut(taken).parent = None;
+        let data = self.region_data_mut(empty);
+        data.parent = Some(op);
+        data.index = index as u32;
+        let extra = self.op_data_mut(op).extra.as_mut().expect("an op with regions has room for them");
+        extra.regions[index] = empty;
+        taken
+    }
+
     pub(super) fn region_in(&mut self, zone: ZoneId) -> Region {
         Region(self.storage.push(zone, RegionData::default()))
     }

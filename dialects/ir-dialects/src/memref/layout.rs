@@ -4,14 +4,24 @@ use std::ops::Range;
 
 use ir_core::{AffineMap, DYNAMIC, Ir, Type, Types};
 
-use super::ops::{CollapseShape, ExtractMetadata};
+use super::ops::{CollapseShape, ExtractMetadata, SubView};
 use crate::shared::lists::Ints;
 use crate::shared::mixed::{Mixed, count_dynamic, fold_mixed, learn_extents};
 use crate::shared::permutations::{Mask, permuted, without};
 use crate::shared::reassociation::collapsed_shape;
-use crate::shared::shapes::{extents, may_equal};
+use crate::shared::shapes::{extents, may_equal, rank_reduction};
 use crate::shared::slice::Slice;
 use crate::shared::strides::{Strided, has_identity_layout, memref_like, plus, times};
+
+impl SubView {
+    /// For each dimension of its source, whether its result leaves it out. `None` if the types do not tell.
+    pub fn dropped_dims(self, ir: &Ir) -> Option<Vec<bool>> {
+        let slice = Slice::of(ir, *self);
+        let result = self.result(ir).ty(ir);
+        let by_shape = || rank_reduction(&slice.shape(), extents(result));
+        Some(dropped_dims(self.source(ir).ty(ir), &slice, result).or_else(by_shape)?.to_vec())
+    }
+}
 
 /// The layout of `slice` within `source`, with all its dimensions.
 fn subview_layout(source: Type, slice: &Slice) -> Option<Strided> {

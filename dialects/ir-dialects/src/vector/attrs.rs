@@ -11,8 +11,8 @@ macro_rules! kinds {
     ($($name:literal $number:literal => $integer:expr, $float:expr;)*) => {
         pub(crate) static KIND: EnumDef = EnumDef::new("vector.kind", &[$(($name, $number)),*]);
 
-        /// The op that combines two values of type `ty` as `kind` says, if `kind` applies to it.
-        pub(super) fn combining_op(kind: Attr, ty: Type) -> Option<BinaryOp> {
+        /// The op that combines two values of type `ty` as the `#vector.kind` in `kind` says, if `kind` applies to it.
+        pub fn combining_op(kind: Attr, ty: Type) -> Option<BinaryOp> {
             use BinaryOp::*;
             let (integer, float) = match kind.as_enum()? {
                 $($number => ($integer, $float),)*

@@ -13,6 +13,7 @@ pub(crate) mod syntax;
 mod transfer;
 mod verify;
 
+pub use attrs::combining_op;
 use ir_core::Dialect;
 
 /// The dialect.

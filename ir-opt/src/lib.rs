@@ -11,6 +11,8 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 
+#[cfg(feature = "bufferize")]
+pub use ir_bufferize as bufferize;
 pub use ir_core::{Context, Diagnostic, Error, Ir};
 #[cfg(feature = "llvm")]
 pub use ir_llvm as llvm;
@@ -47,6 +49,8 @@ pub fn registry() -> PassRegistry {
     let registry = PassRegistry::standard().with_passes(ir_dialects::PASSES);
     #[cfg(feature = "stablehlo")]
     let registry = registry.with_passes(ir_stablehlo::PASSES);
+    #[cfg(feature = "bufferize")]
+    let registry = registry.with_passes(ir_bufferize::PASSES);
     #[cfg(feature = "ptx")]
     let registry = registry.with_passes(ir_ptx::PASSES);
     registry

@@ -168,6 +168,14 @@ impl Context {
         self.threads.map_or_else(cores, NonZeroUsize::get)
     }
 
+    /// Maps runs of `items` on its [threads](Self::threads), and gives the answers in order. Each thread has a stack
+    /// that holds [`MAX_NESTING`](crate::MAX_NESTING) levels.
+    pub fn map_runs<T: Sync, R: Send>(&self, items: &[T], map: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
+        let threads = self.threads();
+        let map = |_: &mut (), run: &[T]| map(run);
+        crate::on_large_stack(|| crate::threads::map_runs_in_parallel(threads, items, || (), map))
+    }
+
     /// The known dialects.
     pub fn dialects(&self) -> impl Iterator<Item = &'static Dialect> {
         self.dialects.iter().copied()

@@ -22,7 +22,7 @@ bitflags::bitflags! {
         const NO_REGION_ARGUMENTS = 1 << 7;
         /// In its regions a value may be used before its definition.
         const GRAPH_REGIONS = 1 << 8;
-        /// Its one result equals its first property.
+        /// Its one result equals its first property. Without any, the result follows from its type.
         const CONSTANT = 1 << 9;
         /// The order of its operands does not matter.
         const COMMUTATIVE = 1 << 10;

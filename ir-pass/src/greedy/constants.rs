@@ -18,7 +18,7 @@ pub(super) struct Seeded {
 /// The constants of one region that nothing inside can see out of.
 pub(crate) struct ConstantPool {
     entry: Block,
-    known: FxHashMap<(OpName, Attr, Type), Op>,
+    known: FxHashMap<(OpName, Option<Attr>, Type), Op>,
     /// The last of the constants that stand at the top.
     last_at_top: Option<Op>,
 }
@@ -29,7 +29,7 @@ impl ConstantPool {
     }
 
     /// Takes a constant op in. Gives an equal one that it already has, or else tells whether it moved the op.
-    pub fn adopt(&mut self, ir: &mut Ir, op: Op, value: Attr) -> Result<bool, Op> {
+    pub fn adopt(&mut self, ir: &mut Ir, op: Op, value: Option<Attr>) -> Result<bool, Op> {
         let known = *self.known.entry((op.name(ir), value, op.result_type(ir, 0))).or_insert(op);
         if known != op {
             // It stands for several places now.
@@ -49,11 +49,12 @@ impl ConstantPool {
     }
 }
 
-/// Whether `op` is a constant that is the same wherever it stands, and that its first property fully describes.
+/// Whether `op` is a constant that is the same wherever it stands, and that its type and first property fully
+/// describe.
 #[inline]
 fn is_free_constant(ir: &Ir, op: Op) -> bool {
     let def = op.def(ir);
-    def.has(Traits::CONSTANT) && def.properties().len() == 1 && op.operands(ir).is_empty() && !op.is_tied_to_parent(ir)
+    def.has(Traits::CONSTANT) && def.properties().len() <= 1 && op.operands(ir).is_empty() && !op.is_tied_to_parent(ir)
 }
 
 pub(super) fn seed(ir: &mut Ir, root: Op, worklist: &mut Worklist, options: &GreedyOptions) -> Seeded {
@@ -108,7 +109,8 @@ impl Seeder<'_> {
 
     #[inline]
     fn op(&mut self, op: Op, pool: &mut ConstantPool) {
-        if let Some(value) = op.property_at(self.ir, 0).filter(|_| is_free_constant(self.ir, op)) {
+        if is_free_constant(self.ir, op) {
+            let value = op.properties(self.ir).next().map(|property| property.1);
             match pool.adopt(self.ir, op, value) {
                 Ok(moved) => self.seeded.changed |= moved,
                 Err(known) => {

@@ -34,7 +34,7 @@ pub use {
 pub fn context() -> Context {
     let context = ir_dialects::context();
     #[cfg(feature = "llvm")]
-    let context = context.with_dialect(&ir_llvm::DIALECT);
+    let context = context.with_dialect(&ir_llvm::DIALECT).with_dialect(&ir_llvm::dlti::DIALECT);
     #[cfg(feature = "stablehlo")]
     let context = ir_stablehlo::add_to(context);
     #[cfg(feature = "ptx")]

@@ -1,12 +1,24 @@
 //! MLIR's `llvm` and `dlti` dialects. Nothing here links LLVM.
 
 pub mod attrs;
+pub mod dlti;
+mod export;
+mod fold;
+mod interfaces;
 pub mod ops;
 mod syntax;
 pub mod types;
+mod verify;
 
+pub use export::export;
 use ir_core::Dialect;
 
 /// The `llvm` dialect.
-pub static DIALECT: Dialect =
-    Dialect::new("llvm", ops::TABLES).with_types(types::ALL).with_attrs(attrs::ALL).with_enums(attrs::ENUMS).open();
+pub static DIALECT: Dialect = Dialect::new("llvm", ops::TABLES)
+    .with_types(types::ALL)
+    .with_attrs(attrs::ALL)
+    .with_enums(attrs::ENUMS)
+    .with_constants(fold::materialize)
+    .with_inline_rule(interfaces::may_copy)
+    .with_attribute_check(verify::attribute)
+    .open();

@@ -19,6 +19,8 @@ pub enum SlotUse {
     Load,
     /// It makes this value the content.
     Store(Value),
+    /// It has no result, only says something about the memory, and may be erased with it.
+    Hint,
 }
 
 /// An op that may load or store a slot.

@@ -57,6 +57,7 @@ impl OpParser<'_> {
     /// An attribute in `syntax`, or one that starts with `#`.
     pub fn attr_in(&mut self, syntax: AttrSyntax) -> ParseResult<Attr> {
         Ok(match syntax {
+            AttrSyntax::Custom(spelling) if (spelling.starts)(self) => (spelling.parse)(self)?,
             _ if self.next() == Next::Hash => self.attr()?,
             AttrSyntax::Typed(ty) => self.attr_of_type(ty)?,
             AttrSyntax::String => self.string()?.into(),

@@ -2,7 +2,7 @@
 //! `recId` and `isRecSelf` stands for the whole.
 
 use ir_core::constraints::{ANY_ATTR, AttrConstraint, AttrSyntax, BOOL_ATTR, STRING_ATTR};
-use ir_core::{Attr, EnumDef, Item, Next, OpParser, Parameter, ParametricDef, ParseResult, Type, Writer};
+use ir_core::{Attr, EnumDef, Item, Next, OpParser, Parameter, ParametricDef, ParseResult, Spelling, Type, Writer};
 
 use super::dwarf::{CONVENTION, ENCODING, LANGUAGE, OPCODE, TAG};
 use super::enums::{int_case, int_case_or_zero, int_flags};
@@ -66,6 +66,31 @@ const FILE_ATTR: AttrConstraint = kind("an `#llvm.di_file`", &FILE);
 const GLOBAL_VARIABLE_ATTR: AttrConstraint = kind("an `#llvm.di_global_variable`", &GLOBAL_VARIABLE);
 pub(crate) const EXPRESSION_ATTR: AttrConstraint = kind("an `#llvm.di_expression`", &EXPRESSION);
 
+/// nodes = attribute ("," attribute)*
+///
+/// MLIR 22 has no brackets around this list, although other parameters may follow it.
+static BARE_LIST: Spelling = Spelling::new(
+    &|p| p.next() == Next::Hash,
+    &|p| {
+        let comma_before_node =
+            |rest: &str| usize::from(rest.strip_prefix(',').is_some_and(|rest| rest.trim_start().starts_with('#')));
+        if p.at("[") {
+            return p.attr();
+        }
+        let mut nodes = vec![p.attr()?];
+        while p.eat_text(comma_before_node).is_some() {
+            nodes.push(p.attr()?);
+        }
+        Ok(Attr::array(&nodes))
+    },
+    &|w, nodes| _ = w.list(items(Some(nodes)), |w, &node| w.attr(node)),
+);
+const RETAINED_NODES: AttrConstraint = AttrConstraint::new("", AttrSyntax::Custom(&BARE_LIST))
+    .such_that("nodes of debug information", &|nodes| {
+        nodes.as_array().is_some_and(|all| all.iter().all(|&node| is_node(node)))
+    })
+    .with_default(&|| Attr::array(&[]));
+
 const IN_FILE: Parameter = optional("file", FILE_ATTR);
 const LINE: Parameter = one("line", ZERO_U32);
 const OPTIONAL_TAG: Parameter = optional("tag", TAG);
@@ -98,7 +123,7 @@ nodes! {
         text("name"), text("linkageName"), IN_FILE, LINE, one("scopeLine", ZERO_U32),
         one("subprogramFlags", int_flags("flags of a subprogram", &SUBPROGRAM_FLAGS)),
         optional("type", kind("an `#llvm.di_subroutine_type`", &SUBROUTINE_TYPE)),
-        list("retainedNodes", NODE), list("annotations", NODE),
+        one("retainedNodes", RETAINED_NODES), list("annotations", NODE),
     ];
     LEXICAL_BLOCK = "di_lexical_block" [one("scope", SCOPE), IN_FILE, LINE, one("column", ZERO_U32)];
     LEXICAL_BLOCK_FILE = "di_lexical_block_file" [one("scope", SCOPE), IN_FILE, one("discriminator", U32)];

@@ -1,7 +1,7 @@
 //! The enums and flags of `llvm`. Their numbers are those of the generic form.
 
 use ir_core::constraints::{AttrConstraint, AttrSyntax};
-use ir_core::{Attr, EnumDef, Next, OpParser, ParseResult, Spelling, Type, Writer};
+use ir_core::{ApFloat, ApInt, Attr, EnumDef, Next, OpParser, ParseResult, Spelling, Type, Writer};
 
 use super::parameters::unsigned;
 
@@ -272,3 +272,39 @@ pub(crate) const INT_PREDICATE_ATTR: AttrConstraint =
 pub(crate) const FLOAT_PREDICATE_ATTR: AttrConstraint =
     AttrConstraint::new("", AttrSyntax::Custom(&QUOTED_FLOAT_PREDICATE))
         .such_that("a float comparison, from 0 to 15", &|attr| is_case(&FLOAT_PREDICATE, attr));
+
+impl IntPredicate {
+    pub(crate) fn holds(self, lhs: &ApInt, rhs: &ApInt) -> bool {
+        match self {
+            Self::Eq => lhs == rhs,
+            Self::Ne => lhs != rhs,
+            Self::Slt => lhs.scmp(rhs).is_lt(),
+            Self::Sle => lhs.scmp(rhs).is_le(),
+            Self::Sgt => lhs.scmp(rhs).is_gt(),
+            Self::Sge => lhs.scmp(rhs).is_ge(),
+            Self::Ult => lhs.ucmp(rhs).is_lt(),
+            Self::Ule => lhs.ucmp(rhs).is_le(),
+            Self::Ugt => lhs.ucmp(rhs).is_gt(),
+            Self::Uge => lhs.ucmp(rhs).is_ge(),
+        }
+    }
+}
+
+impl FloatPredicate {
+    pub(crate) fn holds(self, lhs: ApFloat, rhs: ApFloat) -> bool {
+        use FloatPredicate::*;
+        let Some(order) = lhs.compare(rhs) else {
+            return matches!(self, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True);
+        };
+        match self {
+            False | Uno => false,
+            True | Ord => true,
+            Oeq | Ueq => order.is_eq(),
+            Ogt | Ugt => order.is_gt(),
+            Oge | Uge => order.is_ge(),
+            Olt | Ult => order.is_lt(),
+            Ole | Ule => order.is_le(),
+            One | Une => order.is_ne(),
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The attributes of `llvm`. The enums here convert into the attributes that properties hold.
 
+pub(crate) mod arguments;
 pub(crate) mod debug;
 mod dwarf;
 pub(crate) mod enums;

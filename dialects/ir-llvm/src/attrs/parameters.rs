@@ -80,7 +80,6 @@ pub(crate) fn is_list_of(attr: Attr, def: &ParametricDef) -> bool {
 }
 
 /// The parameter `name` of a dialect's attribute, unless it has none or that is left out.
-#[allow(dead_code)]
 pub(crate) fn field(attr: Attr, name: &str) -> Option<Attr> {
     let (def, values) = Item::Attr(attr).as_parametric()?;
     let index = def.parameters().iter().position(|parameter| parameter.name() == name)?;

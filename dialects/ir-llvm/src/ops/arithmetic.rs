@@ -6,6 +6,7 @@ use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
 use crate::attrs::enums::{FAST_MATH_ATTR, FLOAT_PREDICATE_ATTR, INT_PREDICATE_ATTR, OVERFLOW_ATTR};
 use crate::attrs::hints::DEREFERENCEABLE_ATTR;
 use crate::types::constraints::{BOOLS, FLOATS, INTEGERS, INTEGERS_OR_POINTERS, NON_AGGREGATE, POINTERS};
+use crate::{fold, interfaces, verify};
 
 const OVERFLOW: &str = "(`overflow` `` `<` $overflowFlags^ `>`)?";
 const NON_NEGATIVE: &str = "(`nneg` $nonNeg^)?";
@@ -52,29 +53,30 @@ ops! {
     pub(super) const OPS;
 
     /// The sum of integers. It has `overflowFlags`.
-    pub Add = "llvm.add" => |op| wrapping(op).traits(Traits::COMMUTATIVE);
+    pub Add = "llvm.add" => |op| wrapping(op).traits(Traits::COMMUTATIVE).fold(fold::constant_last);
     /// The difference of integers. It has `overflowFlags`.
     pub Sub = "llvm.sub" => wrapping;
     /// The product of integers. It has `overflowFlags`.
-    pub Mul = "llvm.mul" => |op| wrapping(op).traits(Traits::COMMUTATIVE);
+    pub Mul = "llvm.mul" => |op| wrapping(op).traits(Traits::COMMUTATIVE).fold(fold::constant_last);
     /// The unsigned quotient. It may have `isExact`.
-    pub UDiv = "llvm.udiv" => exact;
+    pub UDiv = "llvm.udiv" => |op| exact(op).speculatable_if(interfaces::has_safe_divisor);
     /// The signed quotient, rounded towards zero. It may have `isExact`.
-    pub SDiv = "llvm.sdiv" => exact;
+    pub SDiv = "llvm.sdiv" => |op| exact(op).speculatable_if(interfaces::has_safe_divisor);
     /// The unsigned remainder.
-    pub URem = "llvm.urem" => plain;
+    pub URem = "llvm.urem" => |op| plain(op).speculatable_if(interfaces::has_safe_divisor);
     /// The signed remainder.
-    pub SRem = "llvm.srem" => plain;
+    pub SRem = "llvm.srem" => |op| plain(op).speculatable_if(interfaces::has_safe_divisor);
     /// The bits that both have.
     pub And = "llvm.and" => plain;
     /// The bits that either has. It may have `isDisjoint`.
     pub Or = "llvm.or" => |op| {
         binary(op.property("isDisjoint", Arity::Optional, UNIT_ATTR), INTEGERS, "(`disjoint` $isDisjoint^)?", "")
+            .fold(fold::or)
     };
     /// The bits that just one has.
     pub Xor = "llvm.xor" => plain;
     /// Shifts left. It has `overflowFlags`.
-    pub Shl = "llvm.shl" => wrapping;
+    pub Shl = "llvm.shl" => |op| wrapping(op).fold(fold::shift_left);
     /// Shifts right, and fills with zeros. It may have `isExact`.
     pub LShr = "llvm.lshr" => exact;
     /// Shifts right, and fills with the sign. It may have `isExact`.
@@ -99,7 +101,7 @@ ops! {
         operands(lhs: INTEGERS_OR_POINTERS, rhs: INTEGERS_OR_POINTERS)
         results(res: BOOLS)
         properties(predicate: INT_PREDICATE_ATTR)
-        => comparison;
+        => |op| comparison(op).fold(fold::compare);
     /// Compares floats.
     pub FCmp = "llvm.fcmp"
         operands(lhs: FLOATS, rhs: FLOATS)
@@ -112,10 +114,12 @@ ops! {
         => |op| cast(op, "", OVERFLOW);
     /// Widens with zeros.
     pub ZExt = "llvm.zext" operands(arg: INTEGERS) results(res: INTEGERS) properties(nonNeg[?]: UNIT_ATTR)
-        => |op| cast(op, NON_NEGATIVE, "");
+        => |op| cast(op, NON_NEGATIVE, "")
+            .verify(verify::values::extension)
+            .fold(fold::zero_extend);
     /// Widens with the sign.
     pub SExt = "llvm.sext" operands(arg: INTEGERS) results(res: INTEGERS)
-        => |op| cast(op, "", "");
+        => |op| cast(op, "", "").verify(verify::values::extension);
     /// Narrows a float.
     pub FPTrunc = "llvm.fptrunc" operands(arg: FLOATS) results(res: FLOATS) => |op| cast(op, "", "");
     /// Widens a float.
@@ -137,8 +141,10 @@ ops! {
         => |op| cast(op, "", "(`dereferenceable` `` $dereferenceable^)?");
     /// The same bits as another type.
     pub Bitcast = "llvm.bitcast" operands(arg: NON_AGGREGATE) results(res: NON_AGGREGATE)
-        => |op| cast(op, "", "");
+        => |op| cast(op, "", "")
+            .verify(verify::values::bitcast)
+            .fold(fold::chained_cast);
     /// The same place in another address space.
     pub AddrSpaceCast = "llvm.addrspacecast" operands(arg: POINTERS) results(res: POINTERS)
-        => |op| cast(op, "", "");
+        => |op| cast(op, "", "").fold(fold::chained_cast);
 }

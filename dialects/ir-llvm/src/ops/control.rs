@@ -4,6 +4,7 @@ use ir_core::constraints::{
     ANY, ANY_ATTR, ARRAY_ATTR, AttrConstraint, DICTIONARY_LIST, FLAT_SYMBOL_REF, I1, I32_ARRAY, SIGNLESS_INTEGER,
     STRING_ATTR, UNIT_ATTR,
 };
+use ir_core::interfaces::{self, Branch};
 use ir_core::{ApInt, Attr, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::memory::with_alias_hints;
@@ -13,8 +14,10 @@ use crate::attrs::enums::{ASM_DIALECT, CONVENTION_ATTR, FAST_MATH_ATTR, TAIL_CAL
 use crate::attrs::hints::MEMORY_EFFECTS_ATTR;
 use crate::attrs::loops::ANNOTATION_ATTR;
 use crate::attrs::parameters::kind;
+use crate::interfaces::{AnyCall, GroupPerEdge, ListedEdges, assembly_effects};
 use crate::syntax::{calls, instructions};
 use crate::types::constraints::{LLVM, POINTER};
+use crate::verify;
 
 const CASE_VALUES: AttrConstraint = ANY_ATTR.such_that("dense integer elements", &|attr| {
     attr.as_dense().is_some_and(|dense| dense.ty().element_or_self().is_integer())
@@ -23,8 +26,8 @@ const CASE_VALUES: AttrConstraint = ANY_ATTR.such_that("dense integer elements",
 /// The number of operands in each bundle.
 pub(super) const BUNDLE_SIZES: AttrConstraint = I32_ARRAY.with_default(&|| Attr::int_array(Type::I32, &[]));
 
-fn branch(op: OpDefBuilder) -> OpDefBuilder {
-    op.traits(Traits::PURE | Traits::TERMINATOR)
+fn branch(op: OpDefBuilder, edges: &'static dyn Branch) -> OpDefBuilder {
+    op.traits(Traits::PURE | Traits::TERMINATOR).interface::<dyn Branch>(edges)
 }
 
 fn with_bundles(op: OpDefBuilder) -> OpDefBuilder {
@@ -38,7 +41,8 @@ ops! {
     pub Return = "llvm.return" operands(value[?]: LLVM)
         => |op| op
             .traits(Traits::PURE | Traits::RETURN_LIKE)
-            .format("attr-dict ($value^ `:` type($value))?");
+            .format("attr-dict ($value^ `:` type($value))?")
+            .verify(verify::control::returned_value);
 
     /// A place that control never reaches.
     pub Unreachable = "llvm.unreachable" => |op| op.traits(Traits::TERMINATOR).format("attr-dict");
@@ -48,37 +52,40 @@ ops! {
         operands(arguments[*]: LLVM)
         properties(loop_annotation[?]: ANNOTATION_ATTR)
         successors(target)
-        => |op| branch(op).format("$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict");
+        => |op| branch(op, &GroupPerEdge(0)).format("$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict");
 
     /// Goes to one of two blocks.
     pub CondBr = "llvm.cond_br"
         operands(condition: I1, true_arguments[*]: LLVM, false_arguments[*]: LLVM)
         properties(branch_weights[?]: I32_ARRAY, loop_annotation[?]: ANNOTATION_ATTR)
         successors(if_true, if_false)
-        => |op| branch(op)
+        => |op| branch(op, &GroupPerEdge(1))
             .format(
                 "$condition (`weights` `(` $branch_weights^ `)`)? \
                  `,` $if_true (`(` $true_arguments^ `:` type($true_arguments) `)`)? \
                  `,` $if_false (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict",
-            );
+            )
+            .verify(verify::control::weights);
 
     /// Goes to the block that is listed for an integer.
     pub Switch = "llvm.switch"
         operands(flag: SIGNLESS_INTEGER, default_arguments[*]: ANY, case_arguments[*]: ANY)
         properties(case_values[?]: CASE_VALUES, case_operand_segments: I32_ARRAY, branch_weights[?]: I32_ARRAY)
         successors(default_target, case_targets[*])
-        => |op| branch(op)
+        => |op| branch(op, &ListedEdges { has_default: true, sizes: "case_operand_segments" })
             .nested_operands("case_arguments", "case_operand_segments")
-            .syntax(instructions::parse_switch, instructions::print_switch);
+            .syntax(instructions::parse_switch, instructions::print_switch)
+            .verify(verify::control::switch);
 
     /// Goes to the block whose address it gets.
     pub IndirectBr = "llvm.indirectbr"
         operands(address: POINTER, arguments[*]: ANY)
         properties(indbr_operand_segments: I32_ARRAY)
         successors(targets[*])
-        => |op| branch(op)
+        => |op| branch(op, &ListedEdges { has_default: false, sizes: "indbr_operand_segments" })
             .nested_operands("arguments", "indbr_operand_segments")
-            .syntax(instructions::parse_indirect_branch, instructions::print_indirect_branch);
+            .syntax(instructions::parse_indirect_branch, instructions::print_indirect_branch)
+            .verify(verify::control::indirect_branch);
 
     /// Names its block for `llvm.blockaddress`.
     pub BlockTag = "llvm.blocktag" properties(tag: kind("an `#llvm.blocktag`", &BLOCK_TAG))
@@ -96,7 +103,10 @@ ops! {
             op_bundle_tags[?]: ARRAY_ATTR, arg_attrs[?]: DICTIONARY_LIST, res_attrs[?]: DICTIONARY_LIST,
         )
         => |op| with_alias_hints(with_bundles(op))
-            .syntax(calls::parse_call, calls::print_call);
+            .syntax(calls::parse_call, calls::print_call)
+            .interface::<dyn interfaces::Call>(&AnyCall)
+            .verify(verify::control::call)
+            .verify_symbols(verify::control::callee);
 
     /// Calls, and goes to one block on a return and to another on an exception.
     pub Invoke = "llvm.invoke"
@@ -110,7 +120,10 @@ ops! {
         successors(normal, unwind)
         => |op| with_bundles(op)
             .traits(Traits::TERMINATOR)
-            .syntax(calls::parse_invoke, calls::print_invoke);
+            .syntax(calls::parse_invoke, calls::print_invoke)
+            .interface::<dyn interfaces::Call>(&AnyCall)
+            .interface::<dyn Branch>(&GroupPerEdge(1))
+            .verify(verify::control::invoke);
 
     /// Calls one of LLVM's intrinsics by name.
     pub CallIntrinsic = "llvm.call_intrinsic"
@@ -121,7 +134,8 @@ ops! {
             op_bundle_tags[?]: ARRAY_ATTR, arg_attrs[?]: DICTIONARY_LIST, res_attrs[?]: DICTIONARY_LIST,
         )
         => |op| with_bundles(op)
-            .syntax(calls::parse_intrinsic_call, calls::print_intrinsic_call);
+            .syntax(calls::parse_intrinsic_call, calls::print_intrinsic_call)
+            .verify(verify::control::intrinsic_call);
 
     /// Runs a piece of assembly.
     pub InlineAsm = "llvm.inline_asm"
@@ -138,11 +152,14 @@ ops! {
                  (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? \
                  (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints \
                  operands `:` functional-type(operands, results)",
-            );
+            )
+            .effects(assembly_effects)
+            .verify(verify::control::assembly);
 
     /// Receives an exception. A clause that is an array filters, and any other catches.
     pub LandingPad = "llvm.landingpad" operands(clauses[*]: LLVM) results(res: LLVM) properties(cleanup[?]: UNIT_ATTR)
-        => |op| op.syntax(instructions::parse_landing_pad, instructions::print_landing_pad);
+        => |op| op.syntax(instructions::parse_landing_pad, instructions::print_landing_pad)
+            .verify(verify::control::landing_pad);
 
     /// Passes an exception on.
     pub Resume = "llvm.resume" operands(value: LLVM)

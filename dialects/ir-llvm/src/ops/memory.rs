@@ -1,18 +1,20 @@
 //! The instructions that make, address and access memory.
 
 use ir_core::constraints::{I32_ARRAY, I64_ATTR, SIGNLESS_INTEGER, STRING_ATTR, TYPE_ATTR, UNIT_ATTR};
-use ir_core::interfaces::EffectKind;
+use ir_core::interfaces::{EffectKind, SlotAccess, SlotAllocation};
 use ir_core::{Arity, Ir, OpDefBuilder, Traits, Type, Value, ops};
 
 use crate::attrs::enums::{ATOMIC_BIN_OP, NO_WRAP_ATTR, NOT_ATOMIC_BY_DEFAULT, ORDERING_ATTR, int_case};
 use crate::attrs::hints::{ACCESS_GROUPS, ALIAS_SCOPES, DEREFERENCEABLE_ATTR, TBAA_TAGS};
 use crate::attrs::parameters::integers;
+use crate::interfaces::{StackSlot, WholeAccess, access_effects};
 use crate::syntax::directives::INDICES;
 use crate::syntax::instructions::{parse_alloca, print_alloca};
 use crate::types::constraints::{
     AGGREGATE, INTEGER_OR_POINTER, INTEGERS, LLVM, LOADABLE, POINTER, POINTERS, UPDATABLE,
 };
-use crate::types::structure;
+use crate::types::{as_array, member_at, structure};
+use crate::{fold, verify};
 
 const SCOPE: &str = "(`syncscope` `(` $syncscope^ `)`)?";
 
@@ -34,7 +36,9 @@ ops! {
         properties(elem_type: TYPE_ATTR, alignment[?]: I64_ATTR, inalloca[?]: UNIT_ATTR)
         => |op| op
             .effect(EffectKind::Allocate, "res")
-            .syntax(parse_alloca, print_alloca);
+            .syntax(parse_alloca, print_alloca)
+            .interface::<dyn SlotAllocation>(&StackSlot)
+            .verify(verify::memory::alloca);
 
     /// The address of a part of what `base` points to. `rawConstantIndices` has every index, with
     /// [`GetElementPtr::DYNAMIC`] for those that are operands. In `noWrapFlags`, 3 is `inbounds` and 4 is `nuw`.
@@ -48,7 +52,9 @@ ops! {
             .format(
                 "($noWrapFlags^)? $base `[` custom<Indices>($dynamic_indices, $rawConstantIndices) `]` attr-dict \
                  `:` functional-type(operands, results) `,` $elem_type",
-            );
+            )
+            .verify(verify::memory::address)
+            .fold(fold::address);
 
     /// Reads memory.
     pub Load = "llvm.load"
@@ -64,7 +70,11 @@ ops! {
                 "(`volatile` $volatile_^)? $addr (`atomic` {SCOPE} $ordering^)? (`invariant` $invariant^)? \
                  (`invariant_group` $invariantGroup^)? (`dereferenceable` `` $dereferenceable^)? \
                  attr-dict `:` type($addr) `->` type($res)"
-            ));
+            ))
+            .effect(EffectKind::Read, "addr")
+            .effects(access_effects)
+            .interface::<dyn SlotAccess>(&WholeAccess)
+            .verify(verify::memory::load);
 
     /// Writes memory.
     pub Store = "llvm.store"
@@ -77,7 +87,11 @@ ops! {
             .format(&format!(
                 "(`volatile` $volatile_^)? $value `,` $addr (`atomic` {SCOPE} $ordering^)? \
                  (`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)"
-            ));
+            ))
+            .effect(EffectKind::Write, "addr")
+            .effects(access_effects)
+            .interface::<dyn SlotAccess>(&WholeAccess)
+            .verify(verify::memory::store);
 
     /// Combines a value with memory in one step, and gives what was there.
     pub AtomicRmw = "llvm.atomicrmw"
@@ -92,7 +106,8 @@ ops! {
             .format(&format!(
                 "(`volatile` $volatile_^)? $bin_op $ptr `,` $val {SCOPE} $ordering \
                  attr-dict `:` type($ptr) `,` type($val)"
-            ));
+            ))
+            .verify(verify::memory::update);
 
     /// Writes `val` if memory holds `cmp`. It gives what was there, and whether it wrote.
     pub CmpXchg = "llvm.cmpxchg"
@@ -108,11 +123,12 @@ ops! {
             .format(&format!(
                 "(`weak` $weak^)? (`volatile` $volatile_^)? $ptr `,` $cmp `,` $val {SCOPE} \
                  $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)"
-            ));
+            ))
+            .verify(verify::memory::exchange);
 
     /// Orders the accesses before it with those after it.
     pub Fence = "llvm.fence" properties(ordering: ORDERING_ATTR, syncscope[?]: STRING_ATTR)
-        => |op| op.format(&format!("{SCOPE} $ordering attr-dict"));
+        => |op| op.format(&format!("{SCOPE} $ordering attr-dict")).verify(verify::memory::fence);
 
     /// Takes the next argument from a `va_list`.
     pub VaArg = "llvm.va_arg" operands(list: POINTER) results(res: LLVM)
@@ -127,6 +143,16 @@ pub(crate) enum Index {
 }
 
 impl Index {
+    /// The type of the part of `ty` that it picks.
+    pub(crate) fn step_into(self, ty: Type) -> Option<Type> {
+        match (as_array(ty), self) {
+            (Some((element, _)), _) => Some(element),
+            _ if ty.is_vector() => ty.element(),
+            (_, Index::Constant(member)) => member_at(ty, &[member]),
+            (_, Index::Dynamic(_)) => None,
+        }
+    }
+
     /// All indices in order. It ends early if there are too few values.
     pub(crate) fn merge(raw: &[i64], dynamic: &[Value]) -> impl Iterator<Item = Index> {
         let mut dynamic = dynamic.iter();
@@ -141,7 +167,6 @@ impl GetElementPtr {
     /// Stands in `rawConstantIndices` for the next of the dynamic indices.
     pub const DYNAMIC: i64 = i32::MIN as i64;
 
-    #[allow(dead_code)]
     pub(crate) fn indices(self, ir: &Ir) -> impl Iterator<Item = Index> {
         Index::merge(integers(self.rawConstantIndices(ir)), self.dynamic_indices(ir))
     }

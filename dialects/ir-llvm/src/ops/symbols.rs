@@ -4,6 +4,7 @@ use ir_core::constraints::{
     ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, DICTIONARY_LIST, FLAT_SYMBOL_REF, I32_ARRAY, I32_ATTR, I64_ATTR,
     STRING_ATTR, SYMBOL_NAME, SYMBOL_REF, TYPE_ATTR, UNIT_ATTR,
 };
+use ir_core::interfaces::Callable;
 use ir_core::{Arity, Attr, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::Return;
@@ -15,9 +16,11 @@ use crate::attrs::enums::{
 };
 use crate::attrs::hints::{MEMORY_EFFECTS_ATTR, TARGET_FEATURES_ATTR, VEC_TYPE_HINT, VSCALE_RANGE};
 use crate::attrs::parameters::{is_list_of, items, kind};
+use crate::interfaces::Function;
 use crate::syntax::{functions, globals};
 use crate::types::constraints::POINTER;
 use crate::types::{Signature, as_function};
+use crate::verify;
 
 pub(super) const FUNCTION_TYPE: AttrConstraint =
     TYPE_ATTR.such_that("an `!llvm.func` type", &|attr| attr.as_type().and_then(as_function).is_some());
@@ -74,6 +77,8 @@ fn structors(op: OpDefBuilder, name: &'static str) -> OpDefBuilder {
         .property("priorities", Arity::One, I32_LIST)
         .property("data", Arity::One, ARRAY_ATTR)
         .format(&format!("`{name}` `=` ${name} `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict"))
+        .verify(verify::symbols::structors)
+        .verify_symbols(verify::symbols::structor_symbols)
 }
 
 /// A pointer that the property `name` gives.
@@ -98,7 +103,12 @@ ops! {
         regions(body)
         => |op| with_function_hints(op)
             .traits(Traits::ISOLATED | Traits::SYMBOL | Traits::AFFINE_SCOPE | Traits::ALLOCATION_SCOPE)
-            .syntax(functions::parse, functions::print);
+            .syntax(functions::parse, functions::print)
+            .interface::<dyn Callable>(&Function)
+            .verify(verify::functions::function)
+            .verify_regions(verify::functions::body)
+            .verify_symbols(verify::symbols::comdat_reference)
+            .symbols_only_if(verify::symbols::has_comdat);
 
     /// A global variable. It starts as `value`, or as what its region returns.
     pub Global = "llvm.mlir.global"
@@ -113,7 +123,11 @@ ops! {
         => |op| op
             .traits(Traits::ISOLATED | Traits::SYMBOL)
             .implicit_terminator(Return::NAME)
-            .syntax(globals::parse_global, globals::print_global);
+            .syntax(globals::parse_global, globals::print_global)
+            .verify(verify::symbols::global)
+            .verify_regions(verify::symbols::global_initializer)
+            .verify_symbols(verify::symbols::comdat_reference)
+            .symbols_only_if(verify::symbols::has_comdat);
 
     /// Another name for the address that its region returns.
     pub Alias = "llvm.mlir.alias"
@@ -126,7 +140,9 @@ ops! {
             .traits(Traits::ISOLATED | Traits::SYMBOL)
             .implicit_terminator(Return::NAME)
             .one_block_in(&["initializer"])
-            .syntax(globals::parse_alias, globals::print_alias);
+            .syntax(globals::parse_alias, globals::print_alias)
+            .verify(verify::symbols::alias)
+            .verify_regions(verify::symbols::alias_initializer);
 
     /// A function that `resolver` picks when the program is loaded.
     pub IFunc = "llvm.mlir.ifunc"
@@ -137,14 +153,17 @@ ops! {
         )
         => |op| op
             .traits(Traits::ISOLATED | Traits::SYMBOL)
-            .syntax(globals::parse_ifunc, globals::print_ifunc);
+            .syntax(globals::parse_ifunc, globals::print_ifunc)
+            .verify(verify::symbols::ifunc)
+            .verify_symbols(verify::symbols::resolver);
 
     /// A table of the groups of which the linker keeps one copy.
     pub Comdat = "llvm.comdat" properties(sym_name: SYMBOL_NAME) regions(body)
         => |op| op
             .traits(Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::NO_TERMINATOR | Traits::NO_REGION_ARGUMENTS)
             .one_block_in(&["body"])
-            .format("$sym_name $body attr-dict");
+            .format("$sym_name $body attr-dict")
+            .verify_regions(verify::symbols::comdat);
 
     /// One such group, and how its copy is chosen.
     pub ComdatSelector = "llvm.comdat_selector"
@@ -158,25 +177,25 @@ ops! {
 
     /// Options for the linker.
     pub LinkerOptions = "llvm.linker_options" properties(options: STRING_LIST)
-        => |op| op.format("$options attr-dict");
+        => |op| op.format("$options attr-dict").verify(verify::symbols::in_module);
 
     /// Facts about the module, with rules for merging them.
     pub ModuleFlags = "llvm.module_flags" properties(flags: ARRAY_ATTR)
-        => |op| op.format("$flags attr-dict");
+        => |op| op.format("$flags attr-dict").verify(verify::symbols::module_flags);
 
     /// The address of a global or a function.
     pub AddressOf = "llvm.mlir.addressof" results(res: POINTER) properties(global_name: FLAT_SYMBOL_REF)
-        => |op| address(op, "global_name");
+        => |op| address(op, "global_name").verify_symbols(verify::symbols::address);
 
     /// The address of a function that does the same as the named one, in this shared object.
     pub DsoLocalEquivalent = "llvm.dso_local_equivalent"
         results(res: POINTER) properties(function_name: FLAT_SYMBOL_REF)
-        => |op| op.traits(Traits::PURE).format("$function_name attr-dict `:` type($res)");
+        => |op| address(op, "function_name").verify_symbols(verify::symbols::equivalent);
 
     /// The address of the block that has an `llvm.blocktag`.
     pub BlockAddress = "llvm.blockaddress"
         results(res: POINTER) properties(block_addr: kind("an `#llvm.blockaddress`", &BLOCK_ADDRESS))
-        => |op| address(op, "block_addr");
+        => |op| address(op, "block_addr").verify_symbols(verify::symbols::block_address);
 }
 
 impl Func {

@@ -8,9 +8,15 @@ use crate::attrs::parameters::integers;
 use crate::syntax::directives::{MEMBER_TYPE, SHUFFLED_TYPE};
 use crate::types::constraints::{AGGREGATE, BOOLS, LLVM, PRIMITIVE, TOKEN_TYPE, VECTOR};
 use crate::types::member_at;
+use crate::{fold, verify};
 
 fn bare_value(op: OpDefBuilder) -> OpDefBuilder {
     op.traits(Traits::PURE).format("attr-dict `:` type($res)")
+}
+
+/// A constant that its type describes.
+fn fill(op: OpDefBuilder) -> OpDefBuilder {
+    bare_value(op).traits(Traits::CONSTANT)
 }
 
 fn infer_member(ir: &Ir, state: &OpState) -> Result<Types, Diagnostic> {
@@ -31,14 +37,15 @@ ops! {
     pub Constant = "llvm.mlir.constant" results(res: LLVM) properties(value: ANY_ATTR)
         => |op| op
             .traits(Traits::PURE | Traits::CONSTANT)
-            .format("`(` $value `)` attr-dict `:` type($res)");
+            .format("`(` $value `)` attr-dict `:` type($res)")
+            .verify(verify::values::constant);
 
     /// The value whose bits are all zero, such as the null pointer.
-    pub Zero = "llvm.mlir.zero" results(res: LLVM) => bare_value;
+    pub Zero = "llvm.mlir.zero" results(res: LLVM) => |op| fill(op).verify(verify::values::zero);
     /// Any value, which may differ at each use.
-    pub Undef = "llvm.mlir.undef" results(res: LLVM) => bare_value;
+    pub Undef = "llvm.mlir.undef" results(res: LLVM) => fill;
     /// A value that must not matter.
-    pub Poison = "llvm.mlir.poison" results(res: LLVM) => bare_value;
+    pub Poison = "llvm.mlir.poison" results(res: LLVM) => fill;
     /// The empty token.
     pub NoneToken = "llvm.mlir.none" results(res: TOKEN_TYPE) => bare_value;
 
@@ -66,7 +73,9 @@ ops! {
             .format(
                 "$container `` $position attr-dict `:` type($container) \
                  custom<MemberType>(type($res), ref(type($container)), ref($position))",
-            );
+            )
+            .verify(verify::values::extract)
+            .fold(fold::extract);
 
     /// A struct or array with one member replaced.
     pub InsertValue = "llvm.insertvalue"
@@ -78,7 +87,8 @@ ops! {
             .format(
                 "$value `,` $container `` $position attr-dict `:` type($container) \
                  custom<MemberType>(type($value), ref(type($container)), ref($position))",
-            );
+            )
+            .verify(verify::values::insert);
 
     /// An element of a vector.
     pub ExtractElement = "llvm.extractelement" operands(vector: VECTOR, position: SIGNLESS_INTEGER) results(res: LLVM)
@@ -107,7 +117,9 @@ ops! {
             .format(
                 "$v1 `,` $v2 $mask attr-dict `:` type($v1) \
                  custom<ShuffledType>(type($res), ref(type($v1)), ref($mask))",
-            );
+            )
+            .verify(verify::values::shuffle)
+            .fold(fold::shuffle);
 }
 
 impl ShuffleVector {

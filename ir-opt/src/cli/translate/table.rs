@@ -28,6 +28,14 @@ pub(super) enum Direction {
 }
 
 pub(super) const TRANSLATIONS: &[Translation] = &[
+    #[cfg(feature = "llvm")]
+    Translation {
+        flag: "mlir-to-llvmir",
+        summary: "Read the `llvm` dialect and print LLVM IR",
+        dialects: &[&ir_llvm::DIALECT, &ir_llvm::dlti::DIALECT],
+        missing_flag: |_| None,
+        direction: Direction::Export { write: |ir, _| ir_llvm::export(ir) },
+    },
     #[cfg(feature = "ptx")]
     Translation {
         flag: "import-ptx",

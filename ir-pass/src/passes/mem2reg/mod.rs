@@ -100,6 +100,10 @@ fn use_of(ir: &Ir, op: Op, slot: Value) -> Option<SlotUse> {
     op.interface::<dyn SlotAccess>(ir)?.access(ir, op, slot)
 }
 
+fn is_hint(ir: &Ir, op: Op, slot: Value) -> bool {
+    use_of(ir, op, slot) == Some(SlotUse::Hint)
+}
+
 fn stored_by(ir: &Ir, op: Op, slot: Value) -> Option<Value> {
     if let Some(SlotUse::Store(value)) = use_of(ir, op, slot) { Some(value) } else { None }
 }
@@ -108,7 +112,7 @@ fn stored_by(ir: &Ir, op: Op, slot: Value) -> Option<Value> {
 fn accesses(ir: &Ir, slot: Value, region: Region) -> Option<Accesses> {
     let mut all = Accesses::new();
     let mut numbers = FxHashMap::default();
-    for user in slot.users(ir) {
+    for user in slot.users(ir).filter(|&user| !is_hint(ir, user, slot)) {
         let block =
             user.block(ir).filter(|block| block.region(ir) == Some(region) && use_of(ir, user, slot).is_some())?;
         let number = *numbers.entry(block).or_insert(all.len());
@@ -146,6 +150,7 @@ fn promote(ir: &mut Ir, allocation: Op, flows: &mut FxHashMap<Region, Flow>, edi
     if !meetings.iter().all(|&block| has_known_branches(ir, block)) {
         return None;
     }
+    edits.erased.extend(slot.users(ir).filter(|&user| is_hint(ir, user, slot)));
     let location = allocation.location(ir);
     let arguments = meetings.iter().map(|&block| (block, ir.add_argument(block, content, location))).collect();
     let mut promotion = Promotion { ir, edits, allocation, interface, slot, content, arguments, uninitialized: None };

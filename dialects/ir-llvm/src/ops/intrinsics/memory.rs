@@ -1,15 +1,17 @@
 //! Intrinsics that access memory or the stack, or steer control.
 
 use ir_core::constraints::{ARRAY_ATTR, BOOL_ATTR, DICTIONARY_LIST, I1, I32_ATTR, SIGNLESS_INTEGER, UNIT_ATTR};
-use ir_core::interfaces::EffectKind;
+use ir_core::interfaces::{EffectKind, SlotAccess};
 use ir_core::{Arity, OpDefBuilder, ops};
 
 use super::calls;
 use crate::attrs::parameters::INTEGER;
+use crate::interfaces::{LifetimeMarker, access_effects};
 use crate::ops::control::BUNDLE_SIZES;
 use crate::ops::memory::with_alias_hints;
 use crate::syntax::calls::{parse_assume, print_assume};
 use crate::types::constraints::{BOOL_VECTOR, I8, LLVM, POINTER, POINTER_VECTOR, VECTOR};
+use crate::verify;
 
 pub(super) const POINTER_FORMAT: &str = "$ptr attr-dict `:` type($ptr)";
 const MASKED_LOAD_FORMAT: &str = "operands attr-dict `:` functional-type(operands, results)";
@@ -21,7 +23,7 @@ fn with_parameter_attributes(op: OpDefBuilder) -> OpDefBuilder {
 }
 
 fn filling(op: OpDefBuilder) -> OpDefBuilder {
-    with_parameter_attributes(with_alias_hints(op)).effect(EffectKind::Write, "dst")
+    with_parameter_attributes(with_alias_hints(op)).effect(EffectKind::Write, "dst").effects(access_effects)
 }
 
 fn copying(op: OpDefBuilder) -> OpDefBuilder {
@@ -70,11 +72,15 @@ ops! {
         operands(ptr: POINTER_VECTOR, mask: BOOL_VECTOR, pass_thru[*]: VECTOR)
         results(res: VECTOR)
         properties(alignment: I32_ATTR)
-        => |op| calls!(op, [Result, Argument(0)]).format(MASKED_LOAD_FORMAT);
+        => |op| calls!(op, [Result, Argument(0)])
+            .format(MASKED_LOAD_FORMAT)
+            .verify(|ir, op: MaskedGather| verify::values::pointer_per_lane(op.ptr(ir).ty(ir), op.res(ir).ty(ir)));
     /// Writes each selected lane through a pointer of its own.
     pub MaskedScatter = "llvm.intr.masked.scatter"
         operands(value: VECTOR, ptr: POINTER_VECTOR, mask: BOOL_VECTOR) properties(alignment: I32_ATTR)
-        => |op| calls!(op, [Argument(0), Argument(1)]).format(MASKED_STORE_FORMAT);
+        => |op| calls!(op, [Argument(0), Argument(1)])
+            .format(MASKED_STORE_FORMAT)
+            .verify(|ir, op: MaskedScatter| verify::values::pointer_per_lane(op.ptr(ir).ty(ir), op.value(ir).ty(ir)));
     /// Reads consecutive elements into the selected lanes. An alignment goes in `arg_attrs`.
     pub MaskedExpandLoad = "llvm.intr.masked.expandload"
         operands(ptr: POINTER, mask: BOOL_VECTOR, pass_thru: VECTOR) results(res: LLVM)
@@ -91,10 +97,14 @@ ops! {
         => |op| calls!(op, [Argument(0)]).format(POINTER_FORMAT);
     /// From here on, the memory of an `alloca` is in use.
     pub LifetimeStart = "llvm.intr.lifetime.start" operands(ptr: POINTER)
-        => |op| calls!(op, [Argument(0)]).format(POINTER_FORMAT);
+        => |op| calls!(op, [Argument(0)])
+            .format(POINTER_FORMAT)
+            .interface::<dyn SlotAccess>(&LifetimeMarker);
     /// From here on, it is not.
     pub LifetimeEnd = "llvm.intr.lifetime.end" operands(ptr: POINTER)
-        => |op| calls!(op, [Argument(0)]).format(POINTER_FORMAT);
+        => |op| calls!(op, [Argument(0)])
+            .format(POINTER_FORMAT)
+            .interface::<dyn SlotAccess>(&LifetimeMarker);
 
     /// Promises that a condition holds, and what its bundles say.
     pub Assume = "llvm.intr.assume"
@@ -102,7 +112,8 @@ ops! {
         properties(op_bundle_sizes: BUNDLE_SIZES, op_bundle_tags[?]: ARRAY_ATTR)
         => |op| calls!(op, [])
             .nested_operands("bundle_operands", "op_bundle_sizes")
-            .syntax(parse_assume, print_assume);
+            .syntax(parse_assume, print_assume)
+            .verify(verify::control::bundles);
     /// Ends the program abnormally.
     pub Trap = "llvm.intr.trap" => |op| calls!(op, []).format("attr-dict");
 }

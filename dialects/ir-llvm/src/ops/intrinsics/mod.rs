@@ -17,7 +17,6 @@ use crate::types::constraints::LLVM;
 
 /// A type that is part of an intrinsic's name, as `f32` is of `llvm.sqrt.f32`.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub(crate) enum Overload {
     /// The result.
     Result,
@@ -29,7 +28,6 @@ pub(crate) enum Overload {
 
 /// How an op becomes a call. Its definition has this as an interface.
 #[derive(Debug)]
-#[allow(dead_code)]
 pub(crate) struct Intrinsic {
     pub overloads: &'static [Overload],
     /// The properties that are passed as constants, each with its place among the arguments, in rising order.

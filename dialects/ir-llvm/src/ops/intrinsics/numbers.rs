@@ -6,6 +6,7 @@ use ir_core::{Arity, OpDefBuilder, Traits, ops};
 use super::{CALL_FORMAT, calls, computing};
 use crate::attrs::enums::FAST_MATH_ATTR;
 use crate::types::constraints::{FLOAT, FLOATS, INTEGERS, LLVM};
+use crate::verify;
 
 /// `count` operands and a result, all of one type.
 fn uniform(op: OpDefBuilder, types: TypeConstraint, count: usize) -> OpDefBuilder {
@@ -180,7 +181,10 @@ ops! {
         => |op| calls!(op, [Member(0), Member(1)]).traits(Traits::PURE).format(CALL_FORMAT);
     /// A struct of the sine and the cosine.
     pub SinCos = "llvm.intr.sincos" operands(value: FLOATS) results(res: LLVM) properties(fastmathFlags: FAST_MATH_ATTR)
-        => |op| calls!(op, [Argument(0)]).traits(Traits::PURE).format(CALL_FORMAT);
+        => |op| calls!(op, [Argument(0)])
+            .traits(Traits::PURE)
+            .format(CALL_FORMAT)
+            .verify(verify::values::sine_and_cosine);
     /// Whether a float is in one of the classes that `bit` lists.
     pub IsFpClass = "llvm.intr.is.fpclass" operands(input: FLOATS) results(res: LLVM) properties(bit: I32_ATTR)
         => |op| calls!(op, [Argument(0)], 1: "bit").traits(Traits::PURE);

@@ -6,6 +6,7 @@ use ir_core::{Arity, OpDefBuilder, Traits, Type, ops};
 use super::{CALL_FORMAT, calls, computing};
 use crate::attrs::enums::FAST_MATH_ATTR;
 use crate::types::constraints::{FLOAT, FLOAT_VECTOR, INTEGER_VECTOR, LLVM, VECTOR};
+use crate::verify;
 
 fn reduction(op: OpDefBuilder) -> OpDefBuilder {
     op.traits(Traits::PURE).derived_type("res", "input", Type::element)
@@ -79,17 +80,22 @@ ops! {
         operands(whole: VECTOR) results(res: VECTOR) properties(pos: I64_ATTR)
         => |op| calls!(op, [Result, Argument(0)], 1: "pos")
             .traits(Traits::PURE)
-            .format("$whole `[` $pos `]` attr-dict `:` type($res) `from` type($whole)");
+            .format("$whole `[` $pos `]` attr-dict `:` type($res) `from` type($whole)")
+            .verify(|ir, op: VectorExtract| verify::values::part_of_vector(op.whole(ir).ty(ir), op.res(ir).ty(ir)));
     /// A vector with the part that starts at `pos` replaced.
     pub VectorInsert = "llvm.intr.vector.insert"
         operands(whole: VECTOR, part: VECTOR) results(res: VECTOR) properties(pos: I64_ATTR)
         => |op| calls!(op, [Result, Argument(1)], 2: "pos")
             .traits(Traits::PURE)
             .same_type(&["whole", "res"])
-            .format("$part `,` $whole `[` $pos `]` attr-dict `:` type($part) `into` type($res)");
+            .format("$part `,` $whole `[` $pos `]` attr-dict `:` type($part) `into` type($res)")
+            .verify(|ir, op: VectorInsert| verify::values::part_of_vector(op.whole(ir).ty(ir), op.part(ir).ty(ir)));
     /// The elements of two vectors in turn.
     pub Interleave = "llvm.intr.vector.interleave2" operands(even: VECTOR, odd: VECTOR) results(res: LLVM)
-        => |op| calls!(op, [Result]).traits(Traits::PURE).same_type(&["even", "odd"]);
+        => |op| calls!(op, [Result])
+            .traits(Traits::PURE)
+            .same_type(&["even", "odd"])
+            .verify(verify::values::interleave);
     /// A struct of the even elements and the odd ones.
     pub Deinterleave = "llvm.intr.vector.deinterleave2" operands(input: VECTOR) results(res: LLVM)
         => |op| calls!(op, [Argument(0)]).traits(Traits::PURE);

@@ -1,0 +1,74 @@
+//! From MLIR's locations to LLVM's, which need a scope of debug information.
+
+use std::sync::Arc;
+
+use ir_core::{Attr, Location, LocationKind};
+
+use crate::attrs::debug::{SUBPROGRAM, is_local_scope};
+use crate::attrs::parameters::field;
+
+/// A `DILocation`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub line: u32,
+    pub column: u32,
+    pub scope: Attr,
+    pub inlined_at: Option<Arc<Place>>,
+}
+
+/// The first subprogram that a part of `location` is fused with.
+pub(crate) fn subprogram_in(location: Location) -> Option<Attr> {
+    match location.kind() {
+        LocationKind::Fused { metadata: Some(metadata), .. } if SUBPROGRAM.describes(metadata) => Some(metadata),
+        LocationKind::Fused { locations, .. } => locations.iter().find_map(|&inner| subprogram_in(inner)),
+        LocationKind::Named { child, .. } => subprogram_in(child),
+        LocationKind::CallSite { callee, caller } => subprogram_in(callee).or_else(|| subprogram_in(caller)),
+        _ => None,
+    }
+}
+
+/// Where `location` is in a function with this subprogram.
+pub(super) fn place_of(location: Location, subprogram: Option<Attr>) -> Option<Place> {
+    subprogram?;
+    place_within(location, subprogram, None)
+}
+
+fn place_within(location: Location, scope: Option<Attr>, inlined_at: Option<&Arc<Place>>) -> Option<Place> {
+    match location.kind() {
+        LocationKind::File { line, column, .. } | LocationKind::FileRange { line, column, .. } => {
+            // LLVM has 16 bits for a column, and 0 for one that is not known.
+            let column = if column > u16::MAX.into() { 0 } else { column };
+            Some(Place { line, column, scope: scope?, inlined_at: inlined_at.cloned() })
+        }
+        LocationKind::Named { child, .. } => place_within(child, scope, inlined_at),
+        LocationKind::CallSite { callee, caller } => {
+            let call = place_within(caller, scope, inlined_at).map(Arc::new).or_else(|| inlined_at.cloned())?;
+            // The callee must name its own scope. Otherwise all that is known is the call.
+            place_within(callee, None, Some(&call)).or_else(|| Some(Place::clone(&call)))
+        }
+        LocationKind::Fused { metadata, locations } => {
+            let scope = metadata.filter(|&metadata| is_local_scope(metadata)).or(scope);
+            let places = locations.iter().map(|&inner| place_within(inner, scope, inlined_at));
+            places.reduce(|merged, next| Some(merge(merged?, &next?)))?
+        }
+        _ => None,
+    }
+}
+
+/// `scope` and the local scopes around it.
+fn scopes_around(scope: Attr) -> impl Iterator<Item = Attr> {
+    std::iter::successors(Some(scope), |&inner| field(inner, "scope").filter(|_| !SUBPROGRAM.describes(inner)))
+}
+
+/// What two places have in common, or the first if they are in different functions.
+fn merge(first: Place, second: &Place) -> Place {
+    let others: Vec<Attr> = scopes_around(second.scope).collect();
+    match scopes_around(first.scope).find(|scope| others.contains(scope)) {
+        Some(scope) if first.inlined_at == second.inlined_at => {
+            let line = if first.line == second.line { first.line } else { 0 };
+            let column = if first.line == second.line && first.column == second.column { first.column } else { 0 };
+            Place { line, column, scope, ..first }
+        }
+        _ => first,
+    }
+}

@@ -1,6 +1,6 @@
 //! Simplifications of `llvm` ops. They are few, as LLVM makes the rest.
 
-use ir_core::{ApInt, Attr, Folded, Folder, Ir, Location, Op, OpState,  Signedness, Traits, Type, Value};
+use ir_core::{ApInt, Attr, Folded, Folder, Ir, Location, Op, OpState, Signedness, Traits, Type, Value};
 
 use crate::attrs::parameters::integers;
 use crate::attrs::{BLOCK_ADDRESS, IntPredicate, POISON, UNDEF, ZERO};

@@ -108,7 +108,12 @@ pub(crate) struct Function;
 impl Callable for Function {
     fn body(&self, ir: &Ir, op: Op) -> Option<Region> {
         let function = Func::wrap(op);
-        Some(function.body(ir)).filter(|body| !body.is_empty(ir) && !is_interposable(ir, function))
+        let is_what_runs = !is_interposable(ir, function) && !passes_memory(function.arg_attrs(ir));
+        Some(function.body(ir)).filter(|body| is_what_runs && !body.is_empty(ir))
+    }
+
+    fn has_own_linkage(&self) -> bool {
+        true
     }
 
     fn signature(&self, ir: &Ir, op: Op) -> Type {
@@ -126,7 +131,6 @@ impl Callable for Function {
             && function.personality(ir).is_none()
             && function.garbageCollector(ir).is_none()
             && !function.signature(ir).is_variadic
-            && !passes_memory(function.arg_attrs(ir))
             && !items(function.passthrough(ir)).iter().any(is_binding)
             && !op.properties(ir).any(|(name, _)| has_own_mode(name.as_bytes()))
     }
@@ -153,10 +157,10 @@ pub(crate) fn may_copy(ir: &Ir, op: Op, call: Op) -> bool {
     !has_scopes && !is_last_call && !is_bound_to_function && !needs_features()
 }
 
-/// `llvm.call` or `llvm.invoke`.
-pub(crate) struct AnyCall;
+/// `llvm.call`. To passes, `llvm.invoke` is a branch that does something unknown with its callee.
+pub(crate) struct PlainCall;
 
-impl interfaces::Call for AnyCall {
+impl interfaces::Call for PlainCall {
     fn callee(&self, ir: &Ir, op: Op) -> Callee {
         op.property(ir, "callee").map_or_else(|| Callee::Value(op.operand(ir, 0)), Callee::Symbol)
     }

@@ -28,10 +28,15 @@ pub trait Call: Sync {
 
 /// An op that can be called.
 pub trait Callable: Sync {
-    /// Its body, unless it is only declared.
+    /// Its body, unless it is only declared, or a call may do something else than run that with the same arguments.
     fn body(&self, ir: &Ir, op: Op) -> Option<Region>;
     /// Its function type.
     fn signature(&self, ir: &Ir, op: Op) -> Type;
+
+    /// Whether it says by other means than its visibility who defines it. A declaration may then be public.
+    fn has_own_linkage(&self) -> bool {
+        false
+    }
 
     /// Whether its body may be copied to its callers.
     fn may_inline(&self, _ir: &Ir, _op: Op) -> bool {

@@ -99,7 +99,7 @@ fn symbol(ir: &Ir, op: Op) -> Verdict {
         let is_known = visibility.as_str().is_some_and(|keyword| Visibility::from_keyword(&keyword).is_some());
         ensure!(is_known, "has the visibility {visibility}, which is none of \"public\", \"private\" and \"nested\"");
     }
-    if op.interface::<dyn Callable>(ir).is_some()
+    if op.interface::<dyn Callable>(ir).is_some_and(|callable| !callable.has_own_linkage())
         && op.regions(ir).iter().all(|region| region.is_empty(ir))
         && op.visibility(ir) == Visibility::Public
     {

@@ -115,8 +115,8 @@ impl<'a, A: SparseAnalysis> Solver<'a, A> {
     }
 
     fn visit(&mut self, op: Op) {
-        if op.interface::<dyn Callable>(self.ir).is_some() {
-            if self.graph.has_unknown_callers(self.ir, op) {
+        if let Some(callable) = op.interface::<dyn Callable>(self.ir) {
+            if callable.body(self.ir, op).is_none() || self.graph.has_unknown_callers(self.ir, op) {
                 self.enter_blindly(op);
             }
             return self.give_up_on(op.results(self.ir).into());

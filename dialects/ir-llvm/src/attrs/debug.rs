@@ -193,7 +193,7 @@ pub(crate) static GENERIC_SUBRANGE: ParametricDef = record(
 );
 
 pub(crate) static EXPRESSION: ParametricDef = ParametricDef::new("llvm.di_expression")
-    .format("`<` (`[` $operations^ `]`)? `>`", &[list("operations", kind("an operation of DWARF", &OPERATION))]);
+    .format("`<` (`[` $operations^ `]`)? `>`", &[list("operations", OPERATION_ATTR)]);
 
 pub(crate) static OPERATION: ParametricDef = ParametricDef::new("llvm.di_expression_elem")
     .format(
@@ -206,7 +206,15 @@ pub(crate) static OPERATION: ParametricDef = ParametricDef::new("llvm.di_express
             ),
         ],
     )
-    .syntax(&parse_operation, &print_operation);
+    .syntax(&parse_operation, &|w, parameters| print_operation(w.text(" "), parameters));
+
+static BARE_OPERATION: Spelling = Spelling::new(
+    &|p| p.next() == Next::Keyword,
+    &|p| Ok(OPERATION.attr(&parse_operation(p)?)),
+    &|w, operation| print_operation(w, OPERATION.parameters_of(operation).unwrap_or_default()),
+);
+const OPERATION_ATTR: AttrConstraint = AttrConstraint::new("", AttrSyntax::Custom(&BARE_OPERATION))
+    .such_that("an operation of DWARF", &|attr| OPERATION.describes(attr));
 
 /// operation = opcode ("(" argument ("," argument)* ")")?
 fn parse_operation(p: &mut OpParser<'_>) -> ParseResult<Vec<Attr>> {

@@ -3,6 +3,7 @@
 use ir_core::{Attr, Ir, Op, OpView, Type};
 
 use super::functions::Body;
+use super::locations::identity_of_function;
 use super::metadata::Request;
 use super::text::string;
 use super::{Exported, not_lowered};
@@ -292,6 +293,11 @@ impl Body<'_> {
     fn debug_record(&mut self, op: Op, kind: &str) {
         let ir = self.ir;
         let Some(place) = self.place(op.location(ir)) else { return };
+        // LLVM drops all debug information if a record is about another function than its place.
+        let subject = op.property(ir, "varInfo").or_else(|| op.property(ir, "label"));
+        if subject.and_then(|subject| field(subject, "scope")).and_then(identity_of_function) != identity_of_function(place.scope) {
+            return;
+        }
         self.put("    #dbg_").put(kind).put("(");
         for &value in op.operands(ir) {
             self.typed(value).put(", ");

@@ -60,6 +60,12 @@ fn scopes_around(scope: Attr) -> impl Iterator<Item = Attr> {
     std::iter::successors(Some(scope), |&inner| field(inner, "scope").filter(|_| !SUBPROGRAM.describes(inner)))
 }
 
+/// What tells the subprogram around a local scope from others.
+pub(super) fn identity_of_function(scope: Attr) -> Option<Attr> {
+    let subprogram = scopes_around(scope).last()?;
+    field(subprogram, "recId").or_else(|| field(subprogram, "id")).or(Some(subprogram))
+}
+
 /// What two places have in common, or the first if they are in different functions.
 fn merge(first: Place, second: &Place) -> Place {
     let others: Vec<Attr> = scopes_around(second.scope).collect();

@@ -14,7 +14,7 @@ use crate::attrs::enums::{ASM_DIALECT, CONVENTION_ATTR, FAST_MATH_ATTR, TAIL_CAL
 use crate::attrs::hints::MEMORY_EFFECTS_ATTR;
 use crate::attrs::loops::ANNOTATION_ATTR;
 use crate::attrs::parameters::kind;
-use crate::interfaces::{AnyCall, GroupPerEdge, ListedEdges, assembly_effects};
+use crate::interfaces::{PlainCall, GroupPerEdge, ListedEdges, assembly_effects};
 use crate::syntax::{calls, instructions};
 use crate::types::constraints::{LLVM, POINTER};
 use crate::verify;
@@ -104,7 +104,7 @@ ops! {
         )
         => |op| with_alias_hints(with_bundles(op))
             .syntax(calls::parse_call, calls::print_call)
-            .interface::<dyn interfaces::Call>(&AnyCall)
+            .interface::<dyn interfaces::Call>(&PlainCall)
             .verify(verify::control::call)
             .verify_symbols(verify::control::callee);
 
@@ -121,7 +121,6 @@ ops! {
         => |op| with_bundles(op)
             .traits(Traits::TERMINATOR)
             .syntax(calls::parse_invoke, calls::print_invoke)
-            .interface::<dyn interfaces::Call>(&AnyCall)
             .interface::<dyn Branch>(&GroupPerEdge(1))
             .verify(verify::control::invoke);
 

@@ -8,8 +8,7 @@ use crate::attrs::enums::{TAIL_CALL, case_name};
 use crate::attrs::parameters::{integers, items};
 use crate::export::locations::subprogram_in;
 use crate::ops::{
-    AddressOf,  Bitcast, Call, CallIntrinsic, Func,  IndirectBr, InlineAsm, Invoke, LandingPad, Return,
-    Switch, Zero,
+    AddressOf, Bitcast, Call, CallIntrinsic, Func, IndirectBr, InlineAsm, Invoke, LandingPad, Return, Switch, Zero,
 };
 use crate::types::{self, Signature};
 

@@ -44,7 +44,10 @@ pub(crate) fn body(ir: &Ir, function: Func) -> Verdict {
     let mut exception = None;
     let mut tags = FxHashSet::default();
     for op in function.body(ir).ops(ir) {
-        let value = match op.name(ir) { name if name == LandingPad::NAME => op.result(ir, 0), name if name == Resume::NAME => op.operand(ir, 0), name if name == BlockTag::NAME && !tags.insert(op.property(ir, "tag")) => {
+        let value = match op.name(ir) {
+            name if name == LandingPad::NAME => op.result(ir, 0),
+            name if name == Resume::NAME => op.operand(ir, 0),
+            name if name == BlockTag::NAME && !tags.insert(op.property(ir, "tag")) => {
                 return Err(op.error(ir, "has the tag of another block in its function"));
             }
             _ => continue,

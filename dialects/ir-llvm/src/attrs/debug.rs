@@ -208,11 +208,10 @@ pub(crate) static OPERATION: ParametricDef = ParametricDef::new("llvm.di_express
     )
     .syntax(&parse_operation, &|w, parameters| print_operation(w.text(" "), parameters));
 
-static BARE_OPERATION: Spelling = Spelling::new(
-    &|p| p.next() == Next::Keyword,
-    &|p| Ok(OPERATION.attr(&parse_operation(p)?)),
-    &|w, operation| print_operation(w, OPERATION.parameters_of(operation).unwrap_or_default()),
-);
+static BARE_OPERATION: Spelling =
+    Spelling::new(&|p| p.next() == Next::Keyword, &|p| Ok(OPERATION.attr(&parse_operation(p)?)), &|w, operation| {
+        print_operation(w, OPERATION.parameters_of(operation).unwrap_or_default())
+    });
 const OPERATION_ATTR: AttrConstraint = AttrConstraint::new("", AttrSyntax::Custom(&BARE_OPERATION))
     .such_that("an operation of DWARF", &|attr| OPERATION.describes(attr));
 

@@ -295,7 +295,9 @@ impl Body<'_> {
         let Some(place) = self.place(op.location(ir)) else { return };
         // LLVM drops all debug information if a record is about another function than its place.
         let subject = op.property(ir, "varInfo").or_else(|| op.property(ir, "label"));
-        if subject.and_then(|subject| field(subject, "scope")).and_then(identity_of_function) != identity_of_function(place.scope) {
+        if subject.and_then(|subject| field(subject, "scope")).and_then(identity_of_function)
+            != identity_of_function(place.scope)
+        {
             return;
         }
         self.put("    #dbg_").put(kind).put("(");

@@ -14,7 +14,7 @@ use crate::attrs::enums::{ASM_DIALECT, CONVENTION_ATTR, FAST_MATH_ATTR, TAIL_CAL
 use crate::attrs::hints::MEMORY_EFFECTS_ATTR;
 use crate::attrs::loops::ANNOTATION_ATTR;
 use crate::attrs::parameters::kind;
-use crate::interfaces::{PlainCall, GroupPerEdge, ListedEdges, assembly_effects};
+use crate::interfaces::{GroupPerEdge, ListedEdges, PlainCall, assembly_effects};
 use crate::syntax::{calls, instructions};
 use crate::types::constraints::{LLVM, POINTER};
 use crate::verify;

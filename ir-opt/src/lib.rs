@@ -10,6 +10,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "llvm")]
+mod lower;
 
 #[cfg(feature = "bufferize")]
 pub use ir_bufferize as bufferize;
@@ -26,6 +28,8 @@ pub use ir_ptx as ptx;
 pub use ir_stablehlo as hlo;
 #[cfg(feature = "tablegen")]
 pub use ir_tablegen as tablegen;
+#[cfg(feature = "llvm")]
+pub use lower::lower_to_llvm;
 pub use {
     ir_core as ir, ir_dialects as dialects, ir_json as json, ir_parse as parser, ir_pass as pass, ir_print as printer,
 };
@@ -47,6 +51,8 @@ pub fn context() -> Context {
 /// All built-in passes.
 pub fn registry() -> PassRegistry {
     let registry = PassRegistry::standard().with_passes(ir_dialects::PASSES);
+    #[cfg(feature = "llvm")]
+    let registry = registry.with_passes(ir_lower::PASSES).with_passes(ir_llvm::PASSES).with_passes(&[lower::PASS]);
     #[cfg(feature = "stablehlo")]
     let registry = registry.with_passes(ir_stablehlo::PASSES);
     #[cfg(feature = "bufferize")]

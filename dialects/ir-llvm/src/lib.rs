@@ -5,6 +5,7 @@ pub mod dlti;
 mod export;
 mod fold;
 mod interfaces;
+mod lower;
 pub mod ops;
 mod syntax;
 pub mod types;
@@ -12,6 +13,7 @@ mod verify;
 
 pub use export::export;
 use ir_core::Dialect;
+pub use lower::PASSES;
 
 /// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect::new("llvm", ops::TABLES)

@@ -13,7 +13,7 @@ use crate::{arith, complex, math, memref, vector};
 pub static PASSES: &[PassInfo] = &[
     ARITH_EXPAND,
     COMPLEX_TO_STANDARD,
-    EXPAND_COPIES,
+    MEMREF_TO_LOOPS,
     EXPAND_METADATA,
     EXPAND_REALLOC,
     MATH_TO_FUNCS,
@@ -60,9 +60,9 @@ const COMPLEX_TO_STANDARD: PassInfo =
     })
     .with_options(&[COMPLEX_RANGE]);
 
-const EXPAND_COPIES: PassInfo =
-    PassInfo::new("expand-strided-copies", "Turn each memref.copy that has gaps into loops", |_, _| {
-        expanding(EXPAND_COPIES, &[memref::COPIES], Settings::default())
+const MEMREF_TO_LOOPS: PassInfo =
+    PassInfo::new("convert-memref-to-loops", "Spell out copies with gaps and branching atomic updates", |_, _| {
+        expanding(MEMREF_TO_LOOPS, &[memref::LOOPS], Settings::default())
     });
 
 const EXPAND_METADATA: PassInfo =

@@ -26,7 +26,7 @@ pub(crate) static BLOCK_ADDRESS: ParametricDef = record(
     &[one("function", FLAT_SYMBOL_REF), one("tag", kind("an `#llvm.blocktag`", &BLOCK_TAG))],
 );
 
-static ADDRESS_SPACE: ParametricDef =
+pub(crate) static ADDRESS_SPACE: ParametricDef =
     ParametricDef::new("llvm.address_space").format("`<` $space `>`", &[one("space", U32)]);
 
 pub(crate) const ENUMS: &[&EnumDef] = &[

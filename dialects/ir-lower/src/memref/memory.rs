@@ -5,6 +5,7 @@ use ir_dialects::arith::build::BinaryOp;
 use ir_dialects::memref::ops::{
     Alloc, AtomicRmw, AtomicYield, CopyAll, Dealloc, GenericAtomicRmw, Load, Realloc, ReinterpretCast, Store, SubView,
 };
+use ir_dialects::scf::ops::{Condition, While, Yield};
 use ir_dialects::shapes::{Mixed, MixedList, Slice, subview_type};
 
 use super::{extent, is_contiguous};
@@ -71,4 +72,51 @@ pub(super) fn atomic_product(e: &mut Emitter<'_, '_>, op: AtomicRmw) -> Option<V
     let product = e.binary(multiply, body.argument(e, 0), factor);
     e.insert(AtomicYield::build(product).at(location));
     one(update.value(e))
+}
+
+/// The body of a `generic_atomic_rmw` must stay one block, so one with control flow moves into an `scf.while`. There
+/// its result is stored by an update that changes nothing unless it finds the bits that the body started from.
+pub(super) fn branching_update(e: &mut Emitter<'_, '_>, op: GenericAtomicRmw) -> Option<Values> {
+    let body = op.body(e).only_block(e).filter(|body| body.ops(e).any(|inner| !inner.regions(e).is_empty()))?;
+    let end: AtomicYield = body.last_op(e)?.cast(e)?;
+    let location = e.location;
+    let memref = op.memref(e);
+    let indices = op.indices(e).to_vec();
+    let ty = op.value(e).ty(e);
+    let first = e.emit(Load::build(memref, &indices).at(location));
+    let retry = e.insert(While::build(&[first]).outputs(&[ty]).at(location));
+    let [before, after] = [0, 1].map(|index| {
+        let region = retry.region(e, index);
+        e.create_block(region, None, &[ty], location)
+    });
+    let expected = before.argument(e, 0);
+    e.inline_block(body, InsertPoint::End(before), &[expected]);
+    let new = end.value(e);
+    e.erase(end);
+    let is_expected = |e: &mut Emitter<'_, '_>, found| {
+        let formula = e.formula();
+        let [found, expected] = [found, expected].map(|value| formula.term(value));
+        if ty.is_float() { found.bits().eq(expected.bits()).value } else { found.eq(expected).value }
+    };
+
+    e.set_insert_point(InsertPoint::End(before));
+    let state = GenericAtomicRmw::build(memref, &indices).value(ty).at(location);
+    let exchange = e.insert(state);
+    let found = exchange.result(e, 0);
+    let has_succeeded = is_expected(e, found);
+    let has_failed = (!e.formula().term(has_succeeded)).value;
+    e.insert(Condition::build(has_failed, &[found]).at(location));
+
+    let region = exchange.region(e, 0);
+    let choice = e.create_block(region, None, &[ty], location);
+    e.set_insert_point(InsertPoint::End(choice));
+    let current = choice.argument(e, 0);
+    let is_unchanged = is_expected(e, current);
+    let stored = e.select(is_unchanged, new, current);
+    e.insert(AtomicYield::build(stored).at(location));
+
+    e.set_insert_point(InsertPoint::End(after));
+    let state = Yield::build(after.arguments(e)).at(location);
+    e.insert(state);
+    one(retry.result(e, 0))
 }

@@ -23,7 +23,8 @@ pub(crate) const EXPANSIONS: Rules = rules! {
     ops::AtomicRmw => memory::atomic_product,
 };
 
-pub(crate) const COPIES: Rules = rules! {
+pub(crate) const LOOPS: Rules = rules! {
+    ops::GenericAtomicRmw => memory::branching_update,
     ops::CopyAll => memory::copy,
 };
 

@@ -126,12 +126,10 @@ pub(super) fn fast_math(flags: Attr) -> Option<Attr> {
     (value != 0).then(|| Attr::enumeration(&FAST_MATH, set.filter_map(|case| FAST_MATH.value_of(case.0)).sum()))
 }
 
-/// Calls `compute` with each row of the operands and the types of the rows of the results, which it gives.
-fn row_by_row(
-    l: &mut Lowerer<'_>,
-    op: Op,
-    compute: &mut dyn FnMut(&mut Lowerer<'_>, &[Value], &[Type]) -> Values,
-) -> Outcome {
+/// Takes a row of each operand and the type of a row of each result, and gives those rows.
+type ComputeRow<'a> = &'a mut dyn FnMut(&mut Lowerer<'_>, &[Value], &[Type]) -> Values;
+
+fn row_by_row(l: &mut Lowerer<'_>, op: Op, compute: ComputeRow<'_>) -> Outcome {
     let old = Values::from(op.operands(l));
     let results = Values::from(op.results(l));
     let mut types: ir_core::Types = results.iter().map(|&result| l.type_of(result)).collect();

@@ -166,7 +166,7 @@ pub(super) fn get_global(l: &mut Lowerer<'_>, op: ops::GetGlobal) -> Outcome {
     Ok(())
 }
 
-/// `memref.global` becomes a global of nested arrays. One without a value is defined elsewhere.
+/// `memref.global` becomes a global of nested arrays. A public one without a value is defined elsewhere.
 pub(in crate::lower) fn lower_global(ir: &mut Ir, old: ops::Global, types: &mut TypeMap) -> Outcome {
     let memref = old.property(ir, "type").and_then(Attr::as_type).ok_or("it has no type")?;
     types.convert(memref)?;
@@ -185,7 +185,7 @@ pub(in crate::lower) fn lower_global(ir: &mut Ir, old: ops::Global, types: &mut 
     };
     // The elements of rank 0 that are not dense come as one of rank 1.
     let ty = if shape.is_empty() && value.is_some_and(Attr::is_elements) { array(ty, 1) } else { ty };
-    let is_private = initial.is_some() && old.visibility(ir) != Visibility::Public;
+    let is_private = old.visibility(ir) != Visibility::Public;
     let location = old.location(ir);
     let state = Global::build()
         .sym_name(old.sym_name(ir))
@@ -196,7 +196,7 @@ pub(in crate::lower) fn lower_global(ir: &mut Ir, old: ops::Global, types: &mut 
         .alignment(old.alignment(ir))
         .addr_space(Attr::int(Type::I32, address_space(memref)?.into()));
     let new = ir.insert(InsertPoint::Before(*old), state.at(location));
-    if initial.is_some() && value.is_none() {
+    if value.is_none() && (initial.is_some() || is_private) {
         let end = InsertPoint::End(ir.append_block(new.region(ir, 0)));
         let anything = ir.insert(end, Undef::at(location).result(ty)).result(ir, 0);
         ir.insert(end, Return::build(Some(anything)).at(location));

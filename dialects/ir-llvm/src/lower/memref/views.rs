@@ -162,7 +162,8 @@ pub(super) fn aligned_pointer(l: &mut Lowerer<'_>, op: ops::ExtractPointer) -> O
 pub(super) fn metadata(l: &mut Lowerer<'_>, op: ops::ExtractMetadata) -> Outcome {
     let parts = l.parts(op.source(l)).to_vec();
     let (pointers, numbers) = parts.split_at(2);
-    for (result, &number) in op.results(l)[1..].to_vec().into_iter().zip(numbers) {
+    let results = op.results(l).to_vec();
+    for (&result, &number) in results[1..].iter().zip(numbers) {
         l.define(result, number);
     }
     let offset = l.index(0);

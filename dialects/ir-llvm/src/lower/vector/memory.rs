@@ -76,8 +76,9 @@ impl Access {
         let stride = stride.filter(|stride| stride.constant_int(l) != Some(1));
         let has_gaps =
             stride.is_some() || !is_one_lane && width.is_some_and(|width| width > 8 && !width.is_power_of_two());
+        let repeats = dim.is_none() && op.is::<ops::TransferRead>(l);
         let is_compressed = op.is::<ops::ExpandLoad>(l) || op.is::<ops::CompressStore>(l);
-        if has_gaps && (is_compressed || element != l.ty(old.element_or_self())) || dim.is_none() && !is_one_lane {
+        if has_gaps && (is_compressed || element != l.ty(old.element_or_self())) || repeats && !is_one_lane {
             return Err("its lanes do not follow each other in memory".into());
         }
 

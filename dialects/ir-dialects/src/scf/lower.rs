@@ -139,7 +139,11 @@ fn lower_switch(rw: &mut Rewriter<'_>, op: IndexSwitch) -> Option<()> {
 
 /// Gives `to` the attributes of `from` that are hints for LLVM, such as `#llvm.loop_annotation`.
 fn pass_on_hints(rw: &mut Rewriter<'_>, from: Op, to: Op) {
-    let is_hint = |value: Attr| Item::from(value).as_opaque().is_some_and(|opaque| opaque.dialect() == "llvm");
+    let is_hint = |value: Attr| {
+        let item = Item::from(value);
+        item.as_opaque().is_some_and(|opaque| opaque.dialect() == "llvm")
+            || item.as_parametric().is_some_and(|(def, _)| def.name().starts_with("llvm."))
+    };
     for &(name, value) in from.attributes(rw).iter().filter(|entry| is_hint(entry.1)) {
         rw.set_attribute(to, &name.text(), value);
     }

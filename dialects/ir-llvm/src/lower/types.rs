@@ -1,12 +1,13 @@
 //! What each type becomes.
 
-use ir_core::{Attr, DYNAMIC, FloatFormat, Type, TypeKind, Types};
+use ir_core::{Attr, DYNAMIC, FloatFormat, Ir, Op, Type, TypeKind, Types};
 use ir_dialects::shapes::Strided;
 use ir_lower::for_llvm::MOST_LANES;
 use rustc_hash::FxHashMap;
 
 use super::Refusal;
 use crate::attrs::ADDRESS_SPACE;
+use crate::dlti::layout_of;
 use crate::types::{array, as_array, as_struct, is_compatible, pointer, structure};
 
 pub(super) struct TypeMap {
@@ -160,7 +161,9 @@ impl TypeMap {
     }
 }
 
-/// The width that the nearest data layout gives `index`.
-pub(super) fn index_width(_ir: &ir_core::Ir, _op: ir_core::Op) -> Option<u32> {
-    None
+/// The width that the nearest data layout around `op` gives `index`, if it is one that the lowering can use.
+pub(super) fn index_width(ir: &Ir, op: Op) -> Option<u32> {
+    let mut entries = [op].into_iter().chain(op.ancestors(ir)).flat_map(|holder| layout_of(ir, holder));
+    let (_, width) = entries.find(|(key, _)| key.as_type() == Some(Type::INDEX))?;
+    u32::try_from(width.as_i64()?).ok().filter(|width| (8..=128).contains(width))
 }

@@ -62,7 +62,9 @@ impl Allocator {
     pub fn sized(self, rw: &mut Rewriter<'_>, ty: Type, sizes: &[Mixed], location: Location) -> Value {
         let dense = Layout::Identity.memref(ty, ty.memory_space());
         match Strided::of(ty) {
-            Some(layout) if !claims_no_layout(dense, ty) => self.strided(rw, ty, &layout, sizes, location),
+            Some(layout) if !can_cast(dense, ty) || !claims_no_layout(dense, ty) => {
+                self.strided(rw, ty, &layout, sizes, location)
+            }
             layout => {
                 let sizes = dynamic_sizes(rw, ty, sizes, location);
                 let buffer = self.plain(rw, if layout.is_some() { dense } else { ty }, &sizes, location);

@@ -114,7 +114,8 @@ pub(crate) fn to_loops(rw: &mut Rewriter<'_>, op: Op, kind: LoopKind) -> Option<
         elements.push(if !operand.ty(rw).is_memref() || !op.reads(rw, number) {
             operand
         } else if is_affine {
-            rw.value(affine::ops::Load::build(operand, &counters).map(map).at(location))
+            let element = operand.ty(rw).element_or_self();
+            rw.value(affine::ops::Load::build(operand, &counters).map(map).value(element).at(location))
         } else {
             let position = indices(rw, map, &counters, location);
             rw.value(memref::ops::Load::build(operand, &position).at(location))

@@ -5,6 +5,9 @@ use ir_pass::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, 
 
 /// What needs loops comes before `scf` goes. The last stage spells out the rest, and lets no other op stay.
 const STAGES: &[&str] = &[
+    "bufferize-and-free",
+    "convert-bufferization-to-memref",
+    "convert-linalg-to-loops",
     "lower-affine",
     "convert-vector-to-scf{full-unroll}",
     "convert-math-to-funcs",

@@ -18,6 +18,5 @@ mod rules;
 mod union_find;
 
 pub use interface::{Access, Behaviour, Bufferizable, Origin};
-pub use one_shot::BufferizeAndFree;
 pub use passes::PASSES;
 pub use rewrite::Buffers;

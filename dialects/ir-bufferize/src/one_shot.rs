@@ -14,6 +14,7 @@ use crate::flow::erase_unreachable_blocks;
 use crate::rewrite::{Globals, Program, Signatures, rewrite, signature_of};
 
 const NAME: &str = "one-shot-bufferize";
+const AND_FREE_NAME: &str = "bufferize-and-free";
 const INFER: &str = "infer-layout-map";
 const IDENTITY: &str = "identity-layout-map";
 const DYNAMIC: &str = "fully-dynamic-layout-map";
@@ -115,15 +116,15 @@ fn has_work(ir: &Ir, root: Op) -> bool {
 
 impl Pass for Options {
     fn name(&self) -> &str {
-        NAME
+        if self.frees_buffers { AND_FREE_NAME } else { NAME }
     }
 
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        if !root.has(ir, Traits::SYMBOL_TABLE) {
-            return Err(root.error(ir, format!("cannot be bufferized by itself: `{NAME}` runs on a module")));
-        }
         if !has_work(ir, root) {
             return Ok(PassOutcome::Unchanged);
+        }
+        if !root.has(ir, Traits::SYMBOL_TABLE) {
+            return Err(root.error(ir, format!("cannot be bufferized by itself: `{NAME}` runs on a module")));
         }
         erase_unreachable_blocks(ir, root);
         expand_for_buffers(&mut Rewriter::new(ir), root);
@@ -187,20 +188,10 @@ impl Pass for Options {
     }
 }
 
-/// The pass that bufferizes a whole module on the way to LLVM, and frees the buffers that it makes.
-///
-/// In signatures a tensor becomes a buffer in the identity layout. A function may write such an argument, and its caller
-/// frees such a result. The program's own buffers are left alone.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct BufferizeAndFree;
-
-impl Pass for BufferizeAndFree {
-    fn name(&self) -> &str {
-        "bufferize-and-free"
-    }
-
-    fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        let options = Options {
+/// The way to LLVM. A function may write a tensor that it gets, and its caller frees one that it gives.
+pub(crate) const AND_FREE: PassInfo =
+    PassInfo::new(AND_FREE_NAME, "Bufferize a whole program, and free the new buffers", |_, _| {
+        Ok(Box::new(Options {
             function_boundaries: true,
             boundary_layout: Layout::Identity,
             infers_result_layouts: false,
@@ -210,7 +201,5 @@ impl Pass for BufferizeAndFree {
             allows_unknown_ops: false,
             allocator: aligned_to(ALIGNMENT),
             frees_buffers: true,
-        };
-        options.run(ir, root, context)
-    }
-}
+        }))
+    });

@@ -47,6 +47,7 @@ macro_rules! each_op {
 /// The passes of this crate, for [`PassRegistry::with_passes`](ir_pass::PassRegistry::with_passes).
 pub static PASSES: &[PassInfo] = &[
     one_shot::PASS,
+    one_shot::AND_FREE,
     PassInfo::new(dealloc::NAME, "Free each buffer after its last use", |_, _| Ok(Box::new(dealloc::FreeAll)))
         .with_options(&[OptionInfo::new(
             "private-function-dynamic-ownership",

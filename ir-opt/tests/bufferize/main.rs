@@ -8,13 +8,12 @@ mod support;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ir_opt::Ir;
-use ir_opt::bufferize::{Access, Behaviour, Bufferizable, BufferizeAndFree, Buffers, Origin};
+use ir_opt::bufferize::{Access, Behaviour, Bufferizable, Buffers, Origin};
 use ir_opt::ir::constraints::{MEMREF, RANKED_TENSOR};
 use ir_opt::ir::{Dialect, Op, Traits, ops};
-use ir_opt::pass::{PassManager, Pipeline};
 use machine::Machine;
 
-/// `B` stands for bufferization with these options. No pipeline at all means the pass that `--lower-to-llvm` uses.
+/// `B` stands for bufferization with these options.
 const WAYS: [(&str, &str); 8] = [
     ("B,buffer-deallocation-pipeline", ""),
     ("B,buffer-deallocation-pipeline", "copy-before-write"),
@@ -29,16 +28,12 @@ const WAYS: [(&str, &str); 8] = [
     ("linalg-fuse-elementwise-ops,linalg-generalize-named-ops,cse,B,cse,buffer-deallocation-pipeline", ""),
     ("convert-scf-to-cf,B,buffer-deallocation-pipeline", ""),
     ("B,convert-scf-to-cf,buffer-deallocation-pipeline", "allow-return-allocs-from-loops"),
-    ("", ""),
+    ("bufferize-and-free", ""),
 ];
 
 fn bufferize(ir: &mut Ir, (passes, options): (&str, &str)) {
-    if passes.is_empty() {
-        PassManager::new(Pipeline::new().pass(BufferizeAndFree)).run(ir).unwrap();
-    } else {
-        let pass = format!("one-shot-bufferize{{bufferize-function-boundaries {options}}}");
-        ir_opt::run_passes(ir, &passes.replace('B', &pass)).unwrap();
-    }
+    let pass = format!("one-shot-bufferize{{bufferize-function-boundaries {options}}}");
+    ir_opt::run_passes(ir, &passes.replace('B', &pass)).unwrap();
 }
 
 #[test]

@@ -15,8 +15,10 @@
 //! ```
 
 pub mod chlo;
+mod folder;
 pub mod sdy;
 mod shared;
+mod simplify;
 pub mod stablehlo;
 
 use ir_core::Context;
@@ -28,4 +30,4 @@ pub fn add_to(context: Context) -> Context {
 }
 
 /// The passes of these dialects.
-pub const PASSES: &[PassInfo] = &[];
+pub const PASSES: &[PassInfo] = &[simplify::INFO, folder::INFO];

@@ -4,6 +4,7 @@ use ir_core::{Attr, Ir, Type, Value};
 
 use super::dims::Numbers;
 use super::tensor::is_unsigned;
+use crate::stablehlo::ops::BroadcastInDim;
 
 /// The most numbers that a splat is spelled out to, which is far more than any shape needs.
 const LONGEST_SPLAT: u64 = 1 << 12;
@@ -39,10 +40,11 @@ pub(crate) fn constant_integer(ir: &Ir, value: Value) -> Option<i64> {
     }
 }
 
-#[allow(dead_code)]
-/// What each element of a value is, if it is a constant with only one.
+/// What each element of a value is, if it is a constant with only one, or a broadcast of such.
 pub(crate) fn constant_splat(ir: &Ir, value: Value) -> Option<Attr> {
-    value.constant(ir)?.as_dense().filter(|dense| dense.is_splat()).map(|dense| dense.element(0))
+    let source = value.producer::<BroadcastInDim>(ir).map_or(value, |broadcast| broadcast.operand(ir));
+    let dense = source.constant(ir)?.as_dense()?;
+    (dense.is_splat() && dense.ty().element() == value.ty(ir).element()).then(|| dense.element(0))
 }
 
 pub(crate) fn i64_attr(value: i64) -> Attr {

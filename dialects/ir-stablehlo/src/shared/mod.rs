@@ -7,4 +7,5 @@ pub(crate) mod effects;
 pub(crate) mod fields;
 pub(crate) mod inference;
 pub(crate) mod regions;
+pub(crate) mod rewriting;
 pub(crate) mod tensor;

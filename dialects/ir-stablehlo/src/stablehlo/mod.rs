@@ -4,7 +4,7 @@ pub(crate) mod attrs;
 pub(crate) mod dimension_numbers;
 pub(crate) mod interfaces;
 pub mod ops;
-mod patterns;
+pub(crate) mod patterns;
 pub(crate) mod syntax;
 pub(crate) mod verify;
 

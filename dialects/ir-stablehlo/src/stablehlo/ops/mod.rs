@@ -13,7 +13,7 @@ use ir_core::{Op, OpDefBuilder, OpName};
 pub use movement::*;
 pub use numerics::*;
 
-pub(super) const TABLES: &[&[OpName]] =
+pub(crate) const TABLES: &[&[OpName]] =
     &[elementwise::OPS, movement::OPS, numerics::OPS, control::OPS, communication::OPS];
 
 /// Sets a syntax of `head`, the attributes and the op's function type.

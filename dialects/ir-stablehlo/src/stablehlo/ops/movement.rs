@@ -7,6 +7,7 @@ use super::functional;
 use crate::shared::constraints::*;
 use crate::shared::effects::{as_pure_as_its_regions, has_static_shapes, partial, pure};
 use crate::shared::inference::Infer;
+use crate::shared::tensor::tuple_members;
 use crate::stablehlo::attrs::{GATHER_DIMS, SCATTER_DIMS};
 use crate::stablehlo::syntax::constant;
 use crate::stablehlo::syntax::types::{SAME_TYPE, TUPLE_TYPE};
@@ -190,7 +191,7 @@ ops! {
             .inferred(shapes::tuple)
             .directive(TUPLE_TYPE)
             .syntax_only_if(|ir, op: Tuple| {
-                crate::shared::tensor::tuple_members(op.result(ir).ty(ir)) == Some(&op.operand_types(ir))
+                tuple_members(op.result(ir).ty(ir)) == Some(&op.operand_types(ir))
             })
             .format("$val attr-dict `:` custom<TupleType>(type($val), type($result))");
 

@@ -2,9 +2,9 @@
 
 pub(crate) mod constant;
 pub(super) mod control;
-pub(super) mod convolution;
+pub(crate) mod convolution;
 pub(super) mod dot;
-pub(super) mod reduce;
+pub(crate) mod reduce;
 pub(super) mod types;
 pub(super) mod words;
 

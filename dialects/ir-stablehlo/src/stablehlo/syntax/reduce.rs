@@ -74,7 +74,7 @@ fn parse_reducer(p: &mut OpParser<'_>) -> ParseResult<Region> {
 }
 
 /// The op of a body that reading `applies` would make again.
-fn applied(ir: &Ir, reduce: Reduce) -> Option<Op> {
+pub(crate) fn applied(ir: &Ir, reduce: Reduce) -> Option<Op> {
     let block = reduce.body(ir).only_block(ir)?;
     let inner = block.first_op(ir)?;
     let terminator = inner.next(ir)?.cast::<Return>(ir)?;

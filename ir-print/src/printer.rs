@@ -3,7 +3,8 @@
 use ir_core::internal::methods::*;
 use ir_core::internal::{AliasReach, Part, PrinterBackend, TypeSuffix, write_name, write_string};
 use ir_core::{
-    Attr, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value, Writer,
+    Attr, AttrKind, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value,
+    Writer,
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -38,6 +39,8 @@ pub(crate) struct Printer<'a> {
     jobs: Vec<Job>,
     indent: usize,
     default_dialect: &'static str,
+    /// The op that is being printed.
+    current: Option<Op>,
     /// Whether what is printed counts as visited; the generic form visits in an order of its own.
     is_visiting: bool,
 }
@@ -61,6 +64,7 @@ impl<'a> Printer<'a> {
             jobs: Vec::new(),
             indent: 0,
             default_dialect: "builtin",
+            current: None,
             is_visiting: true,
         }
     }
@@ -357,9 +361,12 @@ impl PrinterBackend for Printer<'_> {
             self.visit(attr);
             self.hole(Hole::Attr(attr, suffix));
         } else {
-            Writer::standalone(&mut self.chunk.text, self.options.elements, |writer| {
-                writer.attr_structure(attr, suffix)
-            });
+            let mut limits = self.options.elements;
+            if let (AttrKind::Dense(_) | AttrKind::Dictionary(_), Some(op)) = (attr.kind(), self.current) {
+                let dialect = self.ir.context().dialect(op.name(self.ir).dialect());
+                limits.packs_bits = dialect.is_none_or(|dialect| dialect.packs_bits());
+            }
+            Writer::standalone(&mut self.chunk.text, limits, |writer| writer.attr_structure(attr, suffix));
         }
     }
 
@@ -395,6 +402,7 @@ impl PrinterBackend for Printer<'_> {
         let ir = self.ir;
         let name = op.name(self.ir);
         let def = name.def();
+        let outer = self.current.replace(op);
         if !def.is_registered()
             && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
         {
@@ -410,6 +418,7 @@ impl PrinterBackend for Printer<'_> {
                 (None, None) => {}
             }
         }
+        self.current = outer;
     }
 
     /// MLIR uses aliases here, but makes none for this alone.

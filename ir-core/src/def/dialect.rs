@@ -52,6 +52,7 @@ pub struct Dialect {
     symbol_attribute_check: Option<SymbolAttributeCheck>,
     is_partial: bool,
     is_open: bool,
+    packs_bits: bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
 
@@ -72,6 +73,7 @@ impl Dialect {
             symbol_attribute_check: None,
             is_partial: false,
             is_open: false,
+            packs_bits: true,
             ops_by_name: OnceLock::new(),
         }
     }
@@ -183,6 +185,17 @@ impl Dialect {
     /// Whether names that it does not list may be its own all the same.
     pub(crate) fn may_have_more(&self) -> bool {
         self.is_partial || self.is_open
+    }
+
+    /// Has its ops print booleans in hex with a byte for each, as the releases after MLIR 22 do, and not eight to a
+    /// byte. Both are always read.
+    pub const fn with_unpacked_booleans(mut self) -> Self {
+        self.packs_bits = false;
+        self
+    }
+
+    pub(crate) fn packs_bits(&self) -> bool {
+        self.packs_bits
     }
 
     /// Limits inlining. `rule` gets an op of the callee and the call, whenever that op or the one

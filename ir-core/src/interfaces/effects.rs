@@ -47,6 +47,7 @@ pub type Effects = SmallVec<[Effect; 2]>;
 /// The marks that [`OpDefBuilder::tied_to_parent`] and [`OpDefBuilder::ties_children`] leave on a definition.
 struct TiedToParent;
 struct TiesChildren;
+struct TiesOperands;
 
 /// Ops whose meaning depends on where they stand. Passes neither move them to another region, nor merge
 /// them with ops there.
@@ -59,6 +60,19 @@ impl OpDefBuilder {
     /// Says that it changes what the ops directly in its regions do, as a mask does.
     pub fn ties_children(self) -> Self {
         self.interface(&TiesChildren)
+    }
+
+    /// Says that it reads something where its operands are defined, such as an annotation. `inline`, `cse` and `sccp`
+    /// then do not give it an equal value from elsewhere.
+    pub fn ties_operands(self) -> Self {
+        self.interface(&TiesOperands)
+    }
+}
+
+impl Value {
+    /// Whether it has a user that [needs this very value](OpDefBuilder::ties_operands).
+    pub fn is_tied_to_user(self, ir: &Ir) -> bool {
+        self.users(ir).any(|user| user.def(ir).interface::<TiesOperands>().is_some())
     }
 }
 

@@ -53,6 +53,7 @@ lend! {
         fn refuses_on_sight(self: &Self, ty: Type) -> bool;
     }
     DialectInternals for Dialect {
+        fn packs_bits(self: &Self) -> bool;
         fn may_have_more(self: &Self) -> bool;
         fn allows_inlining(self: &Self, ir: &Ir, op: Op, call: Op) -> bool;
     }

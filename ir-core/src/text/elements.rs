@@ -84,7 +84,7 @@ impl Writer<'_> {
 
     fn hex(&mut self, dense: Dense<'_>) {
         self.text("\"0x");
-        if dense.ty().element_or_self().width() == Some(1) {
+        if self.limits.packs_bits && dense.ty().element_or_self().width() == Some(1) {
             // One-bit elements are packed eight to a byte.
             let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
             write_hex(self.out, &dense.bytes().chunks(8).map(pack).collect::<Vec<u8>>());

@@ -23,11 +23,13 @@ pub struct ElementLimits {
     pub hex_above: Option<u64>,
     /// Dense data with more elements is left out.
     pub elide_above: Option<u64>,
+    /// Whether hex has eight elements of one bit in a byte, rather than one.
+    pub packs_bits: bool,
 }
 
 impl Default for ElementLimits {
     fn default() -> Self {
-        Self { hex_above: Some(100), elide_above: None }
+        Self { hex_above: Some(100), elide_above: None, packs_bits: true }
     }
 }
 

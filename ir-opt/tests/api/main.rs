@@ -7,6 +7,7 @@ mod mistakes;
 mod open;
 mod parameters;
 mod splitting;
+mod stablehlo;
 #[path = "../support/mod.rs"]
 mod support;
 mod verifier;

@@ -164,13 +164,15 @@ impl State<'_> {
         if shaped.element_or_self().width() != Some(1) {
             return Ok(bytes);
         }
-        // One-bit elements are packed eight to a byte, and a byte of equal bits is a splat.
+        // One-bit elements are packed eight to a byte, and a byte of equal bits is a splat. The releases after
+        // MLIR 22 give each a byte.
         let count = shaped.element_count().map_or(usize::MAX, |count| count as usize);
         match bytes[..] {
             [splat @ (0 | 0xFF)] => Ok(vec![splat & 1]),
             _ if bytes.len() == count.div_ceil(8) => {
                 Ok((0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect())
             }
+            _ if [1, count].contains(&bytes.len()) && bytes.iter().all(|&byte| byte <= 1) => Ok(bytes),
             _ => {
                 Err(self
                     .error(literal.token.start, format!("{} bytes of packed bits do not fit `{shaped}`", bytes.len())))

@@ -244,7 +244,12 @@ impl Eliminator<'_> {
                     .is_some_and(|user| user.has_no_effects(ir) && user.is_before(ir, op))
             })
         };
-        if is_graph && is_used_earlier(ir) {
+        // An op that must be the only user of its operand may stand after either.
+        let is_tied = |ir: &Ir| {
+            let mut results = op.results(ir).iter().chain(existing.results(ir));
+            results.any(|result| result.has_one_use(ir) && result.is_tied_to_user(ir))
+        };
+        if is_graph && is_used_earlier(ir) || is_tied(ir) {
             return;
         }
         for index in 0..op.results(ir).len() {

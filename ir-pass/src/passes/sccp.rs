@@ -134,6 +134,9 @@ impl Replacer<'_> {
 
     fn replace(&mut self, value: Value, home: Block) -> bool {
         let Some(&Some(Constant(attr, folded))) = self.solution.fact(value) else { return false };
+        if value.is_tied_to_user(self.ir) {
+            return false;
+        }
         let ty = value.ty(self.ir);
         let dialect = self.ir.context().dialect(folded.dialect());
         let Some(state) = dialect.and_then(|dialect| dialect.materialize(attr, ty, Location::UNKNOWN)) else {

@@ -11,6 +11,7 @@ use ir_core::{Attr, Dialect, Location, OpState, Type};
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("chlo", &[ops::OPS])
     .open()
+    .with_unpacked_booleans()
     .with_attrs(attrs::ATTRS)
     .with_enums(attrs::ENUMS)
     .with_constants(materialize);

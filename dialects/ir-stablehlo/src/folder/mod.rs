@@ -16,7 +16,7 @@ use ir_pass::{OptionInfo, OptionKind, Pass, PassInfo, PassOptions};
 
 use crate::shared::rewriting::{Rules, replace_by_constant};
 use crate::simplify;
-use crate::stablehlo::ops::{DynamicSlice, Gather, GetDimensionSize, Select};
+use crate::stablehlo::ops::{Convert, DynamicSlice, Gather, GetDimensionSize, Select};
 
 const NAME: &str = "stablehlo-aggressive-folder";
 
@@ -59,6 +59,10 @@ impl<'a> Job<'a> {
         let operands = op.operands(ir).iter().map(dense).collect::<Option<_>>()?;
         let mut ty = result.ty(ir);
         if !ty.has_static_shape() {
+            // This is what a constant of a dynamic type is written as.
+            if op.is::<Convert>(ir) && op.operand_types(ir).first()?.element() == ty.element() {
+                return None;
+            }
             let inferred = op.def(ir).infer_result_types(ir, &OpState::like(ir, op))?.ok()?;
             ty = inferred.first().filter(|inferred| inferred.has_static_shape())?.with_element(ty.element()?);
         }

@@ -76,8 +76,13 @@ pub(super) static UNARY: [Unary; 11] = [
     Unary { float: |x| Some(x.round_to_integral(Rounding::NearestAway)), ..unary(RoundNearestAfz::NAME) },
     Unary { float: |x| Some(x.round_to_integral(Rounding::NearestEven)), ..unary(RoundNearestEven::NAME) },
     // An `f64` has more than twice the digits of each narrower format, so rounding twice does no harm.
-    Unary { float: |x| Some(ApFloat::from_f64(x.format(), x.to_f64().sqrt())), ..unary(Sqrt::NAME) },
+    Unary { float: |x| Some(from_host(x.format(), x.to_f64().sqrt())), ..unary(Sqrt::NAME) },
 ];
+
+/// What this machine has computed, without the sign that it happens to give a NaN.
+fn from_host(format: FloatFormat, value: f64) -> ApFloat {
+    if value.is_nan() { ApFloat::nan(format) } else { ApFloat::from_f64(format, value) }
+}
 
 fn integer_sign(value: &ApInt) -> ApInt {
     ApInt::from_i64(value.width(), if value.is_negative() { -1 } else { i64::from(!value.is_zero()) })
@@ -128,7 +133,7 @@ pub(super) static BINARY: [Binary; 14] = [
     Binary {
         integer: |x, y, is_signed| if is_signed { x.srem(y) } else { x.urem(y) },
         // The remainder is exact, in any format.
-        float: |x, y| Some(ApFloat::from_f64(x.format(), x.to_f64() % y.to_f64())),
+        float: |x, y| Some(from_host(x.format(), x.to_f64() % y.to_f64())),
         ..binary(Remainder::NAME)
     },
     Binary { integer: power, ..binary(Power::NAME) },

@@ -15,5 +15,6 @@ use ir_core::Dialect;
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("sdy", &[ops::OPS])
     .open()
+    .with_unpacked_booleans()
     .with_attrs(attrs::ATTRS)
     .with_symbol_attribute_check(verify::annotations::check);

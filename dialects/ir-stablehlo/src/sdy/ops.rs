@@ -24,7 +24,8 @@ fn identity(op: OpDefBuilder, head: &str) -> OpDefBuilder {
 
 /// For an op that gives its `tensor` another sharding, and is written with `axes` before that.
 fn collective(op: OpDefBuilder, axes: &str) -> OpDefBuilder {
-    op.same_type(&["tensor", "result"])
+    op.ties_operands()
+        .same_type(&["tensor", "result"])
         .format(&format!("{axes} $tensor `out_sharding` `` `=` `` $out_sharding attr-dict `:` type($result)"))
 }
 
@@ -67,13 +68,13 @@ ops! {
     /// Holds the sharding of all the values that one value of a loop or the like flows through.
     pub DataFlowEdge = "sdy.data_flow_edge"
         operands(input: STATIC_SHAPED) results(result: STATIC_SHAPED) properties(sharding[?]: SHARDING_ATTR)
-        => |op| identity(observable(op), "(`sharding` `` `=` `` $sharding^)?")
+        => |op| identity(observable(op).ties_operands(), "(`sharding` `` `=` `` $sharding^)?")
             .verify(values::data_flow_edge)
             .verify_symbols(values::own_sharding);
 
     /// The same for an argument of a function, or a result of a call.
     pub FuncDataFlowEdge = "sdy.func_data_flow_edge" operands(input: STATIC_SHAPED) results(result: STATIC_SHAPED)
-        => |op| identity(observable(op), "").verify(values::func_data_flow_edge);
+        => |op| identity(observable(op).ties_operands(), "").verify(values::func_data_flow_edge);
 
     /// Runs its body on each device's part of the tensors, along the manual axes.
     pub ManualComputation = "sdy.manual_computation"

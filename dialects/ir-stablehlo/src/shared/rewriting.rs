@@ -7,7 +7,6 @@ use ir_pass::{GreedyOptions, Pass, PassContext, PassOutcome, PassScope, rewrite_
 
 use super::regions::ends_in_carried_op;
 use super::tensor::{is_foreign, types_fit};
-use crate::sdy::ops::{DataFlowEdge, FuncDataFlowEdge};
 use crate::stablehlo::attrs::BOUNDS;
 use crate::stablehlo::ops::{AsyncStart, Constant, Convert};
 
@@ -19,22 +18,12 @@ fn is_plain(ir: &Ir, op: Op) -> bool {
     op.attributes(ir).is_empty() && op.operands(ir).iter().chain(op.results(ir)).all(|value| is_known(value.ty(ir)))
 }
 
-/// Whether one of Shardy's edges or collectives uses `value`, and so reads a sharding where it is defined.
-pub(crate) fn needs_its_producer(ir: &Ir, value: Value) -> bool {
-    value.users(ir).any(|user| {
-        user.name(ir).as_str().starts_with("sdy.")
-            && (user.is::<DataFlowEdge>(ir)
-                || user.is::<FuncDataFlowEdge>(ir)
-                || user.property(ir, "out_sharding").is_some())
-    })
-}
-
 /// Whether `op` may be replaced. An `async_start` needs the very op that it has.
 pub(crate) fn is_replaceable(ir: &Ir, op: Op) -> bool {
     is_plain(ir, op)
         && !ends_in_carried_op(ir, op)
         && !op.parent(ir).is_some_and(|parent| parent.is::<AsyncStart>(ir))
-        && !op.results(ir).iter().any(|&result| needs_its_producer(ir, result))
+        && !op.results(ir).iter().any(|result| result.is_tied_to_user(ir))
 }
 
 /// The op that defines `value`, if a rewrite may look through it.

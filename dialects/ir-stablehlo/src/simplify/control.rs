@@ -6,7 +6,7 @@ use super::unused::Needed;
 use crate::shared::constants::constant_integer;
 use crate::shared::dims::number;
 use crate::shared::regions::{known_body, replace_by_region};
-use crate::shared::rewriting::{Rules, forward, needs_its_producer, source};
+use crate::shared::rewriting::{Rules, forward, source};
 use crate::stablehlo::interfaces::taken_branch;
 use crate::stablehlo::ops::{Case, GetTupleElement, If, Tuple, While};
 
@@ -55,7 +55,7 @@ fn unchanged_loop_values(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
         let same = [op.cond(rw).arguments(rw)[lane], argument, op.outputs(rw)[lane]];
         let is_unchanged = [start, argument].contains(&exit.operand(rw, lane))
             && start.ty(rw).is_tensor()
-            && same.iter().all(|value| value.ty(rw) == start.ty(rw) && !needs_its_producer(rw, *value));
+            && same.iter().all(|value| value.ty(rw) == start.ty(rw) && !value.is_tied_to_user(rw));
         for value in same {
             if is_unchanged && value != start && !value.is_unused(rw) {
                 rw.replace_uses(value, start);

@@ -13,6 +13,7 @@ use ir_core::{Attr, Dialect, Location, OpState, Type};
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("stablehlo", ops::TABLES)
     .open()
+    .with_unpacked_booleans()
     .with_types(attrs::TYPES)
     .with_attrs(attrs::ATTRS)
     .with_enums(attrs::ENUMS)

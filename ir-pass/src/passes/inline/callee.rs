@@ -73,6 +73,7 @@ impl Callee {
             && self.callable.may_inline(ir, self.function)
             && !call.has(ir, Traits::TERMINATOR)
             && !call.is_tied_to_parent(ir)
+            && !call.results(ir).iter().chain(self.body.arguments(ir)).any(|value| value.is_tied_to_user(ir))
     }
 
     /// Whether the region of `call` can take more blocks, and the returns can become branches.

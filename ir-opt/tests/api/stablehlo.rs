@@ -10,7 +10,8 @@ use crate::{assert_panics, find};
 
 #[test]
 fn builders_infer_results() {
-    let text = "func.func @f(%a: tensor<?x3xf32, #stablehlo.bounds<4, ?>>, %b: tensor<2x3xf32>, %s: tensor<f32>) {\nreturn\n}";
+    let text =
+        "func.func @f(%a: tensor<?x3xf32, #stablehlo.bounds<4, ?>>, %b: tensor<2x3xf32>, %s: tensor<f32>) {\nreturn\n}";
     let mut ir = ir_opt::parse(text).unwrap();
     let end = InsertPoint::Before(find(&ir, "func.return"));
     let &[a, b, scalar] = end.block(&ir).arguments(&ir) else { panic!("it has three arguments") };

@@ -73,6 +73,21 @@ impl Context {
         Self { canonical: Arc::default(), ..self }
     }
 
+    /// The context for a second try at `text`, if that may have an older version of an open dialect: because it
+    /// `is_old` and mentions one, or by its spellings.
+    pub(crate) fn for_older_dialects(&self, text: &str, is_old: bool) -> Option<Self> {
+        let is_older = |dialect: &&Dialect| {
+            dialect.is_open()
+                && text.contains(&format!("{}.", dialect.name()))
+                && (is_old || dialect.has_former_spelling(text))
+        };
+        let older: Vec<&Dialect> = self.dialects().filter(is_older).collect();
+        if older.is_empty() || !self.allows_unregistered_dialects() {
+            return None;
+        }
+        Some(older.iter().fold(self.clone(), |context, dialect| context.with_dialect_carried(dialect.name())))
+    }
+
     /// The definition that the carried dialect `name` had. Ops of other dialects may need its types and attributes.
     pub(crate) fn carried_dialect(&self, name: &str) -> Option<&'static Dialect> {
         self.carried.iter().copied().find(|dialect| dialect.name() == name)

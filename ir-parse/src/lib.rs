@@ -33,7 +33,12 @@ pub use tokens::TokenKind;
 /// Each independent syntax error, or if there is none, what the verifier finds.
 pub fn parse(context: &Context, source: &Source<'_>, options: &ParseOptions) -> Result<Ir, Error> {
     on_large_stack(|| {
-        parse_and_verify(context, source, options).map_err(|error| suggest_upgrade(context, source, options, error))
+        parse_and_verify(context, source, options).or_else(|error| {
+            let Some(older) = context.for_older_dialects(source.text(), options.upgrade) else {
+                return Err(suggest_upgrade(context, source, options, error));
+            };
+            parse_and_verify(&older, source, options).map_err(|error| suggest_upgrade(&older, source, options, error))
+        })
     })
 }
 

@@ -8,8 +8,9 @@ use ir_core::internal::methods::*;
 use ir_core::internal::{AliasReach, FileContext, Holds, alias_names};
 use std::ops::Range;
 
+use ir_core::constraints::AttrSyntax;
 use ir_core::internal::Hole;
-use ir_core::{Attr, AttrKind, Item, Name};
+use ir_core::{Arity, Attr, AttrKind, Item, Name, Parameter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chunk::Visit;
@@ -83,6 +84,10 @@ fn mentioned_aliases(item: Item) -> impl Iterator<Item = (&'static str, Item)> {
         let written = &text[place];
         written.starts_with(['#', '!']).then(|| (lasting(written), target))
     })
+}
+
+fn is_bare_list(parameter: &Parameter) -> bool {
+    parameter.arity() == Arity::Variadic || matches!(parameter.constraint().syntax(), AttrSyntax::Custom(_))
 }
 
 /// A name that outlives the text in which it stands.
@@ -192,6 +197,18 @@ impl<'a> AliasFinder<'a> {
         };
         match key {
             Key::Mentioned(item) => add_child(item),
+            Key::Plain(item @ Item::Attr(attr)) if let Some((def, values)) = item.as_parametric() => {
+                for (index, &value) in values.iter().enumerate() {
+                    // To MLIR, a list of parameters is no attribute, so it adds no level of nesting.
+                    match value.as_array().filter(|_| def.parameters().get(index).is_some_and(is_bare_list)) {
+                        Some(list) => list.iter().for_each(|&entry| add_child(entry.into())),
+                        None => add_child(value.into()),
+                    }
+                }
+                if let Some(ty) = attr.ty() {
+                    add_child(ty.into());
+                }
+            }
             Key::Plain(item) if item.unknown_text().is_none() => item.for_each_child(&mut add_child),
             Key::Plain(Item::Attr(attr)) => {
                 if let Some(ty) = attr.ty() {

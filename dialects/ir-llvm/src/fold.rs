@@ -1,6 +1,6 @@
 //! Simplifications of `llvm` ops. They are few, as LLVM makes the rest.
 
-use ir_core::{ApInt, Attr, Folded, Folder, Ir, Location, Op, OpState, Signedness, Traits, Type, Value};
+use ir_core::{ApInt, Attr, AttrKind, Folded, Folder, Ir, Location, Op, OpState, Signedness, Traits, Type, Value};
 
 use crate::attrs::parameters::integers;
 use crate::attrs::{BLOCK_ADDRESS, IntPredicate, POISON, UNDEF, ZERO};
@@ -30,8 +30,11 @@ pub(crate) fn materialize(value: Attr, ty: Type, location: Location) -> Option<O
     Some(state.result(ty))
 }
 
-/// The value of an `llvm.mlir.constant` of integer type. Its attribute may have another width, or be an `index`.
+/// The value of a constant of integer type. Its attribute may have another width, or be an `index`.
 pub(crate) fn integer_of(ir: &Ir, value: Value) -> Option<ApInt> {
+    if value.producer::<Zero>(ir).is_some() && value.ty(ir).is_integer() {
+        return Some(ApInt::zero(value.ty(ir).width()?));
+    }
     let attr = value.producer::<Constant>(ir).map(|constant| constant.value(ir)).or_else(|| value.constant(ir))?;
     let bits = attr.as_int()?;
     let is_signed = bits.width() > 1 && attr.ty()?.signedness() != Some(Signedness::Unsigned);
@@ -162,11 +165,14 @@ pub(crate) fn address(ir: &mut Folder<'_>, address: GetElementPtr) -> Option<Fol
 /// - an insertion somewhere else is skipped;
 /// - a member of a constant is a constant.
 pub(crate) fn extract(ir: &mut Folder<'_>, extract: ExtractValue) -> Option<Folded> {
-    /// Code that cannot run may insert into its own result.
-    const LONGEST_WALK: usize = 1 << 16;
+    /// Many extractions from one long chain would take quadratic time, and code that cannot run may have a cycle.
+    const LONGEST_WALK: usize = 1024;
     let mut container = extract.container(ir);
     let mut position = integers(extract.position(ir)).to_vec();
-    for _ in 0..LONGEST_WALK {
+    for step in 0.. {
+        if step == LONGEST_WALK {
+            return None;
+        }
         if let Some(outer) = container.producer::<ExtractValue>(ir) {
             position.splice(..0, integers(outer.position(ir)).iter().copied());
             container = outer.container(ir);
@@ -211,6 +217,13 @@ fn constant_member(ir: &Ir, container: Value, position: &[i64]) -> Option<Attr> 
             // Only a list of scalars is taken apart: the shape of the elements need not be that of the type.
             (_, Some(dense)) if dense.ty().rank() == Some(1) && Some(dense.len()) == length => {
                 dense.element(index as usize)
+            }
+            _ if let AttrKind::Sparse { ty: shaped, indices, values } = *member.kind()
+                && shaped.rank() == Some(1) =>
+            {
+                let values = values.as_dense()?;
+                let entry = indices.as_dense()?.numbers().position(|place| place.to_i64() == Some(index));
+                entry.map_or_else(|| Attr::zero(shaped.element()?), |entry| Some(values.element(entry)))?
             }
             _ if [&ZERO, &UNDEF, &POISON].iter().any(|fill| fill.describes(member)) => member,
             _ => return None,

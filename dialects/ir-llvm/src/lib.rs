@@ -4,6 +4,7 @@ pub mod attrs;
 pub mod dlti;
 mod export;
 mod fold;
+mod former;
 mod interfaces;
 mod lower;
 pub mod ops;
@@ -23,4 +24,5 @@ pub static DIALECT: Dialect = Dialect::new("llvm", ops::TABLES)
     .with_constants(fold::materialize)
     .with_inline_rule(interfaces::may_copy)
     .with_attribute_check(verify::attribute)
-    .open();
+    .open()
+    .with_former_spellings(former::has_spelling);

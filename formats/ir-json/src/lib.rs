@@ -22,6 +22,7 @@ mod write;
 
 use std::io;
 
+use ir_core::internal::methods::*;
 use ir_core::{Context, Error, Ir, on_large_stack};
 use ir_parse::Source;
 
@@ -49,9 +50,13 @@ pub fn write(ir: &Ir, mut out: &mut (impl io::Write + Send + ?Sized)) -> io::Res
 /// # Errors
 /// The first fault of the JSON, or else what the verifier finds.
 pub fn parse(context: &Context, source: &Source<'_>) -> Result<Ir, Error> {
-    on_large_stack(|| {
+    let read = |context: &Context| {
         let ir = read::document(context, source)?;
         ir.verify().map(|()| ir)
+    };
+    on_large_stack(|| {
+        read(context)
+            .or_else(|error| context.for_older_dialects(source.text(), false).map_or(Err(error), |older| read(&older)))
     })
 }
 

@@ -53,6 +53,7 @@ pub struct Dialect {
     is_partial: bool,
     is_open: bool,
     packs_bits: bool,
+    has_former_spelling: fn(&str) -> bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
 }
 
@@ -74,6 +75,7 @@ impl Dialect {
             is_partial: false,
             is_open: false,
             packs_bits: true,
+            has_former_spelling: |_| false,
             ops_by_name: OnceLock::new(),
         }
     }
@@ -175,6 +177,18 @@ impl Dialect {
     pub const fn open(mut self) -> Self {
         self.is_open = true;
         self
+    }
+
+    /// For an [open](Self::open) dialect, sets the test of whether a text has something that only its older versions
+    /// wrote. Where unregistered dialects are allowed, a type or attribute that fails to read and passes the test is
+    /// kept as text. A file that still fails, and passes the test, is read with the whole dialect carried.
+    pub const fn with_former_spellings(mut self, test: fn(&str) -> bool) -> Self {
+        self.has_former_spelling = test;
+        self
+    }
+
+    pub(crate) fn has_former_spelling(&self, text: &str) -> bool {
+        self.is_open && (self.has_former_spelling)(text)
     }
 
     /// Whether it is [open](Self::open).

@@ -46,6 +46,7 @@ lend! {
     }
     ContextInternals for Context {
         fn carried_dialect(self: &Self, name: &str) -> Option<&'static Dialect>;
+        fn for_older_dialects(self: &Self, text: &str, is_old: bool) -> Option<Context>;
         fn canonical_patterns(self: &Self) -> Arc<PatternSet>;
         fn upgrader(self: &Self) -> Option<&'static dyn Upgrader>;
     }
@@ -54,6 +55,7 @@ lend! {
     }
     DialectInternals for Dialect {
         fn packs_bits(self: &Self) -> bool;
+        fn has_former_spelling(self: &Self, text: &str) -> bool;
         fn may_have_more(self: &Self) -> bool;
         fn allows_inlining(self: &Self, ir: &Ir, op: Op, call: Op) -> bool;
     }

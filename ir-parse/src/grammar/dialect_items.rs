@@ -43,13 +43,16 @@ pub(super) fn dialect_type(input: &mut Input<'_, '_>) -> Parsed<Type> {
             Item::Attr(_) => unreachable!("a name with `!` is defined by a type"),
         };
     }
-    let Some(dialect) = known_dialect(input.state(), &head, Dialect::types)? else {
-        if let Some(ty) = of_carried_dialect(input, &head, type_of_dialect) {
-            return Ok(ty);
+    if let Some(dialect) = known_dialect(input.state(), &head, Dialect::types)? {
+        let errors = input.state().error_count();
+        let read = type_of_dialect(input, dialect, &head);
+        if read.is_ok() || !rewind_if_former(input, &head, dialect, errors) {
+            return read;
         }
-        return opaque(input, &head, |input, opaque| Ok(input.state().unify_type(Type::new(TypeKind::Opaque(opaque)))));
-    };
-    type_of_dialect(input, dialect, &head)
+    } else if let Some(ty) = of_carried_dialect(input, &head, type_of_dialect) {
+        return Ok(ty);
+    }
+    opaque(input, &head, |input, opaque| Ok(input.state().unify_type(Type::new(TypeKind::Opaque(opaque)))))
 }
 
 fn type_of_dialect<'s>(input: &mut Input<'s, '_>, dialect: &Dialect, head: &Head<'s>) -> Parsed<Type> {
@@ -88,18 +91,48 @@ pub(super) fn dialect_attr(input: &mut Input<'_, '_>, known: Option<Type>) -> Pa
             Item::Type(_) => unreachable!("a name with `#` is defined by an attribute"),
         };
     }
-    let Some(dialect) = known_dialect(input.state(), &head, Dialect::attrs)? else {
-        if let Some(attr) =
-            of_carried_dialect(input, &head, |input, dialect, head| attr_of_dialect(input, dialect, head, known))
-        {
-            return Ok(attr);
+    if let Some(dialect) = known_dialect(input.state(), &head, Dialect::attrs)? {
+        let errors = input.state().error_count();
+        let read = attr_of_dialect(input, dialect, &head, known);
+        if read.is_ok() || !rewind_if_former(input, &head, dialect, errors) {
+            return read;
         }
-        return opaque(input, &head, |input, opaque| {
-            let ty = input.parse(after(T::Colon, ty()))?.or(known).filter(|&ty| ty != Type::NONE);
-            Ok(input.state().unify_attr(Attr::new(AttrKind::Opaque { opaque, ty })))
-        });
-    };
-    attr_of_dialect(input, dialect, &head, known)
+    } else if let Some(attr) =
+        of_carried_dialect(input, &head, |input, dialect, head| attr_of_dialect(input, dialect, head, known))
+    {
+        return Ok(attr);
+    }
+    opaque(input, &head, |input, opaque| {
+        let ty = input.parse(after(T::Colon, ty()))?.or(known).filter(|&ty| ty != Type::NONE);
+        Ok(input.state().unify_attr(Attr::new(AttrKind::Opaque { opaque, ty })))
+    })
+}
+
+/// Goes back to the item at `head`, which has failed to read, if an older version of its dialect wrote it.
+#[cold]
+fn rewind_if_former(input: &mut Input<'_, '_>, head: &Head<'_>, dialect: &Dialect, errors: usize) -> bool {
+    if !is_former_spelling(input.state(), head, dialect) {
+        return false;
+    }
+    input.state().take_errors_from(errors);
+    input.jump_to(head.token.start as usize);
+    true
+}
+
+/// Whether the item at `head` is kept as text because an older version of its dialect wrote it.
+#[cold]
+pub(super) fn is_former_spelling(state: &State<'_>, head: &Head<'_>, dialect: &Dialect) -> bool {
+    if !(head.has_body && dialect.is_open() && state.ir.context().allows_unregistered_dialects()) {
+        return false;
+    }
+    let mut depth = 0;
+    // Brackets that are never closed must not make each item scan the rest of the file.
+    const MOST_TOKENS: usize = 1 << 14;
+    let last = lexer::tokens_from(state.text, head.token.end as usize).take(MOST_TOKENS).find(|token| {
+        depth += i32::from(token.kind == T::Less) - i32::from(token.kind == T::Greater);
+        depth == 0
+    });
+    last.is_some_and(|last| dialect.has_former_spelling(&state.text[head.token.start as usize..last.end as usize]))
 }
 
 fn attr_of_dialect<'s>(

@@ -4,7 +4,7 @@
 use ir_core::internal::methods::*;
 use ir_core::{Dialect, OpName, OpState};
 
-use super::dialect_items::{Head, is_kept_as_text};
+use super::dialect_items::{Head, is_former_spelling, is_kept_as_text};
 use super::{Input, State, T, Token};
 use crate::frontend::TokenStream;
 use crate::lexer;
@@ -66,7 +66,9 @@ impl State<'_> {
                 return alias.is_some_and(|alias| self.lacked_items.are_in(self.ir.context(), alias.item));
             }
             let dialect = self.ir.context().dialect(head.dialect).filter(|dialect| dialect.is_open());
-            dialect.is_some_and(|dialect| is_kept_as_text(self, &head, dialect, defs(dialect)))
+            dialect.is_some_and(|dialect| {
+                is_kept_as_text(self, &head, dialect, defs(dialect)) || is_former_spelling(self, &head, dialect)
+            })
         })
     }
 }

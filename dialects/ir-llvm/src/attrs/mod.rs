@@ -34,7 +34,6 @@ pub(crate) const ENUMS: &[&EnumDef] = &[
     &enums::LINKAGE,
     &enums::CONVENTION,
     &enums::TAIL_CALL,
-    &enums::OVERFLOW,
     &enums::FRAME_POINTER,
     &enums::UNWIND_TABLE,
     &enums::COMDAT,

@@ -118,6 +118,9 @@ pub(super) fn write_function_attrs(ir: &Ir, op: Op, has_body: bool, text: &mut T
                 let bound = |name| field(value, name).map_or(0, unsigned);
                 write_numbered("vscale_range", bound("minRange") << 32 | bound("maxRange"), text);
             }
+            "target_features" if value.as_bytes().is_some() => {
+                _ = text.put(" \"target-features\"=").put(&string(value))
+            }
             "target_features" => {
                 let features =
                     items(field(value, "features")).iter().filter_map(|feature| Some(feature.as_bytes()?.to_vec()));

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use ir_core::{
     ApFloat, ApInt, Attr, AttrKind, Dense, FloatFormat, Ir, Op, Rounding, Signedness, Traits, Type, bail, ensure,
 };
+use rustc_hash::FxHashMap;
 
 use super::Exported;
 use super::text::{Text, put, quoted};
@@ -238,6 +239,34 @@ impl Constant {
         }
     }
 
+    /// Checks that spelling it ends in time, although its parts may be shared to any degree.
+    fn check_size(&self, ty: Type) -> Exported {
+        let size = self.size(ty, &mut FxHashMap::default());
+        ensure!(size <= MOST_ELEMENTS, "has a value that would take more than {MOST_ELEMENTS} elements to spell");
+        Ok(())
+    }
+
+    /// How many elements its text has, apart from those that the input spells out too.
+    fn size(&self, ty: Type, known: &mut FxHashMap<*const BTreeMap<u64, Self>, u64>) -> u64 {
+        match (self, Layout::of(ty)) {
+            (Self::Numbers(numbers, _), _) if !numbers.is_zero => {
+                scalar_count(ty).saturating_sub(numbers.bytes.len() as u64).max(1)
+            }
+            (Self::Members(base, replaced), Some(layout)) => {
+                if let Some(&size) = known.get(&Rc::as_ptr(replaced)) {
+                    return size;
+                }
+                let mut size = layout.len().saturating_add(base.size(ty, known));
+                for (&index, member) in replaced.iter() {
+                    size = size.saturating_add(member.size(layout.member(index), known));
+                }
+                known.insert(Rc::as_ptr(replaced), size);
+                size
+            }
+            _ => 1,
+        }
+    }
+
     /// The same, as an `Int` or a `Float` if it is a known number.
     pub fn as_scalar(&self, ty: Type) -> Exported<Self> {
         match self {
@@ -281,6 +310,15 @@ impl Text {
     }
 
     pub fn constant(&mut self, constant: &Constant, ty: Type) -> &mut Self {
+        match constant.check_size(ty) {
+            Ok(()) => _ = self.part(constant, ty),
+            Err(error) => self.refuse(error.message().into()),
+        }
+        self
+    }
+
+    /// Writes a constant whose size has been checked.
+    fn part(&mut self, constant: &Constant, ty: Type) -> &mut Self {
         match constant {
             Constant::Zero if types::is_pointer(ty) => self.put("null"),
             Constant::Zero => self.put("zeroinitializer"),
@@ -296,7 +334,7 @@ impl Text {
             Constant::Numbers(..) | Constant::Members(..) => {
                 let written = match Layout::of(ty) {
                     Some(layout) => self.aggregate(constant, ty, &layout),
-                    None => constant.as_scalar(ty).map(|scalar| _ = self.constant(&scalar, ty)),
+                    None => constant.as_scalar(ty).map(|scalar| _ = self.part(&scalar, ty)),
                 };
                 if let Err(error) = written {
                     self.refuse(error.message().into());
@@ -317,23 +355,13 @@ impl Text {
                 self.put("splat (").typed_constant(&numbers.get(0, element)?, element).put(")");
                 return Ok(());
             }
-            if types::as_array(ty) == Some((Type::I8, layout.len()))
-                && numbers.ty == Type::I8
-                && layout.len() <= MOST_ELEMENTS
-            {
+            if types::as_array(ty) == Some((Type::I8, layout.len())) && numbers.ty == Type::I8 {
                 let bytes: Vec<u8> = (0..layout.len()).map(|index| numbers.bytes_at(start + index)[0]).collect();
                 self.put("c").show(quoted(&bytes));
                 return Ok(());
             }
         }
         ensure!(!ty.is_scalable(), "has a scalable vector whose elements differ, which LLVM IR cannot express");
-        let is_stored =
-            matches!(constant, Constant::Numbers(numbers, _) if numbers.bytes.len() as u64 >= MOST_ELEMENTS);
-        let count = if matches!(constant, Constant::Numbers(..)) { scalar_count(ty) } else { layout.len() };
-        ensure!(
-            is_stored || count <= MOST_ELEMENTS,
-            "has a value that would take more than {MOST_ELEMENTS} elements to spell"
-        );
         let (open, close) = match layout {
             Layout::Struct(structure) if structure.is_packed => ("<{ ", " }>"),
             Layout::Struct(_) => ("{ ", " }"),
@@ -345,7 +373,8 @@ impl Text {
             let Some(member) = constant.member_in(layout, index) else {
                 bail!("has a value that LLVM cannot take apart")
             };
-            self.put(if index > 0 { ", " } else { "" }).typed_constant(&member, layout.member(index));
+            let member_type = layout.member(index);
+            self.put(if index > 0 { ", " } else { "" }).ty(member_type).put(" ").part(&member, member_type);
         }
         self.put(close);
         Ok(())

@@ -1,7 +1,7 @@
 //! Debug information. Each attribute becomes one of LLVM's specialized nodes, field by field.
 
 use ir_core::constraints::AttrSyntax;
-use ir_core::{Attr, Ir, Item, Op, Parameter, ParametricDef, bail, ensure};
+use ir_core::{Attr, Ir, Item, Op, Parameter, ParametricDef, Type, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Exported;
@@ -217,9 +217,24 @@ impl Metadata<'_> {
     }
 }
 
+/// LLVM takes one fragment, at the end. Of two, the first is a part of the second, so their offsets add up.
+fn merge_fragments(inner: Attr, outer: Attr) -> Attr {
+    let (Some(opcode), &[offset, size], &[outer_offset, _]) =
+        (field(inner, "opcode"), items(field(inner, "arguments")), items(field(outer, "arguments")))
+    else {
+        return inner;
+    };
+    let offset = Attr::int(Type::I64, unsigned(offset).wrapping_add(unsigned(outer_offset)) as i64);
+    debug::OPERATION.attr(&[opcode, Attr::array(&[offset, size])])
+}
+
 fn expression(attr: Attr) -> String {
+    let is_fragment = |operation: &Attr| field(*operation, "opcode") == Some(Attr::string("DW_OP_LLVM_fragment"));
+    let (fragments, mut operations): (Vec<Attr>, Vec<Attr>) =
+        items(field(attr, "operations")).iter().copied().partition(is_fragment);
+    operations.extend(fragments.into_iter().reduce(merge_fragments));
     let mut words = Vec::new();
-    for &operation in items(field(attr, "operations")) {
+    for operation in operations {
         for &word in field(operation, "opcode").iter().chain(items(field(operation, "arguments"))) {
             words.push(word.as_str().map_or_else(|| unsigned(word).to_string(), String::from));
         }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::attributes::{write_argument_attrs, write_convention, write_function_attrs};
 use super::constants::{Constant, is_constant, tag_label};
 use super::globals::{unnamed_addr, write_linkage, write_placement};
+use super::instructions::is_idle_cast;
 use super::locations::{self, Place};
 use super::metadata::Request;
 use super::text::{Text, string};
@@ -16,6 +17,7 @@ use crate::ops::{BlockTag, Func, IndirectBr};
 use crate::syntax::dictionary_at;
 
 /// How a value or block is spelled.
+#[derive(Clone)]
 enum Spelling {
     Number(u32),
     Text(Box<str>),
@@ -124,6 +126,7 @@ impl Body<'_> {
     /// Spells every value and block ahead of time, as a use may come before its definition in the text.
     fn number(&mut self, region: Region) -> Exported {
         let ir = self.ir;
+        let mut idle_casts = Vec::new();
         let mut numbers = 0..;
         let mut next = || numbers.next().unwrap_or(u32::MAX);
         for &argument in region.arguments(ir) {
@@ -141,7 +144,9 @@ impl Body<'_> {
             }
             for op in block.ops(ir) {
                 for &result in op.results(ir) {
-                    if !is_constant(ir, op) {
+                    if is_idle_cast(ir, op) {
+                        idle_casts.push(op);
+                    } else if !is_constant(ir, op) {
                         self.values.insert(result, Spelling::Number(next()));
                     } else if !result.is_unused(ir) {
                         let constant = Constant::of_op(ir, op, self.text)?;
@@ -152,9 +157,28 @@ impl Body<'_> {
                 }
             }
         }
+        for cast in idle_casts {
+            self.spell_as_source(cast)?;
+        }
         for branch in region.blocks(ir).filter_map(|block| block.last_op(ir)) {
             self.plan_edges(branch, &mut next)?;
         }
+        Ok(())
+    }
+
+    /// Spells the result of an [idle cast](is_idle_cast), and of those before it, like the value that they pass on.
+    fn spell_as_source(&mut self, cast: Op) -> Exported {
+        let ir = self.ir;
+        let mut chain = FxHashSet::default();
+        let mut source = cast.result(ir, 0);
+        while let Some(producer) = source.op(ir).filter(|_| !self.values.contains_key(&source)) {
+            if !chain.insert(source) {
+                return Err(cast.error(ir, "casts its own result"));
+            }
+            source = producer.operand(ir, 0);
+        }
+        let spelling = self.values[&source].clone();
+        self.values.extend(chain.into_iter().map(|value| (value, spelling.clone())));
         Ok(())
     }
 
@@ -190,7 +214,7 @@ impl Body<'_> {
             if !block.is_entry(ir) {
                 self.phis(block);
             }
-            for op in block.ops(ir).filter(|&op| !is_constant(ir, op)) {
+            for op in block.ops(ir).filter(|&op| !is_constant(ir, op) && !is_idle_cast(ir, op)) {
                 self.instruction(op)?;
                 self.text.check(ir, op)?;
             }

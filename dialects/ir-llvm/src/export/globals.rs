@@ -145,7 +145,8 @@ pub(super) fn write_structors(module: &Module<'_>, ops: &[Op], text: &mut Text) 
         let Some(&first) = lists.first() else { continue };
         let column = |name| lists.iter().flat_map(move |op| items(op.property(ir, name))).copied();
         let count = column(property).count();
-        text.show(format_args!("\n@llvm.global_{property} = appending global [{count} x {ENTRY}] ["));
+        text.show(format_args!("\n@llvm.global_{property} = appending global [{count} x {ENTRY}] "));
+        text.put(if count == 0 { "zeroinitializer" } else { "[" });
         for (index, ((function, priority), data)) in
             column(property).zip(column("priorities")).zip(column("data")).enumerate()
         {
@@ -155,7 +156,7 @@ pub(super) fn write_structors(module: &Module<'_>, ops: &[Op], text: &mut Text) 
                 None => text.put(", ptr null }"),
             };
         }
-        text.put("]\n").check(ir, first)?;
+        text.put(if count == 0 { "\n" } else { "]\n" }).check(ir, first)?;
     }
     Ok(())
 }

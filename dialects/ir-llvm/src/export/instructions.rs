@@ -10,7 +10,10 @@ use super::{Exported, not_lowered};
 use crate::attrs::enums::{ATOMIC_BIN_OP, FAST_MATH, FLOAT_PREDICATE, INT_PREDICATE, ORDERING, case_name, number};
 use crate::attrs::parameters::{field, integers, items, unsigned};
 use crate::ops::intrinsics::Intrinsic;
-use crate::ops::{Alloca, AtomicRmw, CmpXchg, GetElementPtr, Index, LandingPad, Load, ShuffleVector, Store, Switch};
+use crate::ops::{
+    AddrSpaceCast, Alloca, AtomicRmw, Bitcast, CmpXchg, FPExt, FPTrunc, GetElementPtr, Index, LandingPad, Load,
+    ShuffleVector, Store, Switch, Trunc,
+};
 use crate::types;
 
 /// The flags of `getelementptr`, each with a space before it.
@@ -32,6 +35,12 @@ fn takes_fast_math(ty: Type) -> bool {
         }
         _ => types::is_float(types::scalar(ty)),
     }
+}
+
+/// Whether `op` is a cast to the type that its operand has. It needs no instruction, and LLVM would refuse most.
+pub(super) fn is_idle_cast(ir: &Ir, op: Op) -> bool {
+    [Bitcast::NAME, AddrSpaceCast::NAME, Trunc::NAME, FPTrunc::NAME, FPExt::NAME].contains(&op.name(ir))
+        && op.operand(ir, 0).ty(ir) == op.result_type(ir, 0)
 }
 
 /// Whether LLVM has the cast `opcode` between these types.
@@ -188,10 +197,7 @@ impl Body<'_> {
         let input = op.operand(self.ir, 0);
         let from = input.ty(self.ir);
         let to = op.result_type(self.ir, 0);
-        if from == to {
-            // LLVM has no other cast that changes nothing.
-            self.put("bitcast ");
-        } else if is_valid_cast(opcode, from, to) {
+        if is_valid_cast(opcode, from, to) {
             self.put(opcode).flags(op).put(" ");
         } else {
             self.text.refuse(format!("cannot turn `{from}` into `{to}` in LLVM"));

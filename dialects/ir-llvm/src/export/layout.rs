@@ -54,6 +54,10 @@ fn named_part(key: &str, value: Attr) -> Exported<Option<String>> {
 fn type_part(ty: Type, value: Attr) -> Exported<String> {
     let mut counts = bit_counts(value).unwrap_or_default();
     if let Some(space) = types::address_space(ty) {
+        if let [size, _, _] = counts[..] {
+            // An index is as wide as the pointer.
+            counts.push(size);
+        }
         return Ok(format!("p{space}:{}", joined(&counts)));
     }
     counts.dedup();

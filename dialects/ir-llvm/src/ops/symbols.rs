@@ -35,6 +35,10 @@ const SYMBOL_LIST: AttrConstraint = ARRAY_ATTR.such_that("an array of symbols", 
 const I32_LIST: AttrConstraint = ARRAY_ATTR.such_that("an array of `i32` integers", &|attr| all(attr, I32_ATTR));
 const STRING_LIST: AttrConstraint = ARRAY_ATTR.such_that("an array of strings", &|attr| all(attr, STRING_ATTR));
 
+/// Tools also write the features as one string with commas, as in LLVM IR.
+const FEATURES: AttrConstraint = ANY_ATTR
+    .such_that("an `#llvm.target_features`", &|attr| TARGET_FEATURES_ATTR.accepts(attr) || STRING_ATTR.accepts(attr));
+
 fn all(list: Attr, constraint: AttrConstraint) -> bool {
     items(Some(list)).iter().all(|&item| constraint.accepts(item))
 }
@@ -55,7 +59,7 @@ const FUNCTION_HINTS: &[(AttrConstraint, &[&str])] = &[
     (I32_ATTR, &["intel_reqd_sub_group_size"]),
     (I64_ATTR, &["function_entry_count"]),
     (MEMORY_EFFECTS_ATTR, &["memory_effects"]),
-    (TARGET_FEATURES_ATTR, &["target_features"]),
+    (FEATURES, &["target_features"]),
     (kind("an `#llvm.vscale_range`", &VSCALE_RANGE), &["vscale_range"]),
     (kind("an `#llvm.vec_type_hint`", &VEC_TYPE_HINT), &["vec_type_hint"]),
     (enum_attr("an `#llvm.framePointerKind`", &FRAME_POINTER), &["frame_pointer"]),

@@ -176,8 +176,8 @@ pub struct Struct {
 /// Its parts, if `ty` is a struct.
 pub fn as_struct(ty: Type) -> Option<Struct> {
     let written = struct_as_written(ty)?;
-    let may_refer_back = |member: &Type| member.is_dialect_type() && !is_pointer(*member);
-    if written.name.is_some() && written.members.iter().any(may_refer_back) {
+
+    if written.name.is_some() && written.members.iter().copied().any(may_refer_back) {
         return Some(Struct { members: types_in(STRUCT.parameter(ty, "body")), ..written });
     }
     Some(written)
@@ -230,9 +230,23 @@ pub fn member_at(aggregate: Type, position: &[i64]) -> Option<Type> {
         let index = u64::try_from(index).ok()?;
         match as_array(ty) {
             Some((element, length)) => (index < length).then_some(element),
-            None => as_struct(ty)?.members.get(usize::try_from(index).ok()?).copied(),
+            None => member_of_struct(ty, usize::try_from(index).ok()?),
         }
     })
+}
+
+fn member_of_struct(ty: Type, index: usize) -> Option<Type> {
+    let parameters = STRUCT.parameters_of(ty)?;
+    let written = parameters[1].as_array()?.get(index)?.as_type()?;
+    if parameters[0] != Parameter::absent() && may_refer_back(written) {
+        return as_struct(ty)?.members.get(index).copied();
+    }
+    Some(written)
+}
+
+/// Whether a member may have a reference to its struct in it, which must be expanded when it is taken out.
+fn may_refer_back(member: Type) -> bool {
+    member.is_dialect_type() && !is_pointer(member)
 }
 
 /// Whether LLVM has this float type.
@@ -257,6 +271,8 @@ pub(crate) fn is_llvm_kind(ty: Type) -> bool {
     match *ty.kind() {
         TypeKind::Dialect { def, .. } => ALL.contains(&def),
         TypeKind::Vector { shape, .. } => shape.len() == 1,
+        // MLIR's `ptr` dialect goes with `llvm`, and is not built in.
+        TypeKind::Opaque(opaque) => opaque.dialect() == "ptr",
         _ => ty.is_signless_integer() || is_float(ty),
     }
 }

@@ -34,13 +34,17 @@ pub(crate) fn function(ir: &Ir, function: Func) -> Verdict {
     );
     for (index, (ty, wanted)) in given.into_iter().zip(signature.inputs).enumerate() {
         ensure!(ty == wanted, "has `{ty}` as argument #{index} of its first block, but declares `{wanted}`");
-        ensure!(types::is_compatible(ty), "has `{ty}` as argument #{index}, which LLVM lacks");
     }
     Ok(())
 }
 
 /// Checks that all exceptions in a function have one type, and all its blocks different tags.
 pub(crate) fn body(ir: &Ir, function: Func) -> Verdict {
+    if let Some(foreign) =
+        function.body(ir).arguments(ir).iter().map(|argument| argument.ty(ir)).find(|&ty| !types::is_compatible(ty))
+    {
+        bail!("takes a `{foreign}`, which LLVM lacks");
+    }
     let mut exception = None;
     let mut tags = FxHashSet::default();
     for op in function.body(ir).ops(ir) {

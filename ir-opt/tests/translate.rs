@@ -112,3 +112,41 @@ fn a_byte_that_is_not_utf8_keeps_its_value_or_is_refused() {
         assert!(records(text).err.contains("has a byte that is not UTF-8"));
     }
 }
+
+fn llvm_fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/llvm").join(name)
+}
+
+#[test]
+fn llvm_fixtures_give_their_llvm_ir() {
+    for name in ["instructions", "intrinsics", "globals", "metadata"] {
+        let mlir = fs::read(llvm_fixture(&format!("{name}.mlir"))).unwrap();
+        expect_file![llvm_fixture(&format!("{name}.ll"))].assert_eq(&output(translate(&["--mlir-to-llvmir"], mlir)));
+    }
+}
+
+#[test]
+fn what_llvm_ir_cannot_express_is_a_located_error() {
+    let flags = ["--mlir-to-llvmir", "--split-input-file", "--verify-diagnostics"];
+    let text = output(translate(&flags, fs::read(llvm_fixture("inexpressible.txt")).unwrap()));
+    assert!(!text.contains("define"), "{text}");
+}
+
+#[test]
+fn threads_do_not_change_llvm_ir() {
+    let function = |number: usize| {
+        format!(
+            "llvm.func @f{number}(%p: !llvm.ptr, %x: i{number}) {{
+              %0 = llvm.intr.ctpop(%x) : (i{number}) -> i{number}
+              %1 = llvm.load %p dereferenceable<bytes = {number}> : !llvm.ptr -> !llvm.ptr
+              %2 = llvm.load %1 : !llvm.ptr -> !llvm.struct<\"s{number}\", (i8)>
+              llvm.return
+            }}\n"
+        )
+    };
+    let module: String = (1..100).map(function).collect();
+    let [alone, together] =
+        ["--threads=1", "--threads=4"].map(|flag| output(translate(&["--mlir-to-llvmir", flag], &module)));
+    assert_eq!(alone.matches("declare").count(), 99);
+    assert_eq!(alone, together);
+}

@@ -5,6 +5,7 @@ use ir_core::{Attr, Name, Op, Type, Value};
 use super::attributes::{write_argument_attrs, write_convention, write_function_attrs};
 use super::constants::Constant;
 use super::functions::Body;
+use super::instructions::results_of;
 use super::metadata::Request;
 use super::text::{mangle, name_in, string};
 use crate::attrs::enums::{FP_EXCEPTIONS, ROUNDING, TAIL_CALL, case_name, number};
@@ -30,7 +31,7 @@ type Arguments = Vec<(Argument, &'static [(Name, Attr)])>;
 
 impl Body<'_> {
     fn result_of(&self, op: Op) -> Option<Type> {
-        op.results(self.ir).first().map(|result| result.ty(self.ir))
+        results_of(self.ir, op).first().map(|result| result.ty(self.ir))
     }
 
     fn type_of(&self, argument: &Argument) -> Type {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::attributes::{write_argument_attrs, write_convention, write_function_attrs};
 use super::constants::{Constant, is_constant, tag_label};
 use super::globals::{unnamed_addr, write_linkage, write_placement};
-use super::instructions::is_idle_cast;
+use super::instructions::{is_idle_cast, results_of};
 use super::locations::{self, Place};
 use super::metadata::Request;
 use super::text::{Text, string};
@@ -53,8 +53,15 @@ pub(super) fn write(module: &Module<'_>, function: Func, text: &mut Text) -> Exp
     write_head(ir, function, subprogram, text);
     text.check(ir, *function)?;
     if !region.is_empty(ir) {
-        let (values, labels, detours, passed) = Default::default();
-        let mut body = Body { ir, text, subprogram, values, labels, detours, passed };
+        let mut body = Body {
+            ir,
+            text,
+            subprogram,
+            values: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            detours: FxHashMap::default(),
+            passed: FxHashMap::default(),
+        };
         body.number(region)?;
         body.write(region)?;
     }
@@ -143,7 +150,11 @@ impl Body<'_> {
                 self.values.extend(block.arguments(ir).iter().map(|&argument| (argument, Spelling::Number(next()))));
             }
             for op in block.ops(ir) {
-                for &result in op.results(ir) {
+                let results = results_of(ir, op);
+                if results.is_empty() && !op.is_unused(ir) {
+                    return Err(op.error(ir, "has no result in LLVM IR, so that cannot be used"));
+                }
+                for &result in results {
                     if is_idle_cast(ir, op) {
                         idle_casts.push(op);
                     } else if !is_constant(ir, op) {

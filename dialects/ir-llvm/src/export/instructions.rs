@@ -1,6 +1,6 @@
 //! One instruction for each op, with its flags and metadata.
 
-use ir_core::{Attr, Ir, Op, OpView, Type};
+use ir_core::{Attr, Ir, Op, OpView, Type, Value};
 
 use super::functions::Body;
 use super::locations::identity_of_function;
@@ -35,6 +35,11 @@ fn takes_fast_math(ty: Type) -> bool {
         }
         _ => types::is_float(types::scalar(ty)),
     }
+}
+
+/// The results that the instruction for `op` has. `llvm.intr.coro.end` has one that LLVM 22 has dropped.
+pub(super) fn results_of(ir: &Ir, op: Op) -> &[Value] {
+    if op.name(ir).as_str() == "llvm.intr.coro.end" { &[] } else { op.results(ir) }
 }
 
 /// Whether `op` is a cast to the type that its operand has. It needs no instruction, and LLVM would refuse most.
@@ -75,7 +80,7 @@ impl Body<'_> {
             _ => {}
         }
         self.put("  ");
-        if let [result] = *op.results(ir) {
+        if let [result] = *results_of(ir, op) {
             self.value(result).put(" = ");
         }
         self.operation(op, opcode)?;

@@ -156,8 +156,12 @@ fn write_structs(texts: &[Text], out: &mut String) -> Exported {
     let mut next = 0;
     while let Some(&ty) = definitions.structs.get(next) {
         next += 1;
-        let Some(structure) = types::as_struct(ty).filter(|_| seen.insert(ty)) else { continue };
+        let Some(structure) = types::struct_as_written(ty).filter(|_| seen.insert(ty)) else { continue };
         let Some(name) = structure.name else { continue };
+        ir_core::ensure!(
+            !contains(&structure.members, name),
+            "the struct `{name}` contains itself, which LLVM does not allow"
+        );
         definitions.struct_body(&structure);
         let body = std::mem::take(&mut definitions.out);
         if let Some(earlier) = bodies.get(&name) {
@@ -169,6 +173,21 @@ fn write_structs(texts: &[Text], out: &mut String) -> Exported {
         bodies.insert(name, body);
     }
     definitions.fault.map_or(Ok(()), |fault| Err(Diagnostic::error(format!("a struct {fault}"))))
+}
+
+/// Whether a struct called `name` is in one of `members`.
+fn contains(members: &[Type], name: Name) -> bool {
+    let mut pending = members.to_vec();
+    let mut seen = FxHashSet::default();
+    while let Some(ty) = pending.pop() {
+        if types::struct_as_written(ty).is_some_and(|structure| structure.name == Some(name)) {
+            return true;
+        }
+        if types::is_aggregate(ty) && seen.insert(ty) {
+            pending.extend(types::parts(ty));
+        }
+    }
+    false
 }
 
 /// Declares the intrinsics. A name that is called with several signatures lacks its types, and LLVM declares each itself.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgGroup, Command, CommandFactory, FromArgMatches, Parser};
-use ir_core::{Context, Ir};
+use ir_core::Ir;
 use ir_parse::{ParseOptions, Source};
 use table::{Direction, TRANSLATIONS, Translation};
 
@@ -93,7 +93,7 @@ fn show_completions(args: &Args) -> Result<(), Failure> {
 }
 
 fn run(args: &Args, translation: &Translation) -> Result<(), Failure> {
-    let context = (translation.dialects.iter().copied().fold(Context::new(), Context::with_dialect))
+    let context = (translation.context)()
         .with_unregistered_dialects(args.allow_unregistered_dialect)
         .with_threads(if args.mlir_disable_threading { 1 } else { args.threads });
     let console = Console::new(&args.diagnostics);

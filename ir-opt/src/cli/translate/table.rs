@@ -1,6 +1,6 @@
 //! The translations. Each row gives a flag of `ir-translate`.
 
-use ir_core::{Context, Diagnostic, Dialect, Error, Ir};
+use ir_core::{Context, Diagnostic, Error, Ir};
 use ir_parse::Source;
 
 use super::{Args, Console};
@@ -9,8 +9,8 @@ pub(super) struct Translation {
     /// Without its dashes.
     pub flag: &'static str,
     pub summary: &'static str,
-    /// The dialects that its MLIR may use, apart from `builtin`.
-    pub dialects: &'static [&'static Dialect],
+    /// Gives a context with the dialects that its MLIR may use.
+    pub context: fn() -> Context,
     /// What to say if it needs a flag that is not given.
     pub missing_flag: fn(&Args) -> Option<String>,
     pub direction: Direction,
@@ -32,7 +32,8 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: "mlir-to-llvmir",
         summary: "Read the `llvm` dialect and print LLVM IR",
-        dialects: &[&ir_llvm::DIALECT, &ir_llvm::dlti::DIALECT],
+        // With the standard dialects, an op that is not lowered yet gets an error that says so.
+        context: crate::context,
         missing_flag: |_| None,
         direction: Direction::Export { write: |ir, _| ir_llvm::export(ir) },
     },
@@ -40,7 +41,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: "import-ptx",
         summary: "Read PTX and print the `ptx` dialect",
-        dialects: &[&ir_ptx::DIALECT],
+        context: || Context::new().with_dialect(&ir_ptx::DIALECT),
         missing_flag: |_| None,
         direction: Direction::Import {
             read: |context, source, args| {
@@ -53,7 +54,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: "export-ptx",
         summary: "Read the `ptx` dialect and print PTX",
-        dialects: &[&ir_ptx::DIALECT],
+        context: || Context::new().with_dialect(&ir_ptx::DIALECT),
         missing_flag: |_| None,
         direction: Direction::Export { write: |ir, _| ir_ptx::export(ir) },
     },
@@ -61,7 +62,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: "import-openacc",
         summary: "Read the OpenACC directives of C, C++ or Fortran and print the `openacc` dialect",
-        dialects: &[&ir_openacc::DIALECT],
+        context: || Context::new().with_dialect(&ir_openacc::DIALECT),
         missing_flag: |args| {
             args.language.or_else(|| ir_openacc::Language::of_file(&args.files.input)).is_none().then(|| {
                 "the input's name does not tell its language; give `--language=c` or `--language=fortran`".into()
@@ -79,7 +80,7 @@ pub(super) const TRANSLATIONS: &[Translation] = &[
     Translation {
         flag: "export-openacc",
         summary: "Read the `openacc` dialect and print its directives",
-        dialects: &[&ir_openacc::DIALECT],
+        context: || Context::new().with_dialect(&ir_openacc::DIALECT),
         missing_flag: |_| None,
         direction: Direction::Export { write: |ir, _| ir_openacc::export(ir) },
     },

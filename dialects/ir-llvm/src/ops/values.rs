@@ -71,8 +71,8 @@ ops! {
             .infer_results(infer_member)
             .directive(MEMBER_TYPE)
             .format(
-                "$container `` $position attr-dict `:` type($container) \
-                 custom<MemberType>(type($res), ref(type($container)), ref($position))",
+                "$container `` $position attr-dict `:` \
+                 custom<MemberType>(type($container), type($res), ref($position))",
             )
             .verify(verify::values::extract)
             .fold(fold::extract);
@@ -85,8 +85,8 @@ ops! {
             .same_type(&["container", "res"])
             .directive(MEMBER_TYPE)
             .format(
-                "$value `,` $container `` $position attr-dict `:` type($container) \
-                 custom<MemberType>(type($value), ref(type($container)), ref($position))",
+                "$value `,` $container `` $position attr-dict `:` \
+                 custom<MemberType>(type($container), type($value), ref($position))",
             )
             .verify(verify::values::insert);
 
@@ -115,8 +115,7 @@ ops! {
             .infer_results(infer_shuffled)
             .directive(SHUFFLED_TYPE)
             .format(
-                "$v1 `,` $v2 $mask attr-dict `:` type($v1) \
-                 custom<ShuffledType>(type($res), ref(type($v1)), ref($mask))",
+                "$v1 `,` $v2 $mask attr-dict `:` custom<ShuffledType>(type($v1), type($res), ref($mask))",
             )
             .verify(verify::values::shuffle)
             .fold(fold::shuffle);

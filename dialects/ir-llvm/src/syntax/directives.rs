@@ -1,40 +1,48 @@
 //! The hand-written pieces of formats.
 
-use ir_core::{Attr, Directive, Next, OpParser, Operand, ParseResult, Slot, Type};
+use ir_core::{Attr, Directive, Ir, Next, OpParser, OpPrinter, Operand, ParseResult, Slot, Type, Value};
 
 use crate::attrs::parameters::integers;
 use crate::ops::{GetElementPtr, Index, ShuffleVector};
 use crate::types::member_at;
 
-/// Reads nothing, and sets the first slot to the type at a position in an aggregate.
+/// The type of an aggregate. The second slot gets the type at the position in the third.
 pub(crate) const MEMBER_TYPE: Directive = Directive::new(
     "MemberType",
     &|p, slots| {
-        let aggregate = slots[1].types[0];
+        let start = p.position();
+        let aggregate = p.ty()?;
         let position = integers(slots[2].attr);
         let Some(member) = member_at(aggregate, position) else {
-            return Err(p.error(p.position(), format!("`{aggregate}` has no member at {position:?}")));
+            return Err(p.error(start, format!("`{aggregate}` has no member at {position:?}")));
         };
-        slots[0].types.push(member);
+        slots[0].types.push(aggregate);
+        slots[1].types.push(member);
         Ok(())
     },
-    &|_, _, _| {},
+    &print_first_type,
 );
 
-/// Reads nothing, and sets the first slot to the type that a mask makes of a vector.
+/// The type of a vector. The second slot gets the type that the mask in the third makes of it.
 pub(crate) const SHUFFLED_TYPE: Directive = Directive::new(
     "ShuffledType",
     &|p, slots| {
-        let vector = slots[1].types[0];
+        let start = p.position();
+        let vector = p.ty()?;
         let Some(shuffled) = ShuffleVector::result_type(vector, integers(slots[2].attr).len()) else {
-            let message = "a shuffle needs a vector of one dimension, and a mask that is not empty";
-            return Err(p.error(p.position(), message));
+            return Err(p.error(start, "a shuffle needs a vector of one dimension, and a mask that is not empty"));
         };
-        slots[0].types.push(shuffled);
+        slots[0].types.push(vector);
+        slots[1].types.push(shuffled);
         Ok(())
     },
-    &|_, _, _| {},
+    &print_first_type,
 );
+
+/// `mlir-opt` ends these lines with a space.
+fn print_first_type(p: &mut OpPrinter<'_>, _: &Ir, slots: &[Slot<Value>]) {
+    p.types(&slots[0].types).text(" ");
+}
 
 pub(crate) const INDICES: Directive = Directive::new("Indices", &parse_indices, &|p, _, slots| {
     p.list(Index::merge(integers(slots[1].attr), &slots[0].values), |p, index| match index {

@@ -230,5 +230,6 @@ fn constant_member(ir: &Ir, container: Value, position: &[i64]) -> Option<Attr> 
         };
         ty = types::member_at(ty, &[index])?;
     }
-    Some(member)
+    // The elements may be narrower than the type says, and other folds would take them at their word.
+    Some(member).filter(|member| member.ty().is_none_or(|own| own == ty))
 }

@@ -1,40 +1,50 @@
 //! Telling the text of older versions of the dialect, which is carried where it cannot be read, from mistakes.
 
-/// Words that no version from 22 on writes.
-const GONE: &[&str] = &[
-    "operand_segment_sizes",
-    "#llvm.overflow<",
-    "llvm.mlir.null",
-    "llvm.mlir.cast",
-    "\"llvm.metadata\"",
-    "llvm.x86_mmx",
-    "llvm.loopopts",
-    // Types were once strings of LLVM IR, and integers and floats were the dialect's own.
-    "!llvm<\"",
-    "!llvm.i",
-    "!llvm.float",
-    "!llvm.double",
-];
+/// Properties that ops no longer have in this form.
+const FORMER_PROPERTIES: &[&str] =
+    &["operand_segment_sizes", "position = [", "mask = [", "{inbounds", " inbounds,", "\"llvm.metadata\""];
 
-/// Older versions wrote the first word without the second.
-const INCOMPLETE: &[(&str, &str)] = &[
-    ("#llvm.memory_effects<", "errnoMem"),
-    ("#llvm.di_compile_unit<", "distinct["),
+/// Each pair has an op in generic form, and a property that it did not always have.
+const NEW_PROPERTIES: &[(&str, &str)] = &[
     ("\"llvm.call\"", "op_bundle_sizes"),
     ("\"llvm.invoke\"", "op_bundle_sizes"),
     ("\"llvm.call_intrinsic\"", "op_bundle_sizes"),
-    ("\"llvm.getelementptr\"", "noWrapFlags"),
-    ("\"llvm.mlir.global_ctors\"", "data = "),
+    ("\"llvm.mlir.global_ctors\"", "data"),
+    ("\"llvm.mlir.global_dtors\"", "data"),
 ];
+
+/// Each pair has an attribute, and a piece of a parameter that it did not always have.
+const NEW_PARAMETERS: &[(&str, &str)] =
+    &[("#llvm.memory_effects<", "errnoMem"), ("#llvm.di_compile_unit<", "distinct[")];
 
 /// Whether `text`, which is a type, an attribute or a whole file, has something that only older versions wrote.
 pub(crate) fn has_spelling(text: &str) -> bool {
-    let after = |word: &'static str| text.split(word).skip(1).map(str::trim_start);
-    let starts_with_number = |rest: &str| rest.starts_with(|first: char| first.is_ascii_digit());
-    let is_type = |rest: &str| rest.starts_with(|first: char| first.is_ascii_alphabetic() || first == '!');
-    GONE.iter().any(|word| text.contains(word))
-        || INCOMPLETE.iter().any(|(present, missing)| text.contains(present) && !text.contains(missing))
-        || after("ptr<").any(is_type)
-        || after("vec<").any(|rest| starts_with_number(rest) || rest.starts_with('?'))
-        || after("linkage =").any(starts_with_number)
+    // No file starts so: the name of an alias has no dot.
+    if text.starts_with("!llvm.") || text.starts_with("#llvm.") { is_former_item(text) } else { has_former_ops(text) }
+}
+
+/// Typed pointers, LLVM's own vectors and floats, and attributes with other parameters.
+fn is_former_item(text: &str) -> bool {
+    let is_former_float =
+        |word| matches!(word, "half" | "bfloat" | "float" | "double" | "fp128" | "x86_fp80" | "x86_mmx");
+    text == "#llvm.fastmath<>"
+        || lacks_any(text, NEW_PARAMETERS)
+        || what_follows(text, "ptr<").any(|next| next.is_ascii_alphabetic() || next == '!')
+        || what_follows(text, "vec<").any(|next| next.is_ascii_digit() || next == '?')
+        || text.starts_with('!') && text.split(['<', '>', '(', ')', ',', ' ']).any(is_former_float)
+}
+
+fn has_former_ops(text: &str) -> bool {
+    FORMER_PROPERTIES.iter().any(|property| text.contains(property))
+        || lacks_any(text, NEW_PROPERTIES)
+        || what_follows(text, "linkage =").any(|next| next.is_ascii_digit())
+}
+
+fn lacks_any(text: &str, pairs: &[(&str, &str)]) -> bool {
+    pairs.iter().any(|(present, missing)| text.contains(present) && !text.contains(missing))
+}
+
+/// The first character, other than a space, after each `word` in `text`.
+fn what_follows(text: &str, word: &str) -> impl Iterator<Item = char> {
+    text.split(word).skip(1).filter_map(|rest| rest.trim_start().chars().next())
 }

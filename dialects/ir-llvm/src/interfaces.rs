@@ -6,6 +6,7 @@ use ir_core::interfaces::{self, Branch, Callable, Callee, EffectKind, Effects, S
 use ir_core::{Attr, Block, Ir, Location, Op, OpState, OpView, Region, Type, Value, Values};
 use smallvec::SmallVec;
 
+use crate::attrs::enums::{FP_EXCEPTIONS, ROUNDING, TAIL_CALL, case_name};
 use crate::attrs::parameters::{integers, items, unsigned};
 use crate::attrs::{AtomicOrdering, Linkage};
 use crate::fold::integer_of;
@@ -140,14 +141,17 @@ impl Callable for Function {
     }
 }
 
+fn tail_kind(ir: &Ir, op: Op) -> &'static str {
+    op.property(ir, "TailCallKind").map_or("none", |kind| case_name(&TAIL_CALL, kind))
+}
+
 /// Whether `op` means the same in the place of `call`.
 pub(crate) fn may_copy(ir: &Ir, op: Op, call: Op) -> bool {
     let function_of = |op: Op| op.ancestors(ir).find(|outer| outer.is::<Func>(ir));
     let features = |op: Op| function_of(op).and_then(|function| function.property(ir, "target_features"));
     // Scopes promise something about one run of their function, so two copies would need scopes of their own.
     let has_scopes = ["alias_scopes", "noalias_scopes", "scope"].iter().any(|name| op.property(ir, name).is_some());
-    let is_last_call =
-        op.property(ir, "TailCallKind").and_then(Attr::as_enum).is_some_and(|kind| matches!(kind, 1 | 2));
+    let is_last_call = matches!(tail_kind(ir, op), "tail" | "musttail");
     let is_bound_to_function = matches!(
         op.name(ir).as_str(),
         "llvm.blocktag" | "llvm.indirectbr" | "llvm.intr.vastart" | "llvm.resume" | "llvm.landingpad"
@@ -172,7 +176,7 @@ impl interfaces::Call for PlainCall {
     fn may_inline(&self, ir: &Ir, op: Op) -> bool {
         op.property(ir, "no_inline").is_none()
             && op.property(ir, "op_bundle_tags").is_none()
-            && op.property(ir, "TailCallKind").and_then(Attr::as_enum) != Some(2)
+            && tail_kind(ir, op) != "musttail"
             && !passes_memory(op.property(ir, "arg_attrs"))
     }
 }
@@ -238,6 +242,17 @@ pub(crate) fn assembly_effects(ir: &Ir, assembly: InlineAsm, effects: &mut Effec
         || constraints.is_none_or(|text| text.contains('*') || text.contains("{memory}"))
     {
         effects.extend([EffectKind::Write.anywhere(), EffectKind::Read.anywhere()]);
+    }
+}
+
+/// A constrained operation may read the rounding mode, and set the flags of exceptions.
+pub(crate) fn environment_effects(ir: &Ir, op: Op, effects: &mut Effects) {
+    let mode = |name, def| op.property(ir, name).map(|mode| case_name(def, mode));
+    if mode("roundingmode", &ROUNDING) == Some("dynamic") {
+        effects.push(EffectKind::Read.anywhere());
+    }
+    if mode("fpExceptionBehavior", &FP_EXCEPTIONS) == Some("strict") {
+        effects.push(EffectKind::Write.anywhere());
     }
 }
 

@@ -1,4 +1,4 @@
-//! MLIR's `llvm` and `dlti` dialects. Nothing here links LLVM.
+//! MLIR's `llvm` and `dlti` dialects, the lowerings to them, and their [`export`] as LLVM IR. Nothing here links LLVM.
 
 pub mod attrs;
 pub mod dlti;

@@ -162,6 +162,13 @@ impl Body<'_> {
         }
         let name = Name::new(name);
         self.call_of(op, name, &arguments);
+        if op.is::<Assume>(self.ir)
+            && bundles(self.ir, op).next().is_some()
+            && op.operand(self.ir, 0).constant(self.ir) != Some(Attr::bool(true))
+        {
+            // LLVM takes bundles only with the condition `true`.
+            self.put("\n  call void @llvm.assume(i1 true)");
+        }
         if op.property(self.ir, "fpExceptionBehavior").is_some() {
             self.put(" strictfp");
         }

@@ -11,6 +11,7 @@ use crate::attrs::debug::{EXPRESSION, EXPRESSION_ATTR, LABEL_NODE, LOCAL_VARIABL
 use crate::attrs::enums::{FP_EXCEPTIONS, ROUNDING, int_case};
 use crate::attrs::hints::ALIAS_SCOPE;
 use crate::attrs::parameters::kind;
+use crate::interfaces::environment_effects;
 use crate::types::constraints::{INTEGERS, LLVM, POINTER, POINTERS, TOKEN_TYPE, VECTOR};
 use crate::types::pointer;
 
@@ -32,7 +33,7 @@ fn constrained(op: OpDefBuilder, rounds: bool) -> OpDefBuilder {
     let mode = if rounds { "$roundingmode" } else { "" };
     calls!(op, [Result, Argument(0)])
         .property("fpExceptionBehavior", Arity::One, int_case("a way to treat exceptions", &FP_EXCEPTIONS))
-        .traits(Traits::PURE)
+        .effects(environment_effects)
         .format(&format!("$input {mode} $fpExceptionBehavior attr-dict `:` type($input) `to` type($res)"))
 }
 

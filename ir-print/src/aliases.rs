@@ -200,9 +200,9 @@ impl<'a> AliasFinder<'a> {
             Key::Plain(item @ Item::Attr(attr)) if let Some((def, values)) = item.as_parametric() => {
                 for (index, &value) in values.iter().enumerate() {
                     // To MLIR, a list of parameters is no attribute, so it adds no level of nesting.
-                    match value.as_array().filter(|_| def.parameters().get(index).is_some_and(is_bare_list)) {
-                        Some(list) => list.iter().for_each(|&entry| add_child(entry.into())),
-                        None => add_child(value.into()),
+                    let list = value.as_array().filter(|_| def.parameters().get(index).is_some_and(is_bare_list));
+                    for &child in list.unwrap_or(&[value]) {
+                        add_child(child.into());
                     }
                 }
                 if let Some(ty) = attr.ty() {

@@ -1,8 +1,15 @@
 //! Telling the text of older versions of the dialect, which is carried where it cannot be read, from mistakes.
 
 /// Properties that ops no longer have in this form.
-const FORMER_PROPERTIES: &[&str] =
-    &["operand_segment_sizes", "position = [", "mask = [", "{inbounds", " inbounds,", "\"llvm.metadata\""];
+const FORMER_PROPERTIES: &[&str] = &[
+    "operand_segment_sizes",
+    "position = [",
+    "mask = [",
+    "#llvm.overflow<",
+    "{inbounds",
+    " inbounds,",
+    "\"llvm.metadata\"",
+];
 
 /// Each pair has an op in generic form, and a property that it did not always have.
 const NEW_PROPERTIES: &[(&str, &str)] = &[

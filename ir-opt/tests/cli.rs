@@ -340,3 +340,10 @@ fn odd_characters_are_read_as_mlir_reads_them() {
     assert_has(&run(&["--split-input-file"], "module @a {}\r// -----\rmodule @b {}\r").out, &["@a", "@b"]);
     assert_has(&run(&[], "\nmodule attributes {a = \"x\u{2028}y\", b = bogus} {}").err, &["2 │ module"]);
 }
+
+#[test]
+fn statistics_count_known_and_unregistered_ops_of_one_name_together() {
+    let input = "%0 = llvm.mlir.undef : i32\n%1 = llvm.mlir.undef : !llvm.ptr<i8>";
+    let report = support::run(&["--allow-unregistered-dialect", "--print-op-stats"], input).err;
+    assert!(report.contains("llvm.mlir.undef , 2"), "{report}");
+}

@@ -30,6 +30,9 @@ impl Pass for PrintOpStats {
         });
         let mut counts: Vec<(&str, u64)> = counts.into_iter().map(|(name, count)| (name.as_str(), count)).collect();
         counts.sort_unstable();
+        // An op of an open dialect may be known in one place and unregistered in another.
+        let total = |alike: &[(&'static str, u64)]| (alike[0].0, alike.iter().map(|entry| entry.1).sum());
+        let counts: Vec<(&str, u64)> = counts.chunk_by(|left, right| left.0 == right.0).map(total).collect();
         context.report(Diagnostic::new(Severity::Output, if self.as_json { json(&counts) } else { table(&counts) }));
         Ok(PassOutcome::Unchanged)
     }

@@ -15,6 +15,7 @@ use crate::ops::{
     ShuffleVector, Store, Switch, Trunc,
 };
 use crate::types;
+use crate::types::constraints::LOADABLE;
 
 /// The flags of `getelementptr`, each with a space before it.
 pub(super) fn no_wrap_flags(ir: &Ir, address: GetElementPtr) -> &'static str {
@@ -234,7 +235,7 @@ impl Body<'_> {
 
     fn address(&mut self, address: GetElementPtr) {
         let ir = self.ir;
-        let mut ty = address.elem_type(ir).as_type();
+        let mut ty = self.sized(address.elem_type(ir));
         self.text.put("getelementptr").put(no_wrap_flags(ir, address)).put(" ").result_type(ty).put(", ");
         self.typed(address.base(ir));
         for (position, index) in address.indices(ir).enumerate() {
@@ -253,11 +254,21 @@ impl Body<'_> {
 
     fn alloca(&mut self, alloca: Alloca) {
         let ir = self.ir;
-        self.text.put("alloca ").flag(alloca.inalloca(ir), "inalloca ").result_type(alloca.elem_type(ir).as_type());
+        let element = self.sized(alloca.elem_type(ir));
+        self.text.put("alloca ").flag(alloca.inalloca(ir), "inalloca ").result_type(element);
         self.put(", ").typed(alloca.count(ir)).text.alignment(", ", alloca.alignment(ir));
         if let Some(space @ 1..) = types::address_space(alloca.res(ir).ty(ir)) {
             self.text.put(", addrspace(").show(space).put(")");
         }
+    }
+
+    /// The type in `property`, which LLVM needs the size of.
+    fn sized(&mut self, property: Attr) -> Option<Type> {
+        let ty = property.as_type()?;
+        if types::is_llvm_kind(ty) && !LOADABLE.accepts(ty) {
+            self.text.refuse(format!("needs the size of `{ty}`, which has none"));
+        }
+        Some(ty)
     }
 
     fn access_kind(&mut self, ordering: Attr, volatile: Option<Attr>) {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ir_core::{Attr, Ir, Op, bail};
-use rustc_hash::FxHashMap;
+use ir_core::{Attr, Ir, Name, Op, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Exported;
 use super::constants::Constant;
@@ -329,8 +329,12 @@ impl Metadata<'_> {
     fn flag_value(&mut self, value: Attr) -> String {
         let count = |attr, name| field(attr, name).map_or(0, unsigned);
         if let Some(edges) = value.as_array() {
-            let function = |edge, name| {
-                field(edge, name).map_or("null".into(), |name| format!("ptr @{}", identifier(name_in(name))))
+            let ir = self.ir;
+            // A function may have been erased since the profile was taken.
+            let present: FxHashSet<Name> = ir.root().children(ir).filter_map(|op| op.symbol_name(ir)).collect();
+            let function = |edge, key| match field(edge, key).map(name_in).filter(|name| present.contains(name)) {
+                Some(name) => format!("ptr @{}", identifier(name)),
+                None => "null".into(),
             };
             let edges = edges.iter().copied().filter(|&edge| CALL_GRAPH_EDGE.describes(edge)).map(|edge| {
                 self.tuple(&[function(edge, "from"), function(edge, "to"), format!("i64 {}", count(edge, "count"))])

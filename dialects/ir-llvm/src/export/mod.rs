@@ -158,8 +158,9 @@ fn write_structs(texts: &[Text], out: &mut String) -> Exported {
         next += 1;
         let Some(structure) = types::struct_as_written(ty).filter(|_| seen.insert(ty)) else { continue };
         let Some(name) = structure.name else { continue };
+        let is_same = |part| types::struct_as_written(part).is_some_and(|inner| inner.name == Some(name));
         ir_core::ensure!(
-            !contains(&structure.members, name),
+            !structure.members.iter().any(|&member| types::has_part(member, is_same)),
             "the struct `{name}` contains itself, which LLVM does not allow"
         );
         definitions.struct_body(&structure);
@@ -175,22 +176,7 @@ fn write_structs(texts: &[Text], out: &mut String) -> Exported {
     definitions.fault.map_or(Ok(()), |fault| Err(Diagnostic::error(format!("a struct {fault}"))))
 }
 
-/// Whether a struct called `name` is in one of `members`.
-fn contains(members: &[Type], name: Name) -> bool {
-    let mut pending = members.to_vec();
-    let mut seen = FxHashSet::default();
-    while let Some(ty) = pending.pop() {
-        if types::struct_as_written(ty).is_some_and(|structure| structure.name == Some(name)) {
-            return true;
-        }
-        if types::is_aggregate(ty) && seen.insert(ty) {
-            pending.extend(types::parts(ty));
-        }
-    }
-    false
-}
-
-/// Declares the intrinsics. A name that is called with several signatures lacks its types, and LLVM declares each itself.
+/// Declares the intrinsics, but leaves a name that is called with several signatures to LLVM.
 fn write_intrinsics(module: &Module<'_>, texts: &[Text], out: &mut String) {
     let mut all: Vec<&(Name, String)> = texts.iter().flat_map(|text| &text.intrinsics).collect();
     all.sort();

@@ -110,7 +110,9 @@ ops! {
 
     /// Calls, and goes to one block on a return and to another on an exception.
     pub Invoke = "llvm.invoke"
-        operands(callee_operands[*]: LLVM, normal_arguments[*]: LLVM, unwind_arguments[*]: LLVM, bundle_operands[*]: LLVM)
+        operands(
+            callee_operands[*]: LLVM, normal_arguments[*]: LLVM, unwind_arguments[*]: LLVM, bundle_operands[*]: LLVM,
+        )
         results(result[?]: LLVM)
         properties(
             callee[?]: FLAT_SYMBOL_REF, var_callee_type[?]: FUNCTION_TYPE, CConv: CONVENTION_ATTR,

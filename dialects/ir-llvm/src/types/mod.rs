@@ -18,6 +18,7 @@ use ir_core::constraints::{ANY_ATTR, BOOL_ATTR, STRING_ATTR, TYPE_ATTR};
 use ir_core::{
     Arity, Attr, Diagnostic, FloatFormat, Name, Parameter, ParametricDef, Type, TypeKind, Types, Verdict, ensure,
 };
+use rustc_hash::FxHashSet;
 
 use crate::attrs::parameters::{U32, U64, ZERO_U32, list, one, optional, unsigned};
 
@@ -244,9 +245,26 @@ fn member_of_struct(ty: Type, index: usize) -> Option<Type> {
     Some(written)
 }
 
-/// Whether a member may have a reference to its struct in it, which must be expanded when it is taken out.
+/// Whether a member has a reference to some struct in it, which may have to be expanded when it is taken out.
 fn may_refer_back(member: Type) -> bool {
-    member.is_dialect_type() && !is_pointer(member)
+    has_part(member, |part| STRUCT.parameters_of(part).is_some_and(|parameters| parameters[1] == Parameter::absent()))
+}
+
+/// Whether `ty`, or any type in it, passes `test`.
+pub(crate) fn has_part(ty: Type, test: impl Fn(Type) -> bool) -> bool {
+    let mut pending = Types::from_slice(&[ty]);
+    let mut seen = FxHashSet::default();
+    while let Some(ty) = pending.pop() {
+        if test(ty) {
+            return true;
+        }
+        let parts = parts(ty);
+        // Aliases let types share their parts to any degree.
+        if !parts.iter().any(|part| part.is_dialect_type()) || seen.insert(ty) {
+            pending.extend(parts);
+        }
+    }
+    false
 }
 
 /// Whether LLVM has this float type.
@@ -295,17 +313,5 @@ pub(crate) fn parts(ty: Type) -> Types {
 
 /// Whether LLVM has this type, and all that are in it.
 pub fn is_compatible(ty: Type) -> bool {
-    let mut pending = Types::from_slice(&[ty]);
-    let mut seen = rustc_hash::FxHashSet::default();
-    while let Some(ty) = pending.pop() {
-        if !is_llvm_kind(ty) {
-            return false;
-        }
-        let parts = parts(ty);
-        // Aliases let types share their parts to any degree.
-        if !parts.iter().any(|&part| is_aggregate(part)) || seen.insert(ty) {
-            pending.extend(parts);
-        }
-    }
-    true
+    !has_part(ty, |part| !is_llvm_kind(part))
 }

@@ -54,7 +54,8 @@ ops! {
         operands(dst: POINTER, val: I8) properties(len: INTEGER, isVolatile: BOOL_ATTR)
         => |op| filling(calls!(op, [Argument(0), Argument(2)], 2: "len", 3: "isVolatile"));
     /// Asks the cache for memory that is needed soon.
-    pub Prefetch = "llvm.intr.prefetch" operands(addr: POINTER) properties(rw: I32_ATTR, hint: I32_ATTR, cache: I32_ATTR)
+    pub Prefetch = "llvm.intr.prefetch"
+        operands(addr: POINTER) properties(rw: I32_ATTR, hint: I32_ATTR, cache: I32_ATTR)
         => |op| calls!(op, [Argument(0)], 1: "rw", 2: "hint", 3: "cache");
 
     /// Reads the lanes that a mask selects. The others come from `pass_thru`, or are poison.

@@ -1,4 +1,4 @@
-//! The `llvm.intr.*` ops. Each stands for a call of the LLVM intrinsic of that name, with the operands in the same order.
+//! The `llvm.intr.*` ops. Each stands for a call of the LLVM intrinsic of that name, with the same operands.
 //! Those that lowerings need have a view.
 
 pub(super) mod memory;
@@ -9,9 +9,22 @@ pub(super) mod vectors;
 
 use ir_core::constraints::TypeConstraint;
 use ir_core::{Arity, OpDefBuilder};
-pub use memory::*;
-pub use numbers::*;
-pub use vectors::*;
+pub use memory::{
+    Assume, LifetimeEnd, LifetimeStart, MaskedCompressStore, MaskedExpandLoad, MaskedGather, MaskedLoad, MaskedScatter,
+    MaskedStore, Memcpy, MemcpyInline, Memmove, Memset, MemsetInline, Prefetch, StackRestore, StackSave, Trap,
+};
+pub use numbers::{
+    ACos, ASin, ATan, ATan2, Abs, BitReverse, ByteSwap, Ceil, CopySign, Cos, Cosh, CtLz, CtPop, CtTz, Exp, Exp2, Exp10,
+    FAbs, FMulAdd, FShl, FShr, FTrunc, Floor, Fma, FrExp, IsFpClass, LRint, LRound, LdExp, LlRint, LlRound, Log, Log2,
+    Log10, MaxNum, Maximum, MinNum, Minimum, NearbyInt, Pow, PowI, Rint, Round, RoundEven, SAddSat, SAddWithOverflow,
+    SCmp, SMax, SMin, SMulWithOverflow, SShlSat, SSubSat, SSubWithOverflow, Sin, SinCos, Sinh, Sqrt, Tan, Tanh,
+    UAddSat, UAddWithOverflow, UCmp, UMax, UMin, UMulWithOverflow, UShlSat, USubSat, USubWithOverflow,
+};
+pub use vectors::{
+    ActiveLaneMask, Deinterleave, Interleave, MatrixMultiply, MatrixTranspose, ReduceAdd, ReduceAnd, ReduceFAdd,
+    ReduceFMax, ReduceFMaximum, ReduceFMin, ReduceFMinimum, ReduceFMul, ReduceMul, ReduceOr, ReduceSMax, ReduceSMin,
+    ReduceUMax, ReduceUMin, ReduceXor, StepVector, VScale, VectorExtract, VectorInsert,
+};
 
 use crate::types::constraints::LLVM;
 

@@ -117,7 +117,10 @@ plain_ops! {
     "matrix.column.major.load" => |op| {
         calls!(matrix_access(op), [Result, Argument(1)], 2: "isVolatile", 3: "rows", 4: "columns")
             .result("res", Arity::One, VECTOR)
-            .format("$ptr `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($ptr) `stride` type($stride)")
+            .format(
+                "$ptr `,` `<` `stride` `=` $stride `>` attr-dict \
+                 `:` type($res) `from` type($ptr) `stride` type($stride)",
+            )
     };
     "matrix.column.major.store" => |op| {
         let op = matrix_access(taking(op, &[("matrix", VECTOR)]));

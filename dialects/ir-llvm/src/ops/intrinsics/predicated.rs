@@ -101,7 +101,10 @@ plain_ops! {
     "vp.select" => choice;
     "vp.merge" => choice;
     "vp.load" => |op| calls!(computing(op, &[("ptr", POINTER), MASK, LENGTH]), [Result, Argument(0)]);
-    "vp.store" => |op| calls!(taking(op, &[("value", VECTOR), ("ptr", POINTER), MASK, LENGTH]), [Argument(0), Argument(1)]);
+    "vp.store" => |op| {
+        let op = taking(op, &[("value", VECTOR), ("ptr", POINTER), MASK, LENGTH]);
+        calls!(op, [Argument(0), Argument(1)])
+    };
     "experimental.vp.strided.load" => |op| {
         let op = computing(op, &[("ptr", POINTER), ("stride", SIGNLESS_INTEGER), MASK, LENGTH]);
         calls!(op, [Result, Argument(0), Argument(1)])

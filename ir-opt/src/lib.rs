@@ -52,7 +52,10 @@ pub fn context() -> Context {
 pub fn registry() -> PassRegistry {
     let registry = PassRegistry::standard().with_passes(ir_dialects::PASSES);
     #[cfg(feature = "llvm")]
-    let registry = registry.with_passes(ir_lower::PASSES).with_passes(ir_llvm::PASSES).with_passes(&[lower::PASS]);
+    let registry = registry
+        .with_passes(ir_lower::PASSES)
+        .with_passes(ir_llvm::PASSES)
+        .with_passes(&[lower::PASS, lower::TO_LOOPS]);
     #[cfg(feature = "stablehlo")]
     let registry = registry.with_passes(ir_stablehlo::PASSES);
     #[cfg(feature = "bufferize")]

@@ -3,13 +3,18 @@
 use ir_core::{Diagnostic, Error, Ir, Op};
 use ir_pass::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, PassOutcome};
 
-/// What needs loops comes before `scf` goes. The last stage spells out the rest, and lets no other op stay.
-const STAGES: &[&str] = &[
+/// After these, a program has loops, and loads and stores on buffers.
+const TO_LOOPS_STAGES: &[&str] = &[
     "bufferize-and-free",
     "convert-bufferization-to-memref",
-    "convert-linalg-to-loops",
+    "convert-linalg-to-ordered-loops",
     "lower-affine",
     "convert-vector-to-scf{full-unroll}",
+];
+
+/// What needs loops comes before `scf` goes. The last stage spells out the rest, and lets no other op stay.
+const STAGES: &[&str] = &[
+    "lower-to-loops",
     "convert-math-to-funcs",
     "expand-realloc",
     "convert-memref-to-loops",
@@ -31,19 +36,25 @@ pub(crate) const PASS: PassInfo =
         let options: Vec<String> =
             OPTIONS.iter().map(|option| format!("{}={}", option.name, given.text(option.name))).collect();
         let stages = registry.parse_passes(&STAGES.join(",").replace("OPTIONS", &options.join(" ")))?;
-        Ok(Box::new(LowerToLlvm(PassManager::new(stages).with_verifier(false))))
+        Ok(Box::new(Stages(PASS.name(), PassManager::new(stages).with_verifier(false))))
     })
     .with_options(OPTIONS);
 
-struct LowerToLlvm(PassManager);
+pub(crate) const TO_LOOPS: PassInfo =
+    PassInfo::new("lower-to-loops", "The first half of `lower-to-llvm`: to loops on buffers", |_, registry| {
+        let stages = registry.parse_passes(&TO_LOOPS_STAGES.join(","))?;
+        Ok(Box::new(Stages(TO_LOOPS.name(), PassManager::new(stages).with_verifier(false))))
+    });
 
-impl Pass for LowerToLlvm {
+struct Stages(&'static str, PassManager);
+
+impl Pass for Stages {
     fn name(&self) -> &str {
-        PASS.name()
+        self.0
     }
 
     fn run(&self, ir: &mut Ir, root: Op, context: &mut PassContext) -> Result<PassOutcome, Diagnostic> {
-        self.0.run_on(ir, &[root], context)
+        self.1.run_on(ir, &[root], context)
     }
 }
 

@@ -71,6 +71,9 @@ pub static PASSES: &[PassInfo] = &[
         op,
         LoopKind::For
     )),
+    each_op!("convert-linalg-to-ordered-loops", "The same, in an order that walks memory forwards", |rw, op, _| {
+        to_loops(rw, op, LoopKind::Ordered)
+    }),
     each_op!("convert-linalg-to-parallel-loops", "Turn linalg on buffers into `scf.parallel`", |rw, op, _| to_loops(
         rw,
         op,

@@ -12,6 +12,8 @@ use crate::build::{extent, inline_body, is_tensor};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LoopKind {
     For,
+    /// `scf.for`, with the loop innermost that takes the shortest steps through memory.
+    Ordered,
     Affine,
     /// `scf.parallel` for the parallel loops, and `scf.for` for reductions.
     Parallel,
@@ -83,7 +85,25 @@ fn indices(rw: &mut Rewriter<'_>, map: AffineMap, counters: &[Value], location: 
     map.results().iter().map(value).collect()
 }
 
-/// The loops run in the order of their numbers, so each sum is added up in the order that the op states.
+/// The parallel loop that is better innermost than the last one is. Each element of an output then still gets the same
+/// updates in the same order. That needs a body with no effects, and outputs whose indices are plain counters.
+fn better_innermost(ir: &Ir, op: Structured, maps: &[AffineMap], reductions: &[bool]) -> Option<usize> {
+    let outputs = &maps[op.inputs(ir).len()..];
+    let last_of = |map: &AffineMap| map.results().last().copied();
+    let candidate = last_of(outputs.first()?)?.as_dim()?;
+    let takes_long_steps =
+        |map: &&AffineMap, dim: u32| map.results().iter().rev().skip(1).any(|result| result.uses_dim(dim));
+    let cost = |dim: u32| maps.iter().filter(|map| takes_long_steps(map, dim)).count();
+    let is_free = !reductions[candidate as usize]
+        && outputs.iter().all(|map| {
+            map.is_projected_permutation(true) && map.results().iter().any(|result| result.uses_dim(candidate))
+        })
+        && !op.inputs(ir).iter().any(|input| op.inits(ir).contains(input))
+        && op.body(ir)?.ops(ir).all(|inner| inner.has_no_effects(ir));
+    (is_free && cost(candidate) < cost(reductions.len() as u32 - 1)).then_some(candidate as usize)
+}
+
+/// Reductions run in the order of their numbers, so each sum is added up in the order that the op states.
 pub(crate) fn to_loops(rw: &mut Rewriter<'_>, op: Op, kind: LoopKind) -> Option<()> {
     if op.operands(rw).iter().any(|&operand| is_tensor(rw, operand)) {
         return None;
@@ -104,10 +124,18 @@ pub(crate) fn to_loops(rw: &mut Rewriter<'_>, op: Op, kind: LoopKind) -> Option<
         LoopKind::Parallel if !is_reduction => kind,
         _ => LoopKind::For,
     };
-    let kinds: Vec<LoopKind> = reductions_of(rw, op, &maps).into_iter().map(kind_of).collect();
-    let sizes: Vec<Mixed> =
+    let reductions = reductions_of(rw, op, &maps);
+    let kinds: Vec<LoopKind> = reductions.iter().copied().map(kind_of).collect();
+    let mut sizes: Vec<Mixed> =
         sources.iter().map(|&(operand, dim)| extent(rw, operands[operand], dim, location)).collect();
-    let counters = open_loops(rw, &kinds, &sizes, location);
+    let moved = (kind == LoopKind::Ordered).then(|| better_innermost(rw, op, &maps, &reductions)).flatten();
+    if let Some(moved) = moved {
+        sizes[moved..].rotate_left(1);
+    }
+    let mut counters = open_loops(rw, &kinds, &sizes, location);
+    if let Some(moved) = moved {
+        counters[moved..].rotate_right(1);
+    }
 
     let mut elements = Values::new();
     for (number, (&operand, &map)) in operands.iter().zip(&maps).enumerate() {

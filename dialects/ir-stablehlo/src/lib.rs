@@ -15,11 +15,13 @@
 //! ```
 
 pub mod chlo;
+mod emit;
 mod folder;
 pub mod sdy;
 mod shared;
 mod simplify;
 pub mod stablehlo;
+mod to_linalg;
 
 use ir_core::Context;
 use ir_pass::PassInfo;
@@ -30,4 +32,4 @@ pub fn add_to(context: Context) -> Context {
 }
 
 /// The passes of these dialects.
-pub const PASSES: &[PassInfo] = &[simplify::INFO, folder::INFO];
+pub const PASSES: &[PassInfo] = &[simplify::INFO, folder::INFO, to_linalg::INFO];

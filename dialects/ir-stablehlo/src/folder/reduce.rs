@@ -1,14 +1,12 @@
 //! Evaluating the reductions and products whose result does not depend on the order of their steps.
 
-use std::ops::RangeFrom;
-
 use ir_core::{Attr, OpName, Type};
 
 use super::elementwise::element_at;
 use super::movement::{for_each_index, offset_of};
 use super::scalar::{Binary, Scalar, convert};
 use super::{Evaluate, Job};
-use crate::shared::dims::{DimSet, Numbers, numbers};
+use crate::shared::dims::{DimSet, Numbers, numbers, product_places};
 use crate::stablehlo::dimension_numbers::DotDims;
 use crate::stablehlo::ops::{Add, DotGeneral, Maximum, Minimum, Multiply, Reduce};
 use crate::stablehlo::syntax::reduce::applied;
@@ -62,8 +60,8 @@ fn dot_general(job: &Job<'_>) -> Option<Attr> {
     let space: Numbers = result_shape.iter().copied().chain(contracted).collect();
     let steps = job.affordable(Type::tensor(&space, element))?;
     let mut free = dims.lhs_batching.len()..;
-    let lhs_places = places(lhs_shape.len(), dims.lhs_batching, (dims.lhs_contracting, result_shape.len()), &mut free);
-    let rhs_places = places(rhs_shape.len(), dims.rhs_batching, (dims.rhs_contracting, result_shape.len()), &mut free);
+    let lhs_places = product_places(lhs_shape.len(), dims.lhs_batching, (dims.lhs_contracting, result_shape.len()), &mut free);
+    let rhs_places = product_places(rhs_shape.len(), dims.rhs_batching, (dims.rhs_contracting, result_shape.len()), &mut free);
 
     let add = Binary::of(Add::NAME)?;
     let multiply = Binary::of(Multiply::NAME)?;
@@ -78,18 +76,4 @@ fn dot_general(job: &Job<'_>) -> Option<Attr> {
         Some(())
     })?;
     to_attr(job, &sums)
-}
-
-/// The place in that index of each dimension of one side. The contracted ones stand from `first` on.
-fn places(
-    rank: usize,
-    batching: &[i64],
-    (contracting, first): (&[i64], usize),
-    free: &mut RangeFrom<usize>,
-) -> Vec<usize> {
-    let mut places = vec![None; rank];
-    for (place, &dim) in (0..).zip(batching).chain((first..).zip(contracting)) {
-        places[dim as usize] = Some(place);
-    }
-    places.into_iter().filter_map(|place| place.or_else(|| free.next())).collect()
 }

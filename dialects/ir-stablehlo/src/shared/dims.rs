@@ -1,5 +1,7 @@
 //! Lists of dimensions in properties.
 
+use std::ops::RangeFrom;
+
 use ir_core::{Attr, Diagnostic, Verdict, counted, ensure};
 use smallvec::{SmallVec, smallvec};
 
@@ -66,4 +68,19 @@ impl DimSet {
     pub fn others(&self) -> impl Iterator<Item = usize> {
         (0..self.named_by.len()).filter(|&dim| !self.contains(dim))
     }
+}
+
+/// For each dimension of one side of a product, its place in an index that runs over the result and then, from
+/// `first` on, over the contracted dimensions. `free` gives the places of the free ones.
+pub(crate) fn product_places(
+    rank: usize,
+    batching: &[i64],
+    (contracting, first): (&[i64], usize),
+    free: &mut RangeFrom<usize>,
+) -> Vec<usize> {
+    let mut places = vec![None; rank];
+    for (place, &dim) in (0..).zip(batching).chain((first..).zip(contracting)) {
+        places[dim as usize] = Some(place);
+    }
+    places.into_iter().filter_map(|place| place.or_else(|| free.next())).collect()
 }

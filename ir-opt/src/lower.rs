@@ -5,6 +5,8 @@ use ir_pass::{OptionInfo, OptionKind, Pass, PassContext, PassInfo, PassManager, 
 
 /// After these, a program has loops, and loads and stores on buffers.
 const TO_LOOPS_STAGES: &[&str] = &[
+    #[cfg(feature = "stablehlo")]
+    "chlo-legalize-to-stablehlo,stablehlo-legalize-to-linalg",
     "bufferize-and-free",
     "convert-bufferization-to-memref",
     "convert-linalg-to-ordered-loops",

@@ -22,6 +22,7 @@ mod shared;
 mod simplify;
 pub mod stablehlo;
 mod to_linalg;
+mod to_stablehlo;
 
 use ir_core::Context;
 use ir_pass::PassInfo;
@@ -32,4 +33,4 @@ pub fn add_to(context: Context) -> Context {
 }
 
 /// The passes of these dialects.
-pub const PASSES: &[PassInfo] = &[simplify::INFO, folder::INFO, to_linalg::INFO];
+pub const PASSES: &[PassInfo] = &[simplify::INFO, folder::INFO, to_stablehlo::INFO, to_linalg::INFO];

@@ -1,7 +1,7 @@
 //! `chlo`: what front ends offer above StableHLO, such as special functions and implicit broadcasts.
 
 pub(crate) mod attrs;
-mod fold;
+pub(crate) mod fold;
 pub mod ops;
 mod syntax;
 mod verify;

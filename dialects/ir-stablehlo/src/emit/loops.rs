@@ -41,7 +41,8 @@ impl<'b> Builder<'b> {
             let results: Vec<AffineExpr> = dims.iter().map(|&dim| AffineExpr::dim(dim as u32)).collect();
             Attr::from(AffineMap::new(loops as u32, 0, &results))
         };
-        let maps: Vec<Attr> = inputs.iter().map(|input| map(input.1)).chain(outputs.iter().map(|_| map(kept))).collect();
+        let maps: Vec<Attr> =
+            inputs.iter().map(|input| map(input.1)).chain(outputs.iter().map(|_| map(kept))).collect();
         let iterators: Vec<Attr> = (0..loops).map(|dim| iterator_type(!kept.contains(&dim))).collect();
         let input_values: Values = inputs.iter().map(|input| input.0.value).collect();
         let output_values: Values = outputs.iter().map(|output| output.value).collect();
@@ -52,9 +53,11 @@ impl<'b> Builder<'b> {
                 .iterator_types(Attr::array(&iterators))
                 .at(self.location()),
         );
-        let elements: Types = inputs.iter().map(|input| &input.0).chain(outputs).map(|tensor| tensor.element()).collect();
+        let elements: Types =
+            inputs.iter().map(|input| &input.0).chain(outputs).map(|tensor| tensor.element()).collect();
         self.fill(op, 0, &elements, &mut |arguments| {
-            let position = |dim| self.make(self.state("linalg.index", &[]).with("dim", i64_attr(dim)).result(Type::INDEX));
+            let position =
+                |dim| self.make(self.state("linalg.index", &[]).with("dim", i64_attr(dim)).result(Type::INDEX));
             let index: Terms<'b> = (0..loops as i64).map(position).collect();
             self.state("linalg.yield", &body(&index, arguments))
         });
@@ -62,7 +65,12 @@ impl<'b> Builder<'b> {
     }
 
     /// Tensors of `shape` and `elements` that `body` gives the elements of. For rank 0 they are those scalars.
-    pub fn generate_all(&'b self, shape: &[i64], elements: &[Type], body: &mut dyn FnMut(&[Term<'b>]) -> Terms<'b>) -> Terms<'b> {
+    pub fn generate_all(
+        &'b self,
+        shape: &[i64],
+        elements: &[Type],
+        body: &mut dyn FnMut(&[Term<'b>]) -> Terms<'b>,
+    ) -> Terms<'b> {
         if shape.is_empty() {
             return body(&[]);
         }
@@ -113,7 +121,12 @@ impl<'b> Builder<'b> {
     }
 
     /// What `branch` makes for `true` if `condition` holds, and else what it makes for `false`.
-    pub fn choose(&'b self, condition: Term<'b>, types: &[Type], branch: &mut dyn FnMut(bool) -> Terms<'b>) -> Terms<'b> {
+    pub fn choose(
+        &'b self,
+        condition: Term<'b>,
+        types: &[Type],
+        branch: &mut dyn FnMut(bool) -> Terms<'b>,
+    ) -> Terms<'b> {
         let op = self.insert(self.state("scf.if", &[condition]).results(types));
         for (region, holds) in [true, false].into_iter().enumerate() {
             self.fill(op, region, &[], &mut |_| self.state("scf.yield", &branch(holds)));

@@ -34,6 +34,11 @@ impl<'b> Builder<'b> {
         change(&mut self.ir.borrow_mut())
     }
 
+    /// A property that `op` must have.
+    pub fn property(&self, op: Op, name: &str) -> Attr {
+        self.read(|ir| op.property(ir, name)).expect("the verifier has seen this property")
+    }
+
     pub fn location(&self) -> Location {
         self.location.get()
     }
@@ -125,6 +130,10 @@ pub(crate) fn element_attr(element: Type, value: f64) -> Attr {
         (_, Some(part)) => Attr::array(&[element_attr(part, value), element_attr(part, 0.0)]),
         _ => Attr::int(element, value as i64),
     }
+}
+
+pub(crate) fn single(term: Term<'_>) -> Terms<'_> {
+    Terms::from_slice(&[term])
 }
 
 pub(crate) fn types_of(terms: &[Term<'_>]) -> ir_core::Types {

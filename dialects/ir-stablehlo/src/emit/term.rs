@@ -74,10 +74,15 @@ impl<'b> Term<'b> {
         value.like(self)
     }
 
-    /// A tensor of this shape with `element` everywhere. It has the type of that, unless it is complex.
+    /// A tensor of this type with `element` everywhere.
     pub fn filled_with(self, element: Attr) -> Self {
+        self.filled_with_typed(element, self.element())
+    }
+
+    /// The same with another element type.
+    pub fn filled_with_typed(self, element: Attr, element_type: Type) -> Self {
         let b = self.builder;
-        let ty = self.ty.with_element(element.ty().unwrap_or(self.element()));
+        let ty = self.ty.with_element(element_type);
         if let Some(splat) = Attr::dense(ty, &[element]) {
             return b.constant(splat);
         }
@@ -123,7 +128,8 @@ impl<'b> Term<'b> {
     pub fn compare(self, direction: &str, other: impl Operand<'b>, is_signed: bool) -> Self {
         let b = self.builder;
         let operands = [self, other.like(self)];
-        let &(_, signed, unsigned, float) = DIRECTIONS.iter().find(|row| row.0 == direction).expect("it is a direction");
+        let &(_, signed, unsigned, float) =
+            DIRECTIONS.iter().find(|row| row.0 == direction).expect("it is a direction");
         let state = b.state(self.pick(["stablehlo.compare", "arith.cmpi", "arith.cmpf", ""]), &operands);
         b.make(match self.ty {
             ty if ty.is_tensor() => state.with("comparison_direction", case(&COMPARISON_DIRECTION, direction)),
@@ -200,6 +206,18 @@ impl<'b> Term<'b> {
         self.unary(self.pick(["stablehlo.log", "", "math.log", "complex.log"]))
     }
 
+    pub fn ln_1p(self) -> Self {
+        self.unary(self.pick(["stablehlo.log_plus_one", "", "math.log1p", "complex.log1p"]))
+    }
+
+    pub fn floor(self) -> Self {
+        self.unary(self.pick(["stablehlo.floor", "", "math.floor", ""]))
+    }
+
+    pub fn reciprocal(self) -> Self {
+        self.same(1.0) / self
+    }
+
     pub fn sin(self) -> Self {
         self.unary(self.pick(["stablehlo.sine", "", "math.sin", "complex.sin"]))
     }
@@ -233,6 +251,28 @@ impl<'b> Term<'b> {
 
     pub fn conjugate(self) -> Self {
         if self.is_complex() { self.real().with_imaginary(-self.imaginary()) } else { self }
+    }
+}
+
+/// What only a tensor has.
+impl Term<'_> {
+    pub fn converted(self, element: Type) -> Self {
+        if self.element() == element { self } else { self.cast("stablehlo.convert", self.ty.with_element(element)) }
+    }
+
+    /// It is a zero or NaN where this is.
+    pub fn sign(self) -> Self {
+        self.unary("stablehlo.sign")
+    }
+
+    /// The bits of these floats, as signed integers.
+    pub fn bits(self) -> Self {
+        let width = self.element().width().expect("a float has a width");
+        self.cast("stablehlo.bitcast_convert", self.ty.with_element(Type::integer(width)))
+    }
+
+    pub fn is_sign_negative(self) -> Self {
+        self.bits().lt(0)
     }
 }
 

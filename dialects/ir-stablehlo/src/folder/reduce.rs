@@ -60,8 +60,10 @@ fn dot_general(job: &Job<'_>) -> Option<Attr> {
     let space: Numbers = result_shape.iter().copied().chain(contracted).collect();
     let steps = job.affordable(Type::tensor(&space, element))?;
     let mut free = dims.lhs_batching.len()..;
-    let lhs_places = product_places(lhs_shape.len(), dims.lhs_batching, (dims.lhs_contracting, result_shape.len()), &mut free);
-    let rhs_places = product_places(rhs_shape.len(), dims.rhs_batching, (dims.rhs_contracting, result_shape.len()), &mut free);
+    let lhs_places =
+        product_places(lhs_shape.len(), dims.lhs_batching, (dims.lhs_contracting, result_shape.len()), &mut free);
+    let rhs_places =
+        product_places(rhs_shape.len(), dims.rhs_batching, (dims.rhs_contracting, result_shape.len()), &mut free);
 
     let add = Binary::of(Add::NAME)?;
     let multiply = Binary::of(Multiply::NAME)?;

@@ -48,7 +48,12 @@ pub(super) fn conditional<'b>(node: &Node<'b>) -> Terms<'b> {
 }
 
 /// A search by halves. A negative selector is a large one without its sign, and so takes the last branch too.
-fn branch_among<'b>(node: &Node<'b>, selector: Term<'b>, branches: std::ops::Range<usize>, types: &[Type]) -> Terms<'b> {
+fn branch_among<'b>(
+    node: &Node<'b>,
+    selector: Term<'b>,
+    branches: std::ops::Range<usize>,
+    types: &[Type],
+) -> Terms<'b> {
     if branches.len() == 1 {
         return node.apply(branches.start, &[]);
     }

@@ -49,7 +49,8 @@ pub(super) fn resize_integer(value: Term<'_>, is_signed: bool, to: Type) -> Term
 /// What `stablehlo.convert` makes of `value`.
 pub(super) fn convert(value: Term<'_>, from: Type, to: Type) -> Term<'_> {
     if let Some(part) = to.complex_part() {
-        let imaginary = if value.is_complex() { resize_float(value.imaginary(), part) } else { value.builder.number(part, 0.0) };
+        let imaginary =
+            if value.is_complex() { resize_float(value.imaginary(), part) } else { value.builder.number(part, 0.0) };
         return convert(value.real(), from.complex_part().unwrap_or(from), part).with_imaginary(imaginary);
     }
     match (from.is_integer(), to.is_integer()) {
@@ -57,9 +58,10 @@ pub(super) fn convert(value: Term<'_>, from: Type, to: Type) -> Term<'_> {
         _ if value.is_complex() && to == Type::I1 => value.real().ne(0.0) | value.imaginary().ne(0.0),
         _ if to == Type::I1 => widen(value).ne(0.0),
         (true, true) => resize_integer(value, is_signed(from), signless(to)),
-        (true, false) => {
-            resize_float(value.cast(if is_signed(from) { "arith.sitofp" } else { "arith.uitofp" }, working_type(to)), to)
-        }
+        (true, false) => resize_float(
+            value.cast(if is_signed(from) { "arith.sitofp" } else { "arith.uitofp" }, working_type(to)),
+            to,
+        ),
         (false, true) => saturate(widen(value.real()), to),
         (false, false) => resize_float(value.real(), to),
     }
@@ -113,7 +115,8 @@ pub(super) fn bits_of(value: Term<'_>) -> Term<'_> {
 fn from_bits(bits: Term<'_>, to: Type) -> Term<'_> {
     let Some(part) = to.complex_part() else { return reinterpret(bits, to) };
     let high = bits.binary("arith.shrui", i64::from(width_of(part)));
-    let [real, imaginary] = [bits, high].map(|half| reinterpret(resize_integer(half, false, Type::integer(width_of(part))), part));
+    let [real, imaginary] =
+        [bits, high].map(|half| reinterpret(resize_integer(half, false, Type::integer(width_of(part))), part));
     real.with_imaginary(imaginary)
 }
 
@@ -129,10 +132,12 @@ pub(super) fn bitcast<'b>(node: &Node<'b>, index: &[Term<'b>]) -> Term<'b> {
             let shift = (part * i64::from(to_width)).cast("arith.index_castui", bits.ty);
             resize_integer(bits.binary("arith.shrui", shift), false, bits_type)
         }
-        _ if from_width < to_width => (0..i64::from(to_width / from_width)).fold(node.b().number(bits_type, 0.0), |bits, part| {
-            let piece = bits_of(node.at(0, &[index, &[node.b().index(part)]].concat()));
-            bits | resize_integer(piece, false, bits_type).binary("arith.shli", part * i64::from(from_width))
-        }),
+        _ if from_width < to_width => {
+            (0..i64::from(to_width / from_width)).fold(node.b().number(bits_type, 0.0), |bits, part| {
+                let piece = bits_of(node.at(0, &[index, &[node.b().index(part)]].concat()));
+                bits | resize_integer(piece, false, bits_type).binary("arith.shli", part * i64::from(from_width))
+            })
+        }
         _ => bits_of(node.at(0, index)),
     };
     from_bits(bits, to)

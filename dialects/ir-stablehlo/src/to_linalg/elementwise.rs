@@ -98,7 +98,9 @@ pub(super) fn apply<'b>(name: &str, element: Type, operands: &[Term<'b>]) -> Ter
     let wide: Terms<'b> = operands.iter().copied().map(widen).collect();
     let result = match FUNCTIONS.iter().find(|row| row.0 == name) {
         Some(row) => first.builder.op(row.1, &wide, wide[0].ty),
-        None if name == "sign" => (wide[0].eq(0.0) | wide[0].is_nan()).select(wide[0], wide[0].same(1.0).binary("math.copysign", wide[0])),
+        None if name == "sign" => {
+            (wide[0].eq(0.0) | wide[0].is_nan()).select(wide[0], wide[0].same(1.0).binary("math.copysign", wide[0]))
+        }
         None => composed(name, wide[0]),
     };
     resize_float(result, element)
@@ -141,7 +143,11 @@ fn complex<'b>(name: &str, operands: &[Term<'b>]) -> Term<'b> {
         "cbrt" => is_zero(first).select(first, (first.ln() / 3.0).exp()),
         "remainder" => {
             let quotient = first / last;
-            first - product(quotient.real().unary("math.trunc").with_imaginary(quotient.imaginary().unary("math.trunc")), last)
+            first
+                - product(
+                    quotient.real().unary("math.trunc").with_imaginary(quotient.imaginary().unary("math.trunc")),
+                    last,
+                )
         }
         _ => match FUNCTIONS.iter().find(|row| row.0 == name) {
             Some(row) => first.builder.op(row.2, &wide, first.ty),
@@ -166,7 +172,9 @@ fn integer<'b>(name: &str, is_signed: bool, x: Term<'b>, y: Term<'b>) -> Term<'b
     let by_sign = |signed, unsigned| if is_signed { signed } else { unsigned };
     // The width itself may not fit the type, but one less does.
     let last_bit = || x.same(i64::from(width) - 1);
-    let shifted = |name| y.compare("LE", last_bit(), false).select(x.binary(name, y.binary("arith.minui", last_bit())), x.same(0));
+    let shifted = |name| {
+        y.compare("LE", last_bit(), false).select(x.binary(name, y.binary("arith.minui", last_bit())), x.same(0))
+    };
     match name {
         "add" if width == 1 => x | y,
         "add" => x + y,
@@ -208,7 +216,11 @@ fn power<'b>(is_signed: bool, base: Term<'b>, exponent: Term<'b>) -> Term<'b> {
     let b = base.builder;
     let result = b.fold(&[width_of(base.ty).into()], &[base.same(1), base, exponent], &mut |_, carried| {
         let [result, square, rest] = [carried[0], carried[1], carried[2]];
-        Terms::from_slice(&[(rest & 1).eq(0).select(result, result * square), square * square, rest.binary("arith.shrui", 1)])
+        Terms::from_slice(&[
+            (rest & 1).eq(0).select(result, result * square),
+            square * square,
+            rest.binary("arith.shrui", 1),
+        ])
     })[0];
     if is_signed { (exponent.lt(0) & base.ne(1) & base.ne(-1)).select(0, result) } else { result }
 }

@@ -26,7 +26,12 @@ fn along<'b>(index: &[Term<'b>], dim: usize, position: Term<'b>) -> Terms<'b> {
 }
 
 /// A tensor like `tensor`, but of `length` along `dim`.
-fn generate_along<'b>(tensor: Term<'b>, dim: usize, length: i64, body: &mut dyn FnMut(&[Term<'b>]) -> Term<'b>) -> Term<'b> {
+fn generate_along<'b>(
+    tensor: Term<'b>,
+    dim: usize,
+    length: i64,
+    body: &mut dyn FnMut(&[Term<'b>]) -> Term<'b>,
+) -> Term<'b> {
     let mut shape = Numbers::from_slice(tensor.shape());
     shape[dim] = length;
     tensor.builder.generate(&shape, wide(), body)
@@ -103,7 +108,13 @@ fn transform(mut data: Term<'_>, dim: usize, sign: f64) -> Term<'_> {
             let first = frequency % done * (stride * factor) + index[dim] % stride;
             b.count(b.index(1), b.index(factor), &[source.at(&along(index, dim, first))], &mut |part, sum| {
                 let offset = part[0] * stride;
-                single(sum[0] + product(roots.at(&[frequency * offset % length]), source.at(&along(index, dim, first + offset))))
+                single(
+                    sum[0]
+                        + product(
+                            roots.at(&[frequency * offset % length]),
+                            source.at(&along(index, dim, first + offset)),
+                        ),
+                )
             })[0]
         });
     }

@@ -1,8 +1,8 @@
 //! `gather` and `scatter`.
 
+use super::Node;
 use super::convert::to_index;
 use super::reductions::{accumulate, promoted};
-use super::Node;
 use crate::emit::{Term, Terms, types_of};
 use crate::stablehlo::dimension_numbers::IndexingDims;
 
@@ -11,7 +11,8 @@ use crate::stablehlo::dimension_numbers::IndexingDims;
 fn locate<'b>(node: &Node<'b>, dims: IndexingDims, indices: usize, index: &[Term<'b>]) -> Vec<[Option<Term<'b>>; 2]> {
     let mut places = vec![[None; 2]; node.shape(0).len()];
     let is_in = |list: &[i64], dim: usize| list.contains(&(dim as i64));
-    let mut picked: Terms<'b> = (0..index.len()).filter(|&dim| !is_in(dims.window.dims, dim)).map(|dim| index[dim]).collect();
+    let mut picked: Terms<'b> =
+        (0..index.len()).filter(|&dim| !is_in(dims.window.dims, dim)).map(|dim| index[dim]).collect();
     let vector_dim = dims.index_vector_dim as usize;
     // Where the indices have no such dimension, this entry is ignored.
     picked.insert(vector_dim, node.b().index(0));
@@ -23,7 +24,8 @@ fn locate<'b>(node: &Node<'b>, dims: IndexingDims, indices: usize, index: &[Term
     for (&dim, &along) in dims.operand_batching.dims.iter().zip(dims.indices_batching.dims) {
         places[dim as usize][1] = Some(picked[along as usize]);
     }
-    let running = (0..places.len()).filter(|&dim| !is_in(dims.collapsed.dims, dim) && !is_in(dims.operand_batching.dims, dim));
+    let running =
+        (0..places.len()).filter(|&dim| !is_in(dims.collapsed.dims, dim) && !is_in(dims.operand_batching.dims, dim));
     for (dim, &along) in running.zip(dims.window.dims) {
         places[dim][1] = Some(index[along as usize]);
     }

@@ -24,7 +24,7 @@ use ir_core::{Attr, Diagnostic, Ir, Op, Region, Type, Values};
 use ir_pass::{Pass, PassContext, PassInfo, PassOutcome};
 use values::Lowering;
 
-use crate::emit::{Builder, Term, Terms};
+use crate::emit::{Builder, Term, Terms, single};
 use crate::shared::dims::{number, numbers};
 
 pub(crate) const INFO: PassInfo = PassInfo::new(
@@ -136,10 +136,6 @@ impl<'b> Node<'b> {
     }
 }
 
-fn single(term: Term<'_>) -> Terms<'_> {
-    Terms::from_slice(&[term])
-}
-
 /// How an op is lowered.
 #[derive(Clone, Copy)]
 enum Way {
@@ -210,7 +206,12 @@ fn way_of(ir: &Ir, op: Op) -> Option<Way> {
         "composite" => Way::Whole(control::composite),
         "get_tuple_element" => Way::Whole(control::member),
         "tuple" | "optimization_barrier" | "create_token" | "after_all" => Way::Whole(control::forward),
-        "all_gather" | "all_reduce" | "all_to_all" | "reduce_scatter" | "collective_broadcast" | "cross-replica-sum"
+        "all_gather"
+        | "all_reduce"
+        | "all_to_all"
+        | "reduce_scatter"
+        | "collective_broadcast"
+        | "cross-replica-sum"
             if support::is_within_one_device(ir, op) =>
         {
             Way::Whole(control::forward)

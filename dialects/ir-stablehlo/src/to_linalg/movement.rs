@@ -91,7 +91,8 @@ pub(super) fn slice<'b>(node: &Node<'b>, index: &[Term<'b>]) -> Term<'b> {
 /// What would lie outside the operand is undefined, and is clamped.
 pub(super) fn real_dynamic_slice<'b>(node: &Node<'b>, index: &[Term<'b>]) -> Term<'b> {
     let position = |dim: usize| {
-        let [start, stride] = [1, 3].map(|list| to_index(node.at(list, &[node.b().index(dim as i64)]), node.element(list)));
+        let [start, stride] =
+            [1, 3].map(|list| to_index(node.at(list, &[node.b().index(dim as i64)]), node.element(list)));
         (start + index[dim] * stride).min(node.shape(0)[dim] - 1).max(0)
     };
     node.at(0, &(0..index.len()).map(position).collect::<Terms<'b>>())
@@ -127,7 +128,9 @@ pub(super) fn reshaped<'b>(mut tensor: Term<'b>, shape: &[i64]) -> Term<'b> {
     match count {
         _ if tensor.shape() == shape => return tensor,
         0 => return b.empty(shape, element),
-        1 => return b.generate(shape, element, &mut |_| tensor.at(&Terms::from_elem(b.index(0), tensor.shape().len()))),
+        1 => {
+            return b.generate(shape, element, &mut |_| tensor.at(&Terms::from_elem(b.index(0), tensor.shape().len())));
+        }
         _ => {}
     }
     let one_group = |rank: usize| Attr::array(&[Attr::array(&(0..rank as i64).map(i64_attr).collect::<Vec<_>>())]);
@@ -137,7 +140,9 @@ pub(super) fn reshaped<'b>(mut tensor: Term<'b>, shape: &[i64]) -> Term<'b> {
     }
     if shape.len() > 1 {
         let expand = ExpandShape::build(tensor.value, &[]).reassociation(one_group(shape.len()));
-        tensor = b.make(expand.static_output_shape(Attr::i64_array(shape)).result(Type::tensor(shape, element)).at(b.location()));
+        tensor = b.make(
+            expand.static_output_shape(Attr::i64_array(shape)).result(Type::tensor(shape, element)).at(b.location()),
+        );
     }
     tensor
 }
@@ -161,15 +166,24 @@ pub(super) fn dynamic_slice<'b>(node: &Node<'b>) -> Terms<'b> {
 }
 
 /// Writes each element of operand number `operand` into `whole`, at the index that `place` makes of its own.
-fn write_into<'b>(node: &Node<'b>, operand: usize, whole: Term<'b>, place: &dyn Fn(&[Term<'b>]) -> Terms<'b>) -> Term<'b> {
-    node.b().fold(node.shape(operand), &[whole], &mut |index, whole| single(whole[0].with(&place(index), node.at(operand, index))))[0]
+fn write_into<'b>(
+    node: &Node<'b>,
+    operand: usize,
+    whole: Term<'b>,
+    place: &dyn Fn(&[Term<'b>]) -> Terms<'b>,
+) -> Term<'b> {
+    node.b().fold(node.shape(operand), &[whole], &mut |index, whole| {
+        single(whole[0].with(&place(index), node.at(operand, index)))
+    })[0]
 }
 
 pub(super) fn dynamic_update_slice<'b>(node: &Node<'b>) -> Terms<'b> {
     let starts = starts(node, 2, node.shape(1));
     // The update is computed first. It may read the operand, which could otherwise not be changed in place.
     let update = node.tensor(1);
-    node.b().fold(node.shape(1), &[node.tensor(0)], &mut |index, whole| single(whole[0].with(&moved(index, &starts), update.at(index))))
+    node.b().fold(node.shape(1), &[node.tensor(0)], &mut |index, whole| {
+        single(whole[0].with(&moved(index, &starts), update.at(index)))
+    })
 }
 
 pub(super) fn concatenate<'b>(node: &Node<'b>) -> Terms<'b> {
@@ -218,7 +232,12 @@ impl Padding {
     }
 
     /// The elements at `index` of padded tensors, which `read` gives where they have one, and else are `fill`.
-    pub fn elements<'b>(&self, index: &[Term<'b>], fill: &[Term<'b>], read: &dyn Fn(&[Term<'b>]) -> Terms<'b>) -> Terms<'b> {
+    pub fn elements<'b>(
+        &self,
+        index: &[Term<'b>],
+        fill: &[Term<'b>],
+        read: &dyn Fn(&[Term<'b>]) -> Terms<'b>,
+    ) -> Terms<'b> {
         if self.shape.contains(&0) {
             return fill.into();
         }

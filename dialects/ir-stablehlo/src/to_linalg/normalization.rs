@@ -69,7 +69,8 @@ pub(super) fn training<'b>(node: &Node<'b>) -> Terms<'b> {
 
 pub(super) fn gradient<'b>(node: &Node<'b>) -> Terms<'b> {
     let spread = |index: &[Term<'b>]| deviation(node, wide_at(node, 3, &feature_of(node, index)));
-    let standardized = |index: &[Term<'b>]| (wide_at(node, 0, index) - wide_at(node, 2, &feature_of(node, index))) / spread(index);
+    let standardized =
+        |index: &[Term<'b>]| (wide_at(node, 0, index) - wide_at(node, 2, &feature_of(node, index))) / spread(index);
     let (of_offset, count) = sums(node, &|index| wide_at(node, 4, index));
     let (of_scale, _) = sums(node, &|index| wide_at(node, 4, index) * standardized(index));
     let of_operand = narrowed(node, 0, &|index| {
@@ -77,5 +78,9 @@ pub(super) fn gradient<'b>(node: &Node<'b>) -> Terms<'b> {
         let shared = (of_offset.at(&feature) + standardized(index) * of_scale.at(&feature)) / count;
         (wide_at(node, 4, index) - shared) * wide_at(node, 1, &feature) / spread(index)
     });
-    Terms::from_slice(&[of_operand, narrowed(node, 1, &|index| of_scale.at(index)), narrowed(node, 2, &|index| of_offset.at(index))])
+    Terms::from_slice(&[
+        of_operand,
+        narrowed(node, 1, &|index| of_scale.at(index)),
+        narrowed(node, 2, &|index| of_offset.at(index)),
+    ])
 }

@@ -73,7 +73,8 @@ fn laid_out<'b>(layout: ConvLayout, lettered: [Term<'b>; 2], spatial: &[Term<'b>
 pub(super) fn convolution<'b>(node: &Node<'b>) -> Terms<'b> {
     let b = node.b();
     let [input, kernel, output] = ConvLayout::all_of(node.property("dimension_numbers")).expect("they are verified");
-    let spatial = |shape: &[i64], layout: ConvLayout| layout.spatial.iter().map(|&dim| shape[dim as usize]).collect::<Numbers>();
+    let spatial =
+        |shape: &[i64], layout: ConvLayout| layout.spatial.iter().map(|&dim| shape[dim as usize]).collect::<Numbers>();
     let input_sizes = spatial(node.shape(0), input);
     let kernel_sizes = spatial(node.shape(1), kernel);
     let (window, padding) = window_of(node, &input_sizes, ["lhs_dilation", "rhs_dilation"]);

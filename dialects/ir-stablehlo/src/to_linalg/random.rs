@@ -112,7 +112,10 @@ pub(super) fn bit_generator<'b>(node: &Node<'b>) -> Terms<'b> {
         b.generate(shape, element, &mut |index| {
             let position = |other: usize| if other == dim { index[other] / 2 } else { index[other] };
             let pair = (0..index.len()).fold(b.index(0), |offset, other| offset * halved[other] + position(other));
-            narrow(pick(&threefry(key, state[1] + word_of(pair)), index.get(dim).map_or(pair, |&position| position % 2)))
+            narrow(pick(
+                &threefry(key, state[1] + word_of(pair)),
+                index.get(dim).map_or(pair, |&position| position % 2),
+            ))
         })
     };
     let next = b.op("tensor.from_elements", &next, Type::tensor(node.shape(0), Type::I64));

@@ -9,13 +9,25 @@ use crate::shared::inference::Parts;
 use crate::stablehlo::verify::window::Window;
 
 /// `value`, an element of operand number `operand`, as argument number `argument` of a region takes it.
-pub(super) fn promoted<'b>(node: &Node<'b>, region: usize, argument: usize, operand: usize, value: Term<'b>) -> Term<'b> {
+pub(super) fn promoted<'b>(
+    node: &Node<'b>,
+    region: usize,
+    argument: usize,
+    operand: usize,
+    value: Term<'b>,
+) -> Term<'b> {
     let wanted = node.b().read(|ir| node.op.region(ir, region).arguments(ir)[argument].ty(ir));
     convert(value, node.element(operand), wanted.element_or_self())
 }
 
 /// One step of a reducer. `elements` are of the operands from number `first` on.
-pub(super) fn accumulate<'b>(node: &Node<'b>, region: usize, sums: &[Term<'b>], first: usize, elements: &[Term<'b>]) -> Terms<'b> {
+pub(super) fn accumulate<'b>(
+    node: &Node<'b>,
+    region: usize,
+    sums: &[Term<'b>],
+    first: usize,
+    elements: &[Term<'b>],
+) -> Terms<'b> {
     let next = |(lane, &element): (usize, &Term<'b>)| promoted(node, region, sums.len() + lane, first + lane, element);
     let arguments: Terms<'b> = sums.iter().copied().chain(elements.iter().enumerate().map(next)).collect();
     node.apply(region, &arguments)
@@ -38,7 +50,8 @@ pub(super) fn reduce<'b>(node: &Node<'b>) -> Terms<'b> {
     node.generate(&mut |kept| {
         node.b().fold(&sizes, &initial, &mut |reduced, sums| {
             let mut sources = [kept.iter(), reduced.iter()];
-            let index: Terms<'b> = (0..shape.len()).filter_map(|dim| sources[usize::from(is_reduced(dim))].next()).copied().collect();
+            let index: Terms<'b> =
+                (0..shape.len()).filter_map(|dim| sources[usize::from(is_reduced(dim))].next()).copied().collect();
             accumulate(node, 0, sums, 0, &inputs_at(node, &index))
         })
     })
@@ -46,7 +59,8 @@ pub(super) fn reduce<'b>(node: &Node<'b>) -> Terms<'b> {
 
 /// The window of an op, and how the tensor of `shape` that it slides over is padded.
 pub(super) fn window_of(node: &Node<'_>, shape: &[i64], dilations: [&str; 2]) -> (Window, Padding) {
-    let window = node.b().read(|ir| Window::of(&Parts::of(ir, node.op), shape.len(), dilations)).expect("it is verified");
+    let window =
+        node.b().read(|ir| Window::of(&Parts::of(ir, node.op), shape.len(), dilations)).expect("it is verified");
     let padding = Padding {
         shape: shape.into(),
         lows: window.padding.iter().copied().step_by(2).collect(),
@@ -58,7 +72,8 @@ pub(super) fn window_of(node: &Node<'_>, shape: &[i64], dilations: [&str; 2]) ->
 
 /// The index in the padded tensor of `offset` within the window at `place`.
 pub(super) fn in_window<'b>(window: &Window, place: &[Term<'b>], offset: &[Term<'b>]) -> Terms<'b> {
-    let position = |dim: usize| scaled(place[dim], window.strides[dim], 0) + scaled(offset[dim], window.window_dilations[dim], 0);
+    let position =
+        |dim: usize| scaled(place[dim], window.strides[dim], 0) + scaled(offset[dim], window.window_dilations[dim], 0);
     (0..place.len()).map(position).collect()
 }
 
@@ -68,7 +83,9 @@ pub(super) fn reduce_window<'b>(node: &Node<'b>) -> Terms<'b> {
     let count = node.results.len();
     let (window, padding) = window_of(node, node.shape(0), DILATIONS);
     let initial = initial_values(node);
-    let fill: Terms<'b> = (0..count).map(|lane| convert(node.at(count + lane, &[]), node.element(count + lane), node.element(lane))).collect();
+    let fill: Terms<'b> = (0..count)
+        .map(|lane| convert(node.at(count + lane, &[]), node.element(count + lane), node.element(lane)))
+        .collect();
     node.generate(&mut |place| {
         node.b().fold(node.numbers("window_dimensions"), &initial, &mut |offset, sums| {
             let elements = padding.elements(&in_window(&window, place, offset), &fill, &|from| inputs_at(node, from));

@@ -33,7 +33,9 @@ pub(super) fn sort<'b>(node: &Node<'b>) -> Terms<'b> {
             let pair = |input: &Term<'b>| [first, second].map(|position| input.at(&along(line, position)));
             node.apply(0, &inputs.iter().flat_map(pair).collect::<Terms<'b>>())[0]
         };
-        b.fold(&[passes], order, &mut |pass, order| single(merge(order[0], pass[0], length, &|position| along(line, position), &precedes)))
+        b.fold(&[passes], order, &mut |pass, order| {
+            single(merge(order[0], pass[0], length, &|position| along(line, position), &precedes))
+        })
     })[0];
     node.generate(&mut |index| {
         let source = along(index, order.at(&along(index, scaled(index[dim], 1, passes % 2 * length))));

@@ -31,7 +31,8 @@ pub(super) fn check(ir: &Ir, root: Op) -> Result<bool, Diagnostic> {
 /// `is_copied` says whether the regions of `parent` are lowered into those of a new op.
 fn check_inside(ir: &Ir, parent: Op, is_copied: bool, seen: &mut FxHashSet<Op>) -> Verdict {
     for op in parent.children(ir) {
-        check_op(ir, op, is_copied, seen).map_err(|error| op.error(ir, format!("cannot be lowered: {}", error.message())))?;
+        check_op(ir, op, is_copied, seen)
+            .map_err(|error| op.error(ir, format!("cannot be lowered: {}", error.message())))?;
         if !op.regions(ir).is_empty() {
             check_inside(ir, op, is_copied || is_ours(ir, op), seen)?;
         }
@@ -65,7 +66,8 @@ fn check_op(ir: &Ir, op: Op, is_copied: bool, seen: &FxHashSet<Op>) -> Verdict {
         _ if way_of(ir, op).is_none() => bail!("it has no lowering for one device"),
         "sdy.manual_computation" => {
             let returned = op.children(ir).last().map(|last| last.operand_types(ir));
-            let is_whole = arguments.map(|value| value.ty(ir)).eq(op.operand_types(ir)) && returned == Some(op.result_types(ir));
+            let is_whole = arguments.iter().map(|value| value.ty(ir)).eq(op.operand_types(ir))
+                && returned == Some(op.result_types(ir));
             ensure!(is_whole, "it needs other devices");
         }
         "stablehlo.reduce" | "stablehlo.reduce_window" => {
@@ -85,7 +87,10 @@ fn check_type(ty: Type) -> Verdict {
     if is_token(ty) {
         return Ok(());
     }
-    ensure!(ty.is_tensor() && !is_foreign(ty.element_or_self()) && ty.encoding().is_none(), "`{ty}` is no plain tensor");
+    ensure!(
+        ty.is_tensor() && !is_foreign(ty.element_or_self()) && ty.encoding().is_none(),
+        "`{ty}` is no plain tensor"
+    );
     ensure!(ty.has_static_shape(), "`{ty}` has no static shape");
     ensure!(ty.rank() <= Some(HIGHEST_RANK), "`{ty}` has more than {HIGHEST_RANK} dimensions");
     ensure!(ty.element_count().is_some_and(|count| count < 1 << 48), "`{ty}` is larger than any memory");

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use ir_core::{Attr, Block, InsertPoint, Ir, Mapping, Op, Region, Type, Types, Value, Values};
 use ir_dialects::func::ops::{Call, Func, Return};
+use ir_dialects::tensor::ops::Cast;
 use rustc_hash::FxHashMap;
 
 use super::convert::signless;
@@ -121,7 +122,11 @@ impl<'b> Lowering<'b> {
     /// The leaves of all `values`, of their [`leaf_types`].
     pub fn tensors(&'b self, values: &[Value]) -> Terms<'b> {
         let of_value = |&value: &Value| self.leaves(value).into_iter().zip(leaf_types(self.b.term(value).ty));
-        values.iter().flat_map(of_value).map(|(leaf, ty)| if leaf.ty == ty { leaf } else { self.b.as_tensor(leaf) }).collect()
+        values
+            .iter()
+            .flat_map(of_value)
+            .map(|(leaf, ty)| if leaf.ty == ty { leaf } else { self.b.as_tensor(leaf) })
+            .collect()
     }
 
     /// The same, of their [`carried_types`].
@@ -150,7 +155,8 @@ impl<'b> Lowering<'b> {
             Way::Elementwise => result.has_one_use(ir) && result.users(ir).all(reads_each_once),
             _ => false,
         };
-        let depth_of = |&operand: &Value| if let Some(Lowered::Deferred { depth }) = self.lowered(operand) { depth } else { 0 };
+        let depth_of =
+            |&operand: &Value| if let Some(Lowered::Deferred { depth }) = self.lowered(operand) { depth } else { 0 };
         let depth = 1 + op.operands(ir).iter().map(depth_of).max().unwrap_or(0);
         (is_cheap && depth <= DEEPEST_FORMULA).then_some(depth)
     }
@@ -233,6 +239,10 @@ impl<'b> Lowering<'b> {
             self.lower(op);
         } else if let Some(callee) = self.callee_of(op) {
             self.bind(&node.results, &self.call(op, callee));
+        } else if self.b.read(|ir| op.is::<Cast>(ir)) && self.lowered(node.operands[0]).is_some() {
+            // It may lead to a function, whose signature has lost its signs too.
+            let cast = self.tensor(node.operands[0]).cast("tensor.cast", leaf_types(node.result_type(0))[0]);
+            self.bind(&node.results, &[cast]);
         } else {
             let operands = match self.b.read(|ir| op.is::<Return>(ir)) {
                 true => self.tensors(&node.operands).iter().map(|leaf| leaf.value).collect(),
@@ -252,13 +262,16 @@ impl<'b> Lowering<'b> {
     fn convert_signature(&'b self, function: Func) {
         let signature = self.b.read(|ir| function.function_type(ir).as_type().and_then(Type::as_function));
         let Some((inputs, results)) = signature else { return };
-        let [new_inputs, new_results] = [inputs, results].map(|types| types.iter().copied().flat_map(leaf_types).collect::<Types>());
+        let [new_inputs, new_results] =
+            [inputs, results].map(|types| types.iter().copied().flat_map(leaf_types).collect::<Types>());
         self.b.edit(|ir| {
             ir.set_attribute(*function, "function_type", Type::function(&new_inputs, &new_results));
             spread_attributes(ir, *function, "arg_attrs", inputs);
             spread_attributes(ir, *function, "res_attrs", results);
         });
-        let Some(entry) = self.b.read(|ir| function.body(ir).entry(ir)).filter(|_| inputs != &new_inputs[..]) else { return };
+        let Some(entry) = self.b.read(|ir| function.body(ir).entry(ir)).filter(|_| inputs != &new_inputs[..]) else {
+            return;
+        };
         let old = self.b.read(|ir| Values::from_slice(entry.arguments(ir)));
         let add = |&ty: &Type| self.b.term(self.b.edit(|ir| ir.add_argument(entry, ty, function.location(ir))));
         self.bind(&old, &new_inputs.iter().map(add).collect::<Terms<'b>>());

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use ir_core::builtin::UnrealizedCast;
 use ir_core::{Attr, Location, OpState, Rewriter, Type, Value, Values};
 use ir_dialects::arith::IntPredicate;
 use ir_dialects::arith::build::{self, BinaryOp, CastOp};
@@ -42,6 +43,15 @@ pub(crate) fn done() -> Option<Values> {
     Some(Values::new())
 }
 
+/// `ty` without the signedness that its integers may have.
+pub(crate) fn signless(ty: Type) -> Type {
+    let element = ty.element_or_self();
+    match element.width() {
+        Some(width) if element.is_integer() && !element.is_signless_integer() => ty.with_element(Type::integer(width)),
+        _ => ty,
+    }
+}
+
 /// Values.
 impl<'r, 'a> Emitter<'r, 'a> {
     pub fn new(rewriter: &'r mut Rewriter<'a>, location: Location, settings: &'r Settings) -> Self {
@@ -75,7 +85,20 @@ impl<'r, 'a> Emitter<'r, 'a> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Value {
-        self.emit(build::binary(op, lhs, rhs, self.location))
+        let ty = lhs.ty(self);
+        let lhs = self.retyped(lhs, signless(ty));
+        let rhs = self.retyped(rhs, signless(ty));
+        let result = self.emit(build::binary(op, lhs, rhs, self.location));
+        self.retyped(result, ty)
+    }
+
+    /// An integer with another signedness in its type. Vectors may have one, but the ops of `arith` take none.
+    pub fn retyped(&mut self, value: Value, ty: Type) -> Value {
+        if value.ty(self) == ty {
+            value
+        } else {
+            self.emit(UnrealizedCast::at(self.location).operand(value).result(ty))
+        }
     }
 
     pub fn cast(&mut self, op: CastOp, input: Value, to: Type) -> Value {

@@ -113,7 +113,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_chosen(&self, op: Op) -> bool {
-        self.options.takes(op.name(self).dialect()) && !(self.options.keeps_log1p && op.is::<Log1p>(self))
+        let stays = op.is::<ModuleOp>(self) || self.options.keeps_log1p && op.is::<Log1p>(self);
+        !stays && self.options.takes(op.name(self).dialect())
     }
 
     fn check_types(&mut self, op: Op) -> Outcome {
@@ -207,7 +208,10 @@ impl<'a> Lowerer<'a> {
         } else if let Some(scalable) = types.iter().find(|ty| ty.is_scalable()) {
             format!("it would have to take `{scalable}` apart, whose length is not known").into()
         } else if op.name(self).dialect() == "vector" {
-            format!("its element types do not go together, or it comes to more than {MOST_LANES} rows").into()
+            format!(
+                "its vectors do not fit the elements of its other operands, or it comes to more than {MOST_LANES} rows"
+            )
+            .into()
         } else {
             "it has no lowering".into()
         }

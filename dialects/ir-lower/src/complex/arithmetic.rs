@@ -117,8 +117,12 @@ impl<'f> Complex<'f> {
 
         let ratio = w.im / w.re;
         // Where the ratio underflows, a large factor may still make up for it.
-        let is_lost = ratio.eq(0.0) & w.im.ne(0.0);
-        let turned = z.map(|part| is_lost.pick(w.im * (part / w.re), part * ratio));
+        let format = ratio.format();
+        let is_lost = ratio.abs().lt(ApFloat::from_f64(format, 4.0) / ApFloat::largest(format, false));
+        let turned = z.map(|part| {
+            let scaled = part / w.re;
+            (is_lost & scaled.is_finite()).pick(w.im * scaled, part * ratio)
+        });
         let numerator = Self { re: z.re + turned.im, im: is_steep.pick(turned.re - z.im, z.im - turned.re) };
         let denominator = w.re + w.im * ratio;
         let scale = divisor_scale / own_scale;

@@ -18,8 +18,9 @@ fn grown<'f>(factor: Term<'f>, growth: Term<'f>, exponent: Term<'f>, share: f64)
 /// `e^exponent * (cos(angle) + i sin(angle))`, where `length` is that power.
 fn polar<'f>(length: Term<'f>, exponent: Term<'f>, angle: Term<'f>) -> Complex<'f> {
     let z = Complex { re: angle.cos(), im: angle.sin() }.map(|part| grown(part, length, exponent, 1.0));
-    // Without a length the angle does not matter, even if it is none.
-    z.unless(length.eq(0.0) & !angle.is_finite(), z.like(0.0, 0.0))
+    // Zero stays zero and infinity infinite, even without an angle.
+    let is_kept = !angle.is_finite() & (length.eq(0.0) | exponent.eq(f64::INFINITY));
+    z.unless(is_kept, Complex { re: length, im: length * 0.0 })
 }
 
 pub(super) fn exp(z: Complex<'_>) -> Complex<'_> {
@@ -118,6 +119,7 @@ pub(super) fn tanh(z: Complex<'_>) -> Complex<'_> {
     let decay = (size * -2.0).exp();
     let fading = (decay.eq(0.0) & tangent.is_nan()).pick(decay, tangent / secant_squared * 4.0 * decay);
     let far = Complex { re: size.like(1.0).with_sign_of(z.re), im: fading };
+    let near = Complex { re: z.re.eq(0.0).pick(z.re, near.re), ..near };
     near.unless(size.gt(f64::from(size.format().precision()) * 0.4), far)
 }
 

@@ -4,12 +4,13 @@ use std::cmp::Ordering;
 
 use ir_core::{Attr, Type, Value, Values};
 use ir_dialects::arith::build::{BinaryOp, CastOp};
+use ir_dialects::vector::combining_op;
 use ir_dialects::vector::ops::{Contract, Fma, OuterProduct};
 
 use super::MOST_LANES;
-use super::reduce::{Accumulator, combiner};
+use super::reduce::Accumulator;
 use super::rows::{Dim, Rows, dims_of, leading_shape, positions, row_type, vector_type};
-use crate::emit::{Emitter, one};
+use crate::emit::{Emitter, one, signless};
 
 fn multiplication(ty: Type) -> BinaryOp {
     if ty.element_or_self().is_float() { BinaryOp::MulF } else { BinaryOp::MulI }
@@ -21,6 +22,9 @@ fn promoted(e: &mut Emitter<'_, '_>, factor: Value, element: Type) -> Option<Val
     let ty = factor.ty(e).with_element(element);
     if own == element {
         return Some(factor);
+    }
+    if ty != signless(ty) {
+        return None;
     }
     let cast = match (own.is_float(), element.is_float(), own.width()?.cmp(&element.width()?)) {
         (true, true, Ordering::Less) => CastOp::ExtF,
@@ -90,7 +94,7 @@ pub(super) fn contract(e: &mut Emitter<'_, '_>, op: Contract, mask: Option<Value
     let along = space.iter().position(|dim| dim.is_scalable).unwrap_or(preferred);
     let keeps_lanes = of_result.last() == Some(&along);
     let element = op.acc(e).ty(e).element_or_self();
-    combiner(op.kind(e), element)?;
+    combining_op(op.kind(e), element)?;
     let row = vector_type(&[std::mem::replace(&mut space[along], Dim::UNIT)], element);
     let shape: Vec<i64> = space.iter().map(|dim| dim.extent).collect();
     let count = shape.iter().try_fold(1i64, |count, &extent| count.checked_mul(extent))?;
@@ -123,7 +127,7 @@ pub(super) fn contract(e: &mut Emitter<'_, '_>, op: Contract, mask: Option<Value
 pub(super) fn outer_product(e: &mut Emitter<'_, '_>, op: OuterProduct, mask: Option<Value>) -> Option<Values> {
     let ty = op.result(e).ty(e);
     let row = row_type(ty);
-    let combine = combiner(op.kind(e), ty)?;
+    let combine = combining_op(op.kind(e), ty)?;
     let mut accumulated = op.acc(e).and_then(|acc| Rows::of(e, acc));
     let mut mask_rows = mask.and_then(|mask| Rows::of(e, mask));
     let mut rows = Vec::new();

@@ -105,10 +105,12 @@ pub(super) fn masked(e: &mut Emitter<'_, '_>, op: Mask) -> Option<Values> {
     let Some(inner) = masked_op(e, op) else {
         let yielded = Values::from(op.body(e).ops(e).next()?.operands(e));
         let Some(passthru) = op.passthru(e) else { return Some(yielded) };
-        if passthru.ty(e).with_element(Type::I1) != mask.ty(e) {
-            return None;
-        }
-        return one(e.select(mask, yielded[0], passthru));
+        let condition = match passthru.ty(e) {
+            ty if ty.with_element(Type::I1) == mask.ty(e) => mask,
+            ty if !ty.is_vector() && mask.ty(e) == Type::vector(&[1], Type::I1) => e.extract(mask, &[0]),
+            _ => return None,
+        };
+        return one(e.select(condition, yielded[0], passthru));
     };
     if let Some(inner) = inner.cast(e) {
         reduce::masked_reduction(e, inner, mask)

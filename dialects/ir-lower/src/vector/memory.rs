@@ -14,14 +14,18 @@ pub(super) fn contiguous(e: &mut Emitter<'_, '_>, op: Op) -> Option<Values> {
     let base = op.operands_named(e, "base")[0];
     let element = base.ty(e).element_or_self();
     let vector = op.operand_types(e).into_iter().chain(op.result_types(e)).find(|ty| ty.is_vector())?;
-    if element.is_vector() || vector.rank() > base.ty(e).rank() {
+    let rank = base.ty(e).rank()?;
+    // A masked access may have more dimensions than its memref. That has a meaning only if their extent is 1.
+    let surplus = leading_shape(vector)?.len().saturating_sub(rank.saturating_sub(1));
+    if element.is_vector() || shape_of(vector)[..surplus].iter().any(|&extent| extent != 1) {
         return None;
     }
-    let last_index = op.operands(e).iter().position(|&operand| operand == base)? + base.ty(e).rank()?;
+    let last_index = op.operands(e).iter().position(|&operand| operand == base)? + rank;
     let alignment = op.def(e).property_index("alignment")?;
     let element_bytes = i64::from(element.width().unwrap_or(32) / 8);
     let holds_for_all = op.property_at(e, alignment).and_then(Attr::as_i64).is_none_or(|bytes| bytes <= element_bytes);
     row_by_row_with(e, op, &|e, state, position| {
+        let position = &position[surplus..];
         for (index, &step) in state.operands[last_index - position.len()..].iter_mut().zip(position) {
             *index = e.advanced(*index, Mixed::Static(step));
         }

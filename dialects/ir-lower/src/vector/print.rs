@@ -1,6 +1,5 @@
 //! `vector.print`, down to punctuation, strings, and the numbers that the runtime library prints.
 
-use ir_core::builtin::UnrealizedCast;
 use ir_core::{Attr, AttrKind, FloatFormat, Signedness, Type, Value, Values};
 use ir_dialects::arith::build::{BinaryOp, CastOp};
 use ir_dialects::arith::{FloatPredicate, IntPredicate};
@@ -9,7 +8,7 @@ use ir_dialects::shapes::{Mixed, with_mixed};
 use ir_dialects::vector::ops::{Extract, Print, VScale};
 
 use super::rows::{Dim, dims_of, leading_shape, vector_type};
-use crate::emit::{Condition, Emitter, done};
+use crate::emit::{Condition, Emitter, done, signless};
 use crate::term::Formula;
 
 /// Beyond this rank, loops would nest too deeply.
@@ -106,11 +105,7 @@ fn print_lanes(e: &mut Emitter<'_, '_>, lanes: Value, shape: &[Mixed], part: Mix
 fn print_digits(e: &mut Emitter<'_, '_>, number: Value, no_punctuation: Option<Attr>) {
     let location = e.location;
     let ty = number.ty(e);
-    let signless = Type::integer(ty.width().unwrap_or(128));
-    let mut magnitude = number;
-    if ty != signless {
-        magnitude = e.emit(UnrealizedCast::at(location).operand(number).result(signless));
-    }
+    let mut magnitude = e.retyped(number, signless(ty));
     if ty.signedness() != Some(Signedness::Unsigned) {
         let formula = e.formula();
         let signed = formula.term(magnitude);

@@ -7,7 +7,7 @@ use ir_dialects::vector::ops::{FromElements, MultiReduction, Reduction, Scan};
 
 use super::rows::{Rows, leading_shape, number_of, positions, shape_of};
 use crate::arith::is_small;
-use crate::emit::{Emitter, one};
+use crate::emit::{Emitter, one, signless};
 
 /// The element that changes nothing when `kind` combines it with another.
 fn neutral(kind: Attr, element: Type) -> Option<Attr> {
@@ -38,18 +38,10 @@ fn neutral(kind: Attr, element: Type) -> Option<Attr> {
 fn neutralized(e: &mut Emitter<'_, '_>, kind: Attr, row: Value, mask: Option<Value>) -> Option<Value> {
     let Some(mask) = mask else { return Some(row) };
     let ty = row.ty(e);
-    let element = ty.element_or_self();
-    if element.is_integer() && !element.is_signless_integer() {
-        return None;
-    }
-    let neutral = e.constant(neutral(kind, element)?.spread_over(ty)?);
+    let plain = signless(ty);
+    let neutral = e.constant(neutral(kind, plain.element_or_self())?.spread_over(plain)?);
+    let neutral = e.retyped(neutral, ty);
     Some(e.select(mask, row, neutral))
-}
-
-/// The op of `arith` that combines values of type `ty`. Those take no integers that have a sign in their type.
-pub(super) fn combiner(kind: Attr, ty: Type) -> Option<BinaryOp> {
-    let element = ty.element_or_self();
-    combining_op(kind, ty).filter(|_| !element.is_integer() || element.is_signless_integer())
 }
 
 /// The result of a reduction while rows are added to it.
@@ -81,7 +73,7 @@ impl Accumulator {
     pub fn add(&mut self, e: &mut Emitter<'_, '_>, position: &[i64], row: Value, mask: Option<Value>) -> Option<()> {
         let part = &mut self.parts[number_of(position.iter().copied(), shape_of(self.ty)) as usize];
         *part = if self.keeps_lanes {
-            let combined = e.binary(combiner(self.kind, self.ty)?, *part, row);
+            let combined = e.binary(combining_op(self.kind, self.ty)?, *part, row);
             mask.map_or(combined, |mask| e.select(mask, combined, *part))
         } else {
             let row = neutralized(e, self.kind, row, mask)?;
@@ -134,7 +126,7 @@ pub(super) fn small_floats(e: &mut Emitter<'_, '_>, op: Reduction) -> Option<Val
     let ty = source.ty(e);
     ty.element_or_self().float_format().filter(|&format| is_small(format) && !ty.is_scalable())?;
     leading_shape(ty)?;
-    let combine = combiner(op.kind(e), ty)?;
+    let combine = combining_op(op.kind(e), ty)?;
     let mut result = op.acc(e);
     for position in positions(shape_of(ty)) {
         let element = e.extract(source, &position);
@@ -154,7 +146,7 @@ pub(super) fn scan(e: &mut Emitter<'_, '_>, op: Scan) -> Option<Values> {
     if ty.scalable_dims().get(scanned) == Some(&true) || initial.ty(e).element() != ty.element() {
         return None;
     }
-    let combine = combiner(op.kind(e), ty)?;
+    let combine = combining_op(op.kind(e), ty)?;
     let to_front: Vec<usize> = [scanned].into_iter().chain((0..rank).filter(|&dim| dim != scanned)).collect();
     let source = e.transpose(op.source(e), &to_front);
     let mut so_far = match (is_inclusive, rank) {

@@ -1,6 +1,8 @@
 //! Buffers on the heap, on the stack and in globals.
 
-use ir_core::{Attr, AttrKind, DYNAMIC, InsertPoint, Ir, Op, Type, Value, Visibility};
+use ir_core::{
+    AffineExpr, AffineKind, AffineMap, AffineOp, Attr, DYNAMIC, InsertPoint, Ir, Op, Type, Value, Visibility,
+};
 use ir_dialects::memref::ops;
 use ir_dialects::shapes::has_identity_layout;
 use ir_lower::for_llvm::is_contiguous;
@@ -26,6 +28,39 @@ struct Layout {
     count: Value,
 }
 
+/// What a sum of products comes to if dimension `unit` is 1, and the others are 0.
+fn evaluate(l: &mut Lowerer<'_>, expr: AffineExpr, unit: Option<u32>, symbols: &[Value]) -> Option<Value> {
+    Some(match expr.kind() {
+        AffineKind::Dim(dim) => l.index((Some(dim) == unit).into()),
+        AffineKind::Symbol(symbol) => *symbols.get(symbol as usize)?,
+        AffineKind::Constant(number) => l.index(number),
+        AffineKind::Binary(op, lhs, rhs) => {
+            let lhs = evaluate(l, lhs, unit, symbols)?;
+            let rhs = evaluate(l, rhs, unit, symbols)?;
+            match op {
+                AffineOp::Add => l.add(lhs, rhs),
+                AffineOp::Mul => l.mul(lhs, rhs),
+                _ => return None,
+            }
+        }
+    })
+}
+
+/// The offset and then the strides of a layout that is a linear map: its value at the origin, and how much that grows
+/// with one step in each dimension.
+fn numbers_of_map(l: &mut Lowerer<'_>, map: AffineMap, symbols: &[Value]) -> Option<Vec<Value>> {
+    let position = map.simplify().results()[0];
+    let offset = evaluate(l, position, None, symbols)?;
+    let minus_one = l.index(-1);
+    let back = l.mul(offset, minus_one);
+    let mut numbers = vec![offset];
+    for dim in 0..map.num_dims() {
+        let further = evaluate(l, position, Some(dim), symbols)?;
+        numbers.push(l.add(further, back));
+    }
+    Some(numbers)
+}
+
 impl Layout {
     fn of(l: &mut Lowerer<'_>, op: Op) -> Result<Self, Refusal> {
         let ty = op.result_type(l, 0);
@@ -39,13 +74,19 @@ impl Layout {
         if numbers.iter().any(|&number| number < 0 && number != DYNAMIC) {
             return Err("its layout has a negative offset or stride".into());
         }
-        if numbers.contains(&DYNAMIC) && !matches!(ty.layout().map(Attr::kind), Some(AttrKind::Strided { .. })) {
-            return Err("its layout is a map with symbols; write it as `strided`".into());
+        let symbols = l.operand_values(op, "symbols");
+        let mut strides = match ty.layout().and_then(Attr::as_affine_map) {
+            Some(map) => numbers_of_map(l, map, &symbols),
+            // The symbols stand for the offset and then the strides.
+            None => {
+                let mut symbols = symbols.into_iter();
+                numbers
+                    .iter()
+                    .map(|&number| if number == DYNAMIC { symbols.next() } else { Some(l.index(number)) })
+                    .collect()
+            }
         }
-        // The symbols stand for the offset and then the strides.
-        let mut symbols = l.operand_values(op, "symbols").into_iter();
-        let value = |&number: &i64| if number == DYNAMIC { symbols.next() } else { Some(l.index(number)) };
-        let mut strides: Vec<Value> = numbers.iter().map(value).collect::<Option<_>>().ok_or("it lacks a symbol")?;
+        .ok_or("its layout divides its symbols")?;
         let offset = strides.remove(0);
         let one = l.index(1);
         let minus_one = l.index(-1);

@@ -45,3 +45,21 @@ fn what_ties_pieces_together_reads_the_same() {
         assert!(result.contains(wanted), "{first}");
     }
 }
+
+#[test]
+fn lowered_programs_are_the_same_bytes() {
+    // Each copy asks for the same runtime functions and strings, from its own thread.
+    let copy = |number| {
+        include_str!("programs/buffers.mlir")
+            .replace("!any", &format!("!any{number}"))
+            .replace('@', &format!("@n{number}_"))
+    };
+    let text = program(60, 36) + &(0..30).map(copy).collect::<String>();
+    let lowered = for_each_count(|context| {
+        let mut ir = parse_in(context, &text).unwrap();
+        ir_opt::lower_to_llvm(&mut ir).unwrap();
+        print(&ir, &PrintOptions::default().with_locations(true))
+    });
+    assert_eq!(lowered.matches("llvm.func @malloc").count(), 1);
+    assert!(!lowered.contains("unrealized"));
+}

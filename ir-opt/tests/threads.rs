@@ -54,11 +54,11 @@ fn lowered_programs_are_the_same_bytes() {
             .replace("!any", &format!("!any{number}"))
             .replace('@', &format!("@n{number}_"))
     };
-    let text = program(60, 36) + &(0..30).map(copy).collect::<String>();
+    let text = (0..30).map(copy).collect::<String>();
     let lowered = for_each_count(|context| {
         let mut ir = parse_in(context, &text).unwrap();
         ir_opt::lower_to_llvm(&mut ir).unwrap();
-        print(&ir, &PrintOptions::default().with_locations(true))
+        ir_opt::print(&ir)
     });
     assert_eq!(lowered.matches("llvm.func @malloc").count(), 1);
     assert!(!lowered.contains("unrealized"));

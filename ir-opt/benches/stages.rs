@@ -72,7 +72,8 @@ passes!(
     loop_invariant_code_motion,
     mem2reg,
     lower_affine,
-    convert_scf_to_cf
+    convert_scf_to_cf,
+    lower_to_llvm
 );
 
 /// A function of `size` updates, whose results are all read in the end.

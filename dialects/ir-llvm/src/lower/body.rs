@@ -4,7 +4,7 @@ use ir_core::builtin::Module as ModuleOp;
 use ir_core::{Attr, Block, Diagnostic, InsertPoint, Ir, Location, Op, Region, Traits, Type, Value, Walk};
 use ir_dialects::math::ops::Log1p;
 use ir_dialects::vector::ops::Mask;
-use ir_lower::for_llvm::{MOST_LANES, lacks_intrinsic};
+use ir_lower::for_llvm::{MOST_LANES, fold_everything, lacks_intrinsic};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::module::{Module, is_unit, refused};
@@ -18,13 +18,23 @@ pub(super) struct Lowered {
     pub needs: Vec<Need>,
 }
 
+/// What an op is to a pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It is of a dialect that the pass takes.
+    Chosen,
+    /// The pass has made it on the way, and lowers it whatever its dialect.
+    Made,
+    Other,
+}
+
 pub(super) struct Lowerer<'a> {
     pub ir: &'a mut Ir,
     pub module: &'a Module<'a>,
     pub options: &'a Options,
     pub types: TypeMap,
     root: Op,
-    is_expanded: bool,
+    is_changed: bool,
 
     /// Where new ops go, and where they come from.
     pub point: InsertPoint,
@@ -76,7 +86,7 @@ impl<'a> Lowerer<'a> {
             options: &module.pass.options,
             types: TypeMap::new(module.index_width),
             root,
-            is_expanded: false,
+            is_changed: false,
             point: InsertPoint::Before(root),
             location: root.location(ir),
             scope: None,
@@ -124,62 +134,88 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Spells out what LLVM has no counterpart for. Gives the ops that are then there, and those of them that are new.
-    fn expand(&mut self) -> (Vec<Op>, FxHashSet<Op>) {
-        let ops = self.list_ops();
+    /// Folds the body, if the pass does so, and gives the constants that this makes. The pass that would have lowered
+    /// those may have run already.
+    fn fold(&mut self) -> Vec<Op> {
+        if !self.options.folds_first || !is_unit(self, self.root) {
+            return Vec::new();
+        }
+        let constants =
+            |l: &Self| l.list_ops().into_iter().filter(|op| op.has(l, Traits::CONSTANT)).collect::<Vec<_>>();
+        let earlier: FxHashSet<Op> = constants(self).into_iter().collect();
+        self.is_changed |= fold_everything(self.ir, self.root);
+        constants(self).into_iter().filter(|op| !earlier.contains(op)).collect()
+    }
+
+    /// Spells out what LLVM has no counterpart for. Gives the ops that are then there, each with what it is to the pass.
+    fn expand(&mut self) -> Vec<(Op, Role)> {
+        let mut made: FxHashSet<Op> = self.fold().into_iter().collect();
+        let mut ops = self.list_ops();
         let mut chosen = ops.clone();
         chosen.retain(|&op| self.is_chosen(op) && self.check_types(op).is_ok());
-        let made = self.module.pass.expansion.run(self.ir, &chosen);
+        made.extend(self.module.pass.expansion.run(self.ir, &chosen));
         for &op in &chosen {
             if op.is_live(self) {
                 stack::inline_scope(self.ir, op);
             }
         }
-        self.is_expanded = !chosen.iter().all(|op| op.is_live(self));
-        (if self.is_expanded { self.list_ops() } else { ops }, made.into_iter().collect())
+        if !chosen.iter().all(|op| op.is_live(self)) {
+            self.is_changed = true;
+            ops = self.list_ops();
+        }
+        let role = |op: Op| match op {
+            _ if made.contains(&op) => Role::Made,
+            _ if self.is_chosen(op) => Role::Chosen,
+            _ => Role::Other,
+        };
+        ops.into_iter().map(|op| (op, role(op))).collect()
+    }
+
+    /// Splits blocks and gives them new arguments, before any op is lowered.
+    fn prepare_blocks(&mut self, ops: &[(Op, Role)]) {
+        for &(op, role) in ops.iter().rev() {
+            if role != Role::Other && control::needs_blocks(self, op) && self.check_types(op).is_ok() {
+                control::open_gap(self, op);
+            }
+        }
+        let root = self.root;
+        if let Some(&convention) = self.module.new_functions.get(&root) {
+            functions::receive_arguments(self, root, convention);
+        }
+        if self.options.takes("cf") {
+            let inner = ops.iter().map(|entry| entry.0).filter(|&op| !is_unit(self, op));
+            let regions: Vec<Region> =
+                [root].into_iter().chain(inner).flat_map(|op| op.regions(self)).copied().collect();
+            for region in regions {
+                control::retype_blocks(self, region);
+            }
+        }
     }
 
     pub fn run(mut self) -> Result<Lowered, Diagnostic> {
-        let (ops, made) = self.expand();
-        let chosen: Vec<bool> = ops.iter().map(|op| self.is_chosen(*op) || made.contains(op)).collect();
-        for (&op, _) in ops.iter().zip(&chosen).rev().filter(|(_, is_chosen)| **is_chosen) {
-            if control::needs_blocks(&self, op) && self.check_types(op).is_ok() {
-                control::open_gap(&mut self, op);
-            }
-        }
-        if let Some(&convention) = self.module.new_functions.get(&self.root) {
-            let root = self.root;
-            functions::receive_arguments(&mut self, root, convention);
-        }
-        if self.options.takes("cf") {
-            let holders = [self.root].into_iter().chain(ops.iter().copied().filter(|&op| !is_unit(self.ir, op)));
-            for region in holders.flat_map(|op| op.regions(self.ir).to_vec()).collect::<Vec<_>>() {
-                control::retype_blocks(&mut self, region);
-            }
-        }
-
+        let ops = self.expand();
+        self.prepare_blocks(&ops);
         let mut stuck = Vec::new();
         let mut region = None;
-        for (&op, is_chosen) in ops.iter().zip(chosen) {
-            let outcome = if is_chosen {
-                if region != op.parent_region(&self) {
-                    region = op.parent_region(&self);
-                    self.scope = scope_of(&self, region);
+        for (op, role) in ops {
+            if role == Role::Other {
+                if self.options.is_complete && op.name(&self).dialect() != "llvm" && !op.is::<ModuleOp>(&self) {
+                    stuck.push((op, "it has no lowering".into()));
                 }
-                self.is_auxiliary = made.contains(&op);
-                self.lower(op)
-            } else if !self.options.is_complete || op.name(&self).dialect() == "llvm" || op.is::<ModuleOp>(&self) {
                 continue;
-            } else {
-                Err("it has no lowering".into())
-            };
-            match outcome {
+            }
+            if region != op.parent_region(&self) {
+                region = op.parent_region(&self);
+                self.scope = scope_of(&self, region);
+            }
+            self.is_auxiliary = role == Role::Made;
+            match self.lower(op) {
                 Ok(()) => self.retired.push(op),
                 Err(why) if self.options.is_complete => stuck.push((op, why)),
                 Err(_) => {}
             }
         }
-        let changed = !self.retired.is_empty() || !self.gaps.is_empty() || self.is_expanded;
+        let changed = self.is_changed || !self.retired.is_empty() || !self.gaps.is_empty();
         self.finish(&stuck);
         match stuck.iter().find(|(op, _)| op.is_live(&self)) {
             Some((op, why)) => Err(refused(&self, *op, why)),

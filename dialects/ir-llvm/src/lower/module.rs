@@ -2,11 +2,11 @@
 
 use ir_core::{Diagnostic, Ir, Name, Op, OpName, Traits, Walk};
 use ir_dialects::{func, memref as standard};
-use ir_lower::for_llvm::{Expansion, fold_everything};
+use ir_lower::for_llvm::Expansion;
 use ir_pass::{Pass, PassContext, PassOutcome};
 use rustc_hash::FxHashMap;
 
-use super::body::{Lowered, Lowerer};
+use super::body::Lowerer;
 use super::types::TypeMap;
 use super::{Options, Refusal, Rule, calls, control, functions, memref, runtime, scalars, vector};
 
@@ -109,11 +109,7 @@ impl Pass for ToLlvm {
         let outer = outer_ops(ir, root);
         module.symbols = outer.iter().filter_map(|&op| Some(((op.parent(ir)?, op.symbol_name(ir)?), op))).collect();
 
-        let lower = |ir: &mut Ir, op: Op| -> Result<Lowered, Diagnostic> {
-            let is_folded = self.options.folds_first && is_unit(ir, op) && fold_everything(ir, op);
-            let lowered = Lowerer::new(ir, &module, op).run()?;
-            Ok(Lowered { changed: lowered.changed || is_folded, ..lowered })
-        };
+        let lower = |ir: &mut Ir, op: Op| Lowerer::new(ir, &module, op).run();
         let units: Vec<Op> = outer.into_iter().filter(|&op| is_unit(ir, op)).collect();
         let mut needs = Vec::new();
         let mut bodies = ir.edit_bodies(&units, lower);

@@ -34,6 +34,8 @@ const APPROXIMATE_LOG1P: OptionInfo =
 const FILTER: OptionInfo = OptionInfo::new("filter-dialects", OptionKind::List, "", "Lower only these dialects");
 const COMPLETE: OptionInfo = flag("complete", "Call the C library where needed, and let no other op stay");
 
+const FOR_ONE_TARGET: &str = "Has no effect: the ops of that target's dialect stay";
+
 /// Each row gives a pass for one dialect, with its options.
 macro_rules! dialect_passes {
     ($($constant:ident = $name:literal, $dialect:literal, $options:expr;)*) => {$(
@@ -58,6 +60,12 @@ dialect_passes! {
         INDEX_WIDTH,
         REASSOCIATE,
         VECTOR_ALIGNMENT,
+        flag("enable-amx", FOR_ONE_TARGET),
+        flag("enable-arm-bf16", FOR_ONE_TARGET),
+        flag("enable-arm-i8mm", FOR_ONE_TARGET),
+        flag("enable-arm-neon", FOR_ONE_TARGET),
+        flag("enable-arm-sve", FOR_ONE_TARGET),
+        flag("enable-x86vector", FOR_ONE_TARGET),
         OptionInfo::new("force-32bit-vector-indices", OptionKind::Bool, "true", "Has no effect: masks are always exact"),
         OptionInfo::new(
             "vector-contract-lowering",

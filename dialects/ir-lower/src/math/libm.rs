@@ -32,9 +32,9 @@ macro_rules! functions {
 
 functions! {
     intrinsics:
-        AbsF "fabs" Acos "acos" Asin "asin" Atan "atan" Atan2 "atan2" Ceil "ceil" Cos "cos" Cosh "cosh" Exp "exp"
-        Exp2 "exp2" Floor "floor" Fma "fma" Log "log" Log10 "log10" Log2 "log2" PowF "pow" Round "round"
-        RoundEven "roundeven" Sin "sin" Sinh "sinh" Sqrt "sqrt" Tan "tan" Tanh "tanh" Trunc "trunc";
+        AbsF "fabs" Acos "acos" Asin "asin" Atan "atan" Atan2 "atan2" Ceil "ceil" CopySign "copysign" Cos "cos" Cosh "cosh"
+        Exp "exp" Exp2 "exp2" Floor "floor" Fma "fma" Log "log" Log10 "log10" Log2 "log2" PowF "pow"
+        Round "round" RoundEven "roundeven" Sin "sin" Sinh "sinh" Sqrt "sqrt" Tan "tan" Tanh "tanh" Trunc "trunc";
     missing:
         Acosh "acosh" Asinh "asinh" Atanh "atanh" Cbrt "cbrt" Erf "erf" Erfc "erfc" ExpM1 "expm1" Log1p "log1p";
 }

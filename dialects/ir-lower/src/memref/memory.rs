@@ -9,6 +9,7 @@ use ir_dialects::scf::ops::{Condition, While, Yield};
 use ir_dialects::shapes::{Mixed, MixedList, Slice, subview_type};
 
 use super::{extent, is_contiguous};
+use crate::arith::is_small;
 use crate::emit::{Emitter, done, one};
 
 /// `copy %a, %b` becomes loops that load and store, so that it needs no runtime library. One without gaps stays.
@@ -53,24 +54,30 @@ pub(super) fn realloc(e: &mut Emitter<'_, '_>, op: Realloc, frees: bool) -> Opti
     }))
 }
 
-/// `atomic_rmw mulf` and `muli`, which no machine has, become a `generic_atomic_rmw`. Its result is the value that the
-/// successful exchange found, as is theirs.
-pub(super) fn atomic_product(e: &mut Emitter<'_, '_>, op: AtomicRmw) -> Option<Values> {
-    let multiply = match op.kind(e).as_i64()? {
+/// An `atomic_rmw` that no machine has, of a product or of a small float, becomes a `generic_atomic_rmw`. Both give the
+/// value that was there before.
+pub(super) fn rare_update(e: &mut Emitter<'_, '_>, op: AtomicRmw) -> Option<Values> {
+    let is_emulated = op.value(e).ty(e).float_format().is_some_and(is_small);
+    let combine = match op.kind(e).as_i64()? {
+        0 if is_emulated => BinaryOp::AddF,
+        4 if is_emulated => BinaryOp::MaximumF,
+        5 if is_emulated => BinaryOp::MaxNumF,
+        8 if is_emulated => BinaryOp::MinimumF,
+        9 if is_emulated => BinaryOp::MinNumF,
         12 => BinaryOp::MulF,
         13 => BinaryOp::MulI,
         _ => return None,
     };
     let location = e.location;
-    let factor = op.value(e);
-    let ty = factor.ty(e);
+    let operand = op.value(e);
+    let ty = operand.ty(e);
     let state = GenericAtomicRmw::build(op.memref(e), op.indices(e)).value(ty).at(location);
     let update: GenericAtomicRmw = e.insert(state).cast(e)?;
     let region = update.body(e);
     let body = e.create_block(region, None, &[ty], location);
     e.set_insert_point(InsertPoint::End(body));
-    let product = e.binary(multiply, body.argument(e, 0), factor);
-    e.insert(AtomicYield::build(product).at(location));
+    let combined = e.binary(combine, body.argument(e, 0), operand);
+    e.insert(AtomicYield::build(combined).at(location));
     one(update.value(e))
 }
 

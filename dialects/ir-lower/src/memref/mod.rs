@@ -20,7 +20,7 @@ pub(crate) const VIEWS: Rules = rules! {
 
 pub(crate) const EXPANSIONS: Rules = rules! {
     ops::Reshape => views::reshape,
-    ops::AtomicRmw => memory::atomic_product,
+    ops::AtomicRmw => memory::rare_update,
 };
 
 pub(crate) const LOOPS: Rules = rules! {

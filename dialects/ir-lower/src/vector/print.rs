@@ -1,6 +1,6 @@
 //! `vector.print`, down to punctuation, strings, and the numbers that the runtime library prints.
 
-use ir_core::{Attr, AttrKind, FloatFormat, Signedness, Type, Value, Values};
+use ir_core::{Attr, AttrKind, Signedness, Type, Value, Values};
 use ir_dialects::arith::build::{BinaryOp, CastOp};
 use ir_dialects::arith::{FloatPredicate, IntPredicate};
 use ir_dialects::scf::build::while_loop;
@@ -30,12 +30,10 @@ pub(super) fn print(e: &mut Emitter<'_, '_>, op: Print) -> Option<Values> {
     let ty = source.ty(e);
     let punctuation = op.punctuation(e);
     if let Some(format) = ty.float_format() {
-        // Six digits are printed, so this shows the same.
-        let printed = if format.width() <= 32 { FloatFormat::F32 } else { FloatFormat::F64 };
-        if printed == format {
+        if format.width() >= 32 {
             return None;
         }
-        let converted = e.formula().term(source).to_format(printed).value;
+        let converted = e.formula().term(source).widened().value;
         emit_print(e, Some(converted), Some(punctuation));
         return done();
     }

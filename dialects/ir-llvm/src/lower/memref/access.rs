@@ -7,7 +7,6 @@ use ir_lower::for_llvm::is_contiguous;
 use crate::attrs::{AtomicBinOp, AtomicOrdering};
 use crate::lower::body::Lowerer;
 use crate::lower::build::known_size;
-use crate::lower::types::is_stored_as_integer;
 use crate::lower::{Outcome, Refusal};
 use crate::ops::intrinsics::{Memmove, Prefetch};
 use crate::ops::{AtomicRmw, Bitcast, Br, CmpXchg, Load, Store};
@@ -64,18 +63,14 @@ fn atomic_bits(l: &mut Lowerer<'_>, element: Type) -> Result<Type, Refusal> {
 
 pub(super) fn atomic_update(l: &mut Lowerer<'_>, op: ops::AtomicRmw) -> Outcome {
     use AtomicBinOp::*;
-    // By the number of the kind. Products have become `generic_atomic_rmw`.
+    // By the number of the kind. Products, and updates of small floats, have become `generic_atomic_rmw`.
     #[rustfmt::skip]
     const KINDS: [Option<AtomicBinOp>; 16] = [
         Some(FAdd), Some(Add), Some(And), Some(Xchg), Some(FMaximum), Some(FMax), Some(Max), Some(UMax),
         Some(FMinimum), Some(FMin), Some(Min), Some(UMin), None, None, Some(Or), Some(Xor),
     ];
     let kind = op.kind(l).as_i64().and_then(|kind| *KINDS.get(kind as usize)?).ok_or("LLVM has no such update")?;
-    let element = op.value(l).ty(l);
-    atomic_bits(l, element)?;
-    if kind != Xchg && is_stored_as_integer(element) {
-        return Err("LLVM cannot compute with its floats".into());
-    }
+    atomic_bits(l, op.value(l).ty(l))?;
     let address = element_address(l, *op, true);
     let state = AtomicRmw::build(address, l.value(op.value(l))).bin_op(kind).ordering(AtomicOrdering::AcqRel);
     let former = l.emit(state.at(l.location));

@@ -22,6 +22,7 @@ pub(super) fn print(l: &mut Lowerer<'_>, op: Print) -> Outcome {
         let function = match ty {
             ty if ty == Type::F32 => "printF32",
             ty if ty == Type::F64 => "printF64",
+            ty if ty.is_float() => return Err(format!("the runtime library cannot print a `{ty}`").into()),
             ty if !ty.is_integer_or_index() || ty.width() > Some(64) => {
                 return Err(format!("printing `{ty}` needs loops; run `convert-vector-to-scf`").into());
             }

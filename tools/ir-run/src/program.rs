@@ -199,6 +199,10 @@ impl Program {
         self.run.registers.garbage.store(u64::from_ne_bytes([garbage; 8]), Relaxed);
     }
 
+    pub(crate) fn fuel_left(&self) -> u64 {
+        self.run.registers.fuel.load(Relaxed)
+    }
+
     /// What the globals that may change hold now, if runs are strict.
     pub(crate) fn globals(&mut self) -> Vec<u8> {
         self.image.globals.iter_mut().filter(|global| global.1).flat_map(|global| global.0.bytes().to_vec()).collect()

@@ -4,6 +4,7 @@
 //! several patterns. If they give different outcomes, those arguments prove nothing.
 
 mod arguments;
+mod promises;
 
 use std::fmt;
 
@@ -18,9 +19,9 @@ use crate::{Array, Options, Program, Stop};
 const TRIALS: u64 = 200;
 /// How many trips and calls the first program may make in a run. The second has far more, so that only a real hang shows.
 const FUEL: u64 = 2_000_000;
-const MORE_FUEL: u64 = 64 * FUEL;
-/// After so many runs that did not end, or so many bytes of arguments, a function has had its share.
-const MOST_UNFINISHED: usize = 8;
+const MORE_FUEL: u64 = 16 * FUEL;
+/// After so many trips and calls, or so many bytes of arguments, a function has had its share.
+const MOST_FUEL: u64 = 4 * FUEL;
 const MOST_BYTES: usize = 16 << 20;
 const MOST_SIMPLIFICATIONS: usize = 2000;
 const PATTERNS: [u8; 4] = [0x00, 0xA5, 0xFF, 0x5A];
@@ -76,7 +77,7 @@ struct Pair<'a> {
     programs: [&'a mut Program; 2],
     entry: &'a Entry,
     tolerance: f64,
-    unfinished: usize,
+    burnt: u64,
 }
 
 enum Verdict {
@@ -151,6 +152,7 @@ impl Pair<'_> {
         program.reset(fuel, garbage);
         let mut arguments = arguments.to_vec();
         let results = program.call(&self.entry.name.text(), &mut arguments);
+        self.burnt += fuel - program.fuel_left();
         Outcome { results, arguments, printed: program.take_output(), globals: program.globals() }
     }
 
@@ -168,7 +170,6 @@ impl Pair<'_> {
 
     fn judge(&mut self, arguments: &[Array]) -> Verdict {
         let first = self.run(0, arguments, FUEL, PATTERNS[0]);
-        self.unfinished += usize::from(first.results == Err(Stop::Unfinished));
         if matches!(first.results, Err(Stop::Fault(_) | Stop::Unfinished))
             || PATTERNS[1..].iter().any(|&garbage| self.run(0, arguments, FUEL, garbage) != first)
         {
@@ -177,7 +178,6 @@ impl Pair<'_> {
         for garbage in [PATTERNS[0], PATTERNS[1]] {
             let second = self.run(1, arguments, MORE_FUEL, garbage);
             if let Some(description) = self.difference(&first, &second) {
-                self.unfinished += usize::from(second.results == Err(Stop::Unfinished));
                 return Verdict::Differs(description);
             }
         }
@@ -185,12 +185,13 @@ impl Pair<'_> {
     }
 
     fn simplify(&mut self, mut arguments: Vec<Array>, mut description: String) -> Difference {
+        self.burnt = 0;
         let mut tried = vec![arguments.clone()];
         let mut bytes = 0;
         'smaller: loop {
             for candidate in arguments::simpler(&self.entry.inputs, &arguments) {
                 bytes += candidate.iter().map(|array| array.bytes.len()).sum::<usize>();
-                if tried.len() >= MOST_SIMPLIFICATIONS || self.unfinished >= MOST_UNFINISHED || bytes > MOST_BYTES {
+                if tried.len() >= MOST_SIMPLIFICATIONS || self.burnt >= MOST_FUEL || bytes > MOST_BYTES {
                     break;
                 }
                 if !tried.contains(&candidate) {
@@ -220,7 +221,7 @@ impl Pair<'_> {
                     break;
                 }
             }
-            if self.unfinished >= MOST_UNFINISHED || bytes > MOST_BYTES {
+            if self.burnt >= MOST_FUEL || bytes > MOST_BYTES {
                 break;
             }
         }
@@ -258,6 +259,8 @@ pub fn compare(first: &Ir, second: &Ir, only: Option<&str>, tolerance: f64, opti
         let options = Options { checks: true, captures_output: true, is_strict: true, ..options.clone() };
         let entries = |ir: &Ir| ir.root().children(ir).filter_map(|op| Entry::of(ir, op)).collect::<Vec<_>>();
         let others: FxHashMap<_, Entry> = entries(second).into_iter().map(|entry| (entry.name, entry)).collect();
+        let mut guarded = first.clone();
+        promises::assert_all(&mut guarded);
         let mut comparison = Comparison::default();
         let mut common = Vec::new();
         for entry in entries(first).into_iter().filter(|entry| only.is_none_or(|name| name == entry.name.text())) {
@@ -278,11 +281,10 @@ pub fn compare(first: &Ir, second: &Ir, only: Option<&str>, tolerance: f64, opti
         let all: Vec<&Entry> = common.iter().collect();
         let mut groups = vec![&all[..]];
         while let Some(group) = groups.pop().filter(|group| !group.is_empty()) {
-            match (compile_both([first, second], group, &options), group) {
+            match (compile_both([&guarded, second], group, &options), group) {
                 (Ok([mut one, mut other]), _) => {
                     for entry in group {
-                        Pair { programs: [&mut one, &mut other], entry, tolerance, unfinished: 0 }
-                            .compare(&mut comparison);
+                        Pair { programs: [&mut one, &mut other], entry, tolerance, burnt: 0 }.compare(&mut comparison);
                     }
                 }
                 (Err(error), [only]) => comparison.skipped.push((only.name.text().into(), error.message().into())),

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod expectations;
+mod fills;
 
 use ir_opt::dialects::func;
 use ir_opt::ir::{Attr, Block, InsertPoint, Location, Op, Region, Rewriter, Traits, Type, Value, Visibility};
@@ -38,6 +39,7 @@ pub(crate) fn prepare(ir: &mut Ir, entries: &[Op], options: &Options) -> Result<
     run_passes(ir, "lower-to-loops")?;
     let mut faults = basic_faults();
     bounds::insert_checks(&mut Rewriter::new(ir), options.checks, &mut faults);
+    fills::replace_all(&mut Rewriter::new(ir));
     run_passes(ir, "lower-to-llvm")?;
     Ok(Prepared { faults, expectations })
 }

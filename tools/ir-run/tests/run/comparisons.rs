@@ -76,6 +76,10 @@ fn what_is_undefined_in_the_first_program_proves_nothing() {
             "%cell = memref.alloc() : memref<i32>\n%r = memref.load %cell[] : memref<i32>",
             "%r = arith.addi %x, %x : i32".into(),
         ),
+        (
+            "%i = arith.index_cast %x : i32 to index\n%j = affine.linearize_index disjoint [%c0, %i] by (1, 2) : index\n%r = arith.index_cast %j : index to i32",
+            "%r = arith.remui %x, %two : i32".into(),
+        ),
         ("%r = ub.poison : i32", "%r = arith.addi %x, %x : i32".into()),
         (
             "%e = memref.load %m[%c0] : memref<?xf32>\n%r = arith.addi %x, %x : i32",

@@ -205,3 +205,18 @@ fn a_long_result_is_a_literal_in_decimal() {
     assert!(array.to_string().starts_with("dense<[[[0, 1, 2,"));
     assert_eq!(Array::parse(&array.to_string(), Type::I32).unwrap(), array);
 }
+
+#[test]
+fn a_fill_writes_its_rows_and_nothing_else() {
+    let text = "func.func @clear(%m: memref<3x?xf32>, %n: index) {
+      %zero = arith.constant 0.0 : f32
+      %part = memref.subview %m[1, 1] [2, %n] [1, 1] : memref<3x?xf32> to memref<2x?xf32, strided<[?, 1], offset: ?>>
+      linalg.fill ins(%zero : f32) outs(%part : memref<2x?xf32, strided<[?, 1], offset: ?>>)
+      return
+    }";
+    let options = Options::default().with_checks(false);
+    let mut program = Program::compile(ir_opt::parse(text).unwrap(), &["clear"], &options).unwrap();
+    let mut arguments = [Array::new(&[3, 4], &[1f32; 12]), Array::scalar(2i64)];
+    program.call("clear", &mut arguments).unwrap();
+    assert_eq!(arguments[0].to_vec::<f32>().unwrap(), [1., 1., 1., 1., 1., 0., 0., 1., 1., 0., 0., 1.]);
+}

@@ -10,9 +10,11 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod input;
 #[cfg(feature = "llvm")]
 mod lower;
 
+pub use input::{Input, bytecode_options};
 #[cfg(feature = "bufferize")]
 pub use ir_bufferize as bufferize;
 pub use ir_core::{Context, Diagnostic, Error, Ir};
@@ -31,7 +33,8 @@ pub use ir_tablegen as tablegen;
 #[cfg(feature = "llvm")]
 pub use lower::lower_to_llvm;
 pub use {
-    ir_core as ir, ir_dialects as dialects, ir_json as json, ir_parse as parser, ir_pass as pass, ir_print as printer,
+    ir_bytecode as bytecode, ir_core as ir, ir_dialects as dialects, ir_json as json, ir_parse as parser,
+    ir_pass as pass, ir_print as printer,
 };
 
 /// A context with all built-in dialects.

@@ -148,7 +148,7 @@ fn files_read_alike_however_they_were_saved() {
 
 #[test]
 fn what_is_not_text_is_named() {
-    assert_has(&run(&[], b"ML\xEFR\x0D").err, &["MLIR bytecode"]);
+    assert_has(&run(&[], b"ML\xEFR\x0D").err, &["bytecode", "cut off"]);
     assert_has(&run(&[env!("CARGO_MANIFEST_DIR")], "").err, &["is a folder"]);
     let missing = run(&["absent.mlir"], "");
     assert_eq!((missing.status, missing.err.as_str()), (Some(1), "error: there is no file `absent.mlir`\n"));

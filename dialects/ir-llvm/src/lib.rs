@@ -1,6 +1,7 @@
 //! MLIR's `llvm` and `dlti` dialects, the lowerings to them, and their [`export`] as LLVM IR. Nothing here links LLVM.
 
 pub mod attrs;
+mod bytecode;
 pub mod dlti;
 mod export;
 mod fold;
@@ -12,6 +13,7 @@ mod syntax;
 pub mod types;
 mod verify;
 
+pub use bytecode::ENCODING;
 pub use export::export;
 use ir_core::Dialect;
 pub use lower::PASSES;

@@ -14,6 +14,7 @@
 //! assert_eq!(transpose.result_type(&ir, 0).to_string(), "tensor<3x2xf32>");
 //! ```
 
+mod bytecode;
 pub mod chlo;
 mod emit;
 mod folder;
@@ -24,6 +25,7 @@ pub mod stablehlo;
 mod to_linalg;
 mod to_stablehlo;
 
+pub use bytecode::ENCODINGS;
 use ir_core::Context;
 use ir_pass::PassInfo;
 

@@ -65,6 +65,13 @@ pub(super) struct Args {
     /// What to write the output in
     #[arg(long, help_heading = OUTPUT, value_name = "FORMAT", default_value = "mlir")]
     pub output_format: Format,
+    /// Write bytecode instead of text
+    #[arg(long, help_heading = OUTPUT, conflicts_with_all = ["output_format", "split_input_file"])]
+    pub emit_bytecode: bool,
+    /// With --emit-bytecode, write this version, from 0 to 6 [default: 6]
+    #[arg(long, help_heading = OUTPUT, value_name = "N", requires = "emit_bytecode")]
+    #[arg(value_parser = clap::value_parser!(u64).range(..=ir_bytecode::VERSION))]
+    pub emit_bytecode_version: Option<u64>,
     #[command(flatten)]
     pub printer: PrinterFlags,
     /// Keep the input's names of values, blocks and aliases
@@ -130,7 +137,8 @@ impl Args {
     /// Says which flag, if any, means nothing for the formats that are chosen.
     pub fn format_conflict(&self) -> Option<String> {
         let reads = self.input_format == Format::Json;
-        let writes = self.output_format == Format::Json;
+        let writes = self.output_format == Format::Json || self.emit_bytecode;
+        let format = if self.emit_bytecode && !reads { "bytecode" } else { "JSON" };
         let printer = &self.printer;
         let flags = [
             ("upgrade", self.dialects.upgrades() && reads),
@@ -151,7 +159,7 @@ impl Args {
         flags
             .iter()
             .find(|flag| flag.1)
-            .map(|flag| format!("`--{}` is about MLIR text, and does not apply to JSON", flag.0))
+            .map(|flag| format!("`--{}` is about MLIR text, and does not apply to {format}", flag.0))
     }
 
     /// `context` with the settings that the flags give.
@@ -176,6 +184,12 @@ impl Args {
             remaining = remaining.with_dialect_carried(name);
         }
         Ok(remaining)
+    }
+
+    pub fn bytecode_options(&self) -> ir_bytecode::Options {
+        crate::bytecode_options()
+            .with_implicit_module(!self.no_implicit_module)
+            .with_version(self.emit_bytecode_version.unwrap_or(ir_bytecode::VERSION))
     }
 
     pub fn parse_options(&self) -> ParseOptions {

@@ -5,7 +5,6 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use ir_core::Diagnostic;
-use ir_parse::Source;
 
 use super::console::{Console, Failure};
 use super::flags::FileFlags;
@@ -15,15 +14,17 @@ use super::progress;
 pub(super) const STANDARD_STREAM: &str = "-";
 
 /// Reads the input and lets `work` write the output, which is put in place if `work` tells of success.
-pub(super) fn convert(
+pub(super) fn convert<Contents>(
     files: &FileFlags,
     console: &Console,
-    work: impl FnOnce(&Source<'_>, &mut Output) -> io::Result<bool>,
+    decode: fn(String, Vec<u8>) -> Result<Contents, Diagnostic>,
+    work: impl FnOnce(&Contents, &mut Output) -> io::Result<bool>,
 ) -> Result<(), Failure> {
-    let source = read(&files.input).map_err(|error| console.fail(error))?;
+    let contents = read(&files.input).and_then(|(name, bytes)| decode(name, bytes));
+    let contents = contents.map_err(|error| console.fail(error))?;
     let mut output = Output::new(&files.output);
     progress::start();
-    let outcome = work(&source, &mut output);
+    let outcome = work(&contents, &mut output);
     progress::set_stage(None);
     let is_bad_input = matches!(outcome, Ok(false));
     let written = outcome.and_then(|is_success| if is_success { output.commit() } else { output.abandon() });
@@ -44,7 +45,8 @@ fn check_written(written: io::Result<()>, path: &Path, console: &Console) -> Res
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Source<'static>, Diagnostic> {
+/// The name that messages use, and the bytes.
+fn read(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
     let name = if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() };
     let bytes = read_bytes(path).map_err(|error| {
         Diagnostic::error(match error.kind() {
@@ -54,11 +56,11 @@ pub(super) fn read(path: &Path) -> Result<Source<'static>, Diagnostic> {
             _ => format!("cannot read `{name}`: {error}"),
         })
     })?;
-    Source::from_bytes(name, bytes)
+    Ok((name, bytes))
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let limit = Source::MAX_LEN as u64;
+    let limit = ir_parse::Source::MAX_LEN as u64;
     let (stream, size): (Box<dyn Read>, u64) = if path == Path::new(STANDARD_STREAM) {
         (Box::new(io::stdin()), 0)
     } else {

@@ -14,6 +14,14 @@ use super::instruments::{IrDumper, Statistics, Timing};
 use super::output::Output;
 use super::parts::Part;
 use super::{Args, Console, log, parts, progress, roundtrip};
+use crate::Input;
+
+/// A program after its passes.
+struct Product {
+    ir: Ir,
+    /// It is made before the output is touched, as there are programs that it cannot hold.
+    bytecode: Option<Vec<u8>>,
+}
 
 pub(super) struct Job<'a> {
     args: &'a Args,
@@ -46,9 +54,12 @@ impl<'a> Job<'a> {
     }
 
     /// Tells whether every part of the input succeeded.
-    pub fn run(&self, source: &Source<'_>, output: &mut Output) -> io::Result<bool> {
+    pub fn run(&self, input: &Input, output: &mut Output) -> io::Result<bool> {
         let options = self.args.printer.options().with_verified_input(self.args.verify_each);
-        let write = |ir: &Ir, output: &mut Output| {
+        let write = |Product { ir, bytecode }: &Product, output: &mut Output| {
+            if let Some(bytes) = bytecode {
+                return output.writer()?.write_all(bytes);
+            }
             self.timing.measure("printing", || match self.args.output_format {
                 Format::Mlir => {
                     ir_print::write(ir, &options, output.writer()?).and_then(|()| writeln!(output.writer()?))
@@ -56,8 +67,13 @@ impl<'a> Job<'a> {
                 Format::Json => ir_json::write(ir, output.writer()?),
             })
         };
-        let is_success = self.with_parts(source, |parts| {
-            parts::run_parts(&self.args.parts, self.console, parts, output, |part| self.transform(part), write)
+        let is_success = self.with_parts(input.source(), |parts| {
+            if self.args.emit_bytecode && parts.iter().any(|part| !part.heading.is_empty()) {
+                self.console
+                    .fail(Diagnostic::error("a file of bytecode holds one program, but this is a log of dumps"));
+                return Ok(false);
+            }
+            parts::run_parts(&self.args.parts, self.console, parts, output, |part| self.transform(input, part), write)
         })?;
         if self.args.mlir_pass_statistics {
             log(&self.statistics.report());
@@ -101,8 +117,11 @@ impl<'a> Job<'a> {
         work(&documents.map(part).collect::<Vec<_>>())
     }
 
-    fn read(&self, part: &Part<'_>) -> Result<Ir, Error> {
+    fn read(&self, input: &Input, part: &Part<'_>) -> Result<Ir, Error> {
         let source = &part.source;
+        if let Some(bytes) = input.bytecode() {
+            return ir_bytecode::read(self.context, source.name(), bytes, &self.args.bytecode_options());
+        }
         let refuse =
             |message: &str, help: &str| Err(Diagnostic::error(message).with_help(help).at(source.locate(0)).into());
         match (self.args.input_format, apparent_format(source.text())) {
@@ -117,8 +136,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn transform(&self, part: &Part<'_>) -> Result<(Ir, Vec<Diagnostic>), Error> {
-        let read = self.timing.measure("parsing and verifying", || self.read(part));
+    fn transform(&self, input: &Input, part: &Part<'_>) -> Result<(Product, Vec<Diagnostic>), Error> {
+        let read = self.timing.measure("parsing and verifying", || self.read(input, part));
         let mut ir = read.map_err(|error| self.with_ops_of_text(part, error))?;
         if self.args.verify_roundtrip {
             let start = Location::file(part.source.name(), part.source.first_line(), 1);
@@ -137,7 +156,10 @@ impl<'a> Job<'a> {
             diagnostics.push(error);
             Error::check(std::mem::take(&mut diagnostics))?;
         }
-        Ok((ir, diagnostics))
+        let encode =
+            || self.timing.measure("writing bytecode", || ir_bytecode::write(&ir, &self.args.bytecode_options()));
+        let bytecode = self.args.emit_bytecode.then(encode).transpose()?;
+        Ok((Product { ir, bytecode }, diagnostics))
     }
 
     /// For `--mlir-print-op-on-diagnostic`: the errors of the verifier, which leaves no IR to look at.

@@ -73,8 +73,12 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
         return files::show_listing(&listing, &console);
     }
     let pipeline = pipeline(args, passes, &console)?;
-    files::convert(&args.files, &console, |source, output| {
-        job::Job::new(args, context, pipeline, &console).run(source, output)
+    if args.emit_bytecode && output::Output::new(&args.files.output).is_terminal() {
+        console.fail(Diagnostic::error("bytecode is not written to a terminal").with_help("pass `-o FILE`"));
+        return Err(Failure::BadUsage);
+    }
+    files::convert(&args.files, &console, crate::Input::new, |input, output| {
+        job::Job::new(args, context, pipeline, &console).run(input, output)
     })
 }
 

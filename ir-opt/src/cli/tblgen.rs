@@ -56,7 +56,9 @@ pub fn tblgen() -> ExitCode {
         Err(error) => return console::show_usage(&error),
     };
     let console = Console::new(&args.diagnostics).with_tokens::<TokenKind>();
-    let work = || files::convert(&args.files, &console, |source, output| run(&args, &console, source, output));
+    let work = || {
+        files::convert(&args.files, &console, Source::from_bytes, |source, output| run(&args, &console, source, output))
+    };
     super::run_program(work)
 }
 

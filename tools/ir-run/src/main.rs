@@ -7,8 +7,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, ValueEnum};
 use ir_opt::ir::{Type, counted, on_large_stack};
-use ir_opt::parser::{ParseOptions, Report, Source};
-use ir_opt::{Diagnostic, Error, Ir};
+use ir_opt::parser::{Report, Source};
+use ir_opt::{Diagnostic, Error, Input, Ir};
 use ir_run::{Array, Options, Program, Stop};
 
 /// Runs an MLIR program, as native code with your rights.
@@ -98,8 +98,10 @@ impl Job {
         if let Some(threads) = self.arguments.threads {
             context = context.with_threads(threads.get());
         }
-        self.sources.push(Source::from_bytes(name, bytes)?);
-        ir_opt::parser::parse(&context, self.sources.last().expect("it was just added"), &ParseOptions::default())
+        let input = Input::new(name, bytes)?;
+        let program = input.read(&context);
+        self.sources.push(input.into_source());
+        program
     }
 
     fn options(&self) -> Options {

@@ -4,70 +4,104 @@ use ir_core::constraints::{AttrConstraint, AttrSyntax};
 use ir_core::{Attr, Next, OpParser, ParseResult, Spelling};
 
 /// The constants that start with one prefix: those of DWARF 5, and the extensions that compilers emit.
-struct Family {
+pub(crate) struct Family {
     prefix: &'static str,
-    /// What may follow the prefix, with spaces between.
+    /// What may follow the prefix, with spaces between. Each has the next number, unless `=` gives one in hex.
     endings: &'static str,
 }
 
-const TAGS: Family = Family {
+pub(crate) const TAGS: Family = Family {
     prefix: "DW_TAG_",
-    endings: "null access_declaration array_type atomic_type base_type call_site call_site_parameter catch_block \
-        class_type coarray_type common_block common_inclusion compile_unit condition const_type constant \
-        dwarf_procedure dynamic_type entry_point enumeration_type enumerator file_type formal_parameter friend \
-        generic_subrange immutable_type imported_declaration imported_module imported_unit inheritance \
-        inlined_subroutine interface_type label lexical_block member module namelist namelist_item namespace \
-        packed_type partial_unit pointer_type ptr_to_member_type reference_type restrict_type rvalue_reference_type \
-        set_type shared_type skeleton_unit string_type structure_type subprogram subrange_type subroutine_type \
-        template_alias template_type_parameter template_value_parameter thrown_type try_block type_unit typedef \
-        union_type unspecified_parameters unspecified_type variable variant variant_part volatile_type with_stmt \
-        class_template format_label function_template APPLE_property LLVM_annotation LLVM_ptrauth_type MIPS_loop \
-        GNU_call_site GNU_call_site_parameter GNU_formal_parameter_pack GNU_template_parameter_pack \
-        GNU_template_template_param",
+    endings: "null array_type class_type entry_point enumeration_type formal_parameter imported_declaration=8 \
+        label=a lexical_block member=d pointer_type=f reference_type compile_unit string_type structure_type \
+        subroutine_type=15 typedef union_type unspecified_parameters variant common_block common_inclusion \
+        inheritance inlined_subroutine module ptr_to_member_type set_type subrange_type with_stmt access_declaration \
+        base_type catch_block const_type constant enumerator file_type friend namelist namelist_item packed_type \
+        subprogram template_type_parameter template_value_parameter thrown_type try_block variant_part variable \
+        volatile_type dwarf_procedure restrict_type interface_type namespace imported_module unspecified_type \
+        partial_unit imported_unit condition=3f shared_type type_unit rvalue_reference_type template_alias \
+        coarray_type generic_subrange dynamic_type atomic_type call_site call_site_parameter skeleton_unit \
+        immutable_type MIPS_loop=4081 format_label=4101 function_template class_template \
+        GNU_template_template_param=4106 GNU_template_parameter_pack GNU_formal_parameter_pack GNU_call_site \
+        GNU_call_site_parameter APPLE_property=4200 LLVM_ptrauth_type=4300 LLVM_annotation=6000",
 };
 
-const ENCODINGS: Family = Family {
+pub(crate) const ENCODINGS: Family = Family {
     prefix: "DW_ATE_",
-    endings: "ASCII UCS UTF address boolean complex_float decimal_float edited float imaginary_float numeric_string \
-        packed_decimal signed signed_char signed_fixed unsigned unsigned_char unsigned_fixed",
+    endings: "address=1 boolean complex_float float signed signed_char unsigned unsigned_char imaginary_float \
+        packed_decimal numeric_string edited signed_fixed unsigned_fixed decimal_float UTF UCS ASCII",
 };
 
-const LANGUAGES: Family = Family {
+pub(crate) const LANGUAGES: Family = Family {
     prefix: "DW_LANG_",
-    endings: "Ada83 Ada95 Ada2005 Ada2012 Assembly BLISS C C89 C99 C11 C17 C_plus_plus C_plus_plus_03 C_plus_plus_11 \
-        C_plus_plus_14 C_plus_plus_17 C_plus_plus_20 C_sharp CPP_for_OpenCL Cobol74 Cobol85 Crystal D Dylan Fortran77 \
-        Fortran90 Fortran95 Fortran03 Fortran08 Fortran18 GLSL GLSL_ES Go HIP HLSL Haskell Hylo Java Julia Kotlin \
-        Metal Modula2 Modula3 Mojo Move OCaml ObjC ObjC_plus_plus OpenCL OpenCL_CPP PLI Pascal83 Python RenderScript \
-        Ruby Rust SYCL Swift UPC Zig BORLAND_Delphi GOOGLE_RenderScript Mips_Assembler",
+    endings: "C89=1 C Ada83 C_plus_plus Cobol74 Cobol85 Fortran77 Fortran90 Pascal83 Modula2 Java C99 Ada95 \
+        Fortran95 PLI ObjC ObjC_plus_plus UPC D Python OpenCL Go Modula3 Haskell C_plus_plus_03 C_plus_plus_11 OCaml \
+        Rust C11 Swift Julia Dylan C_plus_plus_14 Fortran03 Fortran08 RenderScript BLISS Kotlin Zig Crystal \
+        C_plus_plus_17=2a C_plus_plus_20 C17 Fortran18 Ada2005 Ada2012 HIP Assembly C_sharp Mojo GLSL GLSL_ES HLSL \
+        OpenCL_CPP CPP_for_OpenCL SYCL Metal=3d Ruby=40 Move Hylo Mips_Assembler=8001 GOOGLE_RenderScript=8e57 \
+        BORLAND_Delphi=b000",
 };
 
-const CONVENTIONS: Family = Family {
+pub(crate) const CONVENTIONS: Family = Family {
     prefix: "DW_CC_",
-    endings: "normal program nocall pass_by_reference pass_by_value GNU_renesas_sh GNU_borland_fastcall_i386 \
-        BORLAND_safecall BORLAND_stdcall BORLAND_pascal BORLAND_msfastcall BORLAND_msreturn BORLAND_thiscall \
-        BORLAND_fastcall GDB_IBM_OpenCL LLVM_vectorcall LLVM_Win64 LLVM_X86_64SysV LLVM_AAPCS LLVM_AAPCS_VFP \
-        LLVM_IntelOclBicc LLVM_SpirFunction LLVM_DeviceKernel LLVM_Swift LLVM_SwiftTail LLVM_PreserveMost \
-        LLVM_PreserveAll LLVM_PreserveNone LLVM_X86RegCall LLVM_M68kRTD LLVM_RISCVVectorCall LLVM_RISCVVLSCall",
+    endings: "normal=1 program nocall pass_by_reference pass_by_value GNU_renesas_sh=40 GNU_borland_fastcall_i386 \
+        BORLAND_safecall=b0 BORLAND_stdcall BORLAND_pascal BORLAND_msfastcall BORLAND_msreturn BORLAND_thiscall \
+        BORLAND_fastcall LLVM_vectorcall=c0 LLVM_Win64 LLVM_X86_64SysV LLVM_AAPCS LLVM_AAPCS_VFP LLVM_IntelOclBicc \
+        LLVM_SpirFunction LLVM_DeviceKernel LLVM_Swift LLVM_PreserveMost LLVM_PreserveAll LLVM_X86RegCall \
+        LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall GDB_IBM_OpenCL=ff",
 };
 
-/// `lit`, `reg` and `breg` also come with a number up to 31.
-const OPERATIONS: Family = Family {
+/// The operations that come with a number up to 31, and the number of the first of each.
+const NUMBERED_OPERATIONS: [(&str, u64); 3] = [("lit", 0x30), ("reg", 0x50), ("breg", 0x70)];
+
+pub(crate) const OPERATIONS: Family = Family {
     prefix: "DW_OP_",
-    endings: "abs addr addrx and bit_piece bra bregx call2 call4 call_frame_cfa call_ref const1s const1u const2s \
-        const2u const4s const4u const8s const8u const_type consts constu constx convert deref deref_size deref_type \
-        div drop dup entry_value eq fbreg form_tls_address ge gt implicit_pointer implicit_value le lt minus mod mul \
-        ne neg nop not or over pick piece plus plus_uconst push_object_address regval_type regx reinterpret rot shl \
-        shr shra skip stack_value swap xderef xderef_size xderef_type xor GNU_addr_index GNU_const_index \
-        GNU_entry_value GNU_push_tls_address WASM_location LLVM_arg LLVM_convert LLVM_entry_value \
-        LLVM_extract_bits_sext LLVM_extract_bits_zext LLVM_fragment LLVM_implicit_pointer LLVM_tag_offset LLVM_user",
+    endings: "addr=3 deref=6 const1u=8 const1s const2u const2s const4u const4s const8u const8s constu consts dup \
+        drop over pick swap rot xderef abs and div minus mod mul neg not or plus plus_uconst shl shr shra xor bra eq \
+        ge gt le lt ne skip regx=90 fbreg bregx piece deref_size xderef_size nop push_object_address call2 call4 \
+        call_ref form_tls_address call_frame_cfa bit_piece implicit_value stack_value implicit_pointer addrx constx \
+        entry_value const_type regval_type deref_type xderef_type convert reinterpret GNU_push_tls_address=e0 \
+        LLVM_user=e9 WASM_location=ed GNU_entry_value=f3 GNU_addr_index=fb GNU_const_index LLVM_fragment=1000 \
+        LLVM_convert LLVM_tag_offset LLVM_entry_value LLVM_implicit_pointer LLVM_arg LLVM_extract_bits_sext \
+        LLVM_extract_bits_zext",
 };
 
 impl Family {
+    fn numbered_endings(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.endings.split(' ').scan(0, |next, entry| {
+            let (ending, number) = match entry.split_once('=') {
+                Some((ending, hex)) => (ending, u64::from_str_radix(hex, 16).expect("the tables are in hex")),
+                None => (entry, *next),
+            };
+            *next = number + 1;
+            Some((ending, number))
+        })
+    }
+
+    fn runs(&self) -> &'static [(&'static str, u64)] {
+        if self.prefix == OPERATIONS.prefix { &NUMBERED_OPERATIONS } else { &[] }
+    }
+
+    pub fn number_of(&self, name: &str) -> Option<u64> {
+        let ending = name.strip_prefix(self.prefix)?;
+        let in_run = |&(stem, first): &(&str, u64)| {
+            let digits = ending.strip_prefix(stem)?;
+            (0..32).find(|number: &u64| number.to_string() == digits).map(|number| first + number)
+        };
+        let listed = self.numbered_endings().find(|known| known.0 == ending);
+        listed.map(|known| known.1).or_else(|| self.runs().iter().find_map(in_run))
+    }
+
+    pub fn name_of(&self, number: u64) -> Option<String> {
+        if let Some((stem, first)) = self.runs().iter().find(|run| (run.1..run.1 + 32).contains(&number)) {
+            return Some(format!("{}{stem}{}", self.prefix, number - first));
+        }
+        let (ending, _) = self.numbered_endings().find(|known| known.1 == number)?;
+        Some(format!("{}{ending}", self.prefix))
+    }
+
     fn has(&self, name: &str) -> bool {
-        let Some(ending) = name.strip_prefix(self.prefix) else { return false };
-        let is_numbered = |stem| (0..32).any(|number| ending.strip_prefix(stem) == Some(&number.to_string()));
-        self.endings.split(' ').any(|known| known == ending)
-            || self.prefix == OPERATIONS.prefix && ["lit", "reg", "breg"].into_iter().any(is_numbered)
+        self.number_of(name).is_some()
     }
 
     fn parse(&self, p: &mut OpParser<'_>) -> ParseResult<Attr> {

@@ -2,7 +2,7 @@
 
 pub(crate) mod arguments;
 pub(crate) mod debug;
-mod dwarf;
+pub(crate) mod dwarf;
 pub(crate) mod enums;
 pub(crate) mod hints;
 pub(crate) mod loops;

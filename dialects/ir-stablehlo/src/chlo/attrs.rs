@@ -10,8 +10,8 @@ use crate::stablehlo::attrs::{DIRECTIONS, ORDERS, PRECISIONS, is_case_of, of_kin
 pub(super) static ENUMS: &[&EnumDef] = &[&COMPARISON_DIRECTION, &COMPARISON_TYPE, &PRECISION];
 pub(super) static ATTRS: &[&ParametricDef] = &[&RAGGED_DOT];
 
-static COMPARISON_DIRECTION: EnumDef = EnumDef::new("chlo.comparison_direction", DIRECTIONS).unbracketed();
-static COMPARISON_TYPE: EnumDef = EnumDef::new("chlo.comparison_type", ORDERS).unbracketed();
+pub(crate) static COMPARISON_DIRECTION: EnumDef = EnumDef::new("chlo.comparison_direction", DIRECTIONS).unbracketed();
+pub(crate) static COMPARISON_TYPE: EnumDef = EnumDef::new("chlo.comparison_type", ORDERS).unbracketed();
 static PRECISION: EnumDef = EnumDef::new("chlo.precision", PRECISIONS).unbracketed();
 
 pub(super) const DIRECTION_ATTR: AttrConstraint =

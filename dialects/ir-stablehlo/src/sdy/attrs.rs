@@ -73,7 +73,7 @@ pub(super) const SQUARES: [&str; 2] = ["[", "]"];
 pub(super) const BRACES: [&str; 2] = ["{", "}"];
 
 /// `"x"=2`
-static MESH_AXIS: ParametricDef = ParametricDef::new("sdy.mesh_axis")
+pub(crate) static MESH_AXIS: ParametricDef = ParametricDef::new("sdy.mesh_axis")
     .encoded()
     .syntax(
         &|p| {
@@ -89,7 +89,7 @@ static MESH_AXIS: ParametricDef = ParametricDef::new("sdy.mesh_axis")
     });
 
 /// `<["x"=2], device_ids=[1, 0]>`. Its parameters are the axes and the ids, which are empty if they count up.
-pub(super) static MESH: ParametricDef =
+pub(crate) static MESH: ParametricDef =
     ParametricDef::new("sdy.mesh").encoded().syntax(&parse_mesh, &print_mesh).verify(&check_mesh);
 
 fn parse_mesh(p: &mut OpParser<'_>) -> Parsed {
@@ -137,7 +137,7 @@ fn check_mesh(values: &[Attr]) -> Verdict {
 }
 
 /// `(2)4`: the product of the sizes of the sub-axes before this one, and its own size.
-static SUB_AXIS_INFO: ParametricDef =
+pub(crate) static SUB_AXIS_INFO: ParametricDef =
     ParametricDef::new("sdy.sub_axis_info").encoded().syntax(&parse_sub_axis, &print_sub_axis);
 
 pub(crate) fn parse_sub_axis(p: &mut OpParser<'_>) -> Parsed {
@@ -152,7 +152,7 @@ pub(crate) fn print_sub_axis(w: &mut Writer<'_>, values: &[Attr]) {
 }
 
 /// `"x"` or `"x":(2)4`. Its parameters are the name and, for a sub-axis, those two numbers.
-pub(super) static AXIS_REF: ParametricDef = ParametricDef::new("sdy.axis_ref").encoded().syntax(
+pub(crate) static AXIS_REF: ParametricDef = ParametricDef::new("sdy.axis_ref").encoded().syntax(
     &|p| {
         let mut values = vec![p.string()?.into()];
         if p.eat(":") {
@@ -169,24 +169,24 @@ pub(super) static AXIS_REF: ParametricDef = ParametricDef::new("sdy.axis_ref").e
 );
 
 /// `{"x", "y"}`
-pub(super) static AXIS_REF_LIST: ParametricDef = ParametricDef::new("sdy.axis_ref_list")
+pub(crate) static AXIS_REF_LIST: ParametricDef = ParametricDef::new("sdy.axis_ref_list")
     .encoded()
     .syntax(&|p| parse_list(p, BRACES, &AXIS_REF), &|w, axes| print_list(w, BRACES, axes));
 
 /// `[{"x"}, {}]`
-pub(super) static AXIS_REF_LISTS: ParametricDef = ParametricDef::new("sdy.list_of_axis_ref_lists")
+pub(crate) static AXIS_REF_LISTS: ParametricDef = ParametricDef::new("sdy.list_of_axis_ref_lists")
     .encoded()
     .syntax(&|p| parse_list(p, SQUARES, &AXIS_REF_LIST), &|w, lists| print_list(w, SQUARES, lists));
 
 /// `{"x", "y"}`
-static MANUAL_AXES: ParametricDef = ParametricDef::new("sdy.manual_axes")
+pub(crate) static MANUAL_AXES: ParametricDef = ParametricDef::new("sdy.manual_axes")
     .encoded()
     .syntax(&|p| Ok(p.list("{", "}", |p| p.string().map(Attr::from))?.into_vec()), &|w, names| {
         print_list(w, BRACES, names)
     });
 
 /// `{"x", ?}p1`. Its parameters are the axes, whether more may be added, and the priority if there is one.
-pub(super) static DIMENSION_SHARDING: ParametricDef =
+pub(crate) static DIMENSION_SHARDING: ParametricDef =
     ParametricDef::new("sdy.dimension_sharding").encoded().syntax(&parse_dimension, &print_dimension);
 
 fn parse_dimension(p: &mut OpParser<'_>) -> Parsed {
@@ -237,7 +237,7 @@ fn print_dimension(w: &mut Writer<'_>, values: &[Attr]) {
 pub(super) const EXTRA_LISTS: [&str; 2] = ["replicated", "unreduced"];
 
 /// `<@mesh, [{"x"}, {}], replicated={"y"}, unreduced={"z"}>`, with those four parameters.
-pub(super) static SHARDING: ParametricDef =
+pub(crate) static SHARDING: ParametricDef =
     ParametricDef::new("sdy.sharding").encoded().syntax(&parse_sharding, &print_sharding);
 
 fn parse_sharding(p: &mut OpParser<'_>) -> Parsed {
@@ -270,7 +270,7 @@ fn print_sharding(w: &mut Writer<'_>, values: &[Attr]) {
 }
 
 /// `<[<@mesh, [{}]>, <@mesh, []>]>`
-pub(super) static SHARDING_PER_VALUE: ParametricDef = ParametricDef::new("sdy.sharding_per_value").encoded().syntax(
+pub(crate) static SHARDING_PER_VALUE: ParametricDef = ParametricDef::new("sdy.sharding_per_value").encoded().syntax(
     &|p| {
         p.expect("<")?;
         let shardings = parse_list(p, SQUARES, &SHARDING)?;
@@ -280,7 +280,7 @@ pub(super) static SHARDING_PER_VALUE: ParametricDef = ParametricDef::new("sdy.sh
 );
 
 /// `{"x"}: 0->1`. Its parameters are the list of axes, and the dimensions that they leave and join.
-static ALL_TO_ALL_PARAM: ParametricDef = ParametricDef::new("sdy.all_to_all_param").encoded().syntax(
+pub(crate) static ALL_TO_ALL_PARAM: ParametricDef = ParametricDef::new("sdy.all_to_all_param").encoded().syntax(
     &|p| {
         let axes = parse_inner(p, &AXIS_REF_LIST)?;
         p.expect(":")?;
@@ -291,7 +291,7 @@ static ALL_TO_ALL_PARAM: ParametricDef = ParametricDef::new("sdy.all_to_all_para
     &|w, values| _ = print_inner(w, values[0]).text(": ").int(number(values[1])).text("->").int(number(values[2])),
 );
 
-pub(super) static ALL_TO_ALL_PARAMS: ParametricDef = ParametricDef::new("sdy.all_to_all_param_list")
+pub(crate) static ALL_TO_ALL_PARAMS: ParametricDef = ParametricDef::new("sdy.all_to_all_param_list")
     .encoded()
     .syntax(&|p| parse_list(p, SQUARES, &ALL_TO_ALL_PARAM), &|w, moves| print_list(w, SQUARES, moves));
 

@@ -5,7 +5,7 @@ mod axes;
 mod edge_attrs;
 pub mod ops;
 mod patterns;
-mod rule_attrs;
+pub(crate) mod rule_attrs;
 mod shardings;
 mod syntax;
 mod verify;

@@ -9,7 +9,7 @@ use crate::shared::fields::eat_key;
 const LAST_LETTER: i64 = (b'z' - b'i') as i64;
 
 /// The lists of factors that a rule may have, in their order.
-pub(super) const FACTOR_LISTS: [&str; 4] = ["reduction", "need_replication", "permutation", "blocked_propagation"];
+pub(crate) const FACTOR_LISTS: [&str; 4] = ["reduction", "need_replication", "permutation", "blocked_propagation"];
 
 pub(super) fn factor_name(factor: i64) -> String {
     match factor {
@@ -57,18 +57,18 @@ fn print_factors<'w, 'a>(w: &'w mut Writer<'a>, factors: Attr) -> &'w mut Writer
 }
 
 /// `ij`. Alone, it needs a blank after its name.
-pub(super) static DIM_MAPPING: ParametricDef = ParametricDef::new("sdy.dim_mapping")
+pub(crate) static DIM_MAPPING: ParametricDef = ParametricDef::new("sdy.dim_mapping")
     .encoded()
     .syntax(&|p| Ok(vec![Attr::i64_array(&parse_factors(p)?)]), &|w, values| _ = print_factors(w.text(" "), values[0]));
 
 /// `[ij, k]`, with the factors of each dimension as its parameters.
-pub(super) static TENSOR_MAPPING: ParametricDef = ParametricDef::new("sdy.tensor_mapping").encoded().syntax(
+pub(crate) static TENSOR_MAPPING: ParametricDef = ParametricDef::new("sdy.tensor_mapping").encoded().syntax(
     &|p| Ok(p.list(SQUARES[0], SQUARES[1], |p| Ok(Attr::i64_array(&parse_factors(p)?)))?.into_vec()),
     &|w, dims| _ = w.text("[").list(dims, |w, &factors| print_factors(w, factors)).text("]"),
 );
 
 /// `<([i, k], [k, j])->([i, j]) {i=8, j=4, k=2} reduction={k}, custom>`
-pub(super) static RULE: ParametricDef =
+pub(crate) static RULE: ParametricDef =
     ParametricDef::new("sdy.op_sharding_rule").encoded().syntax(&parse_rule, &print_rule);
 
 /// The parameters of a rule.

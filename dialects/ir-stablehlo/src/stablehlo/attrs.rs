@@ -97,7 +97,7 @@ enums! {
     TRANSPOSE TRANSPOSE_ATTR "transpose" &[("TRANSPOSE_INVALID", 0), ("NO_TRANSPOSE", 1), ("TRANSPOSE", 2), ("ADJOINT", 3)];
 }
 
-static ACCURACY_MODE: EnumDef =
+pub(crate) static ACCURACY_MODE: EnumDef =
     EnumDef::new("stablehlo.result_accuracy_mode", &[("DEFAULT", 0), ("HIGHEST", 1), ("TOLERANCE", 2)]);
 
 pub(crate) fn is_case_of(attr: Attr, wanted: &EnumDef) -> bool {
@@ -241,7 +241,7 @@ fn check_algorithm(values: &[Attr]) -> Verdict {
 }
 
 /// Its parameters are `atol`, `rtol`, `ulps` and `mode`.
-static RESULT_ACCURACY: ParametricDef = ParametricDef::new("stablehlo.result_accuracy")
+pub(crate) static RESULT_ACCURACY: ParametricDef = ParametricDef::new("stablehlo.result_accuracy")
     .encoded()
     .syntax(&parse_accuracy, &print_accuracy)
     .verify(&check_accuracy);
@@ -302,7 +302,7 @@ fn check_accuracy(values: &[Attr]) -> Verdict {
     Ok(())
 }
 
-static SUB_AXIS_INFO: ParametricDef = ParametricDef::new("stablehlo.sub_axis_info")
+pub(crate) static SUB_AXIS_INFO: ParametricDef = ParametricDef::new("stablehlo.sub_axis_info")
     .encoded()
     .syntax(&crate::sdy::attrs::parse_sub_axis, &crate::sdy::attrs::print_sub_axis);
 
@@ -311,7 +311,7 @@ static SUB_AXIS: Spelling =
         _ = w.attr_in(AttrSyntax::Dialect(&SUB_AXIS_INFO), attr)
     });
 
-static AXIS_REF: ParametricDef = ParametricDef::new("stablehlo.axis_ref").encoded().format(
+pub(crate) static AXIS_REF: ParametricDef = ParametricDef::new("stablehlo.axis_ref").encoded().format(
     "`<` struct(params) `>`",
     &[
         one("name", STRING_ATTR),
@@ -323,11 +323,11 @@ static AXIS_REF: ParametricDef = ParametricDef::new("stablehlo.axis_ref").encode
     ],
 );
 
-static MESH_AXIS: ParametricDef = ParametricDef::new("stablehlo.mesh_axis")
+pub(crate) static MESH_AXIS: ParametricDef = ParametricDef::new("stablehlo.mesh_axis")
     .encoded()
     .format("`<` struct(params) `>`", &[one("name", STRING_ATTR), one("size", I64_ATTR)]);
 
-static MESH: ParametricDef = ParametricDef::new("stablehlo.mesh").encoded().format(
+pub(crate) static MESH: ParametricDef = ParametricDef::new("stablehlo.mesh").encoded().format(
     "`<` `axes` `` `=` `` `[` $axes `]` (`,` `device_ids` `` `=` `` $device_ids^)? `>`",
     &[
         Parameter::new("axes", Arity::Variadic, of_kind("a `#stablehlo.mesh_axis`", &MESH_AXIS)),

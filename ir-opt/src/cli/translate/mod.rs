@@ -2,7 +2,7 @@
 
 mod table;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -16,6 +16,7 @@ use super::files;
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, PartFlags, PrinterFlags};
 use super::output::Output;
 use super::{parts, spellings};
+use crate::Input;
 
 const PROGRAM: &str = "ir-translate";
 
@@ -103,25 +104,26 @@ fn run(args: &Args, translation: &Translation) -> Result<(), Failure> {
                 ir_print::write(ir, &args.printer.options().with_verified_input(true), output.writer()?)?;
                 writeln!(output.writer()?)
             };
-            convert(args, &adapt(console), |source| read(&context, source, args), write)
+            let console = adapt(console);
+            files::convert(&args.files, &console, Source::from_bytes, |source, output| {
+                parts::run(&args.parts, &console, source, output, |part| read(&context, part, args), write)
+            })
         }
         Direction::Export { write } => {
             let options = ParseOptions::default().with_max_errors(args.max_errors());
-            let make = |source: &Source<'_>| {
-                let ir = ir_parse::parse(&context, source, &options)?;
-                // The IR goes along so that the last one is not freed piece by piece.
-                Ok(((write(&ir, args)?, ir), Vec::new()))
-            };
-            convert(args, &console, make, |(text, _), output| output.writer()?.write_all(text.as_bytes()))
+            files::convert(&args.files, &console, Input::new, |input, output| {
+                let make = |part: &Source<'_>| {
+                    let ir = match input.bytecode() {
+                        Some(_) => input.read(&context)?,
+                        None => ir_parse::parse(&context, part, &options)?,
+                    };
+                    // The IR goes along so that the last one is not freed piece by piece.
+                    Ok(((write(&ir, args)?, ir), Vec::new()))
+                };
+                parts::run(&args.parts, &console, input.source(), output, make, |(text, _), output| {
+                    output.writer()?.write_all(text.as_bytes())
+                })
+            })
         }
     }
-}
-
-fn convert<Product>(
-    args: &Args,
-    console: &Console,
-    make: impl Fn(&Source<'_>) -> Result<(Product, Vec<ir_core::Diagnostic>), ir_core::Error>,
-    write: impl Fn(&Product, &mut Output) -> io::Result<()>,
-) -> Result<(), Failure> {
-    files::convert(&args.files, console, |source, output| parts::run(&args.parts, console, source, output, make, write))
 }

@@ -1,0 +1,84 @@
+//! What a dialect says about its bytes.
+
+use ir_core::{Attr, Diagnostic, OpName, Type};
+
+use crate::{Decoder, Encoder};
+
+/// Reads what follows the code that an entry starts with. It gives `None` for a code that it does not know.
+type ReadEntry<T> = fn(&mut Decoder<'_, '_>, u64) -> Result<Option<T>, Diagnostic>;
+
+/// A dialect's own encoding of types, attributes and properties. A dialect that has none is stored as text, and the
+/// properties of its ops as their definitions say.
+///
+/// ```
+/// use ir_bytecode::{Encoding, Options};
+/// use ir_core::{Attr, ParametricDef, Type};
+///
+/// static LANES: ParametricDef = ParametricDef::new("demo.lanes");
+/// static ENCODING: Encoding = Encoding::new("demo").with_attr_reader(|decoder, code| match code {
+///     0 => Ok(Some(LANES.attr(&[Attr::int(Type::I64, decoder.signed()?)]))),
+///     _ => Ok(None),
+/// });
+/// let options = Options::default().with_encoding(&ENCODING);
+/// ```
+#[derive(Debug)]
+pub struct Encoding {
+    pub(crate) dialect: &'static str,
+    pub(crate) read_attr: ReadEntry<Attr>,
+    pub(crate) read_type: ReadEntry<Type>,
+    pub(crate) write_attr: fn(&mut Encoder<'_>, Attr) -> Option<()>,
+    pub(crate) native_property: fn(OpName, &str) -> Option<NativeProperty>,
+}
+
+/// A property that is no attribute in MLIR, and is stored after those that are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NativeProperty {
+    /// An `EnumProp`. In the IR it is an `i32`, and 0 by default.
+    Number,
+    /// A `UnitProp`. In the IR it is `unit`, or by default `false`.
+    Flag,
+}
+
+impl NativeProperty {
+    pub(crate) fn is_default(self, value: Option<Attr>) -> bool {
+        match self {
+            Self::Number => value.is_none_or(|value| value.as_i64() == Some(0)),
+            Self::Flag => value.is_none_or(|value| value.as_bool() == Some(false)),
+        }
+    }
+}
+
+impl Encoding {
+    /// An encoding for `dialect` that has nothing of its own yet.
+    pub const fn new(dialect: &'static str) -> Self {
+        Self {
+            dialect,
+            read_attr: |_, _| Ok(None),
+            read_type: |_, _| Ok(None),
+            write_attr: |_, _| None,
+            native_property: |_, _| None,
+        }
+    }
+
+    /// `read` gets the code that an attribute starts with, and reads the rest. It gives `None` for an unknown code.
+    /// The bytes may be anything, so it checks what it makes.
+    pub const fn with_attr_reader(self, read: ReadEntry<Attr>) -> Self {
+        Self { read_attr: read, ..self }
+    }
+
+    /// The same for types.
+    pub const fn with_type_reader(self, read: ReadEntry<Type>) -> Self {
+        Self { read_type: read, ..self }
+    }
+
+    /// `write` writes an attribute's code and the rest. If it gives `None`, the attribute is stored as text instead.
+    pub const fn with_attr_writer(self, write: fn(&mut Encoder<'_>, Attr) -> Option<()>) -> Self {
+        Self { write_attr: write, ..self }
+    }
+
+    /// `kind` gets an op and the name of one of its properties, and tells whether that is a native one.
+    pub const fn with_native_properties(self, kind: fn(OpName, &str) -> Option<NativeProperty>) -> Self {
+        Self { native_property: kind, ..self }
+    }
+}

@@ -1,0 +1,201 @@
+//! The outline of a file, and the tables that its ops refer to.
+
+mod attrs;
+mod cursor;
+mod decoder;
+mod graph;
+mod items;
+mod properties;
+mod resources;
+mod types;
+mod use_order;
+
+use cursor::Cursor;
+pub use decoder::Decoder;
+use ir_core::builtin::Module;
+use ir_core::internal::methods::*;
+use ir_core::{Attr, Context, Diagnostic, Ir, Location, Name, OpName, Type, bail, ensure};
+use items::Entry;
+
+use crate::format::{MAGIC, PRODUCER, section, since};
+use crate::properties::{StoredProperty, layout};
+use crate::{Encoding, Options, VERSION};
+
+type Read<T> = Result<T, Diagnostic>;
+
+#[derive(Clone, Copy)]
+struct FileDialect<'a> {
+    name: &'a str,
+    encoding: Option<&'static Encoding>,
+}
+
+struct FileOp {
+    name: OpName,
+    /// Whether the writer had its definition, and so stored its properties by that.
+    was_registered: bool,
+    properties: Vec<StoredProperty>,
+}
+
+struct Tables<'a> {
+    context: &'a Context,
+    version: u64,
+    is_our_own: bool,
+    file_size: usize,
+    strings: Vec<&'a [u8]>,
+    /// Those that have been made attributes, so that a long one is hashed once.
+    string_attrs: Vec<Option<Attr>>,
+    dialects: Vec<FileDialect<'a>>,
+    attrs: Vec<Entry<'a, Attr>>,
+    types: Vec<Entry<'a, Type>>,
+    /// The key of each resource of a dialect, if that is `builtin`.
+    resource_keys: Vec<Option<Name>>,
+    /// How many entries are being read, one inside the other.
+    depth: usize,
+}
+
+struct Sections<'a> {
+    found: [Option<Cursor<'a>>; section::NAMES.len()],
+    end: Cursor<'a>,
+}
+
+impl<'a> Sections<'a> {
+    fn read(mut file: Cursor<'a>) -> Read<Self> {
+        let mut found = [None; section::NAMES.len()];
+        while !file.is_empty() {
+            let (id, data) = file.section()?;
+            if found[usize::from(id)].replace(data).is_some() {
+                return Err(data.error("the file has this section twice"));
+            }
+        }
+        Ok(Self { found, end: file })
+    }
+
+    fn has(&self, id: u8) -> bool {
+        self.found[usize::from(id)].is_some()
+    }
+
+    fn get(&self, id: u8) -> Read<Cursor<'a>> {
+        let missing = || self.end.error(format_args!("the file ends without its {}", section::NAMES[usize::from(id)]));
+        self.found[usize::from(id)].ok_or_else(missing)
+    }
+}
+
+/// file = magic version producer section*
+pub(crate) fn program(context: &Context, whole_file: Location, bytes: &[u8], options: &Options) -> Read<Ir> {
+    let mut file = Cursor::new(bytes);
+    ensure!(file.bytes(MAGIC.len() as u64)? == MAGIC, "this is not MLIR bytecode");
+    let version = file.unsigned()?;
+    ensure!(version <= VERSION, "this is MLIR bytecode of version {version}, but only 0 to {VERSION} can be read");
+    let producer = file.terminated()?;
+    let sections = Sections::read(file)?;
+    let strings = strings(sections.get(section::STRINGS)?)?;
+    let mut tables = Tables {
+        context,
+        version,
+        is_our_own: producer == PRODUCER,
+        file_size: bytes.len(),
+        string_attrs: vec![None; strings.len()],
+        strings,
+        dialects: Vec::new(),
+        attrs: Vec::new(),
+        types: Vec::new(),
+        resource_keys: Vec::new(),
+        depth: 0,
+    };
+    let mut names = sections.get(section::DIALECTS)?;
+    tables.read_dialects(&mut names, options)?;
+    let ops = tables.read_op_names(names)?;
+    tables.read_entries(sections.get(section::ITEM_SIZES)?, sections.get(section::ITEMS)?)?;
+    let properties =
+        if version >= since::PROPERTIES { properties::entries(sections.get(section::PROPERTIES)?)? } else { vec![] };
+
+    let mut ir = Ir::new(context);
+    let _owner = ir.own_new_data();
+    if sections.has(section::RESOURCES) || sections.has(section::RESOURCE_SIZES) {
+        let sizes = sections.get(section::RESOURCE_SIZES)?;
+        tables.read_resources(sizes, sections.get(section::RESOURCES)?, ir.resources_mut())?;
+    }
+    ir.set_location(ir.root(), whole_file);
+    graph::read(&mut ir, &mut tables, &ops, &properties, sections.get(section::OPS)?)?;
+    match ir.body().only_op(&ir) {
+        Some(only) if only.is::<Module>(&ir) || !options.implicit_module => ir.set_root(only),
+        _ if options.implicit_module => {}
+        _ => bail!("without an implicit module there must be one top-level op"),
+    }
+    Ok(ir)
+}
+
+/// strings = count length* bytes, with the last string's length first. Each ends in a zero.
+fn strings(mut data: Cursor<'_>) -> Read<Vec<&[u8]>> {
+    let lengths = (0..data.count()?).map(|_| data.unsigned()).collect::<Read<Vec<_>>>()?;
+    let mut strings = Vec::with_capacity(lengths.len());
+    for &length in lengths.iter().rev() {
+        let [text @ .., 0] = data.bytes(length)? else { return Err(data.error("this string lacks its final zero")) };
+        strings.push(text);
+    }
+    data.expect_end()?;
+    Ok(strings)
+}
+
+impl<'a> Tables<'a> {
+    fn string(&self, data: &mut Cursor<'a>) -> Read<&'a [u8]> {
+        Ok(self.strings[data.index(self.strings.len(), "string")?])
+    }
+
+    fn string_attr(&mut self, data: &mut Cursor<'a>) -> Read<Attr> {
+        let index = data.index(self.strings.len(), "string")?;
+        Ok(*self.string_attrs[index].get_or_insert_with(|| Attr::string(self.strings[index])))
+    }
+
+    fn dialect(&self, data: &mut Cursor<'a>) -> Read<FileDialect<'a>> {
+        Ok(self.dialects[data.index(self.dialects.len(), "dialect")?])
+    }
+
+    /// The name of a dialect or an op, with a flag from the version `flagged_since` on.
+    fn flagged_name(&self, data: &mut Cursor<'a>, flagged_since: u64) -> Read<(&'a [u8], bool)> {
+        /// Names are copied and kept, and two bytes suffice to use a string once more.
+        const LONGEST_NAME: usize = 1024;
+        let (number, flag) = if self.version >= flagged_since { data.flagged()? } else { (data.unsigned()?, false) };
+        let name = self.strings[data.check_index(number, self.strings.len(), "string")?];
+        if name.len() > LONGEST_NAME || name.contains(&0) {
+            return Err(data.error(format_args!("a name cannot hold a zero byte, or more than {LONGEST_NAME} bytes")));
+        }
+        Ok((name, flag))
+    }
+
+    /// dialects = count (name version-section?)*
+    fn read_dialects(&mut self, data: &mut Cursor<'a>, options: &Options) -> Read<()> {
+        for _ in 0..data.count()? {
+            let (name, has_version) = self.flagged_name(data, since::DIALECT_VERSIONS)?;
+            let name = str::from_utf8(name).map_err(|_| data.error("the name of this dialect is not UTF-8"))?;
+            if has_version {
+                // No encoding that is known here depends on it.
+                data.section_of(section::DIALECT_VERSION)?;
+            }
+            self.dialects.push(FileDialect { name, encoding: options.encoding(self.context, name) });
+        }
+        Ok(())
+    }
+
+    /// op-names = total? (dialect count name*)*
+    fn read_op_names(&self, mut data: Cursor<'a>) -> Read<Vec<FileOp>> {
+        if self.version >= since::OP_NAME_COUNT {
+            data.count()?;
+        }
+        let mut ops = Vec::new();
+        while !data.is_empty() {
+            let dialect = self.dialect(&mut data)?;
+            for _ in 0..data.count()? {
+                let (suffix, was_registered) = self.flagged_name(&mut data, since::PROPERTIES)?;
+                let dot: &[u8] = if suffix.is_empty() { b"" } else { b"." };
+                let whole = [dialect.name.as_bytes(), dot, suffix].concat();
+                if whole.is_empty() {
+                    return Err(data.error("an op's name cannot be empty"));
+                }
+                let name = self.context.op_name(whole);
+                ops.push(FileOp { name, was_registered, properties: layout(name, dialect.encoding, self.version) });
+            }
+        }
+        Ok(ops)
+    }
+}

@@ -1,6 +1,6 @@
 //! A file of MLIR, whether it is text or bytecode.
 
-use ir_bytecode::{Encoding, NativeProperty};
+use ir_bytecode::{Encoding, PropertyForm};
 use ir_core::{Context, Diagnostic, Error, Ir};
 use ir_parse::{ParseOptions, Source};
 
@@ -59,8 +59,8 @@ impl Input {
 }
 
 /// It is here so that the standard dialects need not wait for the parser to be built.
-static AFFINE: Encoding = Encoding::new("affine").with_native_properties(|op, property| {
-    (op.as_str() == "affine.linearize_index" && property == "disjoint").then_some(NativeProperty::Flag)
+static AFFINE: Encoding = Encoding::new("affine").with_property_forms(|op, property| {
+    (op.as_str() == "affine.linearize_index" && property == "disjoint").then_some(PropertyForm::Flag)
 });
 
 /// Options for [`bytecode`](crate::bytecode) with the encodings of all built-in dialects.

@@ -1,7 +1,7 @@
 //! The attributes that have an encoding of their own in bytecode: debug information and loop annotations.
 
 use Field::*;
-use ir_bytecode::{Decoder, Encoder, Encoding, NativeProperty};
+use ir_bytecode::{Decoder, Encoder, Encoding, PropertyForm};
 use ir_core::{ApInt, Attr, Diagnostic, Item, Parameter, ParametricDef, Type};
 
 use crate::attrs::dwarf::{CONVENTIONS, ENCODINGS, Family, LANGUAGES, OPERATIONS, TAGS};
@@ -9,9 +9,13 @@ use crate::attrs::parameters::unsigned;
 use crate::attrs::{debug, loops};
 
 /// How the dialect is stored in bytecode.
-pub static ENCODING: Encoding =
-    Encoding::new("llvm").with_attr_reader(read).with_attr_writer(write).with_native_properties(|_, property| {
-        matches!(property, "overflowFlags" | "noWrapFlags").then_some(NativeProperty::Number)
+pub static ENCODING: Encoding = Encoding::new("llvm")
+    .with_attr_reader(read)
+    .with_attr_writer(write)
+    .with_property_forms(|_, property| match property {
+        "overflowFlags" | "noWrapFlags" => Some(PropertyForm::Number),
+        "op_bundle_sizes" => Some(PropertyForm::Required),
+        _ => None,
     });
 
 /// How one parameter is stored.

@@ -27,26 +27,19 @@ pub struct Encoding {
     pub(crate) read_attr: ReadEntry<Attr>,
     pub(crate) read_type: ReadEntry<Type>,
     pub(crate) write_attr: fn(&mut Encoder<'_>, Attr) -> Option<()>,
-    pub(crate) native_property: fn(OpName, &str) -> Option<NativeProperty>,
+    pub(crate) property_form: fn(OpName, &str) -> Option<PropertyForm>,
 }
 
-/// A property that is no attribute in MLIR, and is stored after those that are.
+/// How MLIR stores a property, where that does not follow from the definition here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum NativeProperty {
+pub enum PropertyForm {
     /// An `EnumProp`. In the IR it is an `i32`, and 0 by default.
     Number,
     /// A `UnitProp`. In the IR it is `unit`, or by default `false`.
     Flag,
-}
-
-impl NativeProperty {
-    pub(crate) fn is_default(self, value: Option<Attr>) -> bool {
-        match self {
-            Self::Number => value.is_none_or(|value| value.as_i64() == Some(0)),
-            Self::Flag => value.is_none_or(|value| value.as_bool() == Some(false)),
-        }
-    }
+    /// An attribute that has a default here, and none in MLIR.
+    Required,
 }
 
 impl Encoding {
@@ -57,7 +50,7 @@ impl Encoding {
             read_attr: |_, _| Ok(None),
             read_type: |_, _| Ok(None),
             write_attr: |_, _| None,
-            native_property: |_, _| None,
+            property_form: |_, _| None,
         }
     }
 
@@ -77,8 +70,8 @@ impl Encoding {
         Self { write_attr: write, ..self }
     }
 
-    /// `kind` gets an op and the name of one of its properties, and tells whether that is a native one.
-    pub const fn with_native_properties(self, kind: fn(OpName, &str) -> Option<NativeProperty>) -> Self {
-        Self { native_property: kind, ..self }
+    /// `form` gets an op and the name of one of its properties, and gives its form if that is a special one.
+    pub const fn with_property_forms(self, form: fn(OpName, &str) -> Option<PropertyForm>) -> Self {
+        Self { property_form: form, ..self }
     }
 }

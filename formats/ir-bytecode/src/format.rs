@@ -110,11 +110,17 @@ pub(crate) mod type_code {
     pub const SCALABLE_VECTOR: u64 = 20;
 }
 
-/// The other float types are stored as text.
 const FLOAT_CODES: [(u64, &str); 6] = [(3, "bf16"), (4, "f16"), (5, "f32"), (6, "f64"), (7, "f80"), (8, "f128")];
 
+/// Releases after MLIR 22 have codes for these too. We write them as text, which all releases read.
+#[rustfmt::skip]
+const LATER_FLOAT_CODES: [(u64, &str); 12] = [
+    (21, "tf32"), (22, "f8E5M2"), (23, "f8E4M3"), (24, "f8E4M3FN"), (25, "f8E5M2FNUZ"), (26, "f8E4M3FNUZ"),
+    (27, "f8E4M3B11FNUZ"), (28, "f8E3M4"), (29, "f4E2M1FN"), (30, "f6E2M3FN"), (31, "f6E3M2FN"), (32, "f8E8M0FNU"),
+];
+
 pub(crate) fn float_of_code(code: u64) -> Option<FloatFormat> {
-    FloatFormat::from_name(FLOAT_CODES.iter().find(|row| row.0 == code)?.1)
+    FloatFormat::from_name(FLOAT_CODES.iter().chain(&LATER_FLOAT_CODES).find(|row| row.0 == code)?.1)
 }
 
 pub(crate) fn code_of_float(format: FloatFormat) -> Option<u64> {

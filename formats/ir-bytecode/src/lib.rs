@@ -19,7 +19,7 @@ mod properties;
 mod read;
 mod write;
 
-pub use encoding::{Encoding, NativeProperty};
+pub use encoding::{Encoding, PropertyForm};
 use ir_core::{Context, Diagnostic, Error, Ir, Location, on_large_stack};
 pub use read::Decoder;
 pub use write::Encoder;

@@ -3,7 +3,7 @@
 use ir_core::OpName;
 
 use crate::format::since;
-use crate::{Encoding, NativeProperty};
+use crate::{Encoding, PropertyForm};
 
 /// What releases before MLIR 17 called the segment sizes of operands and of results.
 pub(crate) const OLD_SEGMENT_NAMES: [&str; 2] = ["operand_segment_sizes", "result_segment_sizes"];
@@ -12,7 +12,8 @@ pub(crate) const OLD_SEGMENT_NAMES: [&str; 2] = ["operand_segment_sizes", "resul
 pub(crate) enum Form {
     Attr,
     OptionalAttr,
-    Native(NativeProperty),
+    Number,
+    Flag,
     /// The sizes of this many groups.
     Segments(usize),
 }
@@ -24,18 +25,20 @@ pub(crate) struct StoredProperty {
     pub form: Form,
 }
 
-/// Attributes come first, by name, then native properties, then segment sizes. Before version 6, segment sizes are
+/// Attributes come first, by name, then numbers and flags, then segment sizes. Before version 6, segment sizes are
 /// attributes, and sort by their old names.
 pub(crate) fn layout(name: OpName, encoding: Option<&Encoding>, version: u64) -> Vec<StoredProperty> {
     let def = name.def();
     let segments = [(def.operand_segments(), def.operands().len()), (def.result_segments(), def.results().len())];
     let mut ranked = Vec::new();
     for (index, spec) in def.properties().iter().enumerate() {
-        let native = encoding.and_then(|encoding| (encoding.native_property)(name, spec.name()));
+        let special = encoding.and_then(|encoding| (encoding.property_form)(name, spec.name()));
         let (rank, key, form) = match segments.iter().position(|segment| segment.0 == Some(index)) {
             Some(side) if version < since::NATIVE_SEGMENTS => (0, OLD_SEGMENT_NAMES[side], Form::Attr),
             Some(side) => (2, OLD_SEGMENT_NAMES[side], Form::Segments(segments[side].1)),
-            None if let Some(native) = native => (1, "", Form::Native(native)),
+            None if special == Some(PropertyForm::Number) => (1, "", Form::Number),
+            None if special == Some(PropertyForm::Flag) => (1, "", Form::Flag),
+            None if special == Some(PropertyForm::Required) => (0, spec.name(), Form::Attr),
             None if spec.is_optional() || spec.default().is_some() => (0, spec.name(), Form::OptionalAttr),
             None => (0, spec.name(), Form::Attr),
         };

@@ -1,6 +1,7 @@
 //! What a program outside the workspace can do, and what it is told when it errs.
 
 mod backward;
+mod bytecode;
 mod copies;
 mod dialects;
 mod mistakes;

@@ -3,7 +3,6 @@
 use ir_core::{Attr, Name, OpState, Type};
 
 use super::{Cursor, FileOp, Read, Tables};
-use crate::NativeProperty::{Flag, Number};
 use crate::properties::{Form, OLD_SEGMENT_NAMES};
 
 /// properties = count (size bytes)*
@@ -43,8 +42,8 @@ impl<'a> Tables<'a> {
                     let value = match property.form {
                         Form::Attr => Some(self.attr(&mut data)?),
                         Form::OptionalAttr => self.optional_attr(&mut data)?,
-                        Form::Native(Flag) => Some(if data.byte()? == 0 { Attr::bool(false) } else { Attr::UNIT }),
-                        Form::Native(Number) => Some(Attr::int(Type::I32, small_number(data.unsigned()?, &data)?)),
+                        Form::Flag => Some(if data.byte()? == 0 { Attr::bool(false) } else { Attr::UNIT }),
+                        Form::Number => Some(Attr::int(Type::I32, small_number(data.unsigned()?, &data)?)),
                         Form::Segments(groups) => Some(Attr::int_array(Type::I32, &segments(&mut data, groups)?)),
                     };
                     state.set_property_at(property.index, value);

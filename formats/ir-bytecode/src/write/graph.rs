@@ -4,7 +4,6 @@ use ir_core::{Attr, Block, Ir, Location, Op, Region, Traits, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Buffer, Encoder, Tables, Written};
-use crate::NativeProperty::{Flag, Number};
 use crate::Options;
 use crate::format::{has, section, since};
 use crate::properties::{Form, StoredProperty, layout};
@@ -126,8 +125,8 @@ impl GraphWriter<'_> {
             match property.form {
                 Form::Attr => encoder.attr(value.ok_or_else(missing)?),
                 Form::OptionalAttr => encoder.optional_attr(value),
-                Form::Native(Flag) => encoder.bool(!Flag.is_default(value)),
-                Form::Native(Number) => encoder.unsigned(value.and_then(Attr::as_i64).unwrap_or(0).cast_unsigned()),
+                Form::Flag => encoder.bool(!is_zero_or_false(value)),
+                Form::Number => encoder.unsigned(value.and_then(Attr::as_i64).unwrap_or(0).cast_unsigned()),
                 Form::Segments(_) => {
                     let sizes = value.and_then(Attr::as_int_array).ok_or_else(missing)?;
                     encoder.out.flagged(sizes.len(), false);
@@ -164,8 +163,8 @@ impl GraphWriter<'_> {
             let key = op.def(ir).properties()[property.index].key();
             let value = op.property_at(ir, property.index);
             match property.form {
-                Form::Native(native) if native.is_default(value) => {}
-                Form::Native(_) => return refuse(&format!("the property `{key}`")),
+                Form::Number | Form::Flag if is_zero_or_false(value) => {}
+                Form::Number | Form::Flag => return refuse(&format!("the property `{key}`")),
                 _ => entries.extend(value.map(|value| (key, value))),
             }
         }
@@ -240,4 +239,8 @@ impl GraphWriter<'_> {
             out.push(0);
         }
     }
+}
+
+fn is_zero_or_false(property: Option<Attr>) -> bool {
+    property.is_none_or(|value| value.as_i64() == Some(0))
 }

@@ -5,7 +5,7 @@ use ir_core::{Attr, Diagnostic, OpName, Type};
 use crate::{Decoder, Encoder};
 
 /// Reads what follows the code that an entry starts with. It gives `None` for a code that it does not know.
-type ReadEntry<T> = fn(&mut Decoder<'_, '_>, u64) -> Result<Option<T>, Diagnostic>;
+pub(crate) type ReadEntry<T> = fn(&mut Decoder<'_, '_>, u64) -> Result<Option<T>, Diagnostic>;
 
 /// A dialect's own encoding of types, attributes and properties. A dialect that has none is stored as text, and the
 /// properties of its ops as their definitions say.

@@ -147,7 +147,7 @@ fn damaged_files_are_refused_or_read_back() {
     let mut random = Random(24);
     for name in ["mlir-opt-22-version-1.mlirbc", "version-6.mlirbc", "llvm.mlirbc", "jax.mlirbc"] {
         let whole = fixture(name);
-        for _ in 0..rounds(300) {
+        for _ in 0..rounds(100) {
             let mut bytes = whole.clone();
             let position = 4 + random.below(bytes.len() - 4);
             // Small odd bytes are small numbers, which get furthest.

@@ -5,6 +5,7 @@ use ir_core::internal::methods::*;
 use ir_core::{Attr, AttrKind, Diagnostic, Item, Location, MAX_NESTING, Type, bail, ensure};
 
 use super::{Cursor, Decoder, FileDialect, Read, Tables, attrs, types};
+use crate::encoding::ReadEntry;
 
 #[derive(Clone, Copy)]
 enum State<T> {
@@ -26,7 +27,7 @@ trait Stored: Copy + Into<Item> {
     const NOUN: &str;
     fn table<'t, 'a>(tables: &'t mut Tables<'a>) -> &'t mut [Entry<'a, Self>];
     fn from_parsed(attr: Attr) -> Option<Self>;
-    fn reader(dialect: FileDialect<'_>) -> Option<fn(&mut Decoder<'_, '_>, u64) -> Read<Option<Self>>>;
+    fn reader(dialect: FileDialect<'_>) -> Option<ReadEntry<Self>>;
 }
 
 impl Stored for Attr {
@@ -40,7 +41,7 @@ impl Stored for Attr {
         Some(attr)
     }
 
-    fn reader(dialect: FileDialect<'_>) -> Option<fn(&mut Decoder<'_, '_>, u64) -> Read<Option<Self>>> {
+    fn reader(dialect: FileDialect<'_>) -> Option<ReadEntry<Self>> {
         if dialect.name == "builtin" { Some(attrs::read) } else { Some(dialect.encoding?.read_attr) }
     }
 }
@@ -56,7 +57,7 @@ impl Stored for Type {
         attr.as_type()
     }
 
-    fn reader(dialect: FileDialect<'_>) -> Option<fn(&mut Decoder<'_, '_>, u64) -> Read<Option<Self>>> {
+    fn reader(dialect: FileDialect<'_>) -> Option<ReadEntry<Self>> {
         if dialect.name == "builtin" { Some(types::read) } else { Some(dialect.encoding?.read_type) }
     }
 }

@@ -149,7 +149,7 @@ impl Program {
                 ops.push(op);
                 described.push(entry);
             }
-            let prepared = prepare(&mut ir, &ops, options)?;
+            let faults = prepare(&mut ir, &ops, options)?;
             let registers = Arc::<Registers>::default();
             let names: Vec<Name> = described.iter().map(|entry| entry.name).collect();
             let image = Image::link(&ir, &names, options, &registers)?;
@@ -158,8 +158,7 @@ impl Program {
             }
             let run = Run {
                 registers,
-                faults: prepared.faults,
-                expectations: prepared.expectations,
+                faults,
                 heap: Heap::new(options.checks, image.shares_memory),
                 output: Vec::new(),
                 captures_output: options.captures_output,

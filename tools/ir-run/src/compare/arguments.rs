@@ -83,6 +83,9 @@ pub(super) fn for_trial(types: &[Type], trial: u64) -> Option<Vec<Array>> {
         .filter(|extent| (0..=64).contains(extent))
         .collect();
     let usual = random.pick(&[&[0, 1, 2, 3, 4, 5, 8, 16][..], &stated].concat());
+    let most_dynamic =
+        types.iter().filter_map(|ty| ty.shape()).map(|shape| shape.iter().filter(|&&extent| extent == DYNAMIC).count());
+    let usual = if most_dynamic.max() > Some(2) { usual.min(4) } else { usual };
     let has_one_extent = random.below(4) != 0;
     let flavours =
         [Flavour::Below(2), Flavour::Below(usual.max(1) as u64 + 1), Flavour::Small, Flavour::Edges, Flavour::Any];

@@ -22,7 +22,7 @@ const FUEL: u64 = 2_000_000;
 const MORE_FUEL: u64 = 16 * FUEL;
 /// After so many trips and calls, or so many bytes of arguments, a function has had its share.
 const MOST_FUEL: u64 = 4 * FUEL;
-const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 4 << 20;
 const MOST_SIMPLIFICATIONS: usize = 2000;
 const PATTERNS: [u8; 4] = [0x00, 0xA5, 0xFF, 0x5A];
 

@@ -1,19 +1,22 @@
-//! What the ops of `affine` take for granted, as assertions. Their lowering computes something whether it holds or not.
+//! What the ops of `affine` and `linalg` take for granted, as assertions. Their lowering computes something whether it holds or not.
 
 use ir_opt::Ir;
 use ir_opt::dialects::affine::ops::{Apply, Delinearize, Linearize, Max, Min};
 use ir_opt::dialects::arith::IntPredicate;
 use ir_opt::dialects::arith::build::{BinaryOp, binary, cmpi, index};
 use ir_opt::dialects::cf::build::assert;
+use ir_opt::dialects::linalg::Structured;
 use ir_opt::dialects::shapes::{StoredList, index_value};
-use ir_opt::ir::{AffineKind, AffineMap, AffineOp, InsertPoint, Op, Rewriter, Value, Values};
+use ir_opt::dialects::{memref, tensor};
+use ir_opt::ir::{AffineKind, AffineMap, AffineOp, InsertPoint, Op, OpState, Rewriter, Type, Value, Values};
+use rustc_hash::FxHashMap;
 
 /// Affine arithmetic must not overflow. A product of three numbers below this does not.
 const LARGEST_OPERAND: i64 = 1 << 20;
 
 fn require(rw: &mut Rewriter<'_>, op: Op, lhs: Value, predicate: IntPredicate, rhs: Value) {
     let holds = rw.value(cmpi(predicate, lhs, rhs, op.location(rw)));
-    rw.insert(assert(holds, "a promise of an affine op", op.location(rw)));
+    rw.insert(assert(holds, "a promise of the op", op.location(rw)));
 }
 
 fn require_above(rw: &mut Rewriter<'_>, op: Op, value: Value, bound: i64) {
@@ -50,9 +53,31 @@ fn basis(rw: &mut Rewriter<'_>, op: Op) -> Values {
     bounds
 }
 
+/// The extents that one loop runs over must agree.
+fn require_equal_extents(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
+    let location = op.location(rw);
+    let mut trips = FxHashMap::default();
+    for (operand, map) in op.operands(rw).to_vec().into_iter().zip(op.maps(rw)?) {
+        for (dim, result) in map.results().iter().enumerate() {
+            let Some(number) = result.as_dim() else { continue };
+            let dim = rw.value(index(dim as i64, location));
+            let query = if operand.ty(rw).is_tensor() { tensor::ops::Dim::NAME } else { memref::ops::Dim::NAME };
+            let extent = rw.folded_value(OpState::new(query, location).operands(&[operand, dim]).result(Type::INDEX));
+            if let Some(other) = trips.insert(number, extent) {
+                require(rw, *op, extent, IntPredicate::Eq, other);
+            }
+        }
+    }
+    Some(())
+}
+
 pub(super) fn assert_all(ir: &mut Ir) {
     let rw = &mut Rewriter::new(ir);
     for op in rw.root().descendants(rw) {
+        if let Some(structured) = op.cast::<Structured>(rw) {
+            rw.set_insert_point(InsertPoint::Before(op));
+            require_equal_extents(rw, structured);
+        }
         if op.name(rw).dialect() != "affine"
             || op.has(rw, ir_opt::ir::Traits::TERMINATOR)
             || op.parent(rw) == Some(rw.root())

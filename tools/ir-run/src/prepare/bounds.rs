@@ -7,10 +7,12 @@ use ir_opt::dialects::{cf, func, memref, scf, vector};
 use ir_opt::ir::{Attr, DYNAMIC, InsertPoint, Location, Op, Rewriter, Type, Value, Values};
 
 use super::{CLOSE_WINDOW, OPEN_WINDOW, REQUIRE, declare};
+use crate::data::element_size;
 use crate::runtime::Fault;
 
 const OUT_OF_BOUNDS: [&str; 3] = ["the index ", " is out of bounds for the extent ", ""];
 const SLICE_OUT_OF_BOUNDS: [&str; 3] = ["the slice reaches the index ", ", which is out of bounds for the extent ", ""];
+const VIEW_TOO_LONG: [&str; 3] = ["the view ends at byte ", ", but its buffer has ", ""];
 const NO_SUCH_DIMENSION: [&str; 3] = ["there is no dimension ", " in a buffer of rank ", ""];
 const OTHER_EXTENT: [&str; 3] = ["an extent is ", ", but must be ", ""];
 const OTHER_RANK: [&str; 3] = ["the rank is ", ", but must be ", ""];
@@ -171,6 +173,27 @@ impl Checker<'_, '_> {
         }
     }
 
+    fn view(&mut self, op: memref::ops::View) {
+        let given: Values = [op.sizes(self.rw), &[op.byte_shift(self.rw)]].concat().into();
+        self.sizes(&given);
+        let ty = op.result(self.rw).ty(self.rw);
+        let element = ty.element_or_self();
+        let Some(size) = element_size(element.element_or_self()) else { return };
+        let stated = ty
+            .shape()
+            .unwrap_or_default()
+            .iter()
+            .chain(element.shape().unwrap_or_default())
+            .filter(|&&extent| extent != DYNAMIC);
+        let mut length = self.number(stated.fold(size as i64, |product, &extent| product.saturating_mul(extent)));
+        for &size in &given[..given.len() - 1] {
+            length = self.compute(BinaryOp::MulI, length, size);
+        }
+        let end = self.compute(BinaryOp::AddI, length, op.byte_shift(self.rw));
+        let extent = self.extent(op.source(self.rw), 0);
+        self.require_that(end, IntPredicate::Ule, extent, VIEW_TOO_LONG);
+    }
+
     fn expansion(&mut self, op: memref::ops::ExpandShape) {
         let sizes = StoredList { numbers: "static_output_shape", values: "output_shape" }.of(self.rw, *op);
         for (dim, group) in groups_of(op.reassociation(self.rw)).into_iter().enumerate() {
@@ -227,7 +250,8 @@ impl Checker<'_, '_> {
             "memref.load" | "memref.store" | "memref.atomic_rmw" | "memref.generic_atomic_rmw" => {
                 self.indices(named("memref")[0], &named("indices"))
             }
-            "memref.alloc" | "memref.alloca" | "memref.view" => self.sizes(&named("sizes")),
+            "memref.alloc" | "memref.alloca" => self.sizes(&named("sizes")),
+            "memref.view" => self.view(op.cast(self.rw).expect("it has that name")),
             "memref.subview" => self.slice(op),
             "memref.cast" => self.extents(op.operand(self.rw, 0), op.result_type(self.rw, 0), None),
             "memref.copy" => {

@@ -1,7 +1,6 @@
 //! From any program to the `llvm` dialect, with the checks that need to know about buffers.
 
 mod bounds;
-mod expectations;
 mod fills;
 
 use ir_opt::dialects::func;
@@ -11,7 +10,7 @@ use ir_opt::{Error, Ir};
 use rustc_hash::FxHashSet;
 
 use crate::Options;
-use crate::runtime::{Expectation, Fault, basic_faults};
+use crate::runtime::{Fault, basic_faults};
 
 /// Calls of these functions are no calls, but tell the translation what to check.
 /// This one gets a condition, the number of a fault, and two numbers to show.
@@ -20,28 +19,20 @@ pub(crate) const REQUIRE: &str = "ir-run.require";
 pub(crate) const OPEN_WINDOW: &str = "ir-run.open_window";
 pub(crate) const CLOSE_WINDOW: &str = "ir-run.close_window";
 
-/// What the checks of a prepared program refer to by number.
-pub(crate) struct Prepared {
-    pub faults: Vec<Fault>,
-    pub expectations: Vec<Expectation>,
-}
-
 fn run_passes(ir: &mut Ir, passes: &str) -> Result<(), Error> {
     let manager = PassManager::new(ir_opt::registry().parse_passes(passes)?);
     manager.with_verifier(cfg!(debug_assertions)).run(ir).map(drop)
 }
 
-/// Leaves only what `entries` need, and lowers that.
-pub(crate) fn prepare(ir: &mut Ir, entries: &[Op], options: &Options) -> Result<Prepared, Error> {
+/// Leaves only what `entries` need, and lowers that. It gives the faults that checks refer to by number.
+pub(crate) fn prepare(ir: &mut Ir, entries: &[Op], options: &Options) -> Result<Vec<Fault>, Error> {
     keep_only(ir, entries);
-    run_passes(ir, "symbol-dce")?;
-    let expectations = expectations::replace_all(&mut Rewriter::new(ir))?;
-    run_passes(ir, "lower-to-loops")?;
+    run_passes(ir, "symbol-dce,lower-to-loops")?;
     let mut faults = basic_faults();
     bounds::insert_checks(&mut Rewriter::new(ir), options.checks, &mut faults);
     fills::replace_all(&mut Rewriter::new(ir));
     run_passes(ir, "lower-to-llvm")?;
-    Ok(Prepared { faults, expectations })
+    Ok(faults)
 }
 
 fn keep_only(ir: &mut Ir, entries: &[Op]) {

@@ -10,20 +10,20 @@ use crate::data::{for_each_offset, row_major_strides};
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(super) struct Unranked {
-    pub rank: i64,
+    rank: i64,
     /// The allocation, the start, the offset, the sizes and the strides.
-    pub descriptor: *const i64,
+    descriptor: *const i64,
 }
 
-pub(super) struct View<'a> {
+struct View<'a> {
     start: *mut u8,
     offset: i64,
-    pub sizes: &'a [i64],
+    sizes: &'a [i64],
     strides: &'a [i64],
 }
 
 impl Unranked {
-    pub fn view<'a>(self) -> View<'a> {
+    fn view<'a>(self) -> View<'a> {
         let rank = self.rank as usize;
         // SAFETY: the program passes a descriptor of that rank, which outlives the call.
         let words = unsafe { std::slice::from_raw_parts(self.descriptor, 3 + 2 * rank) };
@@ -39,16 +39,6 @@ impl View<'_> {
     fn get<T>(&self, offset: i64) -> T {
         // SAFETY: the offset is that of an element.
         unsafe { self.address(offset, size_of::<T>()).cast::<T>().read_unaligned() }
-    }
-
-    /// Its elements of `size` bytes, in row-major order.
-    pub fn bytes(&self, size: usize) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        // SAFETY: each offset is that of an element.
-        for_each_offset(self.sizes, self.strides, |offset| {
-            bytes.extend(unsafe { std::slice::from_raw_parts(self.address(offset, size), size) })
-        });
-        bytes
     }
 
     /// How many of its last dimensions lie without gaps.

@@ -1,7 +1,6 @@
 //! What compiled code calls, and the state of a run.
 #![allow(unsafe_code, reason = "compiled code hands over addresses")]
 
-mod expect;
 mod memory;
 mod memrefs;
 mod printing;
@@ -16,7 +15,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ir_opt::Diagnostic;
 use ir_opt::ir::Location;
 
-pub(crate) use expect::{EXPECT, Expectation};
 pub(crate) use memory::{Heap, free};
 pub(crate) use printing::{printf, snprintf};
 pub(crate) use symbols::{builtin, math_function};
@@ -78,7 +76,6 @@ pub(crate) fn basic_faults() -> Vec<Fault> {
 pub(crate) struct Run {
     pub registers: Arc<Registers>,
     pub faults: Vec<Fault>,
-    pub expectations: Vec<Expectation>,
     pub heap: Heap,
     pub output: Vec<u8>,
     pub captures_output: bool,

@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use half::{bf16, f16};
 
 use super::printing::{general, print, print_string, putchar, puts};
-use super::{EXPECT, Run, expect, memory, memrefs, with_run};
+use super::{Run, memory, memrefs, with_run};
 use crate::Stop;
 
 /// The address of a function, or of a closure that is given a C signature here.
@@ -78,7 +78,6 @@ pub(crate) fn builtin(name: &str) -> Option<usize> {
         "exit" | "_exit" => address!(|status: c_int| { with_run(|run| run.stop(Stop::Exit(status))) }),
         "rtclock" => address!(|| -> f64 { since_epoch().as_secs_f64() }),
         "_mlir_ciface_nanoTime" => address!(|| -> i64 { since_epoch().as_nanos() as i64 }),
-        _ if name.starts_with(EXPECT) => address!(expect::expect),
         _ => return memref_utility(name),
     })
 }

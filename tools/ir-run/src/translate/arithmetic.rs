@@ -125,7 +125,10 @@ impl Translator<'_> {
         };
         let scalars: SmallVec<[Scalar; 3]> = inputs.iter().map(|input| input.0).collect();
         let soft = || Soft::new(name, &scalars, output, detail as u64, promises);
-        // Only software tells when a result is poison.
+        if let Some(piece) = self.unless_wrapped(name, inputs, promises) {
+            return Ok(Pieces::from_slice(&[piece]));
+        }
+        // Otherwise only software tells when a result is poison.
         let may_be_poison =
             promises != Promises::default() || matches!(name, "shl" | "lshr" | "ashr" | "fptosi" | "fptoui");
         if let Some(soft) = (self.environment.options.is_strict && may_be_poison).then(soft).flatten() {
@@ -143,6 +146,30 @@ impl Translator<'_> {
         }
         let soft = soft().ok_or_else(|| self.refuse("it is not built in, or not for this type"))?;
         Ok(self.in_software(soft, inputs, output))
+    }
+
+    /// A sum, difference or product that is garbage if it wraps against its promise. Loops are full of these.
+    fn unless_wrapped(&mut self, name: &str, inputs: &[Operand<'_>], promises: Promises) -> Option<clif::Value> {
+        let [(scalar, &[lhs]), (_, &[rhs])] = *inputs else { return None };
+        if !matches!(name, "add" | "sub" | "mul") || scalar.width() != scalar.piece_type().bits() {
+            return None;
+        }
+        let mut result = None;
+        for (is_promised, signed) in [(promises.no_signed_wrap, true), (promises.no_unsigned_wrap, false)] {
+            let (wrapped, overflows) = match (name, signed) {
+                _ if !is_promised => continue,
+                ("add", true) => self.b.ins().sadd_overflow(lhs, rhs),
+                ("add", false) => self.b.ins().uadd_overflow(lhs, rhs),
+                ("sub", true) => self.b.ins().ssub_overflow(lhs, rhs),
+                ("sub", false) => self.b.ins().usub_overflow(lhs, rhs),
+                (_, true) => self.b.ins().smul_overflow(lhs, rhs),
+                (_, false) => self.b.ins().umul_overflow(lhs, rhs),
+            };
+            let garbage = self.read(|registers| &registers.garbage);
+            let garbage = self.word_to_piece(garbage, scalar.piece_type());
+            result = Some(self.b.ins().select(overflows, garbage, result.unwrap_or(wrapped)));
+        }
+        result
     }
 
     fn in_software(&mut self, soft: Soft, inputs: &[Operand<'_>], output: Scalar) -> Pieces {

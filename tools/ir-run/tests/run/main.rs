@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod comparisons;
+mod jax;
 
 use std::io::Write;
 use std::path::Path;

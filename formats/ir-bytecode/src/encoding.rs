@@ -1,6 +1,6 @@
 //! What a dialect says about its bytes.
 
-use ir_core::{Attr, Diagnostic, OpName, Type};
+use ir_core::{Attr, Context, Diagnostic, Ir, Name, OpName, OpState, Type, Verdict};
 
 use crate::{Decoder, Encoder};
 
@@ -21,13 +21,35 @@ pub(crate) type ReadEntry<T> = fn(&mut Decoder<'_, '_>, u64) -> Result<Option<T>
 /// });
 /// let options = Options::default().with_encoding(&ENCODING);
 /// ```
-#[derive(Debug)]
 pub struct Encoding {
     pub(crate) dialect: &'static str,
     pub(crate) read_attr: ReadEntry<Attr>,
     pub(crate) read_type: ReadEntry<Type>,
     pub(crate) write_attr: fn(&mut Encoder<'_>, Attr) -> Option<()>,
     pub(crate) property_form: fn(OpName, &str) -> Option<PropertyForm>,
+    pub(crate) versioned_ops: Option<&'static dyn VersionedOps>,
+}
+
+impl std::fmt::Debug for Encoding {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Encoding").field(&self.dialect).finish()
+    }
+}
+
+/// The ops of a dialect that exists only in files, and stands for another: each is replaced as it is read.
+pub trait VersionedOps: Sync {
+    /// Checks the name and version of the tool that wrote a file with this dialect.
+    fn check_producer(&self, producer: &str) -> Verdict;
+
+    /// The properties that an op stores, in their order; each is an attribute. `None` for an unknown op.
+    fn stored_properties(&self, stored: OpName) -> Option<Vec<Name>>;
+
+    /// Gives `state` its name of today in place of the stored one, and sets its properties and attributes from the
+    /// stored `entries`. The op will stand in a `parent` op.
+    fn translate(&self, context: &Context, parent: OpName, entries: &[(Name, Attr)], state: &mut OpState) -> Verdict;
+
+    /// Runs once all ops are read, before they are verified.
+    fn finish(&self, ir: &mut Ir);
 }
 
 /// How MLIR stores a property, where that does not follow from the definition here.
@@ -51,6 +73,7 @@ impl Encoding {
             read_type: |_, _| Ok(None),
             write_attr: |_, _| None,
             property_form: |_, _| None,
+            versioned_ops: None,
         }
     }
 
@@ -73,5 +96,10 @@ impl Encoding {
     /// `form` gets an op and the name of one of its properties, and gives its form if that is a special one.
     pub const fn with_property_forms(self, form: fn(OpName, &str) -> Option<PropertyForm>) -> Self {
         Self { property_form: form, ..self }
+    }
+
+    /// Makes it the encoding of a dialect that stands for another.
+    pub const fn with_versioned_ops(self, ops: &'static dyn VersionedOps) -> Self {
+        Self { versioned_ops: Some(ops), ..self }
     }
 }

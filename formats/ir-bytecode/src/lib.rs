@@ -19,7 +19,7 @@ mod properties;
 mod read;
 mod write;
 
-pub use encoding::{Encoding, PropertyForm};
+pub use encoding::{Encoding, PropertyForm, VersionedOps};
 use ir_core::{Context, Diagnostic, Error, Ir, Location, on_large_stack};
 pub use read::Decoder;
 pub use write::Encoder;
@@ -42,7 +42,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Adds a dialect's own encoding. It is used where the context has that dialect.
+    /// Adds a dialect's own encoding. It is used where the context has that dialect, or if it has [`VersionedOps`].
     pub fn with_encoding(mut self, encoding: &'static Encoding) -> Self {
         self.encodings.push(encoding);
         self
@@ -60,7 +60,7 @@ impl Options {
 
     fn encoding(&self, context: &Context, dialect: &str) -> Option<&'static Encoding> {
         let found = self.encodings.iter().rfind(|encoding| encoding.dialect == dialect)?;
-        context.dialect(dialect).map(|_| *found)
+        (found.versioned_ops.is_some() || context.dialect(dialect).is_some()).then_some(*found)
     }
 }
 

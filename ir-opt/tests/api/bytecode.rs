@@ -55,6 +55,28 @@ fn dialects_have_their_own_encodings() {
 }
 
 #[test]
+fn portable_artifacts_give_the_stablehlo_of_today() {
+    let expected = ir_opt::print(&read(fixture("portable.mlir")).unwrap());
+    for name in ["portable-0.9.0.mlirbc", "portable-1.17.0.mlirbc"] {
+        assert_eq!(ir_opt::print(&read(fixture(name)).unwrap()), expected, "{name}");
+    }
+}
+
+#[test]
+fn the_defaults_of_an_artifact_are_left_out() {
+    let text = ir_opt::print(&read(fixture("portable-composite.mlirbc")).unwrap());
+    assert!(text.contains(r#"stablehlo.composite "demo.same" %arg0 {decomposition = @f} :"#), "{text}");
+}
+
+#[test]
+fn a_newer_artifact_is_refused_with_both_versions() {
+    let mut bytes = fixture("portable-1.17.0.mlirbc");
+    let minor = bytes.windows(2).position(|digits| digits == b"17").unwrap();
+    bytes[minor] = b'9';
+    assert_refused(bytes, &["StableHLO 1.97.0", "is 1.17.0"]);
+}
+
+#[test]
 fn equal_programs_give_equal_bytes() {
     let first = write(&read(fixture("all.mlir")).unwrap(), 6);
     assert_eq!(write(&read(first.clone()).unwrap(), 6), first);
@@ -145,7 +167,14 @@ fn every_cut_is_refused_with_its_place() {
 #[test]
 fn damaged_files_are_refused_or_read_back() {
     let mut random = Random(24);
-    for name in ["mlir-opt-22-version-1.mlirbc", "version-6.mlirbc", "llvm.mlirbc", "jax.mlirbc"] {
+    for name in [
+        "mlir-opt-22-version-1.mlirbc",
+        "version-6.mlirbc",
+        "llvm.mlirbc",
+        "jax.mlirbc",
+        "portable-0.9.0.mlirbc",
+        "portable-1.17.0.mlirbc",
+    ] {
         let whole = fixture(name);
         for _ in 0..rounds(100) {
             let mut bytes = whole.clone();

@@ -2,6 +2,7 @@
 
 mod sdy;
 mod stablehlo;
+mod vhlo;
 
 use ir_bytecode::{Decoder, Encoding};
 use ir_core::{Attr, Diagnostic, EnumDef, ParametricDef, ensure};
@@ -9,11 +10,12 @@ use ir_core::{Attr, Diagnostic, EnumDef, ParametricDef, ensure};
 use crate::chlo::attrs::{COMPARISON_DIRECTION, COMPARISON_TYPE};
 use crate::shared::constants::i64_attr;
 
-/// How the three dialects are stored in bytecode.
+/// How the three dialects are stored in bytecode, and `vhlo`, the dialect of portable artifacts.
 pub static ENCODINGS: &[&Encoding] = &[
     &Encoding::new("stablehlo").with_attr_reader(stablehlo::read_attr).with_type_reader(stablehlo::read_type),
     &Encoding::new("chlo").with_attr_reader(read_chlo_attr),
     &Encoding::new("sdy").with_attr_reader(sdy::read_attr),
+    &vhlo::ENCODING,
 ];
 
 type Read<T = Attr> = Result<T, Diagnostic>;

@@ -60,6 +60,21 @@ impl<'a> Decoder<'_, 'a> {
         (0..self.data.count()?).map(|_| item(self)).collect()
     }
 
+    /// What follows `code` in an attribute of `builtin`, for a dialect that stores one alike. `None` for an unknown code.
+    pub fn builtin_attr(&mut self, code: u64) -> Result<Option<Attr>, Diagnostic> {
+        super::attrs::read(self, code)
+    }
+
+    /// The same for a type.
+    pub fn builtin_type(&mut self, code: u64) -> Result<Option<Type>, Diagnostic> {
+        super::types::read(self, code)
+    }
+
+    /// The type that `text` spells in the program's context. It reads no bytes.
+    pub fn type_spelled(&self, text: &str) -> Result<Type, Diagnostic> {
+        self.tables.parse(text, &[], &[])?.as_type().ok_or_else(|| Diagnostic::error("this text is not a type"))
+    }
+
     /// An integer whose width is not stored.
     pub(super) fn integer(&mut self, width: u32) -> Read<ApInt> {
         Ok(match width {

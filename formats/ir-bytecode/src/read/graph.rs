@@ -165,17 +165,19 @@ impl<'a> Builder<'_, 'a> {
         Ok(())
     }
 
-    /// op = name mask parts orders? (flagged-region-count regions)?
+    /// op = name mask attributes values-and-successors orders? (flagged-region-count regions)?
     fn op(&mut self, data: &mut Cursor<'a>, block: Block, scope: &mut Scope) -> Read<()> {
         let kind = &self.ops[data.index(self.ops.len(), "op name")?];
         let mask = data.byte()?;
         let mut state = OpState::new(kind.name, Location::UNKNOWN);
-        self.parts(data, kind, mask, &mut state, scope).map_err(|error| naming_op(&error, kind))?;
+        self.attributes(data, kind, mask, block, &mut state)
+            .and_then(|()| self.values_and_successors(data, mask, &mut state, scope))
+            .map_err(|error| naming_op(&error, kind))?;
         let orders =
             if mask & has::USE_ORDERS != 0 { use_order::read(data, state.result_types.len())? } else { vec![] };
         let (region_count, is_isolated) = if mask & has::REGIONS != 0 { data.flagged()? } else { (0, false) };
 
-        let outer = self.ir.begin_op(kind.name);
+        let outer = self.ir.begin_op(state.name);
         for _ in 0..data.check_count(region_count)? {
             self.budget = self.budget.checked_sub(1).ok_or_else(|| data.error("too many regions are announced"))?;
             state.regions.push(self.ir.create_region());
@@ -209,28 +211,54 @@ impl<'a> Builder<'_, 'a> {
         own_section.map_or(Ok(()), |rest| rest.expect_end())
     }
 
-    /// parts = location attributes? properties? results? operands? successors?
-    fn parts(
+    /// attributes = location dictionary? properties?
+    fn attributes(
         &mut self,
         data: &mut Cursor<'a>,
         kind: &FileOp,
         mask: u8,
+        block: Block,
+        state: &mut OpState,
+    ) -> Read<()> {
+        state.location = self.tables.location(data)?;
+        let mut entries: &[_] = &[];
+        if mask & has::ATTRIBUTES != 0 {
+            entries =
+                self.tables.attr(data)?.as_dictionary().ok_or_else(|| data.error("attributes must be a dictionary"))?;
+        }
+        let mut stored = None;
+        if mask & has::PROPERTIES != 0 {
+            stored = Some(self.properties[data.index(self.properties.len(), "set of properties")?]);
+        }
+        if let Some((ops, names)) = &kind.versioned {
+            let mut all = entries.to_vec();
+            if let (Some(mut stored), Some(names)) = (stored, names) {
+                for &name in names {
+                    all.push((name, self.tables.attr(&mut stored)?));
+                }
+                stored.expect_end()?;
+            }
+            let parent = block.parent(self.ir).expect("an op is made before what it holds").name(self.ir);
+            return ops.translate(self.tables.context, parent, &all, state).map_err(|error| data.place(error));
+        }
+        if let Some(stored) = stored {
+            self.tables.read_properties(kind, stored, state)?;
+        }
+        if let Some(name) = state.contradicted_key(entries) {
+            return Err(data.error(format_args!("`{name}` has two values, as a property and as an attribute")));
+        }
+        properties::set_attributes(state, entries);
+        Ok(())
+    }
+
+    /// values-and-successors = results? operands? successors?
+    fn values_and_successors(
+        &mut self,
+        data: &mut Cursor<'a>,
+        mask: u8,
         state: &mut OpState,
         scope: &Scope,
     ) -> Read<()> {
-        state.location = self.tables.location(data)?;
-        let attributes = (mask & has::ATTRIBUTES != 0).then(|| self.tables.attr(data)).transpose()?;
-        if mask & has::PROPERTIES != 0 {
-            let entry = self.properties[data.index(self.properties.len(), "set of properties")?];
-            self.tables.read_properties(kind, entry, state)?;
-        }
-        if let Some(attributes) = attributes {
-            let entries = attributes.as_dictionary().ok_or_else(|| data.error("attributes must be a dictionary"))?;
-            if let Some(name) = state.contradicted_key(entries) {
-                return Err(data.error(format_args!("`{name}` has two values, as a property and as an attribute")));
-            }
-            properties::set_attributes(state, entries);
-        }
         let count = |data: &mut Cursor<'a>, part: u8| if mask & part != 0 { data.count() } else { Ok(0) };
         for _ in 0..count(data, has::RESULTS)? {
             state.result_types.push(self.tables.ty(data)?);

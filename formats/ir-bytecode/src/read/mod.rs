@@ -19,7 +19,7 @@ use items::Entry;
 
 use crate::format::{MAGIC, PRODUCER, section, since};
 use crate::properties::{StoredProperty, layout};
-use crate::{Encoding, Options, VERSION};
+use crate::{Encoding, Options, VERSION, VersionedOps};
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -34,6 +34,8 @@ struct FileOp {
     /// Whether the writer had its definition, and so stored its properties by that.
     was_registered: bool,
     properties: Vec<StoredProperty>,
+    /// If it stands for another op: what translates it, and the names of its stored properties.
+    versioned: Option<(&'static dyn VersionedOps, Option<Vec<Name>>)>,
 }
 
 struct Tables<'a> {
@@ -104,6 +106,12 @@ pub(crate) fn program(context: &Context, whole_file: Location, bytes: &[u8], opt
     };
     let mut names = sections.get(section::DIALECTS)?;
     tables.read_dialects(&mut names, options)?;
+    let is_used = |encoding: &&&Encoding| tables.dialects.iter().any(|dialect| dialect.name == encoding.dialect);
+    let versioned: Vec<_> =
+        options.encodings.iter().filter(is_used).filter_map(|encoding| encoding.versioned_ops).collect();
+    for ops in &versioned {
+        ops.check_producer(&String::from_utf8_lossy(producer))?;
+    }
     let ops = tables.read_op_names(names)?;
     tables.read_entries(sections.get(section::ITEM_SIZES)?, sections.get(section::ITEMS)?)?;
     let properties =
@@ -117,6 +125,9 @@ pub(crate) fn program(context: &Context, whole_file: Location, bytes: &[u8], opt
     }
     ir.set_location(ir.root(), whole_file);
     graph::read(&mut ir, &mut tables, &ops, &properties, sections.get(section::OPS)?)?;
+    for ops in versioned {
+        ops.finish(&mut ir);
+    }
     match ir.body().only_op(&ir) {
         Some(only) if only.is::<Module>(&ir) || !options.implicit_module => ir.set_root(only),
         _ if options.implicit_module => {}
@@ -193,7 +204,14 @@ impl<'a> Tables<'a> {
                     return Err(data.error("an op's name cannot be empty"));
                 }
                 let name = self.context.op_name(whole);
-                ops.push(FileOp { name, was_registered, properties: layout(name, dialect.encoding, self.version) });
+                let versioned = dialect.encoding.and_then(|encoding| encoding.versioned_ops);
+                let versioned = versioned.map(|ops| (ops, ops.stored_properties(name)));
+                ops.push(FileOp {
+                    name,
+                    was_registered,
+                    versioned,
+                    properties: layout(name, dialect.encoding, self.version),
+                });
             }
         }
         Ok(ops)

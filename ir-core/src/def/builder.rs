@@ -39,7 +39,7 @@ impl OpDefBuilder {
         Self(Box::default())
     }
 
-    fn edit(mut self, edit: impl FnOnce(&mut OpDef)) -> Self {
+    pub(super) fn edit(mut self, edit: impl FnOnce(&mut OpDef)) -> Self {
         edit(&mut self.0.def);
         self
     }
@@ -331,7 +331,8 @@ impl OpDefBuilder {
             return Err("only its last group of regions or successors may be variadic".into());
         }
         def.derive_facts();
-        def.format = format.map(|format| Format::compile(&format, &def, &directives)).transpose()?;
+        def.format = format.as_ref().map(|format| Format::compile(format, &def, &directives)).transpose()?;
+        def.format_text = format;
         if def.format.as_ref().is_some_and(|format| !format.fits_every_op(&def)) {
             let own_test = def.hooks.fits_syntax.take();
             def.hooks.fits_syntax = Some(Box::new(move |ir, op| {

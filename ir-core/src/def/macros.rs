@@ -60,7 +60,7 @@ macro_rules! ops {
             const _: () = {
                 static KIND: $crate::OpKind = $crate::OpKind::new($name, |op| {
                     let describe: fn($crate::OpDefBuilder) -> $crate::OpDefBuilder = $describe;
-                    describe(op
+                    describe($crate::internal::with_row_attributes(op, &[$(stringify!($doc)),*])
                         $($(.operand(stringify!($operand), $crate::__op_part!(arity $($operand_arity)?), $operand_constraint))*)?
                         $($(.result(stringify!($result), $crate::__op_part!(arity $($result_arity)?), $result_constraint))*)?
                         $($(.property(stringify!($property), $crate::__op_part!(arity $($property_arity)?), $property_constraint))*)?

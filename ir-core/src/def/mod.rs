@@ -12,6 +12,7 @@ mod parameter;
 mod parameter_access;
 mod parametric;
 mod specs;
+mod summary;
 mod traits;
 #[allow(missing_docs, reason = "only `internal` exports it")]
 mod type_rules;
@@ -27,6 +28,7 @@ pub use parameter_access::FromParameter;
 pub use parametric::ParametricDef;
 pub use specs::group_range;
 pub use specs::{Arity, GroupSpec, PropertySpec, ValueSpec};
+pub use summary::with_row_attributes;
 pub use traits::Traits;
 pub use type_rules::{Derivation, Part, TypeRule};
 
@@ -99,7 +101,9 @@ pub struct OpDef {
     implicit_terminator: Option<OpName>,
     default_dialect: Option<&'static str>,
     format: Option<Format>,
+    format_text: Option<String>,
     why_no_syntax: Option<String>,
+    summary: summary::Summary,
     declared_effects: Vec<(EffectKind, Option<Part>)>,
     patterns: Vec<Pattern>,
     interfaces: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,

@@ -4,7 +4,7 @@ pub mod methods;
 
 pub use crate::annotations::{Annotations, OpAnnotation};
 pub use crate::carried::{DeclaredName, Hole, Piece, RegionHead, Template};
-pub use crate::def::{Derivation, Hooks, Part, group_range};
+pub use crate::def::{Derivation, Hooks, Part, group_range, with_row_attributes};
 pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeList};
 pub use crate::graph::{Draft, Handle, LackedItems, SideTable};
 pub use crate::item::{Holds, Summary, alias_names};

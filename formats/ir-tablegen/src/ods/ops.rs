@@ -90,6 +90,9 @@ impl<'r> Session<'r> {
         self.read_regions(&mut draft);
         self.read_traits(&mut draft);
         add_syntax_hooks(&mut draft);
+        if let Some(summary) = record.text("summary").map(String::from) {
+            draft.then(move |op| op.summary(&summary));
+        }
         let with_format = |op: OpDefBuilder, format: &str| {
             let op = draft.describe(op).format(format);
             self.bindings.directives.iter().fold(op, |op, &directive| op.directive(directive))

@@ -10,6 +10,7 @@
 //! # Ok::<(), ir_core::Error>(())
 //! ```
 
+mod analysis;
 pub mod frontend;
 mod grammar;
 mod lexer;
@@ -18,6 +19,7 @@ mod report;
 mod source;
 mod tokens;
 
+pub use analysis::{Analysis, NameKind, NameSpan, Statement, StatementKind, analyze};
 use ir_core::internal::methods::*;
 use ir_core::on_large_stack;
 use ir_core::{Attr, Context, Error, Ir, Type};

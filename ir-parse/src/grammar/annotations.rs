@@ -47,6 +47,7 @@ impl State<'_> {
 
     /// Says that `start..end` is the body of an unknown type or attribute, where `//` starts no comment.
     pub fn skip_comments_in(&mut self, start: u32, end: usize) {
+        self.note(|notes| notes.bodies.push(start..end as u32));
         if self.shared.options.keep_comments && self.comments.searched <= start as usize && !self.in_early_alias() {
             self.gather_comments(start);
             self.comments.searched = end;

@@ -209,7 +209,8 @@ fn distinct_attr(state: &mut State<'_>, start: u32, number: i64, referenced: Att
     if state.shared.is_piece {
         return Err(state.error(start, "distinct numbers hold for the whole file"));
     }
-    let attr = *state.distinct.entry(number).or_insert_with(|| Attr::distinct(referenced));
+    let has_notes = state.notes.is_some();
+    let attr = *state.distinct.entry(number).or_insert_with(|| State::new_distinct(has_notes, number, referenced));
     match *attr.kind() {
         AttrKind::Distinct { referenced: earlier, .. } if earlier != referenced => {
             Err(state.error(start, format!("`distinct[{number}]` already refers to `{earlier}`")))

@@ -6,6 +6,7 @@ use ir_core::builtin::Module;
 use ir_core::internal::methods::*;
 
 use super::aliases::alias_definition;
+use super::notes::noted;
 use super::operations::operation;
 use super::resources::resources;
 use super::{Input, Parsed, Rule, State, T, parallel, recovery, rule};
@@ -19,7 +20,7 @@ pub(super) fn file<'s>() -> impl Rule<'s, ()> {
         state.ir.set_location(state.ir.root(), whole_file);
         let block = state.ir.body();
         let outer = state.enter_region(0);
-        input.parse(many(not_at([T::Eof]), statement(block).or_recover(recovery::skip_statement)))?;
+        input.parse(many(not_at([T::Eof]), noted(block, statement(block)).or_recover(recovery::skip_statement)))?;
         let state = input.state();
         state.keep_last_comments();
         state.check_early_uses();

@@ -13,6 +13,7 @@ mod file;
 mod format;
 mod locations;
 mod memory;
+mod notes;
 mod numbers;
 mod old;
 mod op_names;
@@ -35,7 +36,9 @@ use chumsky::primitive::custom;
 use ir_core::internal::Summary;
 use ir_core::internal::methods::*;
 use ir_core::{Attr, Context, Diagnostic, Error, Ir, Item, Location, Type};
+pub(crate) use notes::{NotedStatement, Notes, parse_with_notes};
 use state::{Shared, State};
+pub(crate) use types::starts_type;
 
 use crate::TokenKind as T;
 use crate::frontend::{Extra, Rule as _, Session, Stop, TokenStream, Tokens, any, dispatch, expected, nested};

@@ -40,6 +40,7 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     if state.text.len() - start < 2 * SMALLEST_PIECE
         || !state.ir.is_outside_functions()
         || state.shared.options.keeps_anything()
+        || state.notes.is_some()
     {
         return false;
     }

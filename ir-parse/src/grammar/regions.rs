@@ -5,6 +5,7 @@ use ir_core::internal::methods::*;
 use ir_core::{Argument, Block, Region};
 
 use super::locations::trailing_location;
+use super::notes::noted;
 use super::operations::{operand, operation};
 use super::types::ty;
 use super::{Input, PARENS, Parsed, Rule, State, T, Token, old, parallel, recovery, rule, upgrades};
@@ -39,6 +40,7 @@ fn contents<'s>(opener: Token, arguments: &[Argument]) -> impl Rule<'s, Region> 
         let outer = input.state().enter_region(opener.start);
         let parsed = input.parse(nested(1, blocks(region, arguments)));
         input.state().leave_region(outer);
+        input.state().note_region(region);
         parsed.map(|()| region)
     })
 }
@@ -74,6 +76,7 @@ fn label<'s>(region: Region) -> impl Rule<'s, Block> {
     label.try_build(move |state, (name, arguments)| {
         let block = state.define_block(name)?;
         state.annotate_block(block, name);
+        state.note_label(name.start);
         state.ir.move_block(block, region, None);
         state.add_arguments(block, arguments.as_deref().unwrap_or_default()).map(|()| block)
     })
@@ -91,7 +94,7 @@ fn argument<'s>() -> impl Rule<'s, Argument> {
 /// `operation*`
 fn operations<'s>(block: Block) -> impl Rule<'s, ()> {
     let on_threads = rule(move |input| Ok(parallel::read_ahead(input, block)));
-    let next = rule(move |input| operation(input, block)).or_recover(recovery::skip_statement);
+    let next = noted(block, rule(move |input| operation(input, block))).or_recover(recovery::skip_statement);
     on_threads.then(many(not_at([T::CaretIdentifier, T::RBrace, T::Eof]), next)).ignored()
 }
 
@@ -104,6 +107,7 @@ impl State<'_> {
             let location = argument.location.unwrap_or_else(|| self.locate(argument.name.span().start));
             let value = self.ir.add_argument(block, argument.ty, location);
             self.annotate_argument(value, argument.name);
+            self.note(|notes| _ = notes.arguments.insert(argument.name.span().start, Some(value)));
             self.define(argument.name, value, 1)?;
         }
         Ok(())

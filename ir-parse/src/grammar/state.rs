@@ -88,6 +88,8 @@ pub(super) struct State<'s> {
     pub map_sizes: Vec<(Attr, Attr)>,
     /// How many old `opaque` attributes have become resources.
     pub opaque_count: usize,
+    /// Only an analysis has them.
+    pub notes: Option<Box<super::Notes>>,
 }
 
 impl<'s> State<'s> {
@@ -115,6 +117,7 @@ impl<'s> State<'s> {
             last_naming_error: None,
             map_sizes: Vec::new(),
             opaque_count: 0,
+            notes: None,
         }
     }
 

@@ -11,7 +11,7 @@ use super::{ANGLES, Input, PARENS, Parsed, Rule, State, T, Token, bounded, diale
 use crate::frontend::{Rule as _, TokenStream, after, any, at, dispatch, enclosed, expected, list, peek, token};
 use crate::lexer::{skip_digits, skip_trivia};
 
-pub(super) fn starts_type(kind: T) -> bool {
+pub(crate) fn starts_type(kind: T) -> bool {
     use T::*;
     matches!(
         kind,

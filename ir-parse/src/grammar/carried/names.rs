@@ -294,6 +294,7 @@ impl<'s> Reading<'s> {
                 None if is_argument || may_be_text => {
                     let number = self.number(place);
                     if !is_argument {
+                        state.note(|notes| _ = notes.arguments.insert(token.start, None));
                         self.template.names[number as usize].spelling = Some(self.text_of(token)[1..].into());
                     }
                     let is_likely_argument = shape == Shape::Listed && self.is_used_inside(&state.ir, number);
@@ -370,6 +371,7 @@ impl State<'_> {
             let (_, template, operands) = &mut changed[place];
             template.names[doubt.number as usize].namesake = Some(operands.len() as u32);
             operands.push(value);
+            self.note(|notes| _ = notes.namesakes.insert(doubt.token.start, value));
         }
         for (op, template, operands) in changed {
             self.ir.set_operands(op, &operands);

@@ -3,11 +3,11 @@
 use ir_core::internal::methods::*;
 use std::io;
 
-use ir_core::internal::{self, AliasReach, TypeSuffix, map_runs_in_parallel};
+use ir_core::internal::{self, AliasReach, FileContext, TypeSuffix, map_runs_in_parallel};
 use ir_core::{AttrKind, Ir, Item, Op, Writer};
 use rustc_hash::FxHashMap;
 
-use crate::aliases::{AliasFinder, Aliases, Definition};
+use crate::aliases::{AliasFinder, Definition};
 use crate::chunk::{Chunk, Hole, Job, Visit};
 use crate::kept::Kept;
 use crate::names::{self, Counters, Names};
@@ -42,7 +42,7 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
         sink(comment)?;
         sink("\n")?;
     }
-    let mut output = Output { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink };
+    let mut output = Output::new(options, &mut aliases, functions, sink);
     definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
     output.chunk(&outside)?;
     if options.local_scope {
@@ -50,7 +50,14 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
     }
     (output.sink)("\n")?;
     definitions.iter().filter(|alias| alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
-    resources::write(ir.resources(), &output.aliases.resources, options, output.sink)
+    resources::write(ir.resources(), &aliases.resources, options, sink)
+}
+
+/// Only the ops, with the aliases that `file` gives.
+pub(crate) fn write_ops(ir: &Ir, options: &PrintOptions, file: &mut dyn FileContext, sink: Sink<'_>) -> io::Result<()> {
+    let options = &options.with_generic_form(options.generic || ir.verify().is_err());
+    let (outside, functions) = print_chunks(ir, ir.root(), options, file.reach());
+    Output::new(options, file, functions, sink).chunk(&outside)
 }
 
 /// The text outside functions, and that of each function.
@@ -94,7 +101,7 @@ fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) ->
 
 struct Output<'a, 's> {
     options: &'a PrintOptions,
-    aliases: Aliases,
+    aliases: &'a mut dyn FileContext,
     functions: Vec<Chunk>,
     /// The text of the types and attributes that have filled a hole.
     fillings: FxHashMap<Hole, String>,
@@ -102,10 +109,14 @@ struct Output<'a, 's> {
     sink: Sink<'s>,
 }
 
-impl Output<'_, '_> {
+impl<'a, 's> Output<'a, 's> {
+    fn new(options: &'a PrintOptions, aliases: &'a mut dyn FileContext, functions: Vec<Chunk>, sink: Sink<'s>) -> Self {
+        Self { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink }
+    }
+
     fn spell(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> io::Result<()> {
         self.line.clear();
-        write(&mut Writer::new(&mut self.line, &mut self.aliases, self.options.elements));
+        write(&mut Writer::new(&mut self.line, self.aliases, self.options.elements));
         (self.sink)(&self.line)
     }
 
@@ -139,7 +150,7 @@ impl Output<'_, '_> {
                 let chunk = std::mem::take(&mut self.functions[number]);
                 return self.chunk(&chunk);
             }
-            Hole::OpLocation(location) if !self.aliases.has_pretty_locations => {
+            Hole::OpLocation(location) if !self.aliases.has_pretty_locations() => {
                 return self.spell(|writer| _ = writer.text("loc(").location(location).text(")"));
             }
             Hole::OpLocation(location) | Hole::ArgumentLocation(location) => {

@@ -37,12 +37,22 @@ pub fn print(ir: &Ir, options: &PrintOptions) -> String {
 
 /// The text of one op. Values from outside it have no names there, and are shown as `%<outer>`.
 pub fn print_op(ir: &Ir, op: Op, options: &PrintOptions) -> String {
+    collect(|sink| file::write(ir, op, options, sink))
+}
+
+/// The ops of a program under aliases that the caller chooses and defines.
+#[doc(hidden)]
+pub fn print_ops_in(ir: &Ir, options: &PrintOptions, file: &mut (dyn ir_core::internal::FileContext + Send)) -> String {
+    collect(|sink| file::write_ops(ir, options, file, sink))
+}
+
+fn collect(write: impl FnOnce(file::Sink<'_>) -> io::Result<()> + Send) -> String {
     let mut text = String::new();
     let mut append = |part: &str| {
         text.push_str(part);
         Ok(())
     };
-    on_large_stack(|| file::write(ir, op, options, &mut append)).expect("appending to a string cannot fail");
+    on_large_stack(|| write(&mut append)).expect("appending to a string cannot fail");
     text
 }
 

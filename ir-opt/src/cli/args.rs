@@ -1,12 +1,15 @@
 //! The flags of `ir-opt`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{ArgAction, Parser, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use ir_core::{Context, Diagnostic, Dialect, did_you_mean};
 use ir_parse::ParseOptions;
 
 use super::dialects::DialectFlags;
+use super::files::STANDARD_STREAM;
 use super::flags::{DiagnosticFlags, FileFlags, INPUT, OUTPUT, PartFlags, PrinterFlags};
 
 const PASSES: &str = "Passes";
@@ -84,6 +87,11 @@ pub(super) struct Args {
     #[arg(long, help_heading = OUTPUT)]
     pub verify_roundtrip: bool,
 
+    /// Show how FILE differs from the input, or without FILE what the passes change; the status is 1 if anything does
+    #[arg(long, help_heading = OUTPUT, value_name = "FILE", num_args = 0..=1)]
+    #[arg(conflicts_with_all = ["output_format", "emit_bytecode", "verify_diagnostics"])]
+    pub diff: Option<Option<PathBuf>>,
+
     /// Show the IR before these passes
     #[arg(long, help_heading = WATCHING, value_name = "PASSES", value_delimiter = ',')]
     pub mlir_print_ir_before: Vec<String>,
@@ -134,6 +142,35 @@ pub(super) enum Format {
 }
 
 impl Args {
+    pub fn read(arguments: Vec<std::ffi::OsString>) -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        let matches = command.try_get_matches_from_mut(arguments)?;
+        let mut args = Self::from_arg_matches(&matches)?;
+        args.settle_diff(&matches).map_err(|reason| command.error(ErrorKind::ArgumentConflict, reason))?;
+        Ok(args)
+    }
+
+    /// Gives the reason if `--diff` has nothing to compare, or if it is not clear what. Of two files, the one that is
+    /// named first becomes the input.
+    fn settle_diff(&mut self, matches: &ArgMatches) -> Result<(), &'static str> {
+        let has_passes = !self.pass.is_empty() || self.pass_pipeline.is_some();
+        let names_input = matches.value_source("input") == Some(ValueSource::CommandLine);
+        match &mut self.diff {
+            Some(None) if !has_passes => Err("`--diff` needs a second file, or passes to run"),
+            Some(Some(_)) if has_passes && !names_input => {
+                Err("name the input before `--diff`, or `-` to compare standard input with this file")
+            }
+            Some(Some(other)) if *other == self.files.input && other == Path::new(STANDARD_STREAM) => {
+                Err("only one of the two files can be standard input")
+            }
+            Some(Some(other)) if names_input && matches.index_of("diff") < matches.index_of("input") => {
+                std::mem::swap(other, &mut self.files.input);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Says which flag, if any, means nothing for the formats that are chosen.
     pub fn format_conflict(&self) -> Option<String> {
         let reads = self.input_format == Format::Json;
@@ -196,7 +233,7 @@ impl Args {
         let options = ParseOptions::default()
             .with_implicit_module(!self.no_implicit_module)
             .with_max_errors(self.parts.max_errors(&self.diagnostics))
-            .with_names_kept(self.keep_names)
+            .with_names_kept(self.keep_names || self.diff.is_some())
             .with_comments_kept(self.keep_comments);
         self.dialects.adjust(options)
     }

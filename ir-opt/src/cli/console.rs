@@ -27,16 +27,18 @@ pub(super) fn log(text: &str) {
 /// Why the program ends without success. The reason has been shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Failure {
-    BadInput = 1,
-    BadUsage = 2,
+    BadInput,
+    BadUsage,
+    /// `--diff` has found one.
+    Difference,
 }
 
 /// The status of the process: 0 for success, 1 for bad input and 2 for bad usage.
 pub(super) fn exit_status(outcome: Result<(), Failure>) -> ExitCode {
     match outcome {
-        Err(failure) => ExitCode::from(failure as u8),
-        Ok(()) if HAS_FAILED.load(Ordering::Relaxed) => ExitCode::from(Failure::BadInput as u8),
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) if !HAS_FAILED.load(Ordering::Relaxed) => ExitCode::SUCCESS,
+        Ok(()) | Err(Failure::BadInput | Failure::Difference) => ExitCode::from(1),
+        Err(Failure::BadUsage) => ExitCode::from(2),
     }
 }
 
@@ -50,6 +52,11 @@ fn uses_color(choice: ColorChoice, is_terminal: bool, no_color: Option<&OsStr>) 
     choice == ColorChoice::Always || choice == ColorChoice::Auto && is_terminal && no_color.is_none_or(OsStr::is_empty)
 }
 
+/// Whether to colour what is written to a stream.
+pub(super) fn has_color(choice: ColorChoice, is_terminal: bool) -> bool {
+    uses_color(choice, is_terminal, std::env::var_os("NO_COLOR").as_deref())
+}
+
 /// Shows diagnostics on standard error.
 pub(super) struct Console {
     report: Report,
@@ -60,7 +67,7 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(flags: &DiagnosticFlags) -> Self {
-        let color = uses_color(flags.color, io::stderr().is_terminal(), std::env::var_os("NO_COLOR").as_deref());
+        let color = has_color(flags.color, io::stderr().is_terminal());
         let format = flags.diagnostic_format.into();
         let brief = Report::new(if format == ReportFormat::Pretty { ReportFormat::Short } else { format });
         let most_shown = if flags.max_errors == 0 { usize::MAX } else { flags.max_errors };

@@ -46,7 +46,7 @@ fn check_written(written: io::Result<()>, path: &Path, console: &Console) -> Res
 }
 
 /// The name that messages use, and the bytes.
-fn read(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
+pub(super) fn read(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
     let name = if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() };
     let bytes = read_bytes(path).map_err(|error| {
         Diagnostic::error(match error.kind() {

@@ -126,7 +126,7 @@ pub(super) struct DiagnosticFlags {
     /// How diagnostics look
     #[arg(long, help_heading = DIAGNOSTICS, value_name = "FORMAT", default_value = "pretty")]
     pub diagnostic_format: DiagnosticFormat,
-    /// Whether diagnostics use colour; `auto` follows the terminal and NO_COLOR
+    /// Whether diagnostics and diffs use colour; `auto` follows the terminal and NO_COLOR
     #[arg(long, help_heading = DIAGNOSTICS, value_name = "WHEN", default_value = "auto", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub color: ColorChoice,
 }

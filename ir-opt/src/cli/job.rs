@@ -75,23 +75,34 @@ impl<'a> Job<'a> {
             }
             parts::run_parts(&self.args.parts, self.console, parts, output, |part| self.transform(input, part), write)
         })?;
+        self.show_reports();
+        Ok(is_success)
+    }
+
+    pub fn show_reports(&self) {
         if self.args.mlir_pass_statistics {
             log(&self.statistics.report());
         }
         if self.args.mlir_timing {
             log(&self.timing.report());
         }
-        Ok(is_success)
+    }
+
+    /// The two sides of a diff need not be in one format, so each shows its own.
+    fn format_of(&self, source: &Source<'_>) -> Format {
+        let apparent = self.args.diff.as_ref().and_then(|_| apparent_format(source.text()));
+        apparent.unwrap_or(self.args.input_format)
     }
 
     /// Gives `work` the programs in `source`.
-    fn with_parts<R>(&self, source: &Source<'_>, work: impl FnOnce(&[Part<'_>]) -> R) -> R {
+    pub fn with_parts<R>(&self, source: &Source<'_>, work: impl FnOnce(&[Part<'_>]) -> R) -> R {
         let flags = &self.args.parts;
         // Readers of JSON take one document after another, and nothing between them.
         let writes_text = self.args.output_format == Format::Mlir;
         let marker =
             if writes_text || flags.output_split_marker.is_some() { flags.output_marker() } else { String::new() };
-        let dumps = if self.args.input_format == Format::Mlir { source.dumps() } else { Vec::new() };
+        let reads_text = self.format_of(source) == Format::Mlir;
+        let dumps = if reads_text { source.dumps() } else { Vec::new() };
         let mut parts = Vec::new();
         for (heading, dump) in &dumps {
             let mut inner = parts::split(flags, dump, &marker);
@@ -109,7 +120,7 @@ impl<'a> Job<'a> {
         if dumps.is_empty() {
             parts = parts::split(flags, source, &marker);
         }
-        if self.args.input_format == Format::Mlir || flags.split_input_file.is_none() {
+        if reads_text || flags.split_input_file.is_none() {
             return work(&parts);
         }
         let documents = parts.iter().flat_map(|part| ir_json::documents(&part.source)).enumerate();
@@ -124,7 +135,7 @@ impl<'a> Job<'a> {
         }
         let refuse =
             |message: &str, help: &str| Err(Diagnostic::error(message).with_help(help).at(source.locate(0)).into());
-        match (self.args.input_format, apparent_format(source.text())) {
+        match (self.format_of(source), apparent_format(source.text())) {
             (Format::Mlir, Some(Format::Json)) => refuse("this is JSON, not MLIR text", "pass `--input-format json`"),
             (Format::Json, Some(Format::Mlir)) => {
                 refuse("this is not JSON", "for MLIR text, leave out `--input-format json`")
@@ -136,19 +147,30 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn transform(&self, input: &Input, part: &Part<'_>) -> Result<(Product, Vec<Diagnostic>), Error> {
+    /// The program of a part, before the passes.
+    pub fn load(&self, input: &Input, part: &Part<'_>) -> Result<Ir, Error> {
         let read = self.timing.measure("parsing and verifying", || self.read(input, part));
-        let mut ir = read.map_err(|error| self.with_ops_of_text(part, error))?;
+        let ir = read.map_err(|error| self.with_ops_of_text(part, error))?;
         if self.args.verify_roundtrip {
             let start = Location::file(part.source.name(), part.source.first_line(), 1);
             roundtrip::check(self.context, &ir, self.args.parse_options())
                 .map_err(|problem| Diagnostic::error(problem).at(start))?;
         }
+        Ok(ir)
+    }
+
+    /// Gives their warnings.
+    pub fn run_passes(&self, ir: &mut Ir) -> Result<Vec<Diagnostic>, Error> {
         progress::set_stage(Some("running passes"));
-        let mut diagnostics = match self.manager.run(&mut ir) {
-            Ok(warnings) => self.with_ops(&ir, &warnings),
-            Err(error) => return Err(Error::check(self.with_ops(&ir, error.diagnostics())).err().unwrap_or(error)),
-        };
+        match self.manager.run(ir) {
+            Ok(warnings) => Ok(self.with_ops(ir, &warnings)),
+            Err(error) => Err(Error::check(self.with_ops(ir, error.diagnostics())).err().unwrap_or(error)),
+        }
+    }
+
+    fn transform(&self, input: &Input, part: &Part<'_>) -> Result<(Product, Vec<Diagnostic>), Error> {
+        let mut ir = self.load(input, part)?;
+        let mut diagnostics = self.run_passes(&mut ir)?;
         if self.args.printer.mlir_print_op_generic
             && self.args.output_format == Format::Mlir
             && let Err(error) = ir.check_generic_form()

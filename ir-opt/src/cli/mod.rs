@@ -9,6 +9,7 @@
 mod args;
 mod console;
 mod dialects;
+mod diff;
 mod dump_tree;
 mod expectations;
 mod files;
@@ -28,7 +29,7 @@ mod translate;
 use std::process::ExitCode;
 
 use args::Args;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use console::{Console, Failure, log};
 use ir_core::{Context, Diagnostic};
 use ir_parse::Source;
@@ -39,7 +40,7 @@ pub use {tblgen::tblgen, translate::translate};
 /// Does what the process's arguments say; the settings of `context` hold where no flag changes them.
 /// The status is 0 for success, 1 for bad input and 2 for bad usage.
 pub fn main(context: Context, passes: &PassRegistry) -> ExitCode {
-    let args = match Args::try_parse_from(spellings::with_passes(std::env::args_os(), Args::command, passes)) {
+    let args = match Args::read(spellings::with_passes(std::env::args_os(), Args::command, passes)) {
         Ok(args) => args,
         Err(error) => {
             let status = console::show_usage(&error);
@@ -77,9 +78,11 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
         console.fail(Diagnostic::error("bytecode is not written to a terminal").with_help("pass `-o FILE`"));
         return Err(Failure::BadUsage);
     }
-    files::convert(&args.files, &console, crate::Input::new, |input, output| {
-        job::Job::new(args, context, pipeline, &console).run(input, output)
-    })
+    let job = job::Job::new(args, context, pipeline, &console);
+    match &args.diff {
+        Some(other) => diff::run(&job, args, other.as_deref(), &console),
+        None => files::convert(&args.files, &console, crate::Input::new, |input, output| job.run(input, output)),
+    }
 }
 
 fn pipeline(args: &Args, passes: &PassRegistry, console: &Console) -> Result<Pipeline, Failure> {

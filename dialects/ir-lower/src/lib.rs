@@ -21,8 +21,7 @@ mod vector;
 
 pub use passes::PASSES;
 
-/// What the lowerings to `llvm` share with these.
-#[doc(hidden)]
+/// What a lowering to a target, such as `llvm`, needs of these passes.
 pub mod for_llvm {
     pub use crate::expansion::Expansion;
     pub use crate::math::libm::{function_for as libm_function, lacks_intrinsic};

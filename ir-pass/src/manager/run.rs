@@ -192,9 +192,10 @@ impl PassManager {
             Ok(outcome) => outcome == PassOutcome::Changed,
             Err(error) => {
                 let location = error.location().unwrap_or(op.location(ir));
-                context
-                    .diagnostics
-                    .push(error.at(location).with_prefix(&format!("the pass `{}` failed: ", pass.name())));
+                // A pass that runs others hands on the error of one, which names that.
+                let is_named = error.message().starts_with("the pass `");
+                let prefix = if is_named { String::new() } else { format!("the pass `{}` failed: ", pass.name()) };
+                context.diagnostics.push(error.at(location).with_prefix(&prefix));
                 return Err(Stopped);
             }
         };

@@ -1,8 +1,9 @@
 //! Threads, and the stack that deeply nested input needs.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::resume_unwind;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicIsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, Scope, ScopedJoinHandle, scope};
 
 use crate::large::Owner;
@@ -18,6 +19,7 @@ const THREAD_BYTES: usize = STACK_BYTES + (128 << 20);
 
 thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
+    static SPARE: RefCell<Option<Spare>> = const { RefCell::new(None) };
 }
 
 fn spawn<'scope, R: Send + 'scope>(
@@ -65,27 +67,90 @@ fn affordable_threads(wanted: usize) -> usize {
     std::iter::from_fn(reserve).take(2 * wanted).collect::<Vec<_>>().len() / 2
 }
 
+/// The threads that one job may still start. Its parts share the count, so that a huge function can use the
+/// threads that the small ones beside it have left, and no more.
+#[derive(Clone)]
+struct Spare(Arc<AtomicIsize>);
+
+/// Ends a thread's part in a job when it is dropped.
+struct Membership(Option<Spare>);
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        SPARE.set(self.0.take());
+    }
+}
+
+impl Spare {
+    /// That of the job that this thread works on, or else of a new one with `threads` threads.
+    fn current(threads: usize) -> Self {
+        let new = || Self(Arc::new(AtomicIsize::new(isize::try_from(threads).unwrap_or(isize::MAX) - 1)));
+        SPARE.with_borrow(Option::clone).unwrap_or_else(new)
+    }
+
+    fn count(&self) -> usize {
+        self.0.load(Ordering::Relaxed).max(0).cast_unsigned()
+    }
+
+    fn add(&self, threads: isize) {
+        self.0.fetch_add(threads, Ordering::Relaxed);
+    }
+
+    fn enter(&self) -> Membership {
+        Membership(SPARE.replace(Some(self.clone())))
+    }
+}
+
+/// Whether [`map_in_parallel`] would get a second thread now. Only time may depend on it.
+pub fn has_spare_thread(threads: usize) -> bool {
+    threads > 1 && SPARE.with_borrow(|spare| spare.as_ref().is_none_or(|spare| spare.count() > 0))
+}
+
 /// Maps `items` on up to `threads` threads, the caller's among them, and keeps their order. Each
 /// thread has one scratch value from `new_scratch`.
 pub fn map_in_parallel<T: Send, S, R: Send>(
     threads: usize,
-    items: Vec<T>,
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
     new_scratch: impl Fn() -> S + Sync,
     map: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
-    let helpers = affordable_threads(threads.min(items.len()).saturating_sub(1));
-    let queue = Mutex::new(items.into_iter().enumerate());
-    let work = || {
+    let spare = Spare::current(threads);
+    let queue = Mutex::new(items.into_iter().enumerate().peekable());
+    // Gives an item, and how many at least wait behind it.
+    let take = || {
+        let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = queue.next()?;
+        queue.peek();
+        Some((next, queue.size_hint().0))
+    };
+    let work = |on_taking: &mut dyn FnMut(usize)| {
+        let _membership = spare.enter();
         let mut scratch = new_scratch();
-        let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        std::iter::from_fn(take).map(|(position, item)| (position, map(&mut scratch, item))).collect::<Vec<_>>()
+        let mut answers = Vec::new();
+        while let Some(((position, item), waiting)) = take() {
+            on_taking(waiting);
+            answers.push((position, map(&mut scratch, item)));
+        }
+        spare.add(1);
+        answers
     };
     let mut answers = scope(|scope| {
-        let helpers: Vec<_> = (0..helpers).filter_map(|_| spawn(scope, STACK_BYTES, work)).collect();
-        let mut answers = work();
+        let mut helpers = Vec::new();
+        let mut answers = work(&mut |waiting| {
+            let wanted = waiting.min(spare.count()).min(threads.saturating_sub(helpers.len() + 1));
+            for _ in 0..affordable_threads(wanted) {
+                spare.add(-1);
+                match spawn(scope, STACK_BYTES, || work(&mut |_| ())) {
+                    Some(helper) => helpers.push(helper),
+                    None => spare.add(1),
+                }
+            }
+        });
         answers.extend(helpers.into_iter().flat_map(join));
         answers
     });
+    // The caller counted as spare while it waited.
+    spare.add(-1);
     answers.sort_unstable_by_key(|answer| answer.0);
     answers.into_iter().map(|answer| answer.1).collect()
 }
@@ -101,5 +166,5 @@ pub fn map_runs_in_parallel<T: Sync, S, R: Send>(
     const SHORTEST_RUN: usize = 4;
     const RUNS_PER_THREAD: usize = 32;
     let run = (items.len() / (threads * RUNS_PER_THREAD)).max(SHORTEST_RUN);
-    map_in_parallel(threads, items.chunks(run).collect(), new_scratch, map)
+    map_in_parallel(threads, items.chunks(run), new_scratch, map)
 }

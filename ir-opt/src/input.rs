@@ -1,5 +1,7 @@
 //! A file of MLIR, whether it is text or bytecode.
 
+use std::sync::{Mutex, PoisonError};
+
 use ir_bytecode::{Encoding, PropertyForm};
 use ir_core::{Context, Diagnostic, Error, Ir};
 use ir_parse::{ParseOptions, Source};
@@ -19,7 +21,8 @@ use ir_parse::{ParseOptions, Source};
 #[derive(Debug)]
 pub struct Input {
     source: Source<'static>,
-    bytecode: Option<Vec<u8>>,
+    /// The bytes go into the program that is read from them.
+    bytecode: Option<Mutex<Vec<u8>>>,
 }
 
 impl Input {
@@ -29,15 +32,15 @@ impl Input {
     /// Those of [`Source::from_bytes`], for text.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         Ok(if ir_bytecode::is_bytecode(&bytes) {
-            Self { source: Source::new(name.into(), ""), bytecode: Some(bytes) }
+            Self { source: Source::new(name.into(), ""), bytecode: Some(bytes.into()) }
         } else {
             Self { source: Source::from_bytes(name.into(), bytes)?, bytecode: None }
         })
     }
 
-    /// Reads and verifies the program.
-    pub fn read(&self, context: &Context) -> Result<Ir, Error> {
-        match self.bytecode() {
+    /// Reads and verifies the program. That uses bytecode up, so that its weights are not in memory twice.
+    pub fn read(&mut self, context: &Context) -> Result<Ir, Error> {
+        match self.take_bytecode() {
             Some(bytes) => ir_bytecode::read(context, self.source.name(), bytes, &bytecode_options()),
             None => ir_parse::parse(context, &self.source, &ParseOptions::default()),
         }
@@ -48,13 +51,14 @@ impl Input {
         &self.source
     }
 
-    /// The same, which frees the bytecode.
+    /// The same, to keep.
     pub fn into_source(self) -> Source<'static> {
         self.source
     }
 
-    pub(crate) fn bytecode(&self) -> Option<&[u8]> {
-        self.bytecode.as_deref()
+    pub(crate) fn take_bytecode(&self) -> Option<Vec<u8>> {
+        let mut bytes = self.bytecode.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(std::mem::take(&mut bytes))
     }
 }
 

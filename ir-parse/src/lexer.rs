@@ -64,34 +64,10 @@ pub(crate) fn skip_digits(bytes: &[u8], offset: usize) -> usize {
 impl Lexicon for TokenKind {
     const END: Self = Self::Eof;
 
+    #[inline]
     fn lex(text: &str, offset: usize) -> Token<Self> {
-        let bytes = text.as_bytes();
-        // One space or none, then a token, is by far the usual case.
-        let after_space = offset + usize::from(bytes.get(offset) == Some(&b' '));
-        let start = if bytes.get(after_space).is_some_and(|&byte| byte > b' ' && byte != b'/') {
-            after_space
-        } else {
-            skip_trivia(bytes, after_space)
-        };
-        let (kind, end) = match bytes.get(start) {
-            None => (Self::Eof, start),
-            Some(b'%') => prefixed(bytes, start, Self::PercentIdentifier),
-            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => word(text, start),
-            Some(b'0'..=b'9') => number(bytes, start),
-            Some(b'"') => string(bytes, start, Self::String),
-            Some(b'^') => prefixed(bytes, start, Self::CaretIdentifier),
-            Some(b'!') => prefixed(bytes, start, Self::ExclamationIdentifier),
-            Some(b'#') if !bytes[start..].starts_with(b"#-}") => prefixed(bytes, start, Self::HashIdentifier),
-            Some(b'@') if bytes.get(start + 1) == Some(&b'"') => string(bytes, start + 1, Self::AtIdentifier),
-            Some(b'@') if bytes.get(start + 1).is_some_and(|&next| next.is_ascii_alphabetic() || next == b'_') => {
-                (Self::AtIdentifier, skip(bytes, start + 1, WORD))
-            }
-            Some(_) => match Self::punctuation(&bytes[start..]) {
-                Some((kind, length)) => (kind, start + length),
-                None => (Self::Error, start + text[start..].chars().next().map_or(1, char::len_utf8)),
-            },
-        };
-        Token { kind, start: start as u32, end: end as u32 }
+        let (kind, span) = next_token(text, offset);
+        Token { kind, start: span as u32, end: (span >> 32) as u32 }
     }
 
     fn describe(self) -> &'static str {
@@ -101,6 +77,39 @@ impl Lexicon for TokenKind {
     fn explain(self, text: &str) -> Option<String> {
         (self == Self::Error).then(|| explain(text))
     }
+}
+
+/// The kind of the next token, and its end and start in one word. Those come back in registers, while a whole token
+/// would go through memory, and stall the processor as it is read in other pieces than it was written in.
+#[inline(never)]
+fn next_token(text: &str, offset: usize) -> (TokenKind, u64) {
+    let bytes = text.as_bytes();
+    // One space or none, then a token, is by far the usual case.
+    let after_space = offset + usize::from(bytes.get(offset) == Some(&b' '));
+    let start = if bytes.get(after_space).is_some_and(|&byte| byte > b' ' && byte != b'/') {
+        after_space
+    } else {
+        skip_trivia(bytes, after_space)
+    };
+    let (kind, end) = match bytes.get(start) {
+        None => (TokenKind::Eof, start),
+        Some(b'%') => prefixed(bytes, start, TokenKind::PercentIdentifier),
+        Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => word(text, start),
+        Some(b'0'..=b'9') => number(bytes, start),
+        Some(b'"') => string(bytes, start, TokenKind::String),
+        Some(b'^') => prefixed(bytes, start, TokenKind::CaretIdentifier),
+        Some(b'!') => prefixed(bytes, start, TokenKind::ExclamationIdentifier),
+        Some(b'#') if !bytes[start..].starts_with(b"#-}") => prefixed(bytes, start, TokenKind::HashIdentifier),
+        Some(b'@') if bytes.get(start + 1) == Some(&b'"') => string(bytes, start + 1, TokenKind::AtIdentifier),
+        Some(b'@') if bytes.get(start + 1).is_some_and(|&next| next.is_ascii_alphabetic() || next == b'_') => {
+            (TokenKind::AtIdentifier, skip(bytes, start + 1, WORD))
+        }
+        Some(_) => match TokenKind::punctuation(&bytes[start..]) {
+            Some((kind, length)) => (kind, start + length),
+            None => (TokenKind::Error, start + text[start..].chars().next().map_or(1, char::len_utf8)),
+        },
+    };
+    (kind, (end as u64) << 32 | start as u64)
 }
 
 #[inline]

@@ -10,6 +10,8 @@ pub(crate) struct Chunk {
     pub holes: Vec<(usize, Hole)>,
     /// In the order in which MLIR looks for aliases, which is not always that of the text.
     pub visits: Vec<Visit>,
+    /// The pieces of its long blocks. Their visits are in `visits`.
+    pub parts: Vec<Chunk>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +26,10 @@ pub(crate) enum Hole {
     Mention(Attr, u32),
     /// The chunk of this function, by its place in the list of [`Job`]s.
     Function(usize),
+    /// A place in [`Chunk::parts`].
+    Part(usize),
+    /// The hex digits of large dense data, which go straight to the output.
+    Hex(Attr),
 }
 
 #[derive(Clone, Copy)]

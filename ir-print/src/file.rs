@@ -136,9 +136,23 @@ impl<'a, 's> Output<'a, 's> {
         for &(offset, hole) in &chunk.holes {
             (self.sink)(&chunk.text[written..offset])?;
             written = offset;
-            self.hole(hole)?;
+            match hole {
+                Hole::Part(number) => self.chunk(&chunk.parts[number])?,
+                _ => self.hole(hole)?,
+            }
         }
         (self.sink)(&chunk.text[written..])
+    }
+
+    fn hex(&mut self, bytes: &[u8]) -> io::Result<()> {
+        /// This much stays in the processor's cache.
+        const PIECE: usize = 128 << 10;
+        for piece in bytes.chunks(PIECE) {
+            self.line.clear();
+            internal::write_hex(&mut self.line, piece);
+            (self.sink)(&self.line)?;
+        }
+        Ok(())
     }
 
     fn hole(&mut self, hole: Hole) -> io::Result<()> {
@@ -150,6 +164,8 @@ impl<'a, 's> Output<'a, 's> {
                 let chunk = std::mem::take(&mut self.functions[number]);
                 return self.chunk(&chunk);
             }
+            Hole::Part(_) => unreachable!("its chunk writes it"),
+            Hole::Hex(attr) => return self.hex(&attr.as_dense().expect("only dense data has such holes").bytes()),
             Hole::OpLocation(location) if !self.aliases.has_pretty_locations() => {
                 return self.spell(|writer| _ = writer.text("loc(").location(location).text(")"));
             }

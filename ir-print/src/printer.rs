@@ -1,7 +1,9 @@
 //! Printing ops, blocks and regions into a chunk.
 
 use ir_core::internal::methods::*;
-use ir_core::internal::{AliasReach, Part, PrinterBackend, TypeSuffix, write_name, write_string};
+use ir_core::internal::{
+    AliasReach, Part, PrinterBackend, TypeSuffix, has_spare_thread, map_in_parallel, write_name, write_string,
+};
 use ir_core::{
     Attr, AttrKind, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value,
     Writer,
@@ -15,6 +17,8 @@ use crate::names::{Names, write_number};
 use crate::{PrintOptions, format};
 
 const INDENT: usize = 2;
+/// When a block has given this much text, the rest goes to threads in parts of about the same size.
+const PART_BYTES: usize = 64 << 10;
 
 /// What is printed, and how.
 #[derive(Clone, Copy)]
@@ -293,19 +297,73 @@ impl<'a> Printer<'a> {
         if self.options.value_users {
             self.argument_users(block);
         }
-        for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
-            self.pad();
-            if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
-                self.hole(Hole::Function(self.jobs.len()));
-                self.chunk.visits.push(Visit::Function(self.jobs.len()));
-                self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
-                self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
-            } else {
-                self.op(op);
+        let mut stretch_start = (self.chunk.text.len(), 0);
+        for (count, op) in block.ops(ir).filter(|&op| Some(op) != hidden).enumerate() {
+            if self.chunk.text.len() - stretch_start.0 >= PART_BYTES {
+                if self.may_use_threads() {
+                    self.ops_on_threads(op, hidden, count - stretch_start.1);
+                    break;
+                }
+                stretch_start = (self.chunk.text.len(), count);
             }
-            self.chunk.text.push('\n');
+            self.line(op);
         }
         self.indent -= INDENT;
+    }
+
+    #[inline]
+    fn line(&mut self, op: Op) {
+        self.pad();
+        if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
+            self.hole(Hole::Function(self.jobs.len()));
+            self.chunk.visits.push(Visit::Function(self.jobs.len()));
+            self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
+            self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
+        } else {
+            self.op(op);
+        }
+        self.chunk.text.push('\n');
+    }
+
+    /// Jobs are numbered, and comments are placed, in the order of the text.
+    fn may_use_threads(&self) -> bool {
+        self.names.deferred.is_empty() && !self.kept.has_any_comment && has_spare_thread(self.ir.context().threads())
+    }
+
+    /// Prints `first` and the ops after it, apart from `hidden`. So far, `ops_per_part` have filled a part.
+    fn ops_on_threads(&mut self, first: Op, hidden: Option<Op>, ops_per_part: usize) {
+        const FEWEST_OPS: usize = 16;
+        let Self { ir, options, kept, reach, names, outer_names, indent, default_dialect, is_visiting, .. } = *self;
+        let print = |(): &mut (), run: Vec<Op>| {
+            let chunk = Chunk { text: String::with_capacity(2 * PART_BYTES), ..Chunk::default() };
+            let new = Printer::new(Setting { ir, options, kept, reach }, names, outer_names, chunk);
+            let mut printer = Printer { indent, default_dialect, is_visiting, ..new };
+            for op in run.into_iter().filter(|&op| Some(op) != hidden) {
+                printer.line(op);
+            }
+            printer.chunk.text.shrink_to_fit();
+            printer.chunk
+        };
+        let runs = first.runs_from(ir, ops_per_part.max(FEWEST_OPS));
+        for mut part in map_in_parallel(ir.context().threads(), runs, || (), print) {
+            self.hole(Hole::Part(self.chunk.parts.len()));
+            self.chunk.visits.extend(std::mem::take(&mut part.visits));
+            self.chunk.parts.push(part);
+        }
+    }
+
+    /// Writes large dense data whose digits can wait for the output, and tells whether `attr` is such.
+    fn dense_in_hex(&mut self, attr: Attr, suffix: TypeSuffix) -> bool {
+        const FEWEST_ELEMENTS: usize = 1024;
+        let limits = self.options.elements;
+        let large = attr.as_dense().filter(|dense| dense.stored_len() >= FEWEST_ELEMENTS && limits.shows_bytes(*dense));
+        let Some(dense) = large else { return false };
+        self.text("dense<\"0x").hole(Hole::Hex(attr));
+        self.text("\">");
+        if suffix.is_whole() {
+            self.text(" : ").ty(dense.ty());
+        }
+        true
     }
 
     /// `^bb1(%0: i32):  // pred: ^bb0`
@@ -360,7 +418,7 @@ impl PrinterBackend for Printer<'_> {
         if reach.covers(Item::Attr(attr).summary()) {
             self.visit(attr);
             self.hole(Hole::Attr(attr, suffix));
-        } else {
+        } else if !self.dense_in_hex(attr, suffix) {
             let mut limits = self.options.elements;
             if let (AttrKind::Dense(_) | AttrKind::Dictionary(_), Some(op)) = (attr.kind(), self.current) {
                 let dialect = self.ir.context().dialect(op.name(self.ir).dialect());

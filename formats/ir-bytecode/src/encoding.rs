@@ -23,6 +23,7 @@ pub(crate) type ReadEntry<T> = fn(&mut Decoder<'_, '_>, u64) -> Result<Option<T>
 /// ```
 pub struct Encoding {
     pub(crate) dialect: &'static str,
+    pub(crate) builtin_attrs: &'static [(u64, u64)],
     pub(crate) read_attr: ReadEntry<Attr>,
     pub(crate) read_type: ReadEntry<Type>,
     pub(crate) write_attr: fn(&mut Encoder<'_>, Attr) -> Option<()>,
@@ -69,6 +70,7 @@ impl Encoding {
     pub const fn new(dialect: &'static str) -> Self {
         Self {
             dialect,
+            builtin_attrs: &[],
             read_attr: |_, _| Ok(None),
             read_type: |_, _| Ok(None),
             write_attr: |_, _| None,
@@ -81,6 +83,11 @@ impl Encoding {
     /// The bytes may be anything, so it checks what it makes.
     pub const fn with_attr_reader(self, read: ReadEntry<Attr>) -> Self {
         Self { read_attr: read, ..self }
+    }
+
+    /// The attributes that it stores as `builtin` does, and that stand for those: its own code for each, and `builtin`'s.
+    pub const fn with_builtin_attrs(self, codes: &'static [(u64, u64)]) -> Self {
+        Self { builtin_attrs: codes, ..self }
     }
 
     /// The same for types.

@@ -19,6 +19,8 @@ mod properties;
 mod read;
 mod write;
 
+use std::borrow::Cow;
+
 pub use encoding::{Encoding, PropertyForm, VersionedOps};
 use ir_core::{Context, Diagnostic, Error, Ir, Location, on_large_stack};
 pub use read::Decoder;
@@ -69,11 +71,21 @@ pub fn is_bytecode(bytes: &[u8]) -> bool {
     bytes.starts_with(format::MAGIC)
 }
 
-/// Reads a program from the bytes of the file `name`, and verifies it.
+/// Reads a program from the bytes of the file `name`, and verifies it. Given a `Vec`, it moves the weights out of that,
+/// so that they are never in memory twice.
 ///
 /// # Errors
 /// The first fault of the bytes, with its section and offset, or else what the verifier finds.
-pub fn read(context: &Context, name: &str, bytes: &[u8], options: &Options) -> Result<Ir, Error> {
+pub fn read<'a>(
+    context: &Context,
+    name: &str,
+    bytes: impl Into<Cow<'a, [u8]>>,
+    options: &Options,
+) -> Result<Ir, Error> {
+    read_bytes(context, name, bytes.into(), options)
+}
+
+fn read_bytes(context: &Context, name: &str, bytes: Cow<'_, [u8]>, options: &Options) -> Result<Ir, Error> {
     on_large_stack(|| {
         let whole_file = Location::file(name, 0, 0);
         let ir = read::program(context, whole_file, bytes, options).map_err(|error| error.at(whole_file))?;

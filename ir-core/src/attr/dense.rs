@@ -1,6 +1,8 @@
 //! Packed numbers: `dense<...>` and `array<...>`.
 
+use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::intern::keep;
 use crate::{ApFloat, ApInt, Attr, AttrKind, Payload, Shared, Signedness, Type};
@@ -118,32 +120,41 @@ impl<'a> Dense<'a> {
     }
 }
 
+/// The one form that equal elements are stored in. `None` if the length does not fit `ty`.
+fn stored_form(ty: Type, bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let element = ty.element().filter(|_| ty.has_static_shape())?;
+    let size = Dense::element_size(element)?;
+    let whole = ty.element_count().and_then(|count| usize::try_from(count).ok()?.checked_mul(size));
+    if bytes.len() != size && Some(bytes.len()) != whole {
+        return None;
+    }
+    // Bits above the width carry nothing, and must not make equal values differ.
+    let width = number_type(element).storage_width()?;
+    let mut stored = Cow::Borrowed(bytes);
+    if width % 8 != 0 || width == 0 {
+        let mut masked = Vec::with_capacity(bytes.len());
+        for bits in numbers_in(bytes, element) {
+            Dense::push_number(&mut masked, &bits);
+        }
+        stored = masked.into();
+    }
+    let is_splat = stored.len() > size && stored[size..] == stored[..stored.len() - size];
+    Some(if is_splat { stored[..size].to_vec().into() } else { stored })
+}
+
 impl Attr {
     /// Dense elements from their stored form (see [`Dense`]): all of them, or one for a splat.
     /// `None` if `ty` is not statically shaped, or the length does not fit it.
     pub fn dense_from_bytes(ty: Type, bytes: &[u8]) -> Option<Attr> {
-        let element = ty.element().filter(|_| ty.has_static_shape())?;
-        let size = Dense::element_size(element)?;
-        let whole = ty.element_count().and_then(|count| usize::try_from(count).ok()?.checked_mul(size));
-        if bytes.len() != size && Some(bytes.len()) != whole {
-            return None;
-        }
-        // Bits above the width carry nothing, and must not make equal values differ.
-        let masked: Vec<u8>;
-        let width = number_type(element).storage_width()?;
-        let bytes = if width % 8 == 0 && width != 0 {
-            bytes
-        } else {
-            let mut clean = Vec::with_capacity(bytes.len());
-            for bits in numbers_in(bytes, element) {
-                Dense::push_number(&mut clean, &bits);
-            }
-            masked = clean;
-            &masked
-        };
-        let is_splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
-        let stored = if is_splat { &bytes[..size] } else { bytes };
-        Some(Attr::new(AttrKind::Dense(Dense { ty, bytes: Payload::new(stored) })))
+        let stored = stored_form(ty, bytes)?;
+        Some(Attr::new(AttrKind::Dense(Dense { ty, bytes: Payload::new(&stored) })))
+    }
+
+    /// The same, without a copy of the bytes if they are in the stored form already.
+    pub(crate) fn dense_from_counted(ty: Type, bytes: Arc<Box<[u8]>>) -> Option<Attr> {
+        let stored = stored_form(ty, &bytes)?;
+        let payload = if std::ptr::eq(&*stored, &**bytes) { Payload::sharing(&bytes) } else { Payload::new(&stored) };
+        Some(Attr::new(AttrKind::Dense(Dense { ty, bytes: payload })))
     }
 
     /// Dense elements from the bits of each number: all of them, or one element's for a splat.

@@ -108,7 +108,9 @@ pub(super) fn complete(def: &OpDef, elements: Vec<Element>, spelled: &[Element])
         let problem = |&part| format!("the format neither gives nor implies the type of `{}`", def.part_name(part));
         return Err(lacking.iter().map(problem).collect::<Vec<_>>().join("; "));
     }
+    let is_read = |element: &&Element| !matches!(element, Element::Space | Element::Newline | Element::Text(_));
     Ok(Format {
+        read_elements: elements.iter().filter(is_read).cloned().collect(),
         elements,
         assumed_types: type_plan.iter().filter_map(|&step| assumed_type(def, step)).collect(),
         type_plan,

@@ -19,6 +19,8 @@ use crate::{Directive, Ir, Name, Op, OpDef, ParametricDef, Region, SlotKind, Typ
 /// The custom syntax of one op.
 pub struct Format {
     pub elements: Vec<Element>,
+    /// The same without those that only the printer needs.
+    pub read_elements: Vec<Element>,
     /// How to find the types that the text does not give, in order.
     pub type_plan: Vec<(Part, Derivation)>,
     /// The types that the text implies although others are valid, for which it is then no use.

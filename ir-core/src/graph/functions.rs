@@ -31,6 +31,12 @@ impl Op {
         isolated.into_iter().flat_map(|op| if is_whole(op) { vec![op] } else { op.work_units(ir) }).collect()
     }
 
+    /// It and the ops after it in its block, in runs of `length`.
+    pub(crate) fn runs_from(self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send {
+        let mut ops = std::iter::successors(Some(self), |op| op.next(ir));
+        std::iter::from_fn(move || Some(ops.by_ref().take(length).collect::<Vec<Op>>()).filter(|run| !run.is_empty()))
+    }
+
     #[inline]
     pub(crate) fn may_be_work_unit(self, ir: &Ir) -> bool {
         self.has(ir, Traits::ISOLATED) || self.is_carried(ir) && !self.regions(ir).is_empty()

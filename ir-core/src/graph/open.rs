@@ -34,13 +34,15 @@ impl LackedItems {
     /// Whether `op` is a known op of an open dialect, and has one among its own types and attributes.
     pub fn affect(&mut self, ir: &Ir, op: &OpState) -> bool {
         let context = ir.context();
-        let arguments = op.regions.iter().flat_map(|region| region.arguments(ir));
-        let types = op.operands.iter().chain(arguments).map(|value| value.ty(ir));
-        let types = types.chain(op.result_types.iter().copied()).map(Item::Type);
-        let properties = op.properties.iter().flatten().copied();
-        let attrs = properties.chain(op.attributes.iter().map(|entry| entry.1)).map(Item::Attr);
+        let mut lacks = |item: Item| self.are_in(context, item);
+        // This runs for every op that is read, so the parts are not chained.
+        let mut arguments = op.regions.iter().flat_map(|region| region.arguments(ir));
         op.name.def().is_registered()
-            && types.chain(attrs).any(|item| self.are_in(context, item))
+            && (op.result_types.iter().any(|&ty| lacks(ty.into()))
+                || op.operands.iter().any(|operand| lacks(operand.ty(ir).into()))
+                || op.properties.iter().any(|property| property.is_some_and(|attr| lacks(attr.into())))
+                || op.attributes.iter().any(|entry| lacks(entry.1.into()))
+                || !op.regions.is_empty() && arguments.any(|argument| lacks(argument.ty(ir).into())))
             && context.dialect(op.name.dialect()).is_some_and(Dialect::is_open)
     }
 }

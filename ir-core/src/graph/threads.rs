@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::storage::{Parcel, ROOT_ZONE, Storage, ZoneId};
-use super::{Ir, Op};
+use super::{Ir, Op, Use, Value};
 use crate::threads::map_in_parallel;
 
 /// Building parts of one program on several threads.
@@ -17,10 +18,12 @@ impl Ir {
         Ir::with_storage(self.context.clone(), Storage::new(self.storage.tables.sibling(), None), self.holdings.clone())
     }
 
+    /// Takes over the records of `fragment`, as if they had been made here and now.
     pub(crate) fn absorb(&mut self, mut fragment: Ir) {
         self.may_have_carried_ops |= fragment.may_have_carried_ops;
         for zone in 0..fragment.storage.zones.len() as ZoneId {
-            let id = if zone == ROOT_ZONE { ROOT_ZONE } else { self.storage.zones.len() as ZoneId };
+            let is_body = zone != ROOT_ZONE && self.is_outside_functions();
+            let id = if is_body { self.storage.zones.len() as ZoneId } else { self.zone };
             self.storage.put_zone(Parcel { id, ..fragment.storage.take_zone(zone) });
         }
     }
@@ -28,10 +31,14 @@ impl Ir {
     /// How many threads to read it with. For a small program, starting one costs more than it saves.
     pub(crate) fn threads_worth_using(&self) -> usize {
         const FEWEST_PAGES: usize = 15;
-        if self.storage.outer.is_some() || self.storage.tables.ops.page_count() < FEWEST_PAGES {
-            1
-        } else {
-            self.context.threads()
+        if self.storage.tables.ops.page_count() < FEWEST_PAGES { 1 } else { self.context.threads() }
+    }
+
+    /// Gives `value` the uses of its `stand_in`, in the order that they would have had without one.
+    pub(crate) fn settle_stand_in(&mut self, stand_in: Value, value: Value) {
+        let uses: SmallVec<[Use; 8]> = stand_in.uses(self).collect();
+        for used in uses.into_iter().rev() {
+            self.set_operand(used.op(), used.index(), value);
         }
     }
 
@@ -76,7 +83,8 @@ impl Ir {
         }
         let mut answers: Vec<Option<R>> = functions.iter().map(|_| None).collect();
         if groups.len() > 1 {
-            let jobs = groups.into_iter().map(|(zone, positions)| (self.storage.take_zone(zone), positions)).collect();
+            let jobs: Vec<_> =
+                groups.into_iter().map(|(zone, positions)| (self.storage.take_zone(zone), positions)).collect();
             let empty = self.storage.tables.sibling();
             let outer = Arc::new(std::mem::replace(&mut self.storage.tables, empty));
             let new_worker = || {
@@ -103,6 +111,13 @@ impl Ir {
                 }
             }
         }
-        answers.into_iter().zip(functions).map(|(answer, &op)| answer.unwrap_or_else(|| edit(self, op))).collect()
+        let mut edit_here = |op: Op| {
+            let body = op.regions(self).first().map_or(self.zone, |region| region.zone(self));
+            let outer = std::mem::replace(&mut self.zone, body);
+            let answer = edit(self, op);
+            self.zone = outer;
+            answer
+        };
+        answers.into_iter().zip(functions).map(|(answer, &op)| answer.unwrap_or_else(|| edit_here(op))).collect()
     }
 }

@@ -35,7 +35,11 @@ lend! {
     LocationInternals for Location {
         fn summary(self: Self) -> Summary;
     }
+    AttrInternals for Attr {
+        fn dense_from_counted(ty: Type, bytes: Arc<Box<[u8]>>) -> Option<Attr>;
+    }
     OpInternals for Op {
+        fn runs_from(self: Self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send;
         fn template(self: Self, ir: &Ir) -> Option<Shared<'static, Template>>;
         fn work_units(self: Self, ir: &Ir) -> Vec<Op>;
         fn is_listed_function(self: Self, ir: &Ir) -> bool;
@@ -85,6 +89,7 @@ lend! {
         fn new_fragment(self: &Self) -> Ir;
         fn absorb(self: &mut Self, fragment: Ir);
         fn threads_worth_using(self: &Self) -> usize;
+        fn settle_stand_in(self: &mut Self, stand_in: Value, value: Value);
         fn is_outside_functions(self: &Self) -> bool;
         fn own_new_data(self: &Self) -> OwnerGuard;
         fn verify_outside_functions(self: &Self, op: Op) -> Result<(), Error>;

@@ -43,6 +43,15 @@ impl<'a> Payload<'a> {
         Self::of(bytes)
     }
 
+    /// Like [`new`](Self::new), but many bytes are not copied.
+    pub(crate) fn sharing(bytes: &'a Arc<Box<[u8]>>) -> Self {
+        if bytes.len() <= LONGEST_INTERNED {
+            Self::of(bytes)
+        } else {
+            Self(Place::Counted(Stub::of(Arc::clone(bytes))))
+        }
+    }
+
     /// The number of bytes.
     #[inline]
     pub fn len(self) -> usize {
@@ -67,7 +76,7 @@ impl<'a, T: ?Sized + Send + Sync> Payload<'a, T> {
         if content.size() <= LONGEST_INTERNED {
             Self(Place::Inline(content))
         } else {
-            Self(Place::Counted(Stub::of(content)))
+            Self(Place::Counted(Stub::of(Arc::new(content.boxed()))))
         }
     }
 

@@ -68,9 +68,10 @@ pub(super) struct Stub<T: ?Sized> {
 }
 
 impl<T: ?Sized + Content> Stub<T> {
-    /// The stub of `content`, which the current [`Owner`] then holds.
+    /// The stub of the data in `copy`, which the current [`Owner`] then holds.
     #[inline(never)]
-    pub(super) fn of(content: &T) -> &'static Self {
+    pub(super) fn of(copy: Arc<Box<T>>) -> &'static Self {
+        let content = &**copy;
         ANY_EXISTS.store(true, Ordering::Relaxed);
         let fresh = Self {
             hash: FxBuildHasher.hash_one(content),
@@ -79,8 +80,6 @@ impl<T: ?Sized + Content> Stub<T> {
             content: Mutex::default(),
             pinned: OnceLock::new(),
         };
-        // Copied before the lock is taken, so that threads copy side by side.
-        let copy = Arc::new(content.boxed());
         let mut stubs = T::stubs().0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = stubs.iter_hash(fresh.hash).find_map(|&stub| Some((stub, stub.stand_for(&fresh, &copy)?)));
         let (stub, counted) = known.unwrap_or_else(|| {

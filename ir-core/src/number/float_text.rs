@@ -56,11 +56,14 @@ impl ApFloat {
             }
             Class::Finite { significand, exponent } => {
                 let binary = Binary::new(significand, exponent);
-                binary.to_decimal(SHORT_DIGITS).write_short(out);
-                if Self::parse_decimal(format, &out[unsigned..], self.is_negative()) == *self {
-                    return false;
+                let short = binary.to_decimal(SHORT_DIGITS);
+                if short.may_read_as(self) {
+                    short.write_short(out);
+                    if Self::parse_decimal(format, &out[unsigned..], self.is_negative()) == *self {
+                        return false;
+                    }
+                    out.truncate(unsigned);
                 }
-                out.truncate(unsigned);
                 let precision = 2 + bits_to_digits(format.precision());
                 if binary.to_decimal(precision).write_long(precision, out) {
                     return false;
@@ -119,10 +122,13 @@ impl Binary {
         let cut = bits_to_digits(self.expansion_bits.saturating_sub((precision * 196).div_ceil(59)));
         let mut power = self.exponent.min(0) + cut as i32;
         let mut digits = scale(self.odd, self.exponent - power, -power);
-        let spare = (digits.ilog10() + 1).saturating_sub(precision);
+        // Dividing 128 bits is slow, and only the widest formats need it.
+        let length = u64::try_from(digits).map_or_else(|_| digits.ilog10(), u64::ilog10) + 1;
+        let spare = length.saturating_sub(precision);
         if spare > 0 {
             let unit = POWERS_OF_FIVE[spare as usize] << spare;
-            digits = (digits + unit / 2) / unit;
+            let rounded = digits + unit / 2;
+            digits = u64::try_from(rounded).map_or_else(|_| rounded / unit, |word| (word / unit as u64).into());
             power += spare as i32;
         }
         Decimal { digits, power }
@@ -165,6 +171,20 @@ struct Decimal {
 }
 
 impl Decimal {
+    /// A quick no for most weights, whose short form would not read back as `value`.
+    fn may_read_as(&self, value: &ApFloat) -> bool {
+        /// An `f64` holds the powers of ten up to this one, so one product or quotient rounds as the reader does.
+        const LARGEST_EXACT_POWER: u32 = 22;
+        let power = self.power.unsigned_abs();
+        if power > LARGEST_EXACT_POWER || value.format().width() > 64 {
+            return true;
+        }
+        let digits = self.digits as u64 as f64;
+        let unit = POWERS_OF_FIVE[power as usize] as u64 as f64 * f64::from(1u32 << power);
+        let magnitude = if self.power < 0 { digits / unit } else { digits * unit };
+        ApFloat::from_f64(value.format(), if value.is_negative() { -magnitude } else { magnitude }) == *value
+    }
+
     /// The digits without trailing zeros, and the power of ten of the first.
     fn spell<'a>(&self, buffer: &'a mut itoa::Buffer) -> (&'a str, i32) {
         let text = match u64::try_from(self.digits) {

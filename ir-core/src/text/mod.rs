@@ -14,7 +14,7 @@ pub(crate) use strings::leading_literal;
 pub use strings::{is_bare_identifier, unescape, write_name, write_string};
 
 use crate::item::{Holds, Summary};
-use crate::{Attr, Item, Location, Name, Opaque, ParametricDef, Type};
+use crate::{Attr, Dense, Item, Location, Name, Opaque, ParametricDef, Type};
 
 /// How large constants are shown.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,15 @@ pub struct ElementLimits {
     pub elide_above: Option<u64>,
     /// Whether hex has eight elements of one bit in a byte, rather than one.
     pub packs_bits: bool,
+}
+
+impl ElementLimits {
+    /// Whether `dense` is written as its stored bytes, in hex.
+    pub fn shows_bytes(self, dense: Dense<'_>) -> bool {
+        let count = dense.stored_len() as u64;
+        let exceeds = |limit: Option<u64>| count > 1 && limit.is_some_and(|limit| count > limit);
+        exceeds(self.hex_above) && !exceeds(self.elide_above) && dense.ty().element_or_self().width() != Some(1)
+    }
 }
 
 impl Default for ElementLimits {

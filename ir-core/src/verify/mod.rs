@@ -11,8 +11,9 @@ mod values;
 use rustc_hash::FxHashMap;
 pub(crate) use simple::Shortcut;
 
+use crate::graph::OpRecord;
 use crate::interfaces::{Memo, SharedCheck};
-use crate::threads::{map_in_parallel, map_runs_in_parallel, on_large_stack};
+use crate::threads::{has_spare_thread, map_in_parallel, map_runs_in_parallel, on_large_stack};
 use crate::{Block, Diagnostic, Error, Ir, Op, OpDef, SymbolTables, Traits, Verdict};
 
 impl Ir {
@@ -71,6 +72,16 @@ struct Verifier<'a> {
     faults: Vec<Diagnostic>,
 }
 
+/// How many ops of a long block a thread takes at a time.
+const RUN: usize = 512;
+
+/// Whether the rest of a block should be checked on threads, when `count` of its ops have been.
+#[inline]
+fn is_time_to_share(ir: &Ir, count: usize) -> bool {
+    const LONG_BLOCK: usize = 4 * RUN;
+    count.is_multiple_of(LONG_BLOCK) && has_spare_thread(ir.context().threads())
+}
+
 /// Gives a hook's error the op's name and location, unless it has a location.
 #[inline]
 fn blame(ir: &Ir, op: Op, verdict: Verdict) -> Verdict {
@@ -117,6 +128,9 @@ impl<'a> Verifier<'a> {
 
     /// For each unit, its fault or the symbol users that it leaves for an outer table.
     fn check_units(&self, units: &[Op]) -> Vec<Result<Vec<Op>, Diagnostic>> {
+        if units.is_empty() {
+            return Vec::new();
+        }
         let ir = self.ir;
         let threads = self.ir.threads_worth_using();
         let structure = |verifier: &mut Verifier<'_>, unit: Op| {
@@ -125,12 +139,12 @@ impl<'a> Verifier<'a> {
             outcome.map(|()| users)
         };
         let operands = |unit: Op| values::check(ir, unit, &|_| false);
-        // The two checks of one huge function can at least run side by side.
+        // One huge function may have no long block to share out, but its two checks can run side by side.
         if let ([only], 2..) = (units, threads) {
             let half = |verifier: &mut Verifier<'_>, is_first| {
                 if is_first { structure(verifier, *only) } else { operands(*only).map(|()| Vec::new()) }
             };
-            let halves = map_in_parallel(threads, vec![true, false], || Verifier::new(ir), half);
+            let halves = map_in_parallel(threads, [true, false], || Verifier::new(ir), half);
             return vec![halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat())];
         }
         let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
@@ -141,7 +155,8 @@ impl<'a> Verifier<'a> {
 
     fn check_rest(&mut self, root: Op) -> Verdict {
         self.check(root)?;
-        values::check(self.ir, root, &|op| self.checked.contains_key(&op))
+        let checked = &self.checked;
+        values::check(self.ir, root, &|op| checked.contains_key(&op))
     }
 
     fn check(&mut self, op: Op) -> Verdict {
@@ -229,6 +244,39 @@ impl<'a> Verifier<'a> {
         def.hooks().verify_regions.iter().try_for_each(|check| check(ir, op))
     }
 
+    #[inline(always)]
+    fn check_in_block(&mut self, op: Op, record: OpRecord<'_>) -> Verdict {
+        let ir = self.ir;
+        if simple::is_valid(ir, op, record) {
+            return Ok(());
+        }
+        if simple::is_valid_statement(ir, op, record) {
+            blame(ir, op, attributes::check(ir, op))?;
+            self.run_shared_check(op, record.def())?;
+            self.note_symbol_user(op, record.def());
+            return Ok(());
+        }
+        if record.next().is_some() && !op.successors(ir).is_empty() {
+            return Err(op.error(ir, "has successors, so it must be the last op of its block"));
+        }
+        self.check(op)
+    }
+
+    /// Checks `first` and the ops after it.
+    fn check_on_threads(&mut self, first: Op) -> Verdict {
+        let ir = self.ir;
+        let check_run = |verifier: &mut Verifier<'_>, run: Vec<Op>| {
+            let outcome = run.into_iter().try_for_each(|op| verifier.check_in_block(op, ir.record(op)));
+            let users = std::mem::take(&mut verifier.symbol_users);
+            outcome.map(|()| users)
+        };
+        for users in map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), || Verifier::new(ir), check_run)
+        {
+            self.symbol_users.append(&mut users?);
+        }
+        Ok(())
+    }
+
     fn check_block(&mut self, parent: Op, block: Block) -> Verdict {
         let ir = self.ir;
         let is_alone = block.is_entry(ir) && block.next(ir).is_none();
@@ -241,22 +289,16 @@ impl<'a> Verifier<'a> {
             };
         };
         let mut next = block.first_op(ir);
+        let mut count = 0;
         while let Some(op) = next {
+            count += 1;
+            if is_time_to_share(ir, count) && self.checked.is_empty() {
+                self.check_on_threads(op)?;
+                break;
+            }
             let record = ir.record(op);
             next = record.next();
-            if simple::is_valid(ir, op, record) {
-                continue;
-            }
-            if simple::is_valid_statement(ir, op, record) {
-                blame(ir, op, attributes::check(ir, op))?;
-                self.run_shared_check(op, record.def())?;
-                self.note_symbol_user(op, record.def());
-                continue;
-            }
-            if op != last && !op.successors(ir).is_empty() {
-                return Err(op.error(ir, "has successors, so it must be the last op of its block"));
-            }
-            self.check(op)?;
+            self.check_in_block(op, record)?;
         }
         if last.successors(ir).iter().any(|successor| successor.region(ir) != block.region(ir)) {
             return Err(last.error(ir, "branches to a block of another region"));

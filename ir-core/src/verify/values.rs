@@ -1,9 +1,12 @@
 //! Checking that each operand is visible where it is used: dominance and isolation.
 
-use crate::{Dominance, Ir, Op, Region, Traits, Value, Verdict};
+use super::{RUN, is_time_to_share};
+use crate::graph::OpRecord;
+use crate::threads::map_in_parallel;
+use crate::{Block, Dominance, Ir, Op, Region, Traits, Value, Verdict};
 
 /// Checks the operands of the ops inside `root`, but not inside those that `is_done` picks.
-pub(super) fn check(ir: &Ir, root: Op, is_done: &dyn Fn(Op) -> bool) -> Verdict {
+pub(super) fn check(ir: &Ir, root: Op, is_done: &(dyn Fn(Op) -> bool + Sync)) -> Verdict {
     let mut checker = Checker { ir, is_done, dominance: Dominance::default(), holders: Vec::new() };
     let outer = std::iter::successors(Some(root), |op| op.parent(ir));
     checker.holders.extend(outer.filter_map(|op| Some((op.parent_region(ir)?, op))));
@@ -13,10 +16,21 @@ pub(super) fn check(ir: &Ir, root: Op, is_done: &dyn Fn(Op) -> bool) -> Verdict 
 
 struct Checker<'a> {
     ir: &'a Ir,
-    is_done: &'a dyn Fn(Op) -> bool,
+    is_done: &'a (dyn Fn(Op) -> bool + Sync),
     dominance: Dominance,
     /// The regions around the op at hand, outermost first, each with its op that holds it.
     holders: Vec<(Region, Op)>,
+}
+
+/// The block of the op at hand.
+#[derive(Clone, Copy)]
+struct Place {
+    region: Region,
+    block: Block,
+    /// The first block of the region, if that is another.
+    entry: Option<Block>,
+    /// It is found out only when it matters.
+    is_reachable: Option<bool>,
 }
 
 impl Checker<'_> {
@@ -25,29 +39,55 @@ impl Checker<'_> {
         for &region in parent.regions(ir) {
             for block in region.blocks(ir) {
                 let entry = region.entry(ir).filter(|&entry| entry != block);
+                let mut place = Place { region, block, entry, is_reachable: None };
                 let mut next = block.first_op(ir);
-                let mut is_reachable = None;
+                let mut count = 0;
                 while let Some(op) = next {
+                    count += 1;
+                    if is_time_to_share(ir, count) {
+                        self.check_on_threads(op, place)?;
+                        break;
+                    }
                     let record = ir.record(op);
-                    self.holders.push((region, op));
-                    for (index, &operand) in record.values().1.iter().enumerate() {
-                        if !record.follows(ir, operand, entry) {
-                            // As in MLIR, the order of code that cannot run is not held against it.
-                            let is_reachable = *is_reachable.get_or_insert_with(|| {
-                                entry.is_none() || self.dominance.tree(ir, region).is_reachable(block)
-                            });
-                            self.check_operand(op, index, operand, is_reachable)?;
-                        }
-                    }
-                    if !(record.is_plain() || op.regions(ir).is_empty() || (self.is_done)(op)) {
-                        self.check_inside(op)?;
-                    }
-                    self.holders.pop();
+                    self.check_op(op, record, &mut place)?;
                     next = record.next();
                 }
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn check_op(&mut self, op: Op, record: OpRecord<'_>, place: &mut Place) -> Verdict {
+        let ir = self.ir;
+        let Place { region, block, entry, .. } = *place;
+        self.holders.push((region, op));
+        for (index, &operand) in record.values().1.iter().enumerate() {
+            if !record.follows(ir, operand, entry) {
+                // As in MLIR, the order of code that cannot run is not held against it.
+                let is_reachable = *place
+                    .is_reachable
+                    .get_or_insert_with(|| entry.is_none() || self.dominance.tree(ir, region).is_reachable(block));
+                self.check_operand(op, index, operand, is_reachable)?;
+            }
+        }
+        if !(record.is_plain() || op.regions(ir).is_empty() || (self.is_done)(op)) {
+            self.check_inside(op)?;
+        }
+        self.holders.pop();
+        Ok(())
+    }
+
+    /// Checks `first` and the ops after it.
+    fn check_on_threads(&self, first: Op, place: Place) -> Verdict {
+        let Self { ir, is_done, ref holders, .. } = *self;
+        let new_checker = || Checker { ir, is_done, dominance: Dominance::default(), holders: Vec::new() };
+        let check_run = |checker: &mut Checker<'_>, run: Vec<Op>| {
+            let mut place = place;
+            checker.holders.clone_from(holders);
+            run.into_iter().try_for_each(|op| checker.check_op(op, ir.record(op), &mut place))
+        };
+        map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), new_checker, check_run).into_iter().collect()
     }
 
     fn check_operand(&mut self, user: Op, index: usize, operand: Value, is_reachable: bool) -> Verdict {

@@ -130,7 +130,7 @@ impl<'a> Job<'a> {
 
     fn read(&self, input: &Input, part: &Part<'_>) -> Result<Ir, Error> {
         let source = &part.source;
-        if let Some(bytes) = input.bytecode() {
+        if let Some(bytes) = input.take_bytecode() {
             return ir_bytecode::read(self.context, source.name(), bytes, &self.args.bytecode_options());
         }
         let refuse =

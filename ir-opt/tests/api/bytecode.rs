@@ -96,6 +96,27 @@ fn what_is_stored_as_text_keeps_its_identity_and_its_aliases() {
 }
 
 #[test]
+fn weights_are_whole_when_they_are_moved_out_of_the_file() {
+    let mut random = Random(1);
+    let mut hex = |bytes: usize| (0..bytes).map(|_| format!("{:02X}", random.below(256))).collect::<String>();
+    let text = format!(
+        r#""demo.a"() {{a = dense<"0x{}"> : tensor<10000xi32>, b = dense<"0x{}"> : tensor<320000xi1>,
+            c = dense<"0x{}"> : tensor<40000xi5>, d = dense_resource<blob> : tensor<40000xi8>}} : () -> ()
+        {{-# dialect_resources: {{ builtin: {{ blob: "0x40000000{}" }} }} #-}}"#,
+        hex(40_000),
+        hex(40_000),
+        hex(40_000),
+        hex(40_000)
+    );
+    let ir = parse_in(&lenient(), &text).unwrap();
+    let bytes = write(&ir, 6);
+    let borrowed = bytecode::read(&lenient(), "borrowed", &bytes, &bytecode_options()).unwrap();
+    for again in [borrowed, read(bytes).unwrap()] {
+        assert!(ir_opt::print(&again) == ir_opt::print(&ir));
+    }
+}
+
+#[test]
 fn the_order_of_uses_is_read() {
     // mlir-opt 22 wrote it after `cse`, which gave the first constant the uses of the second.
     let ir = read(fixture("use-order.mlirbc")).unwrap();

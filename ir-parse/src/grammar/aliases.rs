@@ -92,7 +92,9 @@ pub(super) fn lookup_alias<'s>(input: &mut Input<'s, '_>, name: &'s str) -> Pars
     if !state.in_location {
         return Ok(None);
     }
-    let Some(&value_start) = state.shared.alias_index.get_or_init(|| index_aliases(state.text)).get(name) else {
+    let [usual, all] = &*state.shared.alias_index;
+    let found = usual.get_or_init(|| index_aliases_at_line_starts(state.text)).get(name);
+    let Some(&value_start) = found.or_else(|| all.get_or_init(|| index_aliases(state.text)).get(name)) else {
         return Ok(None);
     };
     match state.early_aliases.get(name) {
@@ -117,6 +119,20 @@ fn index_aliases(text: &str) -> FxHashMap<Box<str>, u32> {
     for token in lexer::tokenize(text) {
         if let (Some(name @ Token { kind: T::HashIdentifier, .. }), T::Equal) = (previous.replace(token), token.kind) {
             index.entry(text[name.range()].into()).or_insert(token.end);
+        }
+    }
+    index
+}
+
+/// The same for those that start a line, as printers write them. The lines between are not read.
+fn index_aliases_at_line_starts(text: &str) -> FxHashMap<Box<str>, u32> {
+    let mut index = FxHashMap::default();
+    for newline in memchr::memmem::find_iter(text.as_bytes(), b"\n#") {
+        let mut tokens = lexer::tokens_from(text, newline + 1);
+        if let (Some(name @ Token { kind: T::HashIdentifier, .. }), Some(equal @ Token { kind: T::Equal, .. })) =
+            (tokens.next(), tokens.next())
+        {
+            index.entry(text[name.range()].into()).or_insert(equal.end);
         }
     }
     index

@@ -1,9 +1,11 @@
 //! Dense and sparse data. The type comes after the numbers, so they are kept as tokens until then.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use chumsky::Parser;
 use chumsky::primitive::empty;
+use ir_core::internal::methods::*;
 use ir_core::{ApInt, Attr, AttrKind, Dense, Name, Type};
 
 use super::attrs::key;
@@ -131,8 +133,9 @@ impl State<'_> {
             [only] if only.token.kind == T::String && found.shape.is_empty() => self.hex_bytes(only, shaped)?,
             _ => self.number_bytes(found, element)?,
         };
-        Attr::dense_from_bytes(shaped, &bytes)
-            .ok_or_else(|| self.error(found.start, format!("{} bytes of data do not fit `{shaped}`", bytes.len())))
+        let length = bytes.len();
+        Attr::dense_from_counted(shaped, Arc::new(bytes.into()))
+            .ok_or_else(|| self.error(found.start, format!("{length} bytes of data do not fit `{shaped}`")))
     }
 
     fn number_bytes(&mut self, found: &Elements, element: Type) -> Parsed<Vec<u8>> {
@@ -143,7 +146,8 @@ impl State<'_> {
                 format!("pairs in parentheses are for complex elements, and only those; these are `{element}`"),
             ));
         }
-        let mut bytes = Vec::new();
+        let size = Dense::element_size(element.complex_part().unwrap_or(element)).unwrap_or_default();
+        let mut bytes = Vec::with_capacity(found.literals.len() * size.min(size_of::<u64>()));
         for &literal in &found.literals {
             Dense::push_number(&mut bytes, &self.bits_of(literal, element.complex_part().unwrap_or(element))?);
         }

@@ -12,6 +12,7 @@ mod elements;
 mod file;
 mod format;
 mod locations;
+mod long_block;
 mod memory;
 mod notes;
 mod numbers;

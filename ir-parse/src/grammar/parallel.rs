@@ -11,16 +11,43 @@ use ir_core::{Block, InsertPoint, Item, Op};
 
 use super::carried::Doubt;
 use super::operations::operation;
-use super::{Input, Parsed, T, run};
+use super::state::Shared;
+use super::{Input, Parsed, State, T, run};
 use crate::frontend::TokenStream;
 
 /// A smaller piece is not worth a thread.
-const SMALLEST_PIECE: usize = 64 << 10;
-/// A piece is this part of a thread's share of what is left. So pieces shrink, and the threads end together.
-const PARTS_PER_SHARE: usize = 3;
+pub(super) const SMALLEST_PIECE: usize = 64 << 10;
 /// Each attempt may search the rest of the file, so there are only a few: enough for the top level
 /// and for modules in modules.
 const MOST_ATTEMPTS: usize = 4;
+
+/// A piece is a part of a thread's share of what is `left`. So pieces shrink, and the threads end together.
+pub(super) fn next_piece_length(left: usize, threads: usize) -> usize {
+    const PARTS_PER_SHARE: usize = 3;
+    (left / threads / PARTS_PER_SHARE).max(SMALLEST_PIECE)
+}
+
+/// The white space before `offset` in its line, if there is nothing else.
+pub(super) fn indentation_before(text: &str, offset: usize) -> Option<&str> {
+    let line_start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    Some(&text[line_start..offset]).filter(|indent| indent.trim().is_empty())
+}
+
+impl<'s> State<'s> {
+    /// What is kept for the printer or an editor is noted in the order of the text.
+    pub fn may_read_on_threads(&self) -> bool {
+        self.carried.lend_nothing() && !self.shared.options.keeps_anything() && self.notes.is_none()
+    }
+
+    pub fn shared_with_pieces(&self) -> Shared<'s> {
+        Shared { lines: self.log.lines, is_piece: true, ..self.shared.clone() }
+    }
+
+    /// A piece could not know how the text before it spells its unknown types. Tells whether they agree.
+    pub fn adopt_spellings(&mut self, items: &[Item]) -> bool {
+        items.iter().all(|&item| self.spellings.unify(&self.shared, item) == item)
+    }
+}
 
 /// Reads as many of the ops that come next as it can into `block`, and tells whether it read any.
 #[inline]
@@ -29,7 +56,7 @@ pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
     let is_possible = state.parallel_attempts < MOST_ATTEMPTS
         && !state.shared.is_piece
         && state.scope.is_empty()
-        && state.carried.lend_nothing();
+        && state.may_read_on_threads();
     is_possible && attempt(input, block)
 }
 
@@ -37,30 +64,24 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     let start = input.upcoming().start as usize;
     let state = input.state();
     state.parallel_attempts += 1;
-    if state.text.len() - start < 2 * SMALLEST_PIECE
-        || !state.ir.is_outside_functions()
-        || state.shared.options.keeps_anything()
-        || state.notes.is_some()
-    {
+    if state.text.len() - start < 2 * SMALLEST_PIECE || !state.ir.is_outside_functions() {
         return false;
     }
     let threads = state.ir.context().threads();
-    let cuts = if threads > 1 { find_cuts(state.text, start, threads * PARTS_PER_SHARE) } else { Vec::new() };
+    let cuts = if threads > 1 { find_cuts(state.text, start, threads) } else { Vec::new() };
     if cuts.len() < 3 {
         return false;
     }
     let default_dialect = state.default_dialect;
     let depth = state.depth;
-    let mut shared = state.shared.clone();
-    shared.lines = state.log.lines;
-    shared.is_piece = true;
+    let mut shared = state.shared_with_pieces();
     let piece = |cut: &[usize]| {
         shared.lines.locate(shared.text, cut[0]);
         (shared.clone(), state.ir.new_fragment(), cut[0], cut[1])
     };
     let pieces = map_in_parallel(
         threads,
-        cuts.windows(2).map(piece).collect(),
+        cuts.windows(2).map(piece).collect::<Vec<_>>(),
         || (),
         |(), (shared, fragment, from, to)| {
             let (fragment, parsed) = run(&shared, fragment, from, |input| {
@@ -72,8 +93,7 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     );
     let mut end = start;
     for (fragment, piece, cut) in pieces.into_iter().map_while(|piece| piece) {
-        // The piece could not know how the text before it spells its unknown types.
-        if !piece.spellings.iter().all(|&item| state.spellings.unify(&state.shared, item) == item) {
+        if !state.adopt_spellings(&piece.spellings) {
             break;
         }
         state.ir.absorb(fragment);
@@ -118,16 +138,12 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
 }
 
 /// `start`, then offsets at which an op seems to start at the same indentation, then the end of the text.
-fn find_cuts(text: &str, start: usize, parts: usize) -> Vec<usize> {
-    let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-    let indent = &text[line_start..start];
-    if !indent.trim().is_empty() {
-        return Vec::new();
-    }
+fn find_cuts(text: &str, start: usize, threads: usize) -> Vec<usize> {
+    let Some(indent) = indentation_before(text, start) else { return Vec::new() };
     let closing_line = format!("\n{indent}}}");
     let finder = memchr::memmem::Finder::new(&closing_line);
     let next_cut = |&previous: &usize| {
-        let from = previous + ((text.len() - previous) / parts).max(SMALLEST_PIECE);
+        let from = previous + next_piece_length(text.len() - previous, threads);
         finder.find_iter(text.as_bytes().get(from..)?).find_map(|closer| {
             let line_end = from + closer + 1 + memchr::memchr(b'\n', &text.as_bytes()[from + closer + 1..])?;
             let next = crate::lexer::skip_trivia(text.as_bytes(), line_end);

@@ -1,5 +1,7 @@
 //! Regions and blocks.
 
+use std::cell::Cell;
+
 use chumsky::Parser;
 use ir_core::internal::methods::*;
 use ir_core::{Argument, Block, Region};
@@ -8,9 +10,10 @@ use super::locations::trailing_location;
 use super::notes::noted;
 use super::operations::{operand, operation};
 use super::types::ty;
-use super::{Input, PARENS, Parsed, Rule, State, T, Token, old, parallel, recovery, rule, upgrades};
+use super::{Input, PARENS, Parsed, Rule, State, T, Token, long_block, old, parallel, recovery, rule, upgrades};
 use crate::frontend::{
-    Rule as _, TokenStream, any, at, closer, dispatch, expected, list, many, nested, not_at, optional, token, when,
+    Rule as _, TokenStream, any, at, closer, dispatch, expected, list, many, nested, not_at, optional, peek, token,
+    when,
 };
 
 /// region = "{" blocks "}"
@@ -94,8 +97,17 @@ fn argument<'s>() -> impl Rule<'s, Argument> {
 /// `operation*`
 fn operations<'s>(block: Block) -> impl Rule<'s, ()> {
     let on_threads = rule(move |input| Ok(parallel::read_ahead(input, block)));
-    let next = noted(block, rule(move |input| operation(input, block))).or_recover(recovery::skip_statement);
-    on_threads.then(many(not_at([T::CaretIdentifier, T::RBrace, T::Eof]), next)).ignored()
+    let ops = move |first: Token| {
+        let next_try = Cell::new(long_block::first_try(first.start));
+        let next = rule(move |input| {
+            if long_block::read_ahead(input, block, &next_try) {
+                return Ok(());
+            }
+            operation(input, block)
+        });
+        many(not_at([T::CaretIdentifier, T::RBrace, T::Eof]), noted(block, next).or_recover(recovery::skip_statement))
+    };
+    on_threads.ignore_then(peek()).then_with(ops).ignored()
 }
 
 impl State<'_> {

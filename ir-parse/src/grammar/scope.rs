@@ -1,12 +1,15 @@
 //! The names of values and blocks. A name is visible in its region and in those inside it, from
 //! the start of the region: a use ahead of the definition gets a stand-in until then.
 
+mod pieces;
+
 use ir_core::internal::methods::*;
 use std::collections::hash_map;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use ir_core::{Block, Op, Operand, Type, Value, counted, did_you_mean};
+pub(super) use pieces::PieceNames;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::carried::Doubt;
@@ -37,6 +40,8 @@ pub(super) struct Scope<'s> {
     doubts: FxHashMap<&'s str, Vec<(Op, Doubt)>>,
     /// Those that one has claimed.
     namesakes: Vec<(Op, Doubt, Value)>,
+    /// Only while a piece of a long block is read on its own.
+    piece: Option<PieceNames<'s>>,
 }
 
 /// The start of the innermost region of a carried op. That might be isolated, so it may define any name again.
@@ -210,6 +215,9 @@ impl<'s> State<'s> {
                 .seen_since_early_use
                 .extend(scope.defined[outer.defined..].iter().map(|binding| binding.name(self.text)));
         }
+        if let Some(piece) = &mut scope.piece {
+            piece.note_ended(&scope.defined[outer.defined..]);
+        }
         // Clearing takes time for the whole table, which one huge function may have left large.
         if outer.defined == 0 && scope.values.capacity() <= 8 * scope.values.len() {
             scope.values.clear();
@@ -364,6 +372,10 @@ impl<'s> State<'s> {
     }
 
     fn resolve_early(&mut self, name: &'s str, operand: Operand, ty: Type) -> Parsed<Value> {
+        if let Some(piece) = &mut self.scope.piece {
+            let stand_in = piece.stand_in(&mut self.ir, name, operand, ty);
+            return stand_in.ok_or_else(|| self.error(operand.span().start, "this is used with two types"));
+        }
         if let Some(argument) = self.inherit(operand) {
             if argument.ty(&self.ir) == ty {
                 return Ok(argument);

@@ -30,8 +30,9 @@ pub(super) struct Shared<'s> {
     pub aliases: Arc<FxHashMap<&'s str, Alias>>,
     /// Where the first alias for each item spells it out. Locations are left out.
     pub alias_texts: Arc<FxHashMap<Item, Range<usize>>>,
-    /// Where each `#name =` of the file stands; built when a location names one ahead of its definition.
-    pub alias_index: Arc<OnceLock<FxHashMap<Box<str>, u32>>>,
+    /// Where each `#name =` stands: those that start a line, and all. Each is built when a location names an alias
+    /// ahead of its definition, and needs it.
+    pub alias_index: Arc<[OnceLock<FxHashMap<Box<str>, u32>>; 2]>,
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
     pub is_piece: bool,
     pub upgrade: Option<Upgrade>,
@@ -75,6 +76,8 @@ pub(super) struct State<'s> {
     pub in_location: bool,
     pub distinct: FxHashMap<i64, Attr>,
     pub parallel_attempts: usize,
+    /// It ends when a guess at the layout of a long block has been wrong.
+    pub splits_long_blocks: bool,
     pub comments: Comments,
     pub carried: OpenOps<'s>,
     pub spellings: Spellings,
@@ -108,6 +111,7 @@ impl<'s> State<'s> {
             in_location: false,
             distinct: FxHashMap::default(),
             parallel_attempts: 0,
+            splits_long_blocks: true,
             comments: Comments::default(),
             carried: OpenOps::default(),
             spellings: Spellings::default(),

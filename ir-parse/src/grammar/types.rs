@@ -79,6 +79,8 @@ fn integer_type(state: &mut State<'_>, token: Token) -> Parsed<Type> {
     let (signedness, digits) = match &state.text.as_bytes()[token.range()] {
         b"i32" => return Ok(Type::I32),
         b"i64" => return Ok(Type::I64),
+        b"i16" => return Ok(Type::I16),
+        b"i8" => return Ok(Type::I8),
         b"i1" => return Ok(Type::I1),
         [b's', _, digits @ ..] => (Signedness::Signed, digits),
         [b'u', _, digits @ ..] => (Signedness::Unsigned, digits),

@@ -98,7 +98,7 @@ impl Job {
         if let Some(threads) = self.arguments.threads {
             context = context.with_threads(threads.get());
         }
-        let input = Input::new(name, bytes)?;
+        let mut input = Input::new(name, bytes)?;
         let program = input.read(&context);
         self.sources.push(input.into_source());
         program

@@ -32,7 +32,7 @@ pub(super) fn read(decoder: &mut Decoder<'_, '_>, code: u64) -> Read<Option<Attr
             let Some(format) = ty.float_format() else { bail!("a float cannot have the type `{ty}`") };
             Attr::float(decoder.float(format)?)
         }
-        DENSE => dense(decoder.ty()?, decoder.blob()?)?,
+        DENSE => dense(decoder)?,
         DENSE_ARRAY => dense_array(decoder)?,
         DENSE_STRINGS => dense_strings(decoder)?,
         DENSE_RESOURCE => dense_resource(decoder)?,
@@ -61,7 +61,11 @@ fn mismatch(ty: Type) -> Diagnostic {
     Diagnostic::error(format!("these elements do not fit `{ty}`, which must have a static shape, and as many or one"))
 }
 
-fn dense(ty: Type, bytes: &[u8]) -> Read<Attr> {
+fn dense(decoder: &mut Decoder<'_, '_>) -> Read<Attr> {
+    let ty = decoder.ty()?;
+    let in_file = decoder.blob()?;
+    let lifted = decoder.tables.blobs.get(&(decoder.data.offset() - in_file.len()));
+    let bytes = lifted.map_or(in_file, |bytes| bytes);
     let count = ty.element_count().map(i64::unsigned_abs);
     let made = match (ty.element().and_then(Type::width), bytes, count) {
         (Some(0), [], Some(1..)) => Attr::dense_from_bytes(ty, &[0]),
@@ -71,6 +75,7 @@ fn dense(ty: Type, bytes: &[u8]) -> Read<Attr> {
             let unpacked: Vec<u8> = (0..count as usize).map(|bit| bytes[bit / 8] >> (bit % 8) & 1).collect();
             Attr::dense_from_bytes(ty, &unpacked)
         }
+        _ if let Some(bytes) = lifted => Attr::dense_from_counted(ty, bytes.clone()),
         _ => Attr::dense_from_bytes(ty, bytes),
     };
     made.ok_or_else(|| mismatch(ty))
@@ -148,15 +153,16 @@ fn line_or_column(decoder: &mut Decoder<'_, '_>) -> Read<u32> {
     u32::try_from(number).map_err(|_| Diagnostic::error(format!("{number} is too large for a line or a column")))
 }
 
+#[inline]
+pub(super) fn file_position(decoder: &mut Decoder<'_, '_>) -> Read<Location> {
+    Ok(Location::file(decoder.name()?, line_or_column(decoder)?, line_or_column(decoder)?))
+}
+
 fn location(decoder: &mut Decoder<'_, '_>, code: u64) -> Read<Option<Location>> {
     let parts;
     Ok(Some(Location::new(match code {
         UNKNOWN_LOCATION => LocationKind::Unknown,
-        FILE_POSITION => LocationKind::File {
-            file: decoder.name()?,
-            line: line_or_column(decoder)?,
-            column: line_or_column(decoder)?,
-        },
+        FILE_POSITION => return file_position(decoder).map(Some),
         FILE_RANGE => {
             let file = decoder.name()?;
             match decoder.list(line_or_column)?[..] {

@@ -30,7 +30,7 @@ impl<'a> Cursor<'a> {
         self.rest.is_empty()
     }
 
-    fn offset(&self) -> usize {
+    pub fn offset(&self) -> usize {
         self.end - self.rest.len()
     }
 
@@ -74,6 +74,12 @@ impl<'a> Cursor<'a> {
     pub fn take(&mut self, length: u64) -> Read<Self> {
         let rest = self.bytes(length)?;
         Ok(Self { rest, end: self.offset(), section: self.section })
+    }
+
+    /// What lies between two offsets in the file, which must be in this stretch.
+    #[inline]
+    pub fn between(&self, start: usize, end: usize) -> Self {
+        Self { rest: &self.rest[start - self.offset()..end - self.offset()], end, section: self.section }
     }
 
     #[inline]

@@ -2,12 +2,12 @@
 
 use ir_core::{ApFloat, ApInt, Attr, Diagnostic, FloatFormat, Location, Name, Type};
 
-use super::{Cursor, Read, Tables};
+use super::{Cursor, Items, Read};
 
 /// Reads the parts of one type or attribute, for a dialect's [`Encoding`](crate::Encoding). Each method fails if the
 /// bytes do not hold what it reads. Errors get their section and offset later.
 pub struct Decoder<'t, 'a> {
-    pub(super) tables: &'t mut Tables<'a>,
+    pub(super) tables: &'t mut Items<'a>,
     pub(super) data: Cursor<'a>,
 }
 
@@ -60,12 +60,7 @@ impl<'a> Decoder<'_, 'a> {
         (0..self.data.count()?).map(|_| item(self)).collect()
     }
 
-    /// What follows `code` in an attribute of `builtin`, for a dialect that stores one alike. `None` for an unknown code.
-    pub fn builtin_attr(&mut self, code: u64) -> Result<Option<Attr>, Diagnostic> {
-        super::attrs::read(self, code)
-    }
-
-    /// The same for a type.
+    /// What follows `code` in a type of `builtin`, for a dialect that stores one alike. `None` for an unknown code.
     pub fn builtin_type(&mut self, code: u64) -> Result<Option<Type>, Diagnostic> {
         super::types::read(self, code)
     }

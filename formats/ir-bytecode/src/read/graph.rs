@@ -9,7 +9,7 @@ use ir_core::{Block, Diagnostic, InsertPoint, Ir, Location, MAX_NESTING, Op, OpS
 use rustc_hash::FxHashMap;
 
 use super::use_order::{self, UseOrder};
-use super::{Cursor, FileOp, Read, Tables, properties};
+use super::{Cursor, FileOp, Items, Read, Tables, properties};
 use crate::format::{has, section, since};
 
 #[derive(Clone, Copy)]
@@ -31,9 +31,16 @@ struct Scope {
     depth: usize,
 }
 
+/// The body of a function, which is read after the ops around it, on any thread.
+#[derive(Clone, Copy)]
+struct Body<'a> {
+    data: Cursor<'a>,
+    depth: usize,
+}
+
 struct Builder<'r, 'a> {
     ir: &'r mut Ir,
-    tables: &'r mut Tables<'a>,
+    tables: Items<'a>,
     ops: &'r [FileOp],
     properties: &'r [Cursor<'a>],
     slots: Vec<Slot>,
@@ -42,34 +49,64 @@ struct Builder<'r, 'a> {
     use_orders: FxHashMap<Value, UseOrder<'a>>,
     ordered_values: Vec<Value>,
     lacked_items: LackedItems,
+    bodies: Vec<(Op, Body<'a>)>,
+    /// The size of the bodies that are stored together with the next.
+    group_bytes: usize,
 }
 
 /// Reads the top-level ops into the body of `ir`.
 pub(super) fn read<'a>(
     ir: &mut Ir,
-    tables: &mut Tables<'a>,
+    tables: &'a Tables<'a>,
     ops: &[FileOp],
     properties: &[Cursor<'a>],
     mut data: Cursor<'a>,
 ) -> Read<()> {
-    let body = ir.body();
-    let mut builder = Builder {
-        ir,
-        tables,
-        ops,
-        properties,
-        slots: Vec::new(),
-        budget: data.rest().len(),
-        use_orders: FxHashMap::default(),
-        ordered_values: Vec::new(),
-        lacked_items: LackedItems::default(),
+    let (root, top) = (ir.root(), ir.body());
+    let mut builder = Builder::new(ir, tables, ops, properties, &data);
+    builder.block(&mut data, top, &mut Scope::default())?;
+    let bodies = builder.finish(root, &data)?;
+    let functions: Vec<Op> = bodies.iter().map(|body| body.0).collect();
+    let bodies: FxHashMap<Op, Body<'a>> = bodies.into_iter().collect();
+    let read_body = |ir: &mut Ir, function: Op| {
+        let Body { mut data, depth } = bodies[&function];
+        let mut builder = Builder::new(ir, tables, ops, properties, &data);
+        builder.regions_of(&mut data, function, 0, depth)?;
+        builder.finish(function, &data).map(drop)
     };
-    builder.block(&mut data, body, &mut Scope::default())?;
-    data.expect_end()?;
-    use_order::apply(builder.ir, &builder.use_orders, &builder.ordered_values)
+    ir.edit_bodies(&functions, read_body).into_iter().collect()
 }
 
-impl<'a> Builder<'_, 'a> {
+impl<'r, 'a> Builder<'r, 'a> {
+    fn new(
+        ir: &'r mut Ir,
+        tables: &'a Tables<'a>,
+        ops: &'r [FileOp],
+        properties: &'r [Cursor<'a>],
+        data: &Cursor<'a>,
+    ) -> Self {
+        Self {
+            ir,
+            tables: Items::new(tables),
+            ops,
+            properties,
+            slots: Vec::new(),
+            budget: data.rest().len(),
+            use_orders: FxHashMap::default(),
+            ordered_values: Vec::new(),
+            lacked_items: LackedItems::default(),
+            bodies: Vec::new(),
+            group_bytes: 0,
+        }
+    }
+
+    /// Ends the reading of what is in `holder`, and gives the bodies that are left.
+    fn finish(self, holder: Op, data: &Cursor<'a>) -> Read<Vec<(Op, Body<'a>)>> {
+        data.expect_end()?;
+        use_order::apply(self.ir, holder, &self.use_orders, &self.ordered_values)?;
+        Ok(self.bodies)
+    }
+
     fn announced(&mut self, data: &mut Cursor<'a>) -> Read<usize> {
         let count = data.count()?;
         let left = self.budget.checked_sub(count);
@@ -177,6 +214,7 @@ impl<'a> Builder<'_, 'a> {
             if mask & has::USE_ORDERS != 0 { use_order::read(data, state.result_types.len())? } else { vec![] };
         let (region_count, is_isolated) = if mask & has::REGIONS != 0 { data.flagged()? } else { (0, false) };
 
+        let is_outside_functions = self.ir.is_outside_functions();
         let outer = self.ir.begin_op(state.name);
         for _ in 0..data.check_count(region_count)? {
             self.budget = self.budget.checked_sub(1).ok_or_else(|| data.error("too many regions are announced"))?;
@@ -194,21 +232,40 @@ impl<'a> Builder<'_, 'a> {
             self.note_order(op.result(self.ir, order.position), order);
         }
         if region_count > 0 {
-            self.regions(data, op, is_isolated, scope)?;
+            let may_wait = is_outside_functions && op.is_listed_function(self.ir);
+            self.regions(data, op, is_isolated, may_wait, scope)?;
         }
         self.ir.end_op(outer);
         Ok(())
     }
 
-    fn regions(&mut self, data: &mut Cursor<'a>, op: Op, is_isolated: bool, scope: &Scope) -> Read<()> {
-        let has_section = is_isolated && self.tables.version >= since::REGION_SECTIONS;
-        let mut own_section = has_section.then(|| data.section_of(section::OPS)).transpose()?;
-        let data = own_section.as_mut().unwrap_or(data);
+    fn regions(&mut self, data: &mut Cursor<'a>, op: Op, is_isolated: bool, may_wait: bool, scope: &Scope) -> Read<()> {
+        /// About as many bytes as the ops of one group of bodies take.
+        const GROUP_BYTES: usize = 48 << 10;
         let first_visible = if is_isolated { self.slots.len() } else { scope.first_visible };
-        for index in 0..op.regions(self.ir).len() {
-            self.region(data, op.region(self.ir, index), first_visible, scope.depth + 1)?;
+        let depth = scope.depth + 1;
+        if !is_isolated || self.tables.version < since::REGION_SECTIONS {
+            return self.regions_of(data, op, first_visible, depth);
         }
-        own_section.map_or(Ok(()), |rest| rest.expect_end())
+        let mut data = data.section_of(section::OPS)?;
+        if !may_wait {
+            self.regions_of(&mut data, op, first_visible, depth)?;
+            return data.expect_end();
+        }
+        self.bodies.push((op, Body { data, depth }));
+        self.group_bytes += data.rest().len();
+        if self.group_bytes >= GROUP_BYTES {
+            self.group_bytes = 0;
+            self.ir.start_body_group();
+        }
+        Ok(())
+    }
+
+    fn regions_of(&mut self, data: &mut Cursor<'a>, op: Op, first_visible: usize, depth: usize) -> Read<()> {
+        for index in 0..op.regions(self.ir).len() {
+            self.region(data, op.region(self.ir, index), first_visible, depth)?;
+        }
+        Ok(())
     }
 
     /// attributes = location dictionary? properties?

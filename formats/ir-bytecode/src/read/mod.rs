@@ -1,6 +1,7 @@
 //! The outline of a file, and the tables that its ops refer to.
 
 mod attrs;
+mod blobs;
 mod cursor;
 mod decoder;
 mod graph;
@@ -10,12 +11,17 @@ mod resources;
 mod types;
 mod use_order;
 
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use blobs::Blobs;
 use cursor::Cursor;
 pub use decoder::Decoder;
 use ir_core::builtin::Module;
 use ir_core::internal::methods::*;
 use ir_core::{Attr, Context, Diagnostic, Ir, Location, Name, OpName, Type, bail, ensure};
-use items::Entry;
+use items::{Items, Table};
 
 use crate::format::{MAGIC, PRODUCER, section, since};
 use crate::properties::{StoredProperty, layout};
@@ -45,14 +51,13 @@ struct Tables<'a> {
     file_size: usize,
     strings: Vec<&'a [u8]>,
     /// Those that have been made attributes, so that a long one is hashed once.
-    string_attrs: Vec<Option<Attr>>,
+    string_attrs: Vec<OnceLock<Attr>>,
     dialects: Vec<FileDialect<'a>>,
-    attrs: Vec<Entry<'a, Attr>>,
-    types: Vec<Entry<'a, Type>>,
+    attrs: Table<'a, Attr>,
+    types: Table<'a, Type>,
     /// The key of each resource of a dialect, if that is `builtin`.
     resource_keys: Vec<Option<Name>>,
-    /// How many entries are being read, one inside the other.
-    depth: usize,
+    blobs: Blobs,
 }
 
 struct Sections<'a> {
@@ -82,51 +87,30 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// file = magic version producer section*
-pub(crate) fn program(context: &Context, whole_file: Location, bytes: &[u8], options: &Options) -> Read<Ir> {
-    let mut file = Cursor::new(bytes);
-    ensure!(file.bytes(MAGIC.len() as u64)? == MAGIC, "this is not MLIR bytecode");
-    let version = file.unsigned()?;
-    ensure!(version <= VERSION, "this is MLIR bytecode of version {version}, but only 0 to {VERSION} can be read");
-    let producer = file.terminated()?;
-    let sections = Sections::read(file)?;
-    let strings = strings(sections.get(section::STRINGS)?)?;
-    let mut tables = Tables {
-        context,
-        version,
-        is_our_own: producer == PRODUCER,
-        file_size: bytes.len(),
-        string_attrs: vec![None; strings.len()],
-        strings,
-        dialects: Vec::new(),
-        attrs: Vec::new(),
-        types: Vec::new(),
-        resource_keys: Vec::new(),
-        depth: 0,
-    };
-    let mut names = sections.get(section::DIALECTS)?;
-    tables.read_dialects(&mut names, options)?;
-    let is_used = |encoding: &&&Encoding| tables.dialects.iter().any(|dialect| dialect.name == encoding.dialect);
-    let versioned: Vec<_> =
-        options.encodings.iter().filter(is_used).filter_map(|encoding| encoding.versioned_ops).collect();
-    for ops in &versioned {
-        ops.check_producer(&String::from_utf8_lossy(producer))?;
-    }
-    let ops = tables.read_op_names(names)?;
-    tables.read_entries(sections.get(section::ITEM_SIZES)?, sections.get(section::ITEMS)?)?;
-    let properties =
-        if version >= since::PROPERTIES { properties::entries(sections.get(section::PROPERTIES)?)? } else { vec![] };
+/// All of a file but its ops and the values of its resources.
+struct Outline<'a> {
+    tables: Tables<'a>,
+    ops: Vec<FileOp>,
+    properties: Vec<Cursor<'a>>,
+    resources: Vec<resources::Entry<'a>>,
+    versioned: Vec<&'static dyn VersionedOps>,
+    graph: Cursor<'a>,
+}
 
+pub(crate) fn program(context: &Context, whole_file: Location, bytes: Cow<'_, [u8]>, options: &Options) -> Read<Ir> {
     let mut ir = Ir::new(context);
     let _owner = ir.own_new_data();
-    if sections.has(section::RESOURCES) || sections.has(section::RESOURCE_SIZES) {
-        let sizes = sections.get(section::RESOURCE_SIZES)?;
-        tables.read_resources(sizes, sections.get(section::RESOURCES)?, ir.resources_mut())?;
-    }
     ir.set_location(ir.root(), whole_file);
-    graph::read(&mut ir, &mut tables, &ops, &properties, sections.get(section::OPS)?)?;
-    for ops in versioned {
-        ops.finish(&mut ir);
+    let outline = Outline::read(context, &bytes, options)?;
+    let large = if matches!(bytes, Cow::Owned(_)) { outline.large_blobs() } else { Vec::new() };
+    if large.is_empty() {
+        outline.fill(&mut ir)?;
+    } else {
+        drop(outline);
+        let (hollow, blobs) = blobs::lift(bytes.into_owned(), large);
+        let mut outline = Outline::read(context, &hollow, options)?;
+        outline.tables.blobs = blobs;
+        outline.fill(&mut ir)?;
     }
     match ir.body().only_op(&ir) {
         Some(only) if only.is::<Module>(&ir) || !options.implicit_module => ir.set_root(only),
@@ -134,6 +118,71 @@ pub(crate) fn program(context: &Context, whole_file: Location, bytes: &[u8], opt
         _ => bail!("without an implicit module there must be one top-level op"),
     }
     Ok(ir)
+}
+
+impl<'a> Outline<'a> {
+    /// file = magic version producer section*
+    fn read(context: &'a Context, bytes: &'a [u8], options: &Options) -> Read<Self> {
+        let mut file = Cursor::new(bytes);
+        ensure!(file.bytes(MAGIC.len() as u64)? == MAGIC, "this is not MLIR bytecode");
+        let version = file.unsigned()?;
+        ensure!(version <= VERSION, "this is MLIR bytecode of version {version}, but only 0 to {VERSION} can be read");
+        let producer = file.terminated()?;
+        let sections = Sections::read(file)?;
+        let strings = strings(sections.get(section::STRINGS)?)?;
+        let mut tables = Tables {
+            context,
+            version,
+            is_our_own: producer == PRODUCER,
+            file_size: bytes.len(),
+            string_attrs: vec![OnceLock::new(); strings.len()],
+            strings,
+            dialects: Vec::new(),
+            attrs: Table::empty(),
+            types: Table::empty(),
+            resource_keys: Vec::new(),
+            blobs: Blobs::default(),
+        };
+        let mut names = sections.get(section::DIALECTS)?;
+        tables.read_dialects(&mut names, options)?;
+        let is_used = |encoding: &&&Encoding| tables.dialects.iter().any(|dialect| dialect.name == encoding.dialect);
+        let versioned: Vec<_> =
+            options.encodings.iter().filter(is_used).filter_map(|encoding| encoding.versioned_ops).collect();
+        for ops in &versioned {
+            ops.check_producer(&String::from_utf8_lossy(producer))?;
+        }
+        let ops = tables.read_op_names(names)?;
+        tables.read_entries(sections.get(section::ITEM_SIZES)?, sections.get(section::ITEMS)?)?;
+        let properties = if version >= since::PROPERTIES {
+            properties::entries(sections.get(section::PROPERTIES)?)?
+        } else {
+            vec![]
+        };
+        let mut resources = Vec::new();
+        if sections.has(section::RESOURCES) || sections.has(section::RESOURCE_SIZES) {
+            resources =
+                tables.list_resources(sections.get(section::RESOURCE_SIZES)?, sections.get(section::RESOURCES)?)?;
+        }
+        Ok(Self { tables, ops, properties, resources, versioned, graph: sections.get(section::OPS)? })
+    }
+
+    /// Where the weights are in the file.
+    fn large_blobs(&self) -> Vec<Range<usize>> {
+        let resources = self.resources.iter().filter_map(resources::Entry::blob_range);
+        let all = self.tables.dense_ranges(blobs::SHORTEST).chain(resources);
+        all.filter(|range| range.len() >= blobs::SHORTEST).collect()
+    }
+
+    fn fill(mut self, ir: &mut Ir) -> Read<()> {
+        for entry in &self.resources {
+            self.tables.read_resource(entry, ir.resources_mut())?;
+        }
+        graph::read(ir, &self.tables, &self.ops, &self.properties, self.graph)?;
+        for ops in self.versioned {
+            ops.finish(ir);
+        }
+        Ok(())
+    }
 }
 
 /// strings = count length* bytes, with the last string's length first. Each ends in a zero.
@@ -153,9 +202,9 @@ impl<'a> Tables<'a> {
         Ok(self.strings[data.index(self.strings.len(), "string")?])
     }
 
-    fn string_attr(&mut self, data: &mut Cursor<'a>) -> Read<Attr> {
+    fn string_attr(&self, data: &mut Cursor<'a>) -> Read<Attr> {
         let index = data.index(self.strings.len(), "string")?;
-        Ok(*self.string_attrs[index].get_or_insert_with(|| Attr::string(self.strings[index])))
+        Ok(*self.string_attrs[index].get_or_init(|| Attr::string(self.strings[index])))
     }
 
     fn dialect(&self, data: &mut Cursor<'a>) -> Read<FileDialect<'a>> {

@@ -2,7 +2,7 @@
 
 use ir_core::{Attr, Name, OpState, Type};
 
-use super::{Cursor, FileOp, Read, Tables};
+use super::{Cursor, FileOp, Items, Read};
 use crate::properties::{Form, OLD_SEGMENT_NAMES};
 
 /// properties = count (size bytes)*
@@ -34,7 +34,7 @@ pub(super) fn set_attributes(state: &mut OpState, entries: &[(Name, Attr)]) {
     }
 }
 
-impl<'a> Tables<'a> {
+impl<'a> Items<'a> {
     pub(super) fn read_properties(&mut self, op: &FileOp, mut data: Cursor<'a>, state: &mut OpState) -> Read<()> {
         match (op.was_registered, op.name.def().is_registered()) {
             (true, true) => {

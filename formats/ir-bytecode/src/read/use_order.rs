@@ -50,12 +50,18 @@ impl UseOrder<'_> {
     }
 }
 
-pub(super) fn apply(ir: &mut Ir, orders: &FxHashMap<Value, UseOrder<'_>>, in_file_order: &[Value]) -> Read<()> {
+/// Orders the uses of some values inside `holder`.
+pub(super) fn apply(
+    ir: &mut Ir,
+    holder: Op,
+    orders: &FxHashMap<Value, UseOrder<'_>>,
+    in_file_order: &[Value],
+) -> Read<()> {
     if orders.is_empty() {
         return Ok(());
     }
     let mut numbers: FxHashMap<Op, usize> = FxHashMap::default();
-    ir.root().walk(ir, &mut |op| {
+    holder.walk(ir, &mut |op| {
         numbers.insert(op, numbers.len());
         Walk::Enter
     });

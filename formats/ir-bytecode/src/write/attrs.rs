@@ -113,14 +113,18 @@ fn write_dense(encoder: &mut Encoder<'_>, dense: Dense<'_>) -> Option<()> {
     Some(())
 }
 
+pub(super) fn write_position(out: &mut Vec<u8>, file_number: usize, line: u32, column: u32) {
+    out.unsigned(FILE_POSITION);
+    out.count(file_number);
+    out.unsigned(line.into());
+    out.unsigned(column.into());
+}
+
 fn write_location(encoder: &mut Encoder<'_>, location: Location) -> Option<()> {
     match location.kind() {
         LocationKind::Unknown => encoder.unsigned(UNKNOWN_LOCATION),
         LocationKind::File { file, line, column } => {
-            encoder.unsigned(FILE_POSITION);
-            encoder.attr(file);
-            encoder.unsigned(line.into());
-            encoder.unsigned(column.into());
+            write_position(encoder.out, encoder.tables.attrs.number(file.into()), line, column);
         }
         LocationKind::FileRange { file, line, column, end_line, end_column } => {
             let numbers: &[u32] =

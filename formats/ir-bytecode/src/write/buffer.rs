@@ -1,6 +1,14 @@
 //! The primitives of the format, appended to bytes.
 
+use std::ops::Range;
+
 use crate::format::{ALIGNED, PADDING};
+
+/// Where the length of a section goes, and where its data starts.
+pub(super) struct OpenSection {
+    length: Range<usize>,
+    start: usize,
+}
 
 pub(super) trait Buffer {
     fn unsigned(&mut self, number: u64);
@@ -10,7 +18,9 @@ pub(super) trait Buffer {
     fn blob(&mut self, bytes: &[u8]);
     fn pad(&mut self, alignment: usize);
     fn section(&mut self, id: u8, data: &[u8]);
-    fn aligned_section(&mut self, id: u8, alignment: usize, data: &[u8]);
+    /// Starts a section whose data is appended in place, and gives what `end_section` needs.
+    fn begin_section(&mut self, id: u8, alignment: usize) -> OpenSection;
+    fn end_section(&mut self, section: OpenSection);
 }
 
 impl Buffer for Vec<u8> {
@@ -57,11 +67,20 @@ impl Buffer for Vec<u8> {
         self.blob(data);
     }
 
-    fn aligned_section(&mut self, id: u8, alignment: usize, data: &[u8]) {
-        self.push(id | ALIGNED);
-        self.count(data.len());
-        self.count(alignment);
-        self.pad(alignment);
-        self.extend_from_slice(data);
+    fn begin_section(&mut self, id: u8, alignment: usize) -> OpenSection {
+        self.push(if alignment > 1 { id | ALIGNED } else { id });
+        // The longest form of a number holds any length.
+        self.unsigned(u64::MAX);
+        let length = self.len() - size_of::<u64>()..self.len();
+        if alignment > 1 {
+            self.count(alignment);
+            self.pad(alignment);
+        }
+        OpenSection { length, start: self.len() }
+    }
+
+    fn end_section(&mut self, OpenSection { length, start }: OpenSection) {
+        let size = (self.len() - start) as u64;
+        self[length].copy_from_slice(&size.to_le_bytes());
     }
 }

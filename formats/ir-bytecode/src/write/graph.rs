@@ -1,181 +1,124 @@
-//! Ops with their properties, regions and blocks. `read/graph.rs` has the grammar.
+//! Ops, regions and blocks. `read/graph.rs` has the grammar.
 
+use ir_core::internal::methods::*;
+use ir_core::internal::{SideTable, map_runs_in_parallel};
 use ir_core::{Attr, Block, Ir, Location, Op, Region, Traits, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Buffer, Encoder, Tables, Written};
-use crate::Options;
+use super::survey::{Survey, Unit, is_position};
+use super::{Buffer, Tables, Written};
 use crate::format::{has, section, since};
-use crate::properties::{Form, StoredProperty, layout};
-
-pub(super) struct GraphSections {
-    pub ops: Vec<u8>,
-    pub properties: Vec<u8>,
-}
 
 struct GraphWriter<'a> {
     ir: &'a Ir,
-    options: &'a Options,
-    tables: &'a mut Tables,
-    /// By the number of the op's name.
-    layouts: Vec<Vec<StoredProperty>>,
-    values: FxHashMap<Value, usize>,
-    blocks: FxHashMap<Block, usize>,
-    /// Ops with equal properties share an entry.
-    property_numbers: FxHashMap<Vec<u8>, usize>,
-    property_entries: Vec<u8>,
-    scratch: Vec<u8>,
+    version: u64,
+    survey: &'a Survey<'a>,
+    tables: &'a Tables,
+    /// The numbers of those in the unit at hand.
+    positions: FxHashMap<Location, usize>,
+    values: SideTable<Value, Option<u32>>,
+    blocks: SideTable<Block, Option<u32>>,
+    /// The regions of the functions, once they are written.
+    bodies: FxHashMap<Op, Vec<u8>>,
 }
 
-pub(super) fn write(ir: &Ir, options: &Options, tables: &mut Tables) -> Written<GraphSections> {
+/// Appends their section to `file`.
+pub(super) fn write(file: &mut Vec<u8>, ir: &Ir, version: u64, survey: &Survey<'_>, tables: &Tables) -> Written {
     let root = ir.root();
     if !root.results(ir).is_empty() {
         return Err(root.error(ir, "has results, which the top-level op of bytecode cannot have"));
     }
-    let mut writer = GraphWriter {
-        ir,
-        options,
-        tables,
-        layouts: Vec::new(),
-        values: FxHashMap::default(),
-        blocks: FxHashMap::default(),
-        property_numbers: FxHashMap::default(),
-        property_entries: Vec::new(),
-        scratch: Vec::new(),
+    let new_writer = || {
+        let (positions, values, blocks, bodies) = Default::default();
+        GraphWriter { ir, version, survey, tables, positions, values, blocks, bodies }
     };
-    let mut ops = Vec::new();
-    ops.flagged(1, false);
-    writer.op(&mut ops, root, 0)?;
-    let mut properties = Vec::new();
-    properties.count(writer.property_numbers.len());
-    properties.append(&mut writer.property_entries);
-    Ok(GraphSections { ops, properties })
+    let write_run = |(): &mut (), run: &[Unit]| {
+        let mut writer = new_writer();
+        run.iter().map(|function| writer.body(function)).collect::<Vec<_>>()
+    };
+    let bodies = map_runs_in_parallel(ir.threads_worth_using(), &survey.functions, || (), write_run);
+    let mut writer = GraphWriter { bodies: bodies.into_iter().flatten().collect::<Written<_>>()?, ..new_writer() };
+    writer.enter(&survey.outside);
+    let open = file.begin_section(section::OPS, 1);
+    file.flagged(1, false);
+    writer.op(file, root, 0)?;
+    file.end_section(open);
+    Ok(())
 }
 
 impl GraphWriter<'_> {
+    fn enter(&mut self, unit: &Unit) {
+        self.positions = unit.positions.iter().copied().zip(unit.first_position..).collect();
+    }
+
+    fn body(&mut self, function: &Unit) -> Written<(Op, Vec<u8>)> {
+        let mut out = Vec::new();
+        self.enter(function);
+        self.regions(&mut out, function.op, 0)?;
+        Ok((function.op, out))
+    }
+
+    #[inline]
+    fn location_number(&self, location: Location) -> usize {
+        if is_position(location) { self.positions[&location] } else { self.tables.attrs.numbers[&Attr::from(location)] }
+    }
+
     /// The values in the regions of `op` are numbered from `next_value`.
-    fn op(&mut self, out: &mut Vec<u8>, op: Op, next_value: usize) -> Written {
+    fn op(&mut self, out: &mut Vec<u8>, op: Op, next_value: u32) -> Written {
         let ir = self.ir;
-        let name = op.name(ir);
-        let kind = self.tables.ops.number(name);
-        if kind == self.layouts.len() {
-            self.layouts.push(layout(name, self.options.encoding(ir.context(), name.dialect()), self.options.version));
-        }
-        let (attributes, properties) = if self.options.version >= since::PROPERTIES {
-            let attributes = op.attributes(ir);
-            ((!attributes.is_empty()).then(|| Attr::dictionary(attributes)), self.properties(op, kind)?)
-        } else {
-            (self.attributes_with_properties(op, kind)?, None)
-        };
+        let head = self.survey.heads.numbers(op);
         let parts = [
-            (has::ATTRIBUTES, attributes.is_some()),
-            (has::PROPERTIES, properties.is_some()),
+            (has::ATTRIBUTES, head.attributes.is_some()),
+            (has::PROPERTIES, head.properties.is_some()),
             (has::RESULTS, !op.results(ir).is_empty()),
             (has::OPERANDS, !op.operands(ir).is_empty()),
             (has::SUCCESSORS, !op.successors(ir).is_empty()),
             (has::REGIONS, !op.regions(ir).is_empty()),
         ];
         let mask = parts.iter().filter(|part| part.1).fold(0, |mask, part| mask | part.0);
-        out.count(kind);
+        out.count(head.name);
         out.push(mask);
-        out.count(self.tables.attrs.number(op.location(ir).into()));
-        if let Some(attributes) = attributes {
-            out.count(self.tables.attrs.number(attributes));
+        out.count(self.location_number(op.location(ir)));
+        if let Some(number) = head.attributes {
+            out.count(number);
         }
-        if let Some(number) = properties {
+        if let Some(number) = head.properties {
             out.count(number);
         }
         if mask & has::RESULTS != 0 {
             out.count(op.results(ir).len());
             for result in op.results(ir) {
-                out.count(self.tables.types.number(result.ty(ir)));
+                out.count(self.tables.types.numbers[&result.ty(ir)]);
             }
         }
         if mask & has::OPERANDS != 0 {
             out.count(op.operands(ir).len());
-            for operand in op.operands(ir) {
-                out.count(*self.values.get(operand).ok_or_else(|| op.error(ir, "uses a value that is out of reach"))?);
+            for &operand in op.operands(ir) {
+                let number =
+                    self.values.get(operand).ok_or_else(|| op.error(ir, "uses a value that is out of reach"))?;
+                out.unsigned(number.into());
             }
         }
         if mask & has::SUCCESSORS != 0 {
             out.count(op.successors(ir).len());
-            for block in op.successors(ir) {
-                out.count(*self.blocks.get(block).ok_or_else(|| op.error(ir, "branches out of its region"))?);
+            for &block in op.successors(ir) {
+                out.unsigned(self.blocks.get(block).ok_or_else(|| op.error(ir, "branches out of its region"))?.into());
             }
         }
         if mask & has::REGIONS != 0 {
-            self.regions(out, op, next_value)?;
+            match self.bodies.remove(&op) {
+                Some(body) => out.extend_from_slice(&body),
+                None => self.regions(out, op, next_value)?,
+            }
         }
         Ok(())
     }
 
-    /// The number of the op's entry in the properties section, if it needs one.
-    fn properties(&mut self, op: Op, kind: usize) -> Written<Option<usize>> {
-        let ir = self.ir;
-        self.scratch.clear();
-        let mut encoder = Encoder { tables: self.tables, out: &mut self.scratch };
-        if !op.def(ir).is_registered()
-            && let Some(whole) = op.property_at(ir, 0)
-        {
-            encoder.attr(whole);
-        }
-        for property in &self.layouts[kind] {
-            let value = op.property_at(ir, property.index);
-            let missing = || op.error(ir, format_args!("lacks `{}`", op.def(ir).properties()[property.index].name()));
-            match property.form {
-                Form::Attr => encoder.attr(value.ok_or_else(missing)?),
-                Form::OptionalAttr => encoder.optional_attr(value),
-                Form::Flag => encoder.bool(!is_zero_or_false(value)),
-                Form::Number => encoder.unsigned(value.and_then(Attr::as_i64).unwrap_or(0).cast_unsigned()),
-                Form::Segments(_) => {
-                    let sizes = value.and_then(Attr::as_int_array).ok_or_else(missing)?;
-                    encoder.out.flagged(sizes.len(), false);
-                    for &size in sizes {
-                        encoder.unsigned(size.cast_unsigned());
-                    }
-                }
-            }
-        }
-        if self.scratch.is_empty() {
-            return Ok(None);
-        }
-        if let Some(&number) = self.property_numbers.get(&self.scratch) {
-            return Ok(Some(number));
-        }
-        let number = self.property_numbers.len();
-        self.property_numbers.insert(self.scratch.clone(), number);
-        self.property_entries.blob(&self.scratch);
-        Ok(Some(number))
-    }
-
-    /// Before version 5, properties are stored among the attributes, if they are attributes in MLIR.
-    fn attributes_with_properties(&self, op: Op, kind: usize) -> Written<Option<Attr>> {
-        let ir = self.ir;
-        let refuse = |what: &str| {
-            let message = format!("has {what}, which version {} of bytecode cannot hold", self.options.version);
-            Err(op.error(ir, message).with_help(format!("write version {} or later", since::PROPERTIES)))
-        };
-        if !op.def(ir).is_registered() && op.property_at(ir, 0).is_some() {
-            return refuse("properties but no definition");
-        }
-        let mut entries = op.attributes(ir).to_vec();
-        for property in &self.layouts[kind] {
-            let key = op.def(ir).properties()[property.index].key();
-            let value = op.property_at(ir, property.index);
-            match property.form {
-                Form::Number | Form::Flag if is_zero_or_false(value) => {}
-                Form::Number | Form::Flag => return refuse(&format!("the property `{key}`")),
-                _ => entries.extend(value.map(|value| (key, value))),
-            }
-        }
-        Ok((!entries.is_empty()).then(|| Attr::dictionary(&entries)))
-    }
-
-    fn regions(&mut self, out: &mut Vec<u8>, op: Op, next_value: usize) -> Written {
+    fn regions(&mut self, out: &mut Vec<u8>, op: Op, next_value: u32) -> Written {
         let regions = op.regions(self.ir);
         let is_isolated = op.has(self.ir, Traits::ISOLATED);
         out.flagged(regions.len(), is_isolated);
-        let mut own_section = (is_isolated && self.options.version >= since::REGION_SECTIONS).then(Vec::new);
+        let mut own_section = (is_isolated && self.version >= since::REGION_SECTIONS).then(Vec::new);
         for &region in regions {
             self.region(own_section.as_mut().unwrap_or(out), region, if is_isolated { 0 } else { next_value })?;
         }
@@ -185,22 +128,21 @@ impl GraphWriter<'_> {
         Ok(())
     }
 
-    fn region(&mut self, out: &mut Vec<u8>, region: Region, first_value: usize) -> Written {
+    fn region(&mut self, out: &mut Vec<u8>, region: Region, first_value: u32) -> Written {
         let ir = self.ir;
         out.count(region.blocks(ir).count());
         if region.is_empty(ir) {
             return Ok(());
         }
-        let values_of = |block: Block| block.arguments(ir).iter().chain(block.ops(ir).flat_map(|op| op.results(ir)));
         let mut next_value = first_value;
-        for (number, block) in region.blocks(ir).enumerate() {
-            self.blocks.insert(block, number);
-            for &value in values_of(block) {
-                self.values.insert(value, next_value);
+        for (number, block) in (0..).zip(region.blocks(ir)) {
+            self.blocks.set(block, Some(number));
+            for &value in block.arguments(ir).iter().chain(block.ops(ir).flat_map(|op| op.results(ir))) {
+                self.values.set(value, Some(next_value));
                 next_value += 1;
             }
         }
-        out.count(next_value - first_value);
+        out.unsigned((next_value - first_value).into());
         for block in region.blocks(ir) {
             let arguments = block.arguments(ir);
             out.flagged(block.ops(ir).count(), !arguments.is_empty());
@@ -211,18 +153,14 @@ impl GraphWriter<'_> {
                 self.op(out, op, next_value)?;
             }
         }
-        // This keeps the map as small as one function.
-        for value in region.blocks(ir).flat_map(values_of) {
-            self.values.remove(value);
-        }
         Ok(())
     }
 
-    fn arguments(&mut self, out: &mut Vec<u8>, arguments: &[Value]) {
-        let may_omit_locations = self.options.version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
+    fn arguments(&self, out: &mut Vec<u8>, arguments: &[Value]) {
+        let may_omit_locations = self.version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
         out.count(arguments.len());
         for argument in arguments {
-            let ty = self.tables.types.number(argument.ty(self.ir));
+            let ty = self.tables.types.numbers[&argument.ty(self.ir)];
             let location = argument.location(self.ir);
             let has_location = !may_omit_locations || location != Location::UNKNOWN;
             if may_omit_locations {
@@ -231,16 +169,12 @@ impl GraphWriter<'_> {
                 out.count(ty);
             }
             if has_location {
-                out.count(self.tables.attrs.number(location.into()));
+                out.count(self.location_number(location));
             }
         }
-        if self.options.version >= since::USE_ORDERS {
+        if self.version >= since::USE_ORDERS {
             // No order of uses follows.
             out.push(0);
         }
     }
-}
-
-fn is_zero_or_false(property: Option<Attr>) -> bool {
-    property.is_none_or(|value| value.as_i64() == Some(0))
 }

@@ -2,27 +2,37 @@
 
 use ir_core::internal::methods::*;
 use ir_core::internal::{ElementLimits, FileContext, Summary};
-use ir_core::{Attr, AttrKind, Context, Item, Name, Writer, ensure};
+use ir_core::{Attr, AttrKind, Context, Item, Location, LocationKind, Name, Writer, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Buffer, Encoder, Tables, Written, attrs, types};
 use crate::Options;
+use crate::format::section;
 
-pub(super) struct ItemSections {
-    pub sizes: Vec<u8>,
-    pub data: Vec<u8>,
-}
-
-struct Entry {
+/// Entries of one dialect that follow each other, with their flagged sizes.
+struct Run {
     dialect: usize,
-    size: usize,
-    is_encoded: bool,
+    count: usize,
+    sizes: Vec<u8>,
 }
 
 #[derive(Default)]
-struct Table {
-    entries: Vec<Entry>,
-    data: Vec<u8>,
+struct Sizes {
+    runs: Vec<Run>,
+    count: usize,
+}
+
+impl Sizes {
+    #[inline]
+    fn push(&mut self, dialect: usize, size: usize, is_encoded: bool) {
+        if self.runs.last().is_none_or(|run| run.dialect != dialect) {
+            self.runs.push(Run { dialect, count: 0, sizes: Vec::new() });
+        }
+        let run = self.runs.last_mut().expect("there is one now");
+        run.sizes.flagged(size, is_encoded);
+        run.count += 1;
+        self.count += 1;
+    }
 }
 
 /// A text entry stands alone, so it has no aliases.
@@ -65,22 +75,31 @@ fn spelled_size(item: Item, known: &mut FxHashMap<Item, usize>) -> usize {
     size
 }
 
-pub(super) fn write(context: &Context, options: &Options, tables: &mut Tables) -> Written<ItemSections> {
+/// Appends their two sections to `file`. The `positions` are the first attributes.
+pub(super) fn write(
+    file: &mut Vec<u8>,
+    positions: impl Iterator<Item = Location>,
+    context: &Context,
+    options: &Options,
+    tables: &mut Tables,
+) -> Written {
     let builtin = Name::new("builtin");
-    let mut attr_table = Table::default();
-    let mut type_table = Table::default();
+    let open = file.begin_section(section::ITEMS, 1);
+    let mut attr_sizes = write_positions(file, positions, tables);
+    let mut type_sizes = Sizes::default();
+    let mut type_data = Vec::new();
     let mut spelled_sizes = FxHashMap::default();
     loop {
-        let (item, table) = if let Some(&attr) = tables.attrs.list.get(attr_table.entries.len()) {
-            (Item::Attr(attr), &mut attr_table)
-        } else if let Some(&ty) = tables.types.list.get(type_table.entries.len()) {
-            (Item::Type(ty), &mut type_table)
+        let (item, sizes, data) = if let Some(attr) = tables.attrs.numbered(attr_sizes.count) {
+            (Item::Attr(attr), &mut attr_sizes, &mut *file)
+        } else if let Some(ty) = tables.types.numbered(type_sizes.count) {
+            (Item::Type(ty), &mut type_sizes, &mut type_data)
         } else {
             break;
         };
         let dialect = dialect_of(item);
-        let start = table.data.len();
-        let mut encoder = Encoder { tables, out: &mut table.data };
+        let start = data.len();
+        let mut encoder = Encoder { tables, out: data };
         let encoded = match (item, dialect) {
             (Item::Attr(attr), None) => attrs::write(&mut encoder, attr),
             (Item::Type(ty), None) => types::write(&mut encoder, ty),
@@ -95,26 +114,36 @@ pub(super) fn write(context: &Context, options: &Options, tables: &mut Tables) -
                 spelled_size(item, &mut spelled_sizes) <= largest,
                 "bytecode has no aliases, and without them a type or attribute would have more than {largest} parts"
             );
-            table.data.truncate(start);
-            write_text(item, tables, &mut table.data)?;
+            data.truncate(start);
+            write_text(item, tables, data)?;
         }
-        let dialect = tables.dialects.number(dialect.unwrap_or(builtin));
-        table.entries.push(Entry { dialect, size: table.data.len() - start, is_encoded: encoded.is_some() });
+        sizes.push(tables.dialects.number(dialect.unwrap_or(builtin)), data.len() - start, encoded.is_some());
     }
+    file.append(&mut type_data);
+    file.end_section(open);
+
     let mut sizes = Vec::new();
-    sizes.count(attr_table.entries.len());
-    sizes.count(type_table.entries.len());
-    for table in [&attr_table, &type_table] {
-        for run in table.entries.chunk_by(|left, right| left.dialect == right.dialect) {
-            sizes.count(run[0].dialect);
-            sizes.count(run.len());
-            for entry in run {
-                sizes.flagged(entry.size, entry.is_encoded);
-            }
-        }
+    sizes.count(attr_sizes.count);
+    sizes.count(type_sizes.count);
+    for run in attr_sizes.runs.iter().chain(&type_sizes.runs) {
+        sizes.count(run.dialect);
+        sizes.count(run.count);
+        sizes.extend_from_slice(&run.sizes);
     }
-    attr_table.data.append(&mut type_table.data);
-    Ok(ItemSections { sizes, data: attr_table.data })
+    file.section(section::ITEM_SIZES, &sizes);
+    Ok(())
+}
+
+fn write_positions(data: &mut Vec<u8>, positions: impl Iterator<Item = Location>, tables: &mut Tables) -> Sizes {
+    let builtin = tables.dialects.number(Name::new("builtin"));
+    let mut sizes = Sizes::default();
+    for position in positions {
+        let LocationKind::File { file, line, column } = position.kind() else { unreachable!("it is a position") };
+        let start = data.len();
+        attrs::write_position(data, tables.attrs.number(file.into()), line, column);
+        sizes.push(builtin, data.len() - start, true);
+    }
+    sizes
 }
 
 fn write_text(item: Item, tables: &mut Tables, out: &mut Vec<u8>) -> Written {

@@ -4,8 +4,10 @@ mod attrs;
 mod buffer;
 mod encoder;
 mod graph;
+mod heads;
 mod items;
 mod resources;
+mod survey;
 mod types;
 
 use std::hash::Hash;
@@ -15,6 +17,7 @@ pub use encoder::Encoder;
 use ir_core::internal::methods::*;
 use ir_core::{Attr, Diagnostic, Ir, Name, OpName, Type, ensure};
 use rustc_hash::FxHashMap;
+use survey::Survey;
 
 use crate::format::{MAGIC, PRODUCER, section, since};
 use crate::{Options, VERSION};
@@ -24,11 +27,13 @@ type Written<T = ()> = Result<T, Diagnostic>;
 struct Numbering<T> {
     list: Vec<T>,
     numbers: FxHashMap<T, usize>,
+    /// The number of the first in `list`.
+    first: usize,
 }
 
 impl<T> Default for Numbering<T> {
     fn default() -> Self {
-        Self { list: Vec::new(), numbers: FxHashMap::default() }
+        Self { list: Vec::new(), numbers: FxHashMap::default(), first: 0 }
     }
 }
 
@@ -37,8 +42,12 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
     fn number(&mut self, thing: T) -> usize {
         *self.numbers.entry(thing).or_insert_with(|| {
             self.list.push(thing);
-            self.list.len() - 1
+            self.first + self.list.len() - 1
         })
+    }
+
+    fn numbered(&self, number: usize) -> Option<T> {
+        self.list.get(number - self.first).copied()
     }
 }
 
@@ -64,26 +73,18 @@ pub(crate) fn program(ir: &Ir, options: &Options) -> Written<Vec<u8>> {
 
     // Each step adds to the tables that the later ones write.
     let mut tables = Tables::default();
-    let graph = graph::write(ir, options, &mut tables)?;
-    let items = items::write(ir.context(), options, &mut tables)?;
-    let resources = resources::write(ir.resources(), &mut tables)?;
-    let dialects = tables.dialect_section(version)?;
-
+    let survey = Survey::of(ir, options, &mut tables)?;
     let mut file = MAGIC.to_vec();
     file.unsigned(version);
     file.extend_from_slice(PRODUCER);
     file.push(0);
-    file.section(section::DIALECTS, &dialects);
-    file.section(section::ITEM_SIZES, &items.sizes);
-    file.section(section::ITEMS, &items.data);
-    file.section(section::OPS, &graph.ops);
+    graph::write(&mut file, ir, version, &survey, &tables)?;
     if version >= since::PROPERTIES {
-        file.section(section::PROPERTIES, &graph.properties);
+        file.section(section::PROPERTIES, &survey.heads.properties_section());
     }
-    if let Some(resources) = resources {
-        file.section(section::RESOURCE_SIZES, &resources.sizes);
-        file.aligned_section(section::RESOURCES, resources.alignment, &resources.data);
-    }
+    items::write(&mut file, survey.positions(), ir.context(), options, &mut tables)?;
+    resources::write(&mut file, ir.resources(), &mut tables)?;
+    file.section(section::DIALECTS, &tables.dialect_section(version)?);
     // It is last, so that no cut leaves a file that reads.
     file.section(section::STRINGS, &tables.string_section());
     Ok(file)

@@ -4,19 +4,19 @@ use ir_core::{Attr, Name, Resource, ResourceGroup, ResourceSection, Resources, b
 
 use super::{Buffer, Tables, Written};
 use crate::format::resource_kind::{BLOB, BOOL, STRING};
+use crate::format::section;
 
 /// Padding is written out, so a few digits of text must not ask for gigabytes of it.
 const LARGEST_ALIGNMENT: u32 = 1 << 16;
 
-pub(super) struct ResourceSections {
-    pub sizes: Vec<u8>,
-    pub data: Vec<u8>,
-    /// That of the most demanding blob.
-    pub alignment: usize,
+struct ResourceSections<'a> {
+    sizes: Vec<u8>,
+    /// The file, which ends in the open section of the data.
+    data: &'a mut Vec<u8>,
 }
 
-/// `None` if there are no resources.
-pub(super) fn write(resources: &Resources, tables: &mut Tables) -> Written<Option<ResourceSections>> {
+/// Appends their two sections to `file`, if there are any resources.
+pub(super) fn write(file: &mut Vec<u8>, resources: &Resources, tables: &mut Tables) -> Written {
     let tools: Vec<_> = resources.groups(ResourceSection::External).collect();
     let (builtin, dialects): (Vec<_>, Vec<_>) =
         resources.groups(ResourceSection::Dialect).partition(|group| group.0 == "builtin");
@@ -26,10 +26,11 @@ pub(super) fn write(resources: &Resources, tables: &mut Tables) -> Written<Optio
     }
     let keys = tables.resource_keys.list.clone();
     if tools.is_empty() && dialects.is_empty() && keys.is_empty() {
-        return Ok(None);
+        return Ok(());
     }
 
-    let mut sections = ResourceSections { sizes: Vec::new(), data: Vec::new(), alignment: 1 };
+    let open = file.begin_section(section::RESOURCES, largest_alignment(resources)?);
+    let mut sections = ResourceSections { sizes: Vec::new(), data: file };
     sections.sizes.count(tools.len());
     for (tool, group) in tools {
         sections.sizes.count(tables.strings.number(tool.into()));
@@ -47,10 +48,25 @@ pub(super) fn write(resources: &Resources, tables: &mut Tables) -> Written<Optio
         sections.sizes.count(tables.dialects.number(dialect));
         sections.group(group, tables)?;
     }
-    Ok(Some(sections))
+    let sizes = sections.sizes;
+    file.end_section(open);
+    file.section(section::RESOURCE_SIZES, &sizes);
+    Ok(())
 }
 
-impl ResourceSections {
+fn largest_alignment(resources: &Resources) -> Written<usize> {
+    let groups = ResourceSection::ALL.into_iter().flat_map(|section| resources.groups(section));
+    let mut largest = 1;
+    for (key, resource) in groups.flat_map(|(_, group)| group.iter()) {
+        if let Resource::Blob { alignment, .. } = *resource {
+            ensure!(alignment <= LARGEST_ALIGNMENT, "`{key}` asks for an alignment above {LARGEST_ALIGNMENT}");
+            largest = largest.max(alignment as usize);
+        }
+    }
+    Ok(largest)
+}
+
+impl ResourceSections<'_> {
     fn group(&mut self, group: &ResourceGroup, tables: &mut Tables) -> Written {
         self.sizes.count(group.iter().count());
         for (key, resource) in group.iter() {
@@ -65,9 +81,7 @@ impl ResourceSections {
         let kind = match resource {
             None => BLOB,
             Some(Resource::Blob { alignment, bytes }) => {
-                ensure!(*alignment <= LARGEST_ALIGNMENT, "`{key}` asks for an alignment above {LARGEST_ALIGNMENT}");
                 let alignment = (*alignment as usize).max(1);
-                self.alignment = self.alignment.max(alignment);
                 self.data.count(alignment);
                 self.data.count(bytes.len());
                 self.data.pad(alignment);

@@ -113,8 +113,8 @@ fn run(args: &Args, translation: &Translation) -> Result<(), Failure> {
             let options = ParseOptions::default().with_max_errors(args.max_errors());
             files::convert(&args.files, &console, Input::new, |input, output| {
                 let make = |part: &Source<'_>| {
-                    let ir = match input.bytecode() {
-                        Some(_) => input.read(&context)?,
+                    let ir = match input.take_bytecode() {
+                        Some(bytes) => ir_bytecode::read(&context, part.name(), bytes, &crate::bytecode_options())?,
                         None => ir_parse::parse(&context, part, &options)?,
                     };
                     // The IR goes along so that the last one is not freed piece by piece.

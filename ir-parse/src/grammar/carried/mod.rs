@@ -61,6 +61,9 @@ pub(super) fn operation(
     (token, name): (Token, OpName),
 ) -> Parsed<ir_core::Op> {
     let state = input.state();
+    if state.scope.is_in_piece_of_block() {
+        return Err(state.error(start, "what its names stand for depends on the text before this piece"));
+    }
     let mut reading = Reading {
         text: state.text,
         start,

@@ -49,7 +49,7 @@ pub(super) fn read(input: &mut Input<'_, '_>, def: &'static OpDef, format: &Form
     };
     let (operands, types, regions, successors) = Default::default();
     let mut reader = Reader { def, op, operands, types, groups, regions, successors };
-    reader.elements(input, &format.elements)?;
+    reader.elements(input, &format.read_elements)?;
     reader.finish(input, format)
 }
 

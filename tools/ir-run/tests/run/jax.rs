@@ -12,5 +12,6 @@ fn programs_give_the_answers_of_jax() {
 
 #[test]
 fn a_wrong_result_is_noticed() {
-    error(&[], &MODELS.replace("stablehlo.tanh", "stablehlo.sine"), &["is expected"]);
+    let printed = error(&[], &MODELS.replace("stablehlo.tanh", "stablehlo.sine"), &["found an element that differs"]);
+    assert_eq!(printed, "at [0] is 0.17712, but expected 0.08168\n");
 }

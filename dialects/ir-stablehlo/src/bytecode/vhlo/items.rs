@@ -10,7 +10,7 @@ use crate::bytecode::{Read, checked, number, stablehlo};
 use crate::stablehlo::attrs::{AXIS_REF, MESH, MESH_AXIS, REPLICA_GROUP_MESH_AXES, SUB_AXIS_INFO};
 
 /// Arrays, dictionaries, floats, integers, strings, dense elements and types: each with its code here and there.
-const BUILTIN_ATTRS: &[(u64, u64)] = &[(1, 0), (6, 1), (8, 9), (9, 8), (14, 2), (15, 18), (17, 6)];
+pub(super) const BUILTIN_ATTRS: &[(u64, u64)] = &[(1, 0), (6, 1), (8, 9), (9, 8), (14, 2), (15, 18), (17, 6)];
 /// The enums, and then aliases, bounds, accuracies and sub-axes.
 const STABLEHLO_ATTRS: &[(u64, u64)] =
     &[(3, 2), (4, 3), (7, 6), (11, 8), (12, 9), (13, 10), (16, 12), (19, 16), (10, 14), (18, 13), (20, 17), (21, 19)];
@@ -35,9 +35,6 @@ fn look_up<T: Copy>(table: &[(u64, T)], code: u64) -> Option<T> {
 }
 
 pub(super) fn read_attr(decoder: &mut Decoder<'_, '_>, code: u64) -> Read<Option<Attr>> {
-    if let Some(code) = look_up(BUILTIN_ATTRS, code) {
-        return decoder.builtin_attr(code);
-    }
     if let Some(code) = look_up(STABLEHLO_ATTRS, code) {
         return stablehlo::read_attr(decoder, code);
     }

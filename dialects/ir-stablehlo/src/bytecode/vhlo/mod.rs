@@ -10,6 +10,7 @@ use ir_core::builtin::UnrealizedCast;
 use ir_core::{Attr, Context, Diagnostic, Ir, Name, OpName, OpState, Verdict, Walk, bail};
 
 pub(super) static ENCODING: Encoding = Encoding::new("vhlo")
+    .with_builtin_attrs(items::BUILTIN_ATTRS)
     .with_attr_reader(items::read_attr)
     .with_type_reader(items::read_type)
     .with_versioned_ops(&Vhlo);

@@ -48,7 +48,8 @@ fn what_ties_pieces_together_reads_the_same() {
 
 /// One function of about 350 KB, with `early` near its start and `late` near its end.
 fn long_block(early: &str, late: &str) -> String {
-    let mut text = String::from("func.func @f(%v0: i32, %yes: i1) -> i32 {\n  %pair:2 = \"demo.two\"() : () -> (i32, i8)\n");
+    let mut text =
+        String::from("func.func @f(%v0: i32, %yes: i1) -> i32 {\n  %pair:2 = \"demo.two\"() : () -> (i32, i8)\n");
     for step in 1..=5000 {
         let (last, far) = (step - 1, step / 3);
         text += &match step {
@@ -117,6 +118,19 @@ fn bytecode_is_the_same_bytes() {
         assert!(print(&again, &with_locations) == print(&ir, &with_locations));
         format!("{bytes:?}")
     });
+}
+
+#[test]
+fn the_first_spelling_of_a_type_wins_in_every_piece() {
+    // A thread may meet the second spelling before another has come to the first.
+    for before in [10, 20] {
+        let late = program(40, 36)
+            .replace("@f", "@g")
+            .replace("  %cell =", "  %odd = \"demo.make\"() : () -> !demo.t<1, 2>\n  %cell =");
+        let text = program(before, 36) + "func.func private @first(!demo.t<1,2>)\n" + &late;
+        let printed = for_each_count(|context| ir_opt::print(&parse_in(context, &text).unwrap()));
+        assert!(printed.contains("<1,2>") && !printed.contains("<1, 2>"));
+    }
 }
 
 #[test]

@@ -287,6 +287,7 @@ impl<'a> AliasFinder<'a> {
         let keeps_mentions = self.keeps_mentions;
         let mut naming = Naming::default();
         naming.taken.extend(self.undefined.iter().map(|&name| name.into()));
+        naming.undefined = std::mem::take(&mut self.undefined);
         // Where the author's names are kept they come first, and the bytes need not be MLIR's.
         if self.reach == AliasReach::Usual {
             self.name_by_stems(&mut naming);
@@ -317,6 +318,8 @@ impl<'a> AliasFinder<'a> {
 struct Naming<'a> {
     names: FxHashMap<Key, String>,
     taken: FxHashSet<String>,
+    /// Those among them that no alias has.
+    undefined: FxHashSet<&'static str>,
     /// The next number to try after each stem.
     counts: FxHashMap<&'a str, usize>,
 }
@@ -340,6 +343,10 @@ impl<'a> Naming<'a> {
             let name = if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") };
             *count += 1;
             is_named = self.claim(node.key, &name);
+            // Only this alias gives way, so that the later ones have the numbers that MLIR gives them.
+            if !is_named && self.undefined.contains(name.as_str()) {
+                is_named = self.claim(node.key, &format!("{name}_0"));
+            }
         }
     }
 }

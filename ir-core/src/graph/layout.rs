@@ -49,6 +49,28 @@ impl Ir {
         }
     }
 
+    /// Moves all ops of `source` to the end of `target`, which must not lie inside one of them.
+    pub(crate) fn append_ops(&mut self, source: Block, target: Block) {
+        let data = self.block_data_mut(source);
+        let (Some(first), Some(last)) = (data.first.take(), data.last.take()) else { return };
+        self.storage.join(source.zone(self), target.zone(self));
+        let previous = self.block_data_mut(target).last.replace(last);
+        match previous {
+            Some(previous) => self.op_data_mut(previous).next = Some(first),
+            None => self.block_data_mut(target).first = Some(first),
+        }
+        self.op_data_mut(first).previous = previous;
+        let mut rank = previous.map_or(MIDDLE_RANK, |previous| self.op_data(previous).rank);
+        let mut next = Some(first);
+        while let Some(op) = next {
+            rank += RANK_STEP;
+            let data = self.op_data_mut(op);
+            data.parent = Some(target);
+            data.rank = rank;
+            next = data.next;
+        }
+    }
+
     pub(super) fn attach_op(&mut self, op: Op, point: InsertPoint) {
         let block = point.block(self);
         let (previous, next) = match point {

@@ -14,6 +14,15 @@ impl Ir {
     }
 }
 
+impl Op {
+    /// How many operands, results, successors and regions it has.
+    #[inline]
+    pub(crate) fn part_count(self, ir: &Ir) -> usize {
+        let data = ir.op_data(self);
+        data.values.len() + data.extra.as_ref().map_or(0, |extra| extra.successors.len() + extra.regions.len())
+    }
+}
+
 impl<'a> OpRecord<'a> {
     #[inline]
     pub fn def(self) -> &'static OpDef {

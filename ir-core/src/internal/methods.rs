@@ -41,6 +41,7 @@ lend! {
     OpInternals for Op {
         fn runs_from(self: Self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send;
         fn template(self: Self, ir: &Ir) -> Option<Shared<'static, Template>>;
+        fn part_count(self: Self, ir: &Ir) -> usize;
         fn work_units(self: Self, ir: &Ir) -> Vec<Op>;
         fn is_listed_function(self: Self, ir: &Ir) -> bool;
         fn may_run_regions(self: Self, ir: &Ir) -> bool;
@@ -89,6 +90,7 @@ lend! {
         fn new_fragment(self: &Self) -> Ir;
         fn absorb(self: &mut Self, fragment: Ir);
         fn threads_worth_using(self: &Self) -> usize;
+        fn append_ops(self: &mut Self, source: Block, target: Block);
         fn settle_stand_in(self: &mut Self, stand_in: Value, value: Value);
         fn is_outside_functions(self: &Self) -> bool;
         fn own_new_data(self: &Self) -> OwnerGuard;

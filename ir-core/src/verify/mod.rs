@@ -55,14 +55,17 @@ impl Ir {
 
     /// Like [`verify_op`](Self::verify_op), but takes its [functions](Op::functions) for verified.
     pub(crate) fn verify_outside_functions(&self, op: Op) -> Result<(), Error> {
-        let mut verifier = Verifier::new(self);
-        verifier.checked.extend(op.functions(self).into_iter().map(|function| (function, Vec::new())));
-        Ok(on_large_stack(|| verifier.check_rest(op))?)
+        self.run_verifier(|verifier| {
+            verifier.skips_functions_in = Some(op);
+            verifier.check_all(op)
+        })
     }
 }
 
 struct Verifier<'a> {
     ir: &'a Ir,
+    /// The op whose [functions](Op::functions) count as checked.
+    skips_functions_in: Option<Op>,
     /// For each op whose inside is already checked, the ops in it that refer to symbols.
     checked: FxHashMap<Op, Vec<Op>>,
     /// The ops that refer to symbols and wait for the end of their symbol table.
@@ -80,6 +83,15 @@ const RUN: usize = 512;
 fn is_time_to_share(ir: &Ir, count: usize) -> bool {
     const LONG_BLOCK: usize = 4 * RUN;
     count.is_multiple_of(LONG_BLOCK) && has_spare_thread(ir.context().threads())
+}
+
+/// Whether `op` is one of the [functions](Op::functions) of `holder`.
+#[inline]
+fn is_function_in(ir: &Ir, op: Op, holder: Option<Op>) -> bool {
+    let Some(holder) = holder else { return false };
+    op != holder
+        && op.def(ir).is_function_like()
+        && op.ancestors(ir).find(|&outer| outer == holder || !outer.has(ir, Traits::SYMBOL_TABLE)) == Some(holder)
 }
 
 /// Gives a hook's error the op's name and location, unless it has a location.
@@ -101,12 +113,19 @@ impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir) -> Self {
         Self {
             ir,
+            skips_functions_in: None,
             checked: FxHashMap::default(),
             symbol_users: Vec::new(),
             symbols: SymbolTables::default(),
             memo: Memo::default(),
             faults: Vec::new(),
         }
+    }
+
+    /// One for another thread.
+    fn helper(&self) -> impl Fn() -> Self + Sync + use<'a> {
+        let Self { ir, skips_functions_in, .. } = *self;
+        move || Self { skips_functions_in, ..Self::new(ir) }
     }
 
     fn check_all(&mut self, root: Op) -> Verdict {
@@ -138,25 +157,29 @@ impl<'a> Verifier<'a> {
             let users = std::mem::take(&mut verifier.symbol_users);
             outcome.map(|()| users)
         };
-        let operands = |unit: Op| values::check(ir, unit, &|_| false);
-        // One huge function may have no long block to share out, but its two checks can run side by side.
-        if let ([only], 2..) = (units, threads) {
+        let holder = self.skips_functions_in;
+        let skips = |op: Op| is_function_in(ir, op, holder);
+        let operands = |unit: Op| if skips(unit) { Ok(()) } else { values::check(ir, unit, &skips) };
+        // One huge function of many blocks may have no long one to share out, but its two checks can run side by side.
+        if let ([only], 2..) = (units, threads)
+            && only.blocks(ir).nth(1).is_some()
+        {
             let half = |verifier: &mut Verifier<'_>, is_first| {
                 if is_first { structure(verifier, *only) } else { operands(*only).map(|()| Vec::new()) }
             };
-            let halves = map_in_parallel(threads, [true, false], || Verifier::new(ir), half);
+            let halves = map_in_parallel(threads, [true, false], self.helper(), half);
             return vec![halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat())];
         }
         let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
             run.iter().map(|&unit| structure(verifier, unit).and_then(|users| operands(unit).map(|()| users))).collect()
         };
-        map_runs_in_parallel(threads, units, || Verifier::new(ir), check_run).into_iter().flatten().collect()
+        map_runs_in_parallel(threads, units, self.helper(), check_run).into_iter().flatten().collect()
     }
 
     fn check_rest(&mut self, root: Op) -> Verdict {
         self.check(root)?;
-        let checked = &self.checked;
-        values::check(self.ir, root, &|op| checked.contains_key(&op))
+        let Self { ir, skips_functions_in, ref checked, .. } = *self;
+        values::check(ir, root, &|op| checked.contains_key(&op) || is_function_in(ir, op, skips_functions_in))
     }
 
     fn check(&mut self, op: Op) -> Verdict {
@@ -166,6 +189,9 @@ impl<'a> Verifier<'a> {
             && let Some(users) = self.checked.get_mut(&op)
         {
             self.symbol_users.append(users);
+            return Ok(());
+        }
+        if is_function_in(ir, op, self.skips_functions_in) {
             return Ok(());
         }
         blame(ir, op, self.on_entry(op))?;
@@ -270,8 +296,7 @@ impl<'a> Verifier<'a> {
             let users = std::mem::take(&mut verifier.symbol_users);
             outcome.map(|()| users)
         };
-        for users in map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), || Verifier::new(ir), check_run)
-        {
+        for users in map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), self.helper(), check_run) {
             self.symbol_users.append(&mut users?);
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use ir_core::internal::methods::*;
 use ir_core::internal::{has_spare_thread, map_in_parallel};
-use ir_core::{Block, InsertPoint, Ir, Item};
+use ir_core::{Block, Ir, Item};
 
 use super::operations::operation;
 use super::parallel::{SMALLEST_PIECE, indentation_before, next_piece_length};
@@ -60,7 +60,7 @@ fn attempt<'s>(state: &mut State<'s>, block: Block, start: usize) -> usize {
     }
     let default_dialect = state.default_dialect;
     let depth = state.depth;
-    let mut shared = state.shared_with_pieces();
+    let mut shared = state.shared_with_pieces(state.shared.common_spellings.clone().unwrap_or_default());
     let job = |cut: &[usize]| {
         shared.lines.locate(shared.text, cut[0]);
         (shared.clone(), state.ir.new_fragment(), cut[0], cut[1])
@@ -86,7 +86,7 @@ struct Piece<'s> {
     fragment: Ir,
     block: Block,
     names: PieceNames<'s>,
-    spellings: Vec<Item>,
+    spellings: Vec<(Item, Item)>,
     lines: LineCursor,
 }
 
@@ -101,7 +101,7 @@ fn read_piece(mut state: State<'_>, from: usize, to: usize) -> Option<Piece<'_>>
         if input.upcoming().start as usize == to { Ok(()) } else { Err(Stop) }
     });
     let names = read.and_then(|()| state.scope.end_piece())?;
-    let spellings = std::mem::take(&mut state.spellings.firsts);
+    let spellings = std::mem::take(&mut state.spellings.choices);
     let lines = state.log.lines;
     let (fragment, diagnostics) = state.finish();
     diagnostics.is_empty().then_some(Piece { fragment, block, names, spellings, lines })
@@ -110,7 +110,7 @@ fn read_piece(mut state: State<'_>, from: usize, to: usize) -> Option<Piece<'_>>
 /// Appends a piece to `block`, if it fits what came before.
 fn join(state: &mut State<'_>, piece: Piece<'_>, block: Block) -> Option<()> {
     let values = state.values_for(&piece.names, &piece.fragment)?;
-    if !state.adopt_spellings(&piece.spellings) {
+    if !state.spellings.adopt(&state.shared, &piece.spellings) {
         return None;
     }
     state.ir.absorb(piece.fragment);
@@ -118,9 +118,7 @@ fn join(state: &mut State<'_>, piece: Piece<'_>, block: Block) -> Option<()> {
         state.ir.settle_stand_in(stand_in, value);
     }
     state.define_all(&piece.names);
-    while let Some(op) = piece.block.first_op(&state.ir) {
-        state.ir.move_op(op, InsertPoint::End(block));
-    }
+    state.ir.append_ops(piece.block, block);
     state.log.lines = piece.lines;
     Some(())
 }
@@ -148,7 +146,7 @@ fn find_cuts(text: &str, opener: usize, start: usize, threads: usize) -> Option<
     let lines_backwards = memchr::memmem::rfind_iter(&bytes[start..end], &new_line);
     let last = lines_backwards.map(|at| start + at + new_line.len()).find(starts_op).unwrap_or(start);
     let next_cut = |&previous: &usize| {
-        let wanted = previous + next_piece_length(last - previous, threads);
+        let wanted = previous + next_piece_length(last - start, last - previous, threads);
         (previous < last).then(|| cut_after(wanted).unwrap_or(last))
     };
     Some(std::iter::successors(Some(start), next_cut).collect())

@@ -59,9 +59,12 @@ pub(super) fn successor<'s>() -> impl Rule<'s, Block> {
 }
 
 /// results = (value (":" count)?) % "," "="
+///
+/// They go straight to `groups`: moving a list that has just been written stalls the processor.
 #[inline]
-fn results<'s>() -> impl Rule<'s, Items<ResultGroup>> {
-    separated(token(T::PercentIdentifier).then(after(T::Colon, unsigned())), T::Comma).then_ignore(token(T::Equal))
+fn results<'s>(groups: &RefCell<&mut Items<ResultGroup>>) -> impl Rule<'s, ()> {
+    let group = token(T::PercentIdentifier).then(after(T::Colon, unsigned()));
+    separated(group.build(|_, group| groups.borrow_mut().push(group)), T::Comma).then(token(T::Equal)).ignored()
 }
 
 /// operation = results? op-name (generic | custom | carried) ("loc" "(" location ")")?
@@ -69,10 +72,11 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
     let start = input.upcoming().start;
     let state = input.state();
     let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
-    let mut groups = input.parse(optional(T::PercentIdentifier, results()))?;
+    let mut groups = Items::new();
+    input.parse(optional(T::PercentIdentifier, results(&RefCell::new(&mut groups))))?;
     let first = input.upcoming();
     let name = input.parse(op_name()).inspect_err(|_| suggest_carrying_previous(input.state(), block, start))?;
-    let groups = groups.as_deref_mut().unwrap_or_default();
+    let groups = &mut groups[..];
     let op = if first.kind == T::String || name.def().is_registered() {
         let mut op = OpState::new(name, input.state().locate(first.start));
         let outer_zone = input.state().ir.begin_op(name);

@@ -5,12 +5,15 @@
 //! has no error and leaves no name behind. Whatever is left is read serially, so results and
 //! messages never depend on the guess.
 
+use std::sync::{Arc, Mutex};
+
 use ir_core::internal::map_in_parallel;
 use ir_core::internal::methods::*;
-use ir_core::{Block, InsertPoint, Item, Op};
+use ir_core::{Block, Ir, Item, Op};
 
 use super::carried::Doubt;
 use super::operations::operation;
+use super::spellings::Spellings;
 use super::state::Shared;
 use super::{Input, Parsed, State, T, run};
 use crate::frontend::TokenStream;
@@ -21,10 +24,12 @@ pub(super) const SMALLEST_PIECE: usize = 64 << 10;
 /// and for modules in modules.
 const MOST_ATTEMPTS: usize = 4;
 
-/// A piece is a part of a thread's share of what is `left`. So pieces shrink, and the threads end together.
-pub(super) fn next_piece_length(left: usize, threads: usize) -> usize {
-    const PARTS_PER_SHARE: usize = 3;
-    (left / threads / PARTS_PER_SHARE).max(SMALLEST_PIECE)
+/// A piece is a small part of a thread's share of the `whole`, so the threads go through the text side by side. The
+/// pieces shrink with what is `left`, so the threads end together.
+pub(super) fn next_piece_length(whole: usize, left: usize, threads: usize) -> usize {
+    const PARTS_OF_WHOLE: usize = 10;
+    const PARTS_OF_REST: usize = 3;
+    ((whole / PARTS_OF_WHOLE).min(left / PARTS_OF_REST) / threads).max(SMALLEST_PIECE)
 }
 
 /// The white space before `offset` in its line, if there is nothing else.
@@ -39,13 +44,8 @@ impl<'s> State<'s> {
         self.carried.lend_nothing() && !self.shared.options.keeps_anything() && self.notes.is_none()
     }
 
-    pub fn shared_with_pieces(&self) -> Shared<'s> {
-        Shared { lines: self.log.lines, is_piece: true, ..self.shared.clone() }
-    }
-
-    /// A piece could not know how the text before it spells its unknown types. Tells whether they agree.
-    pub fn adopt_spellings(&mut self, items: &[Item]) -> bool {
-        items.iter().all(|&item| self.spellings.unify(&self.shared, item) == item)
+    pub fn shared_with_pieces(&self, spellings: Arc<Mutex<Spellings>>) -> Shared<'s> {
+        Shared { lines: self.log.lines, is_piece: true, common_spellings: Some(spellings), ..self.shared.clone() }
     }
 }
 
@@ -60,7 +60,7 @@ pub(super) fn read_ahead(input: &mut Input<'_, '_>, block: Block) -> bool {
     is_possible && attempt(input, block)
 }
 
-fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
+fn attempt<'s>(input: &mut Input<'s, '_>, block: Block) -> bool {
     let start = input.upcoming().start as usize;
     let state = input.state();
     state.parallel_attempts += 1;
@@ -74,38 +74,37 @@ fn attempt(input: &mut Input<'_, '_>, block: Block) -> bool {
     }
     let default_dialect = state.default_dialect;
     let depth = state.depth;
-    let mut shared = state.shared_with_pieces();
-    let piece = |cut: &[usize]| {
-        shared.lines.locate(shared.text, cut[0]);
-        (shared.clone(), state.ir.new_fragment(), cut[0], cut[1])
+    let with_spellings = |state: &State<'s>| state.shared_with_pieces(Arc::new(state.spellings.clone().into()));
+    let read = |shared: &Shared<'_>, fragment: Ir, cut: &[usize]| {
+        let (fragment, parsed) = run(shared, fragment, cut[0], |input| {
+            (input.state().default_dialect, input.state().depth) = (default_dialect, depth);
+            read_piece(input, cut[1])
+        });
+        parsed.ok().filter(|piece| piece.end <= cut[1]).map(|piece| (fragment, piece))
     };
-    let pieces = map_in_parallel(
-        threads,
-        cuts.windows(2).map(piece).collect::<Vec<_>>(),
-        || (),
-        |(), (shared, fragment, from, to)| {
-            let (fragment, parsed) = run(&shared, fragment, from, |input| {
-                (input.state().default_dialect, input.state().depth) = (default_dialect, depth);
-                read_piece(input, to)
-            });
-            parsed.ok().filter(|piece| piece.end <= to).map(|piece| (fragment, piece, to))
-        },
-    );
+    let mut shared = with_spellings(state);
+    let job = |cut: &'_ [usize]| {
+        shared.lines.locate(shared.text, cut[0]);
+        (shared.clone(), state.ir.new_fragment(), [cut[0], cut[1]])
+    };
+    let jobs: Vec<_> = cuts.windows(2).map(job).collect();
+    let pieces = map_in_parallel(threads, jobs, || (), |(), (shared, fragment, cut)| read(&shared, fragment, &cut));
     let mut end = start;
-    for (fragment, piece, cut) in pieces.into_iter().map_while(|piece| piece) {
-        if !state.adopt_spellings(&piece.spellings) {
-            break;
+    for (mut outcome, cut) in pieces.into_iter().zip(cuts.windows(2)) {
+        let agrees = |state: &mut State<'_>, piece: &Piece| state.spellings.adopt(&state.shared, &piece.spellings);
+        if outcome.as_ref().is_some_and(|(_, piece)| !agrees(state, piece)) {
+            outcome =
+                read(&with_spellings(state), state.ir.new_fragment(), cut).filter(|(_, piece)| agrees(state, piece));
         }
+        let Some((fragment, piece)) = outcome else { break };
         state.ir.absorb(fragment);
         for (op, doubt) in piece.doubts {
             state.scope.add_doubts(op, state.text, [doubt]);
         }
-        while let Some(op) = piece.block.first_op(&state.ir) {
-            state.ir.move_op(op, InsertPoint::End(block));
-        }
+        state.ir.append_ops(piece.block, block);
         end = piece.end;
         state.log.lines = piece.lines;
-        if end != cut {
+        if end != cut[1] {
             break;
         }
     }
@@ -118,7 +117,7 @@ struct Piece {
     /// Where the token after its last op starts.
     end: usize,
     lines: crate::source::LineCursor,
-    spellings: Vec<Item>,
+    spellings: Vec<(Item, Item)>,
     doubts: Vec<(Op, Doubt)>,
 }
 
@@ -133,7 +132,7 @@ fn read_piece(input: &mut Input<'_, '_>, limit: usize) -> Parsed<Piece> {
         return Err(state.error(end, "this piece depends on the rest of the file"));
     }
     state.settle_doubts();
-    let spellings = std::mem::take(&mut state.spellings.firsts);
+    let spellings = std::mem::take(&mut state.spellings.choices);
     Ok(Piece { block, end: end as usize, lines: state.log.lines, spellings, doubts: state.scope.take_doubts() })
 }
 
@@ -143,7 +142,7 @@ fn find_cuts(text: &str, start: usize, threads: usize) -> Vec<usize> {
     let closing_line = format!("\n{indent}}}");
     let finder = memchr::memmem::Finder::new(&closing_line);
     let next_cut = |&previous: &usize| {
-        let from = previous + next_piece_length(text.len() - previous, threads);
+        let from = previous + next_piece_length(text.len() - start, text.len() - previous, threads);
         finder.find_iter(text.as_bytes().get(from..)?).find_map(|closer| {
             let line_end = from + closer + 1 + memchr::memchr(b'\n', &text.as_bytes()[from + closer + 1..])?;
             let next = crate::lexer::skip_trivia(text.as_bytes(), line_end);

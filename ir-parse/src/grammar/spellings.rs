@@ -4,6 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::PoisonError;
 
 use ir_core::internal::alias_names;
 use ir_core::{Attr, Item, Name, Type};
@@ -16,12 +17,12 @@ use crate::frontend::Lexicon;
 const GROUP: char = '\u{1}';
 const UNSPELLED: char = '\u{2}';
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Spellings {
     /// For each spelling, the one that stands for it.
     chosen: FxHashMap<Item, Item>,
-    /// Those that stand for themselves, in the order of the file.
-    pub firsts: Vec<Item>,
+    /// The same in the order of the text, for a piece that is read on a thread.
+    pub choices: Vec<(Item, Item)>,
     /// Only items with one checksum can have one shape, so most never need theirs. This has the first item with
     /// each checksum, until a second comes.
     by_checksum: FxHashMap<u64, Option<Item>>,
@@ -90,6 +91,22 @@ impl Spellings {
     }
 
     fn unify_new(&mut self, shared: &Shared<'_>, item: Item) -> Item {
+        let Some(common) = &shared.common_spellings else { return self.choose(shared, item) };
+        let chosen = common.lock().unwrap_or_else(PoisonError::into_inner).choose(shared, item);
+        self.chosen.insert(item, chosen);
+        self.choices.push((item, chosen));
+        chosen
+    }
+
+    /// Goes through the choices of a piece, and tells whether the text before it leads to the same.
+    pub fn adopt(&mut self, shared: &Shared<'_>, choices: &[(Item, Item)]) -> bool {
+        choices.iter().all(|&(item, chosen)| self.unify(shared, item) == chosen)
+    }
+
+    fn choose(&mut self, shared: &Shared<'_>, item: Item) -> Item {
+        if let Some(&chosen) = self.chosen.get(&item) {
+            return chosen;
+        }
         let checksum = Spelling::of_opaque(item).map_or(0, |spelling| self.checksum(shared, &spelling));
         let chosen = match self.by_checksum.entry(checksum) {
             Entry::Vacant(entry) => entry.insert(Some(item)).unwrap_or(item),
@@ -100,9 +117,6 @@ impl Spellings {
                 self.first_of_shape(shared, item)
             }
         };
-        if chosen == item {
-            self.firsts.push(item);
-        }
         self.chosen.insert(item, chosen);
         chosen
     }

@@ -1,7 +1,7 @@
 //! What a run of the grammar keeps, and how it reports errors.
 
 use std::ops::{Deref, DerefMut, Range};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ir_core::internal::LackedItems;
 use ir_core::internal::Summary;
@@ -35,6 +35,8 @@ pub(super) struct Shared<'s> {
     pub alias_index: Arc<[OnceLock<FxHashMap<Box<str>, u32>>; 2]>,
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
     pub is_piece: bool,
+    /// The pieces take the spelling that any of them meets first, which is nearly always the first in the file.
+    pub common_spellings: Option<Arc<Mutex<Spellings>>>,
     pub upgrade: Option<Upgrade>,
     /// Whether there are dialects that may have more than they list, and that is carried.
     pub carries_partial_dialects: bool,
@@ -52,6 +54,7 @@ impl<'s> Shared<'s> {
             alias_texts: Arc::default(),
             alias_index: Arc::default(),
             is_piece: false,
+            common_spellings: None,
             carries_partial_dialects: context.allows_unregistered_dialects()
                 && context.dialects().any(Dialect::is_partial),
         }

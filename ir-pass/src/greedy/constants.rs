@@ -11,8 +11,9 @@ use super::{GreedyOptions, Worklist};
 #[derive(Default)]
 pub(super) struct Seeded {
     pub changed: bool,
-    /// Whether there is a region in which values or control may go round: one of several blocks, or a graph.
-    pub has_cycles: bool,
+    /// The root, or else the isolated ops in it, with a region in which values or control may go round: one of several
+    /// blocks, or a graph. None is inside another.
+    pub with_cycles: Vec<Op>,
 }
 
 /// The constants of one region that nothing inside can see out of.
@@ -59,8 +60,8 @@ fn is_free_constant(ir: &Ir, op: Op) -> bool {
 
 pub(super) fn seed(ir: &mut Ir, root: Op, worklist: &mut Worklist, options: &GreedyOptions) -> Seeded {
     worklist.clear();
-    let mut seeder = Seeder { ir, worklist, options, seeded: Seeded::default() };
-    seeder.regions(root, None);
+    let mut seeder = Seeder { ir, worklist, options, seeded: Seeded::default(), has_cycles: false };
+    seeder.isolated(root);
     if options.top_down {
         seeder.worklist.reverse();
     }
@@ -72,9 +73,21 @@ struct Seeder<'a> {
     worklist: &'a mut Worklist,
     options: &'a GreedyOptions,
     seeded: Seeded,
+    /// For the innermost isolated op around the op at hand.
+    has_cycles: bool,
 }
 
 impl Seeder<'_> {
+    fn isolated(&mut self, op: Op) {
+        let earlier = self.seeded.with_cycles.len();
+        let outer = std::mem::take(&mut self.has_cycles);
+        self.regions(op, None);
+        if std::mem::replace(&mut self.has_cycles, outer) {
+            self.seeded.with_cycles.truncate(earlier);
+            self.seeded.with_cycles.push(op);
+        }
+    }
+
     fn regions(&mut self, op: Op, mut outer: Option<&mut ConstantPool>) {
         for index in 0..op.regions(self.ir).len() {
             let region = op.region(self.ir, index);
@@ -86,7 +99,7 @@ impl Seeder<'_> {
                     .ops(self.ir)
                     .any(|inner| !inner.operands(self.ir).is_empty() || !inner.results(self.ir).is_empty())
             };
-            self.seeded.has_cycles |=
+            self.has_cycles |=
                 entry.next(self.ir).is_some() || op.might_have(self.ir, Traits::GRAPH_REGIONS) && uses_values();
             match outer.as_deref_mut().filter(|_| !op.might_have(self.ir, Traits::ISOLATED)) {
                 Some(pool) => self.region(region, pool),
@@ -125,7 +138,7 @@ impl Seeder<'_> {
             self.worklist.push(op);
         }
         if !(op.regions(self.ir).is_empty() || self.options.skips_functions && op.is_listed_function(self.ir)) {
-            self.regions(op, Some(pool));
+            if op.has(self.ir, Traits::ISOLATED) { self.isolated(op) } else { self.regions(op, Some(pool)) }
         }
         self.worklist.push(op);
     }

@@ -122,8 +122,11 @@ pub fn rewrite_greedily(ir: &mut Ir, root: Op, patterns: &PatternSet, options: &
         let seeded = constants::seed(ir, root, &mut driver.worklist, options);
         let (mut changed, is_exhausted) = driver.drain(ir);
         // In straight-line code the worklist has already found everything that is dead.
-        if options.simplify_regions && seeded.has_cycles {
-            changed |= regions::simplify(&mut Rewriter::new(ir).with_listener(&mut driver.worklist), root, options);
+        for &holder in &seeded.with_cycles {
+            if options.simplify_regions && holder.is_live(ir) {
+                let mut rewriter = Rewriter::new(ir).with_listener(&mut driver.worklist);
+                changed |= regions::simplify(&mut rewriter, holder, options);
+            }
         }
         driver.outcome.changed |= changed || seeded.changed;
         if !changed {

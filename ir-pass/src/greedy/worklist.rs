@@ -3,16 +3,13 @@
 use std::collections::VecDeque;
 
 use ir_core::internal::SideTable;
+use ir_core::internal::methods::*;
 use ir_core::{Block, Ir, Listener, Op, Value};
 
 /// A visit may cost as much as the op is large, and each change in it or to its operands asks for one. So an op waits
 /// until nothing else is left if it has more parts than this, or has regions and was visited in vain this often.
 const MOST_PARTS: usize = 64;
 const MOST_IDLE_VISITS: u8 = 32;
-
-fn part_count(ir: &Ir, op: Op) -> usize {
-    op.operands(ir).len() + op.results(ir).len() + op.successors(ir).len() + op.regions(ir).len()
-}
 
 /// A stack on which each op stands at most once.
 pub(super) struct Worklist {
@@ -85,7 +82,7 @@ impl Worklist {
         if self.is_listed.set(op, true) {
             return;
         }
-        if part_count(ir, op) <= MOST_PARTS && self.idle_visits.get(op) < MOST_IDLE_VISITS {
+        if op.part_count(ir) <= MOST_PARTS && self.idle_visits.get(op) < MOST_IDLE_VISITS {
             self.stack.push(op);
         } else {
             self.postponed.push_back(op);
@@ -110,7 +107,7 @@ impl Worklist {
             let op = self.postponed.pop_front()?;
             self.is_listed.set(op, false);
             if op.is_live(ir) {
-                self.parts_left = self.parts_left.checked_sub(part_count(ir, op))?;
+                self.parts_left = self.parts_left.checked_sub(op.part_count(ir))?;
                 return Some(op);
             }
         }

@@ -46,6 +46,10 @@ pub fn import(context: &Context, source: &Source<'_>, options: &ImportOptions) -
     })?;
     let respelled = source.with_invalid_bytes_as(|_| INVALID_BYTE.into());
     let source = respelled.as_ref().unwrap_or(source);
+    if let Some(offset) = host::hidden_directive(source.text()) {
+        let error = Diagnostic::error("a terminal's colour code or an invisible character hides this directive");
+        return Err(error.with_help("delete it").at(locator(source)(offset)).into());
+    }
     let mut faults = Faults::default();
     let program = host::scan(source.text(), language, named.unwrap_or_default(), &mut faults);
     let parents = nesting::parents(&program, &mut faults);

@@ -162,3 +162,19 @@ fn what_is_exported_reads_back_or_is_refused() {
     }
     assert!(wrapped > 100, "{wrapped}");
 }
+
+#[test]
+fn a_directive_behind_invisible_characters_is_refused() {
+    for (name, text, place) in [
+        ("a.c", "void f() {\n\x1B[32m#pragma acc wait\x1B[0m\n}", "a.c:2:1"),
+        ("a.c", "void f() {\n#pragma\x1B[0;1m acc wait\n}", "a.c:2:8"),
+        ("a.c", "void f() {\n\u{FEFF}#pragma acc wait\n}", "a.c:2:1"),
+        ("a.f90", "subroutine f\n  \u{200B}!$ACC wait\nend", "a.f90:2:3"),
+    ] {
+        let imported = ir_openacc::import(&Context::new(), &Source::new(name, text), &ImportOptions::default());
+        let message = imported.map(drop).unwrap_err().to_string();
+        assert!(message.contains(place) && message.contains("hides this directive"), "{message}");
+    }
+    let printing = "void f() {\nputs(\"\x1B[1m#pragma acc\");\n#pragma acc wait // \x1B[0m\n}";
+    assert_eq!(listing("a.c", printing), "wait");
+}

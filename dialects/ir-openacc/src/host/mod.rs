@@ -6,6 +6,7 @@
 mod branches;
 mod c;
 mod fortran;
+mod hidden;
 mod joined;
 mod loops;
 mod marks;
@@ -13,6 +14,7 @@ mod marks;
 use std::collections::HashSet;
 
 pub(crate) use branches::Branches;
+pub(crate) use hidden::hidden_directive;
 use joined::Joined;
 
 use crate::Language;

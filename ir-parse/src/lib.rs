@@ -17,6 +17,8 @@ mod lexer;
 mod options;
 mod report;
 mod source;
+#[doc(hidden)]
+pub mod stored;
 mod tokens;
 
 pub use analysis::{Analysis, NameKind, NameSpan, Statement, StatementKind, analyze};

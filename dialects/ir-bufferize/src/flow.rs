@@ -1,7 +1,7 @@
 //! How values pass into and out of regions and blocks, as *lanes*: one for each value that travels.
 
 use ir_core::interfaces::{Branch, FlowTarget, RegionFlow, flow_operands};
-use ir_core::{Block, InsertPoint, Ir, Op, OpState, Region, Rewriter, Value, Values};
+use ir_core::{Block, InsertPoint, Ir, Op, OpState, Rewriter, Value, Values};
 use ir_dialects::{affine, scf, vector};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -139,28 +139,6 @@ pub(crate) fn edges(ir: &Ir, branch: Op) -> Option<Vec<(Block, std::ops::Range<u
     edges.iter().all(|(target, operands)| target.arguments(ir).len() == operands.len()).then_some(edges)
 }
 
-/// The reachable blocks, each after all that lead to it other than around a loop.
-pub(crate) fn forward_order(ir: &Ir, region: Region) -> Vec<Block> {
-    let Some(entry) = region.entry(ir) else { return Vec::new() };
-    let mut order = Vec::new();
-    let mut seen = FxHashSet::from_iter([entry]);
-    let mut path = vec![(entry, entry.successors(ir).len())];
-    while let Some((block, left)) = path.last_mut() {
-        if *left == 0 {
-            order.push(*block);
-            path.pop();
-            continue;
-        }
-        *left -= 1;
-        let next = block.successors(ir)[*left];
-        if seen.insert(next) {
-            path.push((next, next.successors(ir).len()));
-        }
-    }
-    order.reverse();
-    order
-}
-
 /// Erases the blocks inside `root` that nothing leads to. Their values need not be defined before they are used.
 pub(crate) fn erase_unreachable_blocks(ir: &mut Ir, root: Op) {
     for op in root.descendants(ir).into_iter().chain([root]) {
@@ -169,7 +147,7 @@ pub(crate) fn erase_unreachable_blocks(ir: &mut Ir, root: Op) {
         }
         for region in op.regions(ir).to_vec() {
             if region.only_block(ir).is_none() {
-                let reached: FxHashSet<Block> = forward_order(ir, region).into_iter().collect();
+                let reached: FxHashSet<Block> = region.forward_order(ir).into_iter().collect();
                 let others: Vec<Block> = region.blocks(ir).filter(|block| !reached.contains(block)).collect();
                 ir.erase_blocks(&others);
             }

@@ -11,7 +11,7 @@ use crate::buffers::{Allocator, Layout};
 use crate::dealloc::{Ownership, free_buffers};
 use crate::expand::expand_for_buffers;
 use crate::flow::erase_unreachable_blocks;
-use crate::rewrite::{Globals, Program, Signatures, rewrite, signature_of};
+use crate::rewrite::{Globals, Program, Signatures, rewrite};
 
 const NAME: &str = "one-shot-bufferize";
 const AND_FREE_NAME: &str = "bufferize-and-free";
@@ -164,7 +164,7 @@ impl Pass for Options {
                     unit.visibility(ir) == ir_core::Visibility::Private && !program.signatures.is_settled(unit);
                 let is_returned =
                     |index| is_internal && summary.as_ref().and_then(|it| it.same_argument(index)).is_some();
-                let results = signature_of(ir, function).1.iter().enumerate();
+                let results = function.signature(ir).1.iter().enumerate();
                 owned_results.insert(unit, results.map(|(index, ty)| ty.is_tensor() && !is_returned(index)).collect());
             }
             rewrite(ir, unit, &plan, &mut program);

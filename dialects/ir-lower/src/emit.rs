@@ -7,7 +7,7 @@ use ir_core::{Attr, Location, OpState, Rewriter, Type, Value, Values};
 use ir_dialects::arith::IntPredicate;
 use ir_dialects::arith::build::{self, BinaryOp, CastOp};
 use ir_dialects::scf::build::{for_loop, if_else, if_then};
-use ir_dialects::shapes::Mixed;
+use ir_dialects::shapes::{Mixed, index_value};
 use ir_dialects::ub::ops::Poison;
 
 use crate::expansion::Settings;
@@ -129,10 +129,7 @@ pub(crate) enum Condition {
 /// Arithmetic on indices, which is done at once where the numbers are known.
 impl Emitter<'_, '_> {
     pub fn index_value(&mut self, number: Mixed) -> Value {
-        match number {
-            Mixed::Static(number) => self.index(number),
-            Mixed::Dynamic(value) => value,
-        }
+        index_value(self.rewriter, number, self.location)
     }
 
     fn index_op(&mut self, op: BinaryOp, known: fn(i64, i64) -> Option<i64>, lhs: Mixed, rhs: Mixed) -> Mixed {

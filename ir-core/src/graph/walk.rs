@@ -1,6 +1,8 @@
-//! Visiting nested ops.
+//! Visiting nested ops, and blocks in the order of control flow.
 
-use super::{Ir, Op, Region};
+use rustc_hash::FxHashSet;
+
+use super::{Block, Ir, Op, Region};
 
 /// What a walk does after visiting an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,25 @@ impl Op {
 }
 
 impl Region {
+    /// The reachable blocks, each after all that lead to it other than around a loop: a reverse postorder.
+    pub fn forward_order(self, ir: &Ir) -> Vec<Block> {
+        let Some(entry) = self.entry(ir) else { return Vec::new() };
+        let mut order = Vec::new();
+        let mut seen = FxHashSet::from_iter([entry]);
+        let mut path = vec![(entry, entry.successors(ir).iter().rev())];
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.find(|&&next| seen.insert(next)) {
+                Some(&next) => path.push((next, next.successors(ir).iter().rev())),
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
     /// Does [`Op::walk`] for each of its ops.
     pub fn walk(self, ir: &Ir, visit: &mut impl FnMut(Op) -> Walk) -> bool {
         self.blocks(ir).all(|block| block.ops(ir).all(|op| op.walk(ir, visit)))

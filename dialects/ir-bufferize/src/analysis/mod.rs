@@ -21,7 +21,7 @@ use state::{Classes, Held, Places, Read};
 use timeline::{Time, Timeline};
 
 use crate::build::is_tensor;
-use crate::flow::{Flow, FlowKind, Source, edges, forward_order};
+use crate::flow::{Flow, FlowKind, Source, edges};
 use crate::interface::{Access, Behaviour, Origin, Part, SliceUse};
 use crate::one_shot::Options;
 use crate::rules;
@@ -238,7 +238,7 @@ impl Analysis<'_> {
     fn region(&mut self, region: Region) -> Result<(), Diagnostic> {
         match region.only_block(self.ir) {
             Some(block) => self.block(block),
-            None => self.branching_region(&forward_order(self.ir, region)),
+            None => self.branching_region(&region.forward_order(self.ir)),
         }
     }
 

@@ -5,7 +5,7 @@ use ir_dialects::scf;
 use rustc_hash::FxHashMap;
 
 use super::is_unit;
-use crate::flow::{Flow, FlowKind, forward_order};
+use crate::flow::{Flow, FlowKind};
 
 pub(super) type Time = u32;
 
@@ -46,7 +46,7 @@ impl Timeline {
     }
 
     fn number_region(&mut self, ir: &Ir, region: Region) {
-        for block in forward_order(ir, region) {
+        for block in region.forward_order(ir) {
             let start = self.tick();
             self.block_starts.insert(block, start);
             for op in block.ops(ir) {

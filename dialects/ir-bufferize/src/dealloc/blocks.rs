@@ -12,7 +12,7 @@ use super::Ownership;
 use super::aliases::{Aliases, is_buffer};
 use super::transfer::{Flag, Owner, compare};
 use crate::buffers::Allocator;
-use crate::flow::{Flow, Source, edges, edit_passed, forward_order};
+use crate::flow::{Flow, Source, edges, edit_passed};
 use crate::union_find::SetId;
 
 struct Freeing<'a, 'r> {
@@ -43,7 +43,7 @@ pub(super) fn free_in_function(rw: &mut Rewriter<'_>, function: Func, ownership:
 impl Freeing<'_, '_> {
     /// It gives the classes that are used in `region`.
     fn region(&mut self, region: Region) -> FxHashSet<SetId> {
-        let blocks = forward_order(self.rw, region);
+        let blocks = region.forward_order(self.rw);
         if blocks.len() > 1 {
             self.pass_live_buffers(region, &blocks);
         }

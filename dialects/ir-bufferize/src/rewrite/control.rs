@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Rewrite;
 use crate::buffers::{Layout, common_type, copy};
 use crate::build::is_tensor;
-use crate::flow::{Flow, FlowKind, Lane, Source, edges, forward_order, remove_lanes};
+use crate::flow::{Flow, FlowKind, Lane, Source, edges, remove_lanes};
 
 impl Rewrite<'_> {
     fn buffer_of(&mut self, source: Source) -> Value {
@@ -126,7 +126,7 @@ impl Rewrite<'_> {
     }
 
     pub(super) fn branching_region(&mut self, region: Region) {
-        let blocks = forward_order(&self.rw, region);
+        let blocks = region.forward_order(&self.rw);
         let mut sources: FxHashMap<Value, Vec<(usize, Source)>> = FxHashMap::default();
         let mut opaque = Vec::new();
         for (number, block) in blocks.iter().enumerate() {

@@ -18,10 +18,6 @@ pub(crate) struct Signatures {
     indirect_calls: FxHashMap<Op, Vec<bool>>,
 }
 
-pub(crate) fn signature_of(ir: &Ir, function: Func) -> (&'static [Type], &'static [Type]) {
-    function.function_type(ir).as_type().and_then(Type::as_function).unwrap_or_default()
-}
-
 /// What `ty` becomes in a signature.
 fn at_boundary(ty: Type, layout: Layout) -> Type {
     let all = |types: &[Type]| types.iter().map(|&ty| at_boundary(ty, layout)).collect::<Types>();
@@ -33,7 +29,7 @@ fn at_boundary(ty: Type, layout: Layout) -> Type {
 }
 
 fn declared_type(ir: &Ir, function: Func, options: &Options) -> Type {
-    let (inputs, results) = signature_of(ir, function);
+    let (inputs, results) = function.signature(ir);
     let input =
         |(index, &ty): (usize, &Type)| match argument_attribute(ir, function, index, "bufferization.buffer_layout") {
             Some(layout) if ty.is_tensor() => memref_type(ty, Some(layout), None),
@@ -89,7 +85,7 @@ impl Rewrite<'_> {
         let infers =
             options.infers_result_layouts && !returns.is_empty() && !self.signatures.types.contains_key(&function);
         let mut results: Types = results.into();
-        for (index, &tensor) in signature_of(&self.rw, function).1.iter().enumerate().filter(|(_, ty)| ty.is_tensor()) {
+        for (index, &tensor) in function.signature(&self.rw).1.iter().enumerate().filter(|(_, ty)| ty.is_tensor()) {
             if infers {
                 let mut types = Types::new();
                 for &exit in &returns {

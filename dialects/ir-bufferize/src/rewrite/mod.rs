@@ -14,7 +14,7 @@ use ir_dialects::bufferization::ops::{ToBuffer, ToTensor};
 use ir_dialects::{func, vector};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use functions::{Signatures, signature_of};
+pub(crate) use functions::Signatures;
 pub(crate) use globals::Globals;
 
 use crate::analysis::{Plan, Summaries, has_tensors, is_unit};

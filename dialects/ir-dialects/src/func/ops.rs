@@ -73,7 +73,7 @@ ops! {
 
 impl Func {
     /// Its argument types and result types.
-    pub(super) fn signature(self, ir: &Ir) -> (&'static [Type], &'static [Type]) {
+    pub fn signature(self, ir: &Ir) -> (&'static [Type], &'static [Type]) {
         self.function_type(ir).as_type().and_then(Type::as_function).unwrap_or_default()
     }
 }

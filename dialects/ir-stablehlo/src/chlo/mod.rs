@@ -8,6 +8,8 @@ mod verify;
 
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 
+use crate::shared::constants::can_be_constant;
+
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("chlo", &[ops::OPS])
     .open()
@@ -17,6 +19,5 @@ pub static DIALECT: Dialect = Dialect::new("chlo", &[ops::OPS])
     .with_constants(materialize);
 
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
-    let fits = value.is_elements() && value.ty() == Some(ty) && crate::shared::constraints::STATIC.accepts(ty);
-    fits.then(|| ops::Constant::build().output(ty).value(value).at(location))
+    can_be_constant(value, ty).then(|| ops::Constant::build().output(ty).value(value).at(location))
 }

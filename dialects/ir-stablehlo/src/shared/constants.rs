@@ -1,13 +1,19 @@
-//! Reading small constants of integers.
+//! What a constant can hold, and reading small ones of integers.
 
 use ir_core::{Attr, Ir, Type, Value};
 
+use super::constraints::STATIC;
 use super::dims::Numbers;
 use super::tensor::is_unsigned;
 use crate::stablehlo::ops::BroadcastInDim;
 
 /// The most numbers that a splat is spelled out to, which is far more than any shape needs.
 const LONGEST_SPLAT: u64 = 1 << 12;
+
+/// Whether the `constant` of `stablehlo` or `chlo` can give `value` as a `ty`.
+pub(crate) fn can_be_constant(value: Attr, ty: Type) -> bool {
+    value.is_elements() && value.ty() == Some(ty) && STATIC.accepts(ty)
+}
 
 /// The elements of a dense attribute of integers. An unsigned one that is too large becomes `i64::MAX`.
 pub(crate) fn integers(attr: Attr) -> Option<Numbers> {

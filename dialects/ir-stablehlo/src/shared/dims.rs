@@ -84,3 +84,8 @@ pub(crate) fn product_places(
     }
     places.into_iter().filter_map(|place| place.or_else(|| free.next())).collect()
 }
+
+/// The dimensions whose extent is not 1.
+pub(crate) fn larger_dims(shape: &[i64]) -> impl Iterator<Item = usize> {
+    (0..shape.len()).filter(|&dim| shape[dim] != 1)
+}

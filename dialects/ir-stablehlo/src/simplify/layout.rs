@@ -7,7 +7,7 @@
 use ir_core::{Attr, Ir, Op, OpState, Rewriter, Value};
 use smallvec::SmallVec;
 
-use crate::shared::dims::{Numbers, number, numbers};
+use crate::shared::dims::{Numbers, larger_dims, number, numbers};
 use crate::shared::rewriting::{Rules, forward, rebuild, replace_by_constant, replace_by_splat, source, static_shape};
 use crate::stablehlo::ops::{self, Broadcast, BroadcastInDim, Constant, Iota, Reshape, Reverse, Transpose};
 
@@ -33,10 +33,6 @@ fn without_elements(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
         return None;
     }
     replace_by_constant(rw, op, Attr::dense_from_bytes(result.ty(rw), &[])?)
-}
-
-fn larger_dims(shape: &[i64]) -> impl Iterator<Item = usize> {
-    (0..shape.len()).filter(|&dim| shape[dim] != 1)
 }
 
 /// Where each dimension goes. One of size 1 needs no place.

@@ -10,6 +10,8 @@ pub(crate) mod verify;
 
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 
+use crate::shared::constants::can_be_constant;
+
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("stablehlo", ops::TABLES)
     .open()
@@ -20,6 +22,5 @@ pub static DIALECT: Dialect = Dialect::new("stablehlo", ops::TABLES)
     .with_constants(materialize);
 
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {
-    let fits = value.is_elements() && value.ty() == Some(ty) && crate::shared::constraints::STATIC.accepts(ty);
-    fits.then(|| ops::Constant::build().output(ty).value(value).at(location))
+    can_be_constant(value, ty).then(|| ops::Constant::build().output(ty).value(value).at(location))
 }

@@ -1,7 +1,8 @@
 //! `cholesky` and `triangular_solve`, by substitution.
 
-use super::convert::{resize_float, widen, working_type};
+use super::convert::{resize_float, widen};
 use super::elementwise::product;
+use super::products::zeros;
 use super::{Node, single};
 use crate::emit::{Term, Terms};
 use crate::shared::constraints::is_on;
@@ -10,11 +11,6 @@ use crate::stablehlo::attrs::case_name;
 /// The index of an entry of the matrix number `batch`, or of its transpose.
 fn entry<'b>(batch: &[Term<'b>], row: Term<'b>, column: Term<'b>, is_transposed: bool) -> Terms<'b> {
     batch.iter().copied().chain(if is_transposed { [column, row] } else { [row, column] }).collect()
-}
-
-fn zeros<'b>(node: &Node<'b>) -> Term<'b> {
-    let ty = working_type(node.result_element());
-    node.b().generate(node.result_shape(), ty, &mut |_| node.b().number(ty, 0.0))
 }
 
 fn rounded<'b>(node: &Node<'b>, matrices: Term<'b>) -> Terms<'b> {

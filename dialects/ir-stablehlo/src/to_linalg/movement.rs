@@ -7,7 +7,7 @@ use super::convert::{from_index, signless, to_index};
 use super::{Node, single};
 use crate::emit::{Term, Terms};
 use crate::shared::constants::i64_attr;
-use crate::shared::dims::Numbers;
+use crate::shared::dims::{Numbers, larger_dims};
 
 pub(super) fn is_splat(ir: &Ir, constant: Op) -> bool {
     constant.property(ir, "value").and_then(Attr::as_dense).is_some_and(|dense| dense.is_splat())
@@ -96,10 +96,6 @@ pub(super) fn real_dynamic_slice<'b>(node: &Node<'b>, index: &[Term<'b>]) -> Ter
         (start + index[dim] * stride).min(node.shape(0)[dim] - 1).max(0)
     };
     node.at(0, &(0..index.len()).map(position).collect::<Terms<'b>>())
-}
-
-fn larger_dims(shape: &[i64]) -> impl Iterator<Item = usize> {
-    (0..shape.len()).filter(|&dim| shape[dim] != 1)
 }
 
 /// Whether a reshape only adds and drops dimensions of size 1.

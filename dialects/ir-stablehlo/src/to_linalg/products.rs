@@ -17,7 +17,7 @@ fn add_product<'b>(node: &Node<'b>, sum: Term<'b>, factors: [Term<'b>; 2]) -> Te
     apply("add", ty, &[sum, apply("multiply", ty, &factors)])
 }
 
-fn zeros<'b>(node: &Node<'b>) -> Term<'b> {
+pub(super) fn zeros<'b>(node: &Node<'b>) -> Term<'b> {
     let ty = signless(working_type(node.result_element()));
     node.b().generate(node.result_shape(), ty, &mut |_| node.b().number(ty, 0.0))
 }

@@ -1,8 +1,9 @@
 //! The encodings of `builtin`'s attributes and locations.
 
 use ir_core::internal::methods::*;
-use ir_core::{ApInt, Attr, AttrKind, Dense, Diagnostic, Location, LocationKind, Name, Payload, Type, Writer};
+use ir_core::{ApInt, Attr, AttrKind, Dense, Diagnostic, Location, LocationKind, Name, Payload, Type};
 use ir_core::{bail, ensure};
+use ir_parse::stored::{self, mismatch};
 
 use super::{Decoder, Read};
 use crate::format::attr_code::*;
@@ -55,10 +56,6 @@ fn dictionary(decoder: &mut Decoder<'_, '_>) -> Read<Attr> {
         bail!("`{}` is given twice", pair[0].0);
     }
     Ok(Attr::dictionary(&entries))
-}
-
-fn mismatch(ty: Type) -> Diagnostic {
-    Diagnostic::error(format!("these elements do not fit `{ty}`, which must have a static shape, and as many or one"))
 }
 
 fn dense(decoder: &mut Decoder<'_, '_>) -> Read<Attr> {
@@ -129,23 +126,7 @@ fn sparse(decoder: &mut Decoder<'_, '_>) -> Read<Attr> {
     let ty = decoder.ty()?;
     let indices = decoder.attr()?;
     let values = decoder.attr()?;
-    let is_list = |attr: Attr| matches!(attr.kind(), AttrKind::Dense(_) | AttrKind::DenseStrings { .. });
-    let element_of = |attr: Attr| attr.ty().and_then(Type::element);
-    let count = |attr: Attr| attr.ty()?.shape()?.first().copied();
-    ensure!(
-        is_list(indices)
-            && is_list(values)
-            && element_of(indices) == Some(Type::I64)
-            && element_of(values) == ty.element()
-            && count(indices) == count(values),
-        "a sparse attribute needs dense `i64` indices, and as many dense values of its element type"
-    );
-    // The grammar checks the indices against the shape.
-    let attr = Attr::new(AttrKind::Sparse { ty, indices, values });
-    let mut text = String::new();
-    Writer::standalone(&mut text, Default::default(), |writer| _ = writer.attr_without_type(attr));
-    decoder.tables.parse(&(text + " : !type"), &[("!type", ty.into())], &[])?;
-    Ok(attr)
+    stored::sparse(decoder.tables.context, ty, indices, values)
 }
 
 fn line_or_column(decoder: &mut Decoder<'_, '_>) -> Read<u32> {

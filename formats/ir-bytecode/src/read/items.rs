@@ -273,9 +273,6 @@ impl<'a> Items<'a> {
     }
 
     pub(super) fn parse(&self, text: &str, aliases: &[(&str, Item)], distinct: &[(i64, Attr)]) -> Read<Attr> {
-        ir_parse::parse_in_file(self.context, text, aliases, distinct).map_err(|error| {
-            let first = &error.diagnostics()[0];
-            first.help().into_iter().fold(Diagnostic::error(first.message()), Diagnostic::with_help)
-        })
+        ir_parse::stored::parse(self.context, text, aliases, distinct)
     }
 }

@@ -5,6 +5,7 @@ use ir_core::{
     AffineExpr, AffineMap, AffineOp, ApFloat, ApInt, Attr, AttrKind, Dense, Diagnostic, IntegerSet, Item, Location,
     LocationKind, MAX_NESTING, Name, Type, bail, ensure,
 };
+use ir_parse::stored::{self, mismatch};
 use serde_json::value::RawValue;
 
 use super::{Read, Reader, decode};
@@ -55,10 +56,6 @@ fn expression(tokens: &[Number], dims: u32, symbols: u32) -> Read<AffineExpr> {
     Ok(whole)
 }
 
-fn mismatch(ty: Type) -> Diagnostic {
-    Diagnostic::error(format!("these elements do not fit `{ty}`, which must have a static shape, and as many or one"))
-}
-
 impl Reader<'_> {
     pub(super) fn attr(&mut self, id: Id) -> Read<Attr> {
         self.shared(
@@ -100,25 +97,6 @@ impl Reader<'_> {
             "this has too many dimensions and symbols"
         );
         Ok(())
-    }
-
-    fn sparse(&mut self, ty: Type, indices: Attr, values: Attr) -> Read<Attr> {
-        let is_list = |attr: Attr| matches!(attr.kind(), AttrKind::Dense(_) | AttrKind::DenseStrings { .. });
-        let element_of = |attr: Attr| attr.ty().and_then(Type::element);
-        let count = |attr: Attr| attr.ty()?.shape()?.first().copied();
-        let fits = is_list(indices)
-            && is_list(values)
-            && element_of(indices) == Some(Type::I64)
-            && element_of(values) == ty.element();
-        ensure!(
-            fits && count(indices) == count(values),
-            "a sparse attribute needs dense `i64` indices, and as many dense values of its element type"
-        );
-        // The grammar checks the indices against the shape.
-        let mut text = String::new();
-        let attr = Attr::new(AttrKind::Sparse { ty, indices, values });
-        ir_core::Writer::standalone(&mut text, Default::default(), |writer| _ = writer.attr_without_type(attr));
-        self.parse(&(text + " : !type"), &[("!type", ty.into())], &[]).map(|_| attr)
     }
 
     fn make_attr(&mut self, raw: &RawValue) -> Read<Attr> {
@@ -203,7 +181,7 @@ impl Reader<'_> {
                 let ty = self.ty(r#type)?;
                 let indices = self.attr(indices)?;
                 let values = self.attr(values)?;
-                self.sparse(ty, indices, values)?
+                stored::sparse(self.context, ty, indices, values)?
             }
             AttrEntry::DenseResource { r#type, key } => {
                 let ty = self.ty(r#type)?;

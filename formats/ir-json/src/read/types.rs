@@ -45,10 +45,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn parse(&self, text: &str, aliases: &[(&str, Item)], distinct: &[(i64, Attr)]) -> Read<Attr> {
-        ir_parse::parse_in_file(self.context, text, aliases, distinct).map_err(|error| {
-            let first = &error.diagnostics()[0];
-            first.help().into_iter().fold(Diagnostic::error(first.message()), Diagnostic::with_help)
-        })
+        ir_parse::stored::parse(self.context, text, aliases, distinct)
     }
 
     pub(super) fn dialect_item(&mut self, entry: &DialectEntry, sigil: char) -> Read<Attr> {

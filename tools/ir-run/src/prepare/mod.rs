@@ -4,7 +4,7 @@ mod bounds;
 mod fills;
 
 use ir_opt::dialects::func;
-use ir_opt::ir::{Attr, Block, InsertPoint, Location, Op, Region, Rewriter, Traits, Type, Value, Visibility};
+use ir_opt::ir::{Attr, InsertPoint, Location, Op, Rewriter, Traits, Type, Value, Visibility};
 use ir_opt::pass::PassManager;
 use ir_opt::{Error, Ir};
 use rustc_hash::FxHashSet;
@@ -71,23 +71,4 @@ fn protect_arguments(ir: &mut Ir, entry: func::ops::Func) {
 fn declare(rw: &mut Rewriter<'_>, name: &str, inputs: &[Type]) -> Op {
     let body = rw.body();
     rw.at(InsertPoint::End(body), |rw| rw.insert(func::build::declaration(name, inputs, &[], Location::UNKNOWN)))
-}
-
-/// The reachable blocks, each after those that must run before it.
-pub(crate) fn forward_order(ir: &Ir, region: Region) -> Vec<Block> {
-    let Some(entry) = region.entry(ir) else { return Vec::new() };
-    let mut order = Vec::new();
-    let mut seen = FxHashSet::from_iter([entry]);
-    let mut path = vec![(entry, entry.successors(ir).iter().rev())];
-    while let Some((block, successors)) = path.last_mut() {
-        match successors.find(|&&next| seen.insert(next)) {
-            Some(&next) => path.push((next, next.successors(ir).iter().rev())),
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
 }

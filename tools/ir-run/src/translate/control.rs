@@ -7,13 +7,12 @@ use ir_opt::llvm::ops::{Br, Call, CondBr, Return, Switch, Unreachable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ACCESS, Abi, Destination, Pieces, Translated, Translator};
-use crate::prepare::forward_order;
 use crate::runtime::Basic;
 
 impl Translator<'_> {
     pub(super) fn region(&mut self, region: Region, abi: &Abi) -> Translated {
         let ir = self.ir;
-        let order = forward_order(ir, region);
+        let order = region.forward_order(ir);
         for &block in &order {
             let new = self.b.create_block();
             self.blocks.insert(block, new);

@@ -1,55 +1,29 @@
 //! From a module of the `llvm` dialect to code and globals in memory.
-#![allow(unsafe_code, reason = "it loads libraries, and owns memory that compiled code writes")]
+#![allow(unsafe_code, reason = "it loads libraries, and frees compiled code")]
 
-use std::alloc::Layout;
+mod compile;
+mod memory;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, ir as clif};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, ModuleReloc};
-use ir_opt::ir::{Attr, Name, Op};
-use ir_opt::llvm::ops::{AddressOf, Alias, Call, Func, Global, GlobalCtors, Poison, Undef, Zero};
+use cranelift_module::Module;
+use ir_opt::ir::{Attr, Name};
+use ir_opt::llvm::ops::{AddressOf, Alias, Func, Global, GlobalCtors, Poison, Undef, Zero};
 use ir_opt::{Diagnostic, Ir};
 use libloading::Library;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use self::compile::{Code, Job, compile_all, hot_functions, isa};
+pub(crate) use self::memory::Memory;
 use crate::Options;
 use crate::runtime::{Registers, builtin};
-use crate::translate::{Abi, Body, Environment, Kept, Layouts, Symbol, trampoline, translate, write_constant};
+use crate::translate::{Abi, Body, Environment, Kept, Layouts, Symbol, write_constant};
 
 /// The runtime has what these have, so they need not be installed.
 const UTILITY_LIBRARIES: [&str; 2] = ["mlir_runner_utils", "mlir_c_runner_utils"];
-
-/// Zeroed memory that compiled code may write.
-pub(crate) struct Memory {
-    pub address: usize,
-    layout: Layout,
-}
-
-impl Memory {
-    pub fn new(size: u64, alignment: u64) -> Option<Self> {
-        let layout = Layout::from_size_align(usize::try_from(size.max(1)).ok()?, alignment as usize).ok()?;
-        // SAFETY: the size is not 0.
-        let address = unsafe { std::alloc::alloc_zeroed(layout) } as usize;
-        (address != 0).then_some(Self { address, layout })
-    }
-
-    pub fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: it is this one's allocation, and no compiled code runs while it is borrowed.
-        unsafe { std::slice::from_raw_parts_mut(self.address as *mut u8, self.layout.size()) }
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { std::alloc::dealloc(self.address as *mut u8, self.layout) };
-    }
-}
 
 /// A compiled program. It does not need its IR.
 pub(crate) struct Image {
@@ -77,25 +51,6 @@ impl Drop for Image {
     }
 }
 
-fn isa(optimizes: bool) -> Result<OwnedTargetIsa, Diagnostic> {
-    let mut flags = settings::builder();
-    let choices = [
-        ("opt_level", if optimizes { "speed" } else { "none" }),
-        ("regalloc_algorithm", if optimizes { "backtracking" } else { "single_pass" }),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-        ("preserve_frame_pointers", "true"),
-        ("unwind_info", "false"),
-    ];
-    for (name, value) in choices {
-        flags.set(name, value).expect("Cranelift has these settings");
-    }
-    let refuse = |reason: String| Diagnostic::error(format!("programs cannot run on this processor: {reason}"));
-    let builder = cranelift_native::builder().map_err(|reason| refuse(reason.into()))?;
-    builder.finish(settings::Flags::new(flags)).map_err(|error| refuse(error.to_string()))
-}
-
 fn open_libraries(options: &Options) -> Result<Vec<Library>, Diagnostic> {
     let mut libraries = Vec::new();
     for path in &options.libraries {
@@ -113,55 +68,6 @@ fn open_libraries(options: &Options) -> Result<Vec<Library>, Diagnostic> {
     #[cfg(unix)]
     libraries.push(libloading::os::unix::Library::this().into());
     Ok(libraries)
-}
-
-/// The functions that have a loop, or that may run many times in one run.
-fn hot_functions(ir: &Ir, functions: &[Func]) -> FxHashSet<Op> {
-    let by_name: FxHashMap<Name, Func> =
-        functions.iter().filter_map(|&function| Some((function.symbol_name(ir)?, function))).collect();
-    let named = |op: Op| {
-        let reference = op
-            .cast::<Call>(ir)
-            .and_then(|call| call.callee(ir))
-            .or_else(|| Some(op.cast::<AddressOf>(ir)?.global_name(ir)));
-        by_name.get(&reference?.as_flat_symbol_ref()?).copied()
-    };
-    let has_loop = |function: &Func| {
-        let mut seen = FxHashSet::default();
-        function
-            .body(ir)
-            .blocks(ir)
-            .any(|block| seen.insert(block) && block.successors(ir).iter().any(|target| seen.contains(target)))
-    };
-    let graph = ir_opt::pass::CallGraph::new(ir, ir.root());
-    let recursive =
-        graph.bottom_up().into_iter().filter(|group| group.len() > 1).flatten().filter_map(|op| op.cast::<Func>(ir));
-    let calls_itself =
-        |function: &Func| function.body(ir).ops(ir).any(|op| named(op).is_some_and(|callee| *callee == **function));
-    let mut pending: Vec<Func> = functions
-        .iter()
-        .copied()
-        .filter(|function| has_loop(function) || calls_itself(function))
-        .chain(recursive)
-        .collect();
-    let mut hot = FxHashSet::default();
-    while let Some(function) = pending.pop() {
-        if hot.insert(*function) {
-            pending.extend(function.body(ir).ops(ir).filter_map(named));
-        }
-    }
-    hot
-}
-
-enum Job {
-    Body(Body, bool),
-    Trampoline(Abi, usize),
-}
-
-struct Code {
-    bytes: Vec<u8>,
-    alignment: u64,
-    relocations: Vec<ModuleReloc>,
 }
 
 impl Image {
@@ -323,55 +229,4 @@ fn constructors(ir: &Ir) -> Vec<Name> {
     }
     all.sort_by_key(|&(priority, _)| priority);
     all.into_iter().map(|(_, name)| name).collect()
-}
-
-fn compile(function: clif::Function, isa: &OwnedTargetIsa, context: &mut Context) -> Result<Code, String> {
-    context.clear();
-    context.func = function;
-    context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
-    let code = context.compiled_code().expect("it was just compiled");
-    // Calls go through addresses, so only Cranelift's own helpers are relocated, and nothing names the function itself.
-    let id = FuncId::from_u32(0);
-    Ok(Code {
-        bytes: code.code_buffer().into(),
-        alignment: code.buffer.alignment.into(),
-        relocations: code
-            .buffer
-            .relocs()
-            .iter()
-            .map(|relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id))
-            .collect(),
-    })
-}
-
-/// The error is that of the first job that has one, on any number of threads.
-fn compile_all(
-    environment: &Environment<'_>,
-    jobs: &[Job],
-    isas: &[OwnedTargetIsa; 2],
-    kept: &mut Kept,
-) -> Result<Vec<Code>, Diagnostic> {
-    let ir = environment.ir;
-    let runs = ir.context().map_runs(jobs, |run| {
-        let mut context = Context::new();
-        let mut layouts = Layouts::default();
-        let mut kept = Kept::new();
-        let code = |job: &Job| {
-            let isa = &isas[usize::from(matches!(job, Job::Body(_, true)))];
-            let function = match job {
-                Job::Body(body, _) => translate(environment, *body, &**isa, &mut layouts, &mut kept)?,
-                Job::Trampoline(abi, entry) => trampoline(abi, *entry, &**isa),
-            };
-            let place = if let Job::Body(Body::Function(function), _) = job { **function } else { ir.root() };
-            compile(function, isa, &mut context)
-                .map_err(|reason| place.error(ir, format!("cannot be compiled: {reason}")))
-        };
-        (run.iter().map(code).collect::<Result<Vec<Code>, Diagnostic>>(), kept)
-    });
-    let mut codes = Vec::new();
-    for (run, own) in runs {
-        codes.extend(run?);
-        kept.extend(own);
-    }
-    Ok(codes)
 }

@@ -49,6 +49,7 @@ pub(super) fn write(module: &Module<'_>, function: Func, text: &mut Text) -> Exp
     let ir = module.ir;
     let region = function.body(ir);
     let subprogram = locations::subprogram_in(function.location(ir));
+    check_for_gpu_attributes(ir, function)?;
     text.put("\n");
     write_head(ir, function, subprogram, text);
     text.check(ir, *function)?;
@@ -67,6 +68,20 @@ pub(super) fn write(module: &Module<'_>, function: Func, text: &mut Text) -> Exp
     }
     text.put("\n");
     Ok(())
+}
+
+/// These make a function a kernel, or change how it is called. Without them it would be another function.
+fn check_for_gpu_attributes(ir: &Ir, function: Func) -> Exported {
+    const PREFIXES: [&str; 2] = ["nvvm.", "rocdl."];
+    let arguments = 0..function.signature(ir).inputs.len();
+    let of_arguments = arguments.flat_map(|index| dictionary_at(function.arg_attrs(ir), index));
+    let mut names = function.attributes(ir).iter().chain(of_arguments).map(|entry| entry.0);
+    match names.find(|name| PREFIXES.iter().any(|prefix| name.as_bytes().starts_with(prefix.as_bytes()))) {
+        Some(name) => Err(function
+            .error(ir, format!("has the attribute `{name}`, whose dialect has no export as LLVM IR"))
+            .with_help("a kernel can say so by its calling convention, such as `ptx_kernelcc`")),
+        None => Ok(()),
+    }
 }
 
 fn write_head(ir: &Ir, function: Func, subprogram: Option<Attr>, text: &mut Text) {

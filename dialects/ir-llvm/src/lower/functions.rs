@@ -103,6 +103,8 @@ pub(super) fn like(ir: &Ir, old: func::Func, name: Name, ty: Type) -> OpState {
 /// Replaces the op. The body moves over as it is, and [receives its arguments](receive_arguments) on its thread.
 pub(super) fn lower(ir: &mut Ir, old: func::Func, module: &mut Module<'_>, types: &mut TypeMap) -> Outcome {
     let is_bare = module.pass.options.uses_bare_pointers || old.attribute(ir, BARE_POINTERS).is_some();
+    let (inputs, results) = old.signature(ir);
+    module.passes_bare_pointers |= is_bare && inputs.iter().chain(results).any(|ty| ty.is_memref());
     let is_variadic = old.attribute(ir, VARIADIC).and_then(Attr::as_bool) == Some(true);
     let needs_wrapper = !is_bare && old.attribute(ir, wrappers::EMIT_C_INTERFACE).is_some();
     let signature = signature(old.function_type(ir).as_type().unwrap_or(Type::NONE), is_bare, types)?;

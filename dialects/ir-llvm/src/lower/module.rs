@@ -27,6 +27,8 @@ pub(super) struct Module<'a> {
     symbols: FxHashMap<(Op, Name), Op>,
     /// The functions that this pass has made, whose bodies still take the old arguments.
     pub new_functions: FxHashMap<Op, functions::Convention>,
+    /// Whether one of those takes or gives a memref as a bare pointer.
+    pub passes_bare_pointers: bool,
 }
 
 impl Module<'_> {
@@ -104,6 +106,7 @@ impl Pass for ToLlvm {
             index_width: self.options.index_width.or_else(|| super::types::index_width(ir, root)).unwrap_or(64),
             symbols: FxHashMap::default(),
             new_functions: FxHashMap::default(),
+            passes_bare_pointers: false,
         };
         let mut changed = self.lower_symbols(ir, root, &mut module)?;
         let outer = outer_ops(ir, root);

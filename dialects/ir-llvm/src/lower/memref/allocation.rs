@@ -154,7 +154,9 @@ pub(super) fn on_heap(l: &mut Lowerer<'_>, op: Op) -> Outcome {
     let layout = Layout::of(l, op)?;
     let element = l.ty(ty.element_or_self());
     let size = l.size_of(element, layout.count);
-    let pointers = if l.options.uses_aligned_alloc {
+    // Whoever gets a bare pointer has no other to free.
+    let must_start_aligned = alignment.is_some() && l.module.passes_bare_pointers;
+    let pointers = if l.options.uses_aligned_alloc || must_start_aligned {
         // C wants a size that is a multiple of the alignment.
         let alignment = alignment.unwrap_or(0).max(MALLOC_ALIGNMENT);
         let padding = l.padding(size, alignment);

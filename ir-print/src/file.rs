@@ -60,6 +60,19 @@ pub(crate) fn write_ops(ir: &Ir, options: &PrintOptions, file: &mut dyn FileCont
     Output::new(options, file, functions, sink).chunk(&outside)
 }
 
+/// Writes hex digits without holding them all.
+pub(crate) fn stream_hex(bytes: &[u8], sink: Sink<'_>) -> io::Result<()> {
+    /// This much stays in the processor's cache.
+    const PIECE: usize = 128 << 10;
+    let mut digits = String::new();
+    for piece in bytes.chunks(PIECE) {
+        digits.clear();
+        internal::write_hex(&mut digits, piece);
+        sink(&digits)?;
+    }
+    Ok(())
+}
+
 /// The text outside functions, and that of each function.
 fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Vec<Chunk>) {
     let threads = ir.threads_worth_using();
@@ -144,17 +157,6 @@ impl<'a, 's> Output<'a, 's> {
         (self.sink)(&chunk.text[written..])
     }
 
-    fn hex(&mut self, bytes: &[u8]) -> io::Result<()> {
-        /// This much stays in the processor's cache.
-        const PIECE: usize = 128 << 10;
-        for piece in bytes.chunks(PIECE) {
-            self.line.clear();
-            internal::write_hex(&mut self.line, piece);
-            (self.sink)(&self.line)?;
-        }
-        Ok(())
-    }
-
     fn hole(&mut self, hole: Hole) -> io::Result<()> {
         if let Some(filling) = self.fillings.get(&hole) {
             return (self.sink)(filling);
@@ -165,7 +167,9 @@ impl<'a, 's> Output<'a, 's> {
                 return self.chunk(&chunk);
             }
             Hole::Part(_) => unreachable!("its chunk writes it"),
-            Hole::Hex(attr) => return self.hex(&attr.as_dense().expect("only dense data has such holes").bytes()),
+            Hole::Hex(attr) => {
+                return stream_hex(&attr.as_dense().expect("only dense data has such holes").bytes(), self.sink);
+            }
             Hole::OpLocation(location) if !self.aliases.has_pretty_locations() => {
                 return self.spell(|writer| _ = writer.text("loc(").location(location).text(")"));
             }

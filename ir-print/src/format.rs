@@ -28,6 +28,8 @@ fn write_in(printer: &mut Printer<'_>, syntax: AttrSyntax, value: Attr) {
     let reach = if matches!(syntax, AttrSyntax::Any | AttrSyntax::Array) { printer.reach } else { AliasReach::Usual };
     // What may hold an alias is left for later, when the aliases are known.
     match syntax {
+        AttrSyntax::Any if printer.streams(value) => printer.attr(value, TypeSuffix::Always),
+        AttrSyntax::Typed(_) if printer.streams(value) => printer.attr(value, TypeSuffix::Never),
         _ if is_unnamed && !reach.covers(Item::Attr(value).summary()) => {
             let limits = printer.options.elements;
             Writer::standalone(printer.out(), limits, |writer| _ = writer.attr_in(syntax, value));

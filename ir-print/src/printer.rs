@@ -352,18 +352,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Writes large dense data whose digits can wait for the output, and tells whether `attr` is such.
-    fn dense_in_hex(&mut self, attr: Attr, suffix: TypeSuffix) -> bool {
+    /// Whether `attr` is large dense data, whose digits can wait for the output.
+    #[inline]
+    pub fn streams(&self, attr: Attr) -> bool {
         const FEWEST_ELEMENTS: usize = 1024;
         let limits = self.options.elements;
-        let large = attr.as_dense().filter(|dense| dense.stored_len() >= FEWEST_ELEMENTS && limits.shows_bytes(*dense));
-        let Some(dense) = large else { return false };
-        self.text("dense<\"0x").hole(Hole::Hex(attr));
-        self.text("\">");
-        if suffix.is_whole() {
-            self.text(" : ").ty(dense.ty());
-        }
-        true
+        attr.as_dense().is_some_and(|dense| dense.stored_len() >= FEWEST_ELEMENTS && limits.shows_bytes(dense))
     }
 
     /// `^bb1(%0: i32):  // pred: ^bb0`
@@ -418,7 +412,13 @@ impl PrinterBackend for Printer<'_> {
         if reach.covers(Item::Attr(attr).summary()) {
             self.visit(attr);
             self.hole(Hole::Attr(attr, suffix));
-        } else if !self.dense_in_hex(attr, suffix) {
+        } else if self.streams(attr) {
+            self.text("dense<\"0x").hole(Hole::Hex(attr));
+            self.text("\">");
+            if let Some(ty) = attr.ty().filter(|_| suffix.is_whole()) {
+                self.text(" : ").ty(ty);
+            }
+        } else {
             let mut limits = self.options.elements;
             if let (AttrKind::Dense(_) | AttrKind::Dictionary(_), Some(op)) = (attr.kind(), self.current) {
                 let dialect = self.ir.context().dialect(op.name(self.ir).dialect());

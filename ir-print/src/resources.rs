@@ -6,7 +6,7 @@ use ir_core::internal::{write_hex, write_name, write_string};
 use ir_core::{Name, Resource, ResourceSection, Resources};
 
 use crate::PrintOptions;
-use crate::file::Sink;
+use crate::file::{Sink, stream_hex};
 
 /// `used` are the builtin resources that the text refers to; the others are left out.
 pub(crate) fn write(resources: &Resources, used: &[Name], options: &PrintOptions, sink: Sink<'_>) -> io::Result<()> {
@@ -20,13 +20,16 @@ pub(crate) fn write(resources: &Resources, used: &[Name], options: &PrintOptions
                 _ => group.iter().collect(),
             };
             for (key, resource) in entries {
-                let value = spell(resource);
-                if options.longest_resource.is_some_and(|longest| value.len() as u64 > longest) {
+                let (start, bytes, end) = spell(resource);
+                let length = start.len() + 2 * bytes.len() + end.len();
+                if options.longest_resource.is_some_and(|longest| length as u64 > longest) {
                     continue;
                 }
                 let mut lead = lead_in(open.replace((section, owner)), section, owner);
                 write_name(&mut lead, key.as_bytes());
-                [&lead, ": ", &value].into_iter().try_for_each(&mut *sink)?;
+                [&lead, ": ", &start].into_iter().try_for_each(&mut *sink)?;
+                stream_hex(bytes, sink)?;
+                sink(end)?;
             }
         }
     }
@@ -45,18 +48,18 @@ fn lead_in(previous: Option<(ResourceSection, Name)>, section: ResourceSection, 
     text + ": {\n      "
 }
 
-fn spell(resource: &Resource) -> String {
+/// The start of its text, the bytes that follow in hex, and the end.
+fn spell(resource: &Resource) -> (String, &[u8], &'static str) {
     let mut text = String::new();
     match resource {
         Resource::Blob { alignment, bytes } => {
             text.push_str("\"0x");
             write_hex(&mut text, &alignment.to_le_bytes());
-            write_hex(&mut text, bytes);
-            text.push('"');
+            return (text, bytes, "\"");
         }
         Resource::String(bytes) => write_string(&mut text, bytes),
         Resource::Bool(value) => text.push_str(if *value { "true" } else { "false" }),
         other => unreachable!("{other:?} is a kind of resource that the printer lacks"),
     }
-    text
+    (text, &[], "")
 }

@@ -1,4 +1,4 @@
-//! What the ops of `affine` and `linalg` take for granted, as assertions. Their lowering computes something whether it holds or not.
+//! What ops take for granted, as assertions. Their lowering computes something whether it holds or not.
 
 use ir_opt::Ir;
 use ir_opt::dialects::affine::ops::{Apply, Delinearize, Linearize, Max, Min};
@@ -7,16 +7,18 @@ use ir_opt::dialects::arith::build::{BinaryOp, binary, cmpi, index};
 use ir_opt::dialects::cf::build::assert;
 use ir_opt::dialects::linalg::Structured;
 use ir_opt::dialects::shapes::{StoredList, index_value};
-use ir_opt::dialects::{memref, tensor};
-use ir_opt::ir::{AffineKind, AffineMap, AffineOp, InsertPoint, Op, OpState, Rewriter, Type, Value, Values};
+use ir_opt::dialects::{memref, tensor, vector};
+use ir_opt::ir::{AffineKind, AffineMap, AffineOp, Attr, InsertPoint, Op, OpState, Rewriter, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
 /// Affine arithmetic must not overflow. A product of three numbers below this does not.
 const LARGEST_OPERAND: i64 = 1 << 20;
 
 fn require(rw: &mut Rewriter<'_>, op: Op, lhs: Value, predicate: IntPredicate, rhs: Value) {
-    let holds = rw.value(cmpi(predicate, lhs, rhs, op.location(rw)));
-    rw.insert(assert(holds, "a promise of the op", op.location(rw)));
+    let holds = rw.folded_value(cmpi(predicate, lhs, rhs, op.location(rw)));
+    if holds.constant(rw) != Some(Attr::bool(true)) {
+        rw.insert(assert(holds, "a promise of the op", op.location(rw)));
+    }
 }
 
 fn require_above(rw: &mut Rewriter<'_>, op: Op, value: Value, bound: i64) {
@@ -45,8 +47,7 @@ fn require_positive_divisors(rw: &mut Rewriter<'_>, op: Op) -> Option<()> {
 
 /// The bounds of the digits, which must be positive.
 fn basis(rw: &mut Rewriter<'_>, op: Op) -> Values {
-    let stored = StoredList { numbers: "static_basis", values: "dynamic_basis" }.of(rw, op);
-    let bounds: Values = stored.into_iter().map(|bound| index_value(rw, bound, op.location(rw))).collect();
+    let bounds = listed(rw, op, "static_basis", "dynamic_basis");
     for &bound in &bounds {
         require_above(rw, op, bound, 0);
     }
@@ -55,14 +56,11 @@ fn basis(rw: &mut Rewriter<'_>, op: Op) -> Values {
 
 /// The extents that one loop runs over must agree.
 fn require_equal_extents(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
-    let location = op.location(rw);
     let mut trips = FxHashMap::default();
     for (operand, map) in op.operands(rw).to_vec().into_iter().zip(op.maps(rw)?) {
         for (dim, result) in map.results().iter().enumerate() {
             let Some(number) = result.as_dim() else { continue };
-            let dim = rw.value(index(dim as i64, location));
-            let query = if operand.ty(rw).is_tensor() { tensor::ops::Dim::NAME } else { memref::ops::Dim::NAME };
-            let extent = rw.folded_value(OpState::new(query, location).operands(&[operand, dim]).result(Type::INDEX));
+            let extent = extent(rw, *op, operand, dim);
             if let Some(other) = trips.insert(number, extent) {
                 require(rw, *op, extent, IntPredicate::Eq, other);
             }
@@ -71,17 +69,106 @@ fn require_equal_extents(rw: &mut Rewriter<'_>, op: Structured) -> Option<()> {
     Some(())
 }
 
+fn extent(rw: &mut Rewriter<'_>, op: Op, shaped: Value, dim: usize) -> Value {
+    let location = op.location(rw);
+    let dim = rw.value(index(dim as i64, location));
+    let query = if shaped.ty(rw).is_tensor() { tensor::ops::Dim::NAME } else { memref::ops::Dim::NAME };
+    rw.folded_value(OpState::new(query, location).operands(&[shaped, dim]).result(Type::INDEX))
+}
+
+fn listed(rw: &mut Rewriter<'_>, op: Op, numbers: &'static str, values: &'static str) -> Values {
+    let stored = StoredList { numbers, values }.of(rw, op);
+    stored.into_iter().map(|entry| index_value(rw, entry, op.location(rw))).collect()
+}
+
+fn require_small(rw: &mut Rewriter<'_>, op: Op, value: Value) {
+    let largest = rw.value(index(LARGEST_OPERAND, op.location(rw)));
+    require(rw, op, value, IntPredicate::Ult, largest);
+}
+
+/// The pieces must agree in all extents but the one along which they are joined.
+fn require_fitting_pieces(rw: &mut Rewriter<'_>, concat: tensor::ops::Concat) -> Option<()> {
+    let along = concat.property(rw, "dim")?.as_i64()? as usize;
+    let pieces = concat.inputs(rw).to_vec();
+    for dim in (0..pieces.first()?.ty(rw).rank()?).filter(|&dim| dim != along) {
+        for pair in pieces.windows(2) {
+            let [one, other] = [pair[0], pair[1]].map(|piece| extent(rw, *concat, piece, dim));
+            require(rw, *concat, one, IntPredicate::Eq, other);
+        }
+    }
+    Some(())
+}
+
+/// A position in a vector must lie inside it.
+fn require_lane(rw: &mut Rewriter<'_>, op: Op, vector: Type) {
+    let position = listed(rw, op, "static_position", "dynamic_position");
+    for (&lane, &count) in position.iter().zip(vector.shape().unwrap_or_default()) {
+        let count = rw.value(index(count, op.location(rw)));
+        require(rw, op, lane, IntPredicate::Ult, count);
+    }
+}
+
+/// A new view of a whole buffer must end within it. A source of rank 0 stands for a buffer of unknown size.
+fn require_view_inside(rw: &mut Rewriter<'_>, cast: memref::ops::ReinterpretCast) -> Option<()> {
+    let (op, location) = (*cast, cast.location(rw));
+    let source = cast.source(rw);
+    let rank = source.ty(rw).rank().filter(|&rank| rank > 0 && source.ty(rw).layout().is_none())?;
+    let mut last = *listed(rw, op, "static_offsets", "offsets").first()?;
+    require_small(rw, op, last);
+    let one = rw.value(index(1, location));
+    for (size, stride) in
+        listed(rw, op, "static_sizes", "sizes").into_iter().zip(listed(rw, op, "static_strides", "strides"))
+    {
+        let steps = rw.value(binary(BinaryOp::SubI, size, one, location));
+        require_small(rw, op, steps);
+        require_small(rw, op, stride);
+        let reach = rw.value(binary(BinaryOp::MulI, steps, stride, location));
+        last = rw.value(binary(BinaryOp::AddI, last, reach, location));
+    }
+    let mut count = one;
+    for dim in 0..rank {
+        let extent = extent(rw, op, source, dim);
+        count = rw.value(binary(BinaryOp::MulI, count, extent, location));
+    }
+    require(rw, op, last, IntPredicate::Ult, count);
+    Some(())
+}
+
+/// The base of a buffer has an element only if the buffer has.
+fn require_base(rw: &mut Rewriter<'_>, parts: memref::ops::ExtractMetadata) {
+    let source = parts.source(rw);
+    for dim in 0..source.ty(rw).rank().unwrap_or(0) {
+        let extent = extent(rw, *parts, source, dim);
+        require_above(rw, *parts, extent, 0);
+    }
+}
+
+fn assert_shapes(rw: &mut Rewriter<'_>, op: Op) {
+    rw.set_insert_point(InsertPoint::Before(op));
+    if let Some(structured) = op.cast::<Structured>(rw) {
+        require_equal_extents(rw, structured);
+    } else if let Some(concat) = op.cast(rw) {
+        require_fitting_pieces(rw, concat);
+    } else if let Some(cast) = op.cast(rw) {
+        require_view_inside(rw, cast);
+    } else if let Some(parts) = op.cast(rw).filter(|_| !op.result(rw, 0).is_unused(rw)) {
+        require_base(rw, parts);
+    } else if op.is::<vector::ops::Extract>(rw) {
+        require_lane(rw, op, op.operand(rw, 0).ty(rw));
+    } else if op.is::<vector::ops::Insert>(rw) {
+        require_lane(rw, op, op.result_type(rw, 0));
+    }
+}
+
 pub(super) fn assert_all(ir: &mut Ir) {
     let rw = &mut Rewriter::new(ir);
     for op in rw.root().descendants(rw) {
-        if let Some(structured) = op.cast::<Structured>(rw) {
-            rw.set_insert_point(InsertPoint::Before(op));
-            require_equal_extents(rw, structured);
+        // Nothing runs outside functions, and a mask holds one op only.
+        if op.parent(rw).is_some_and(|parent| parent == rw.root() || parent.is::<vector::ops::Mask>(rw)) {
+            continue;
         }
-        if op.name(rw).dialect() != "affine"
-            || op.has(rw, ir_opt::ir::Traits::TERMINATOR)
-            || op.parent(rw) == Some(rw.root())
-        {
+        assert_shapes(rw, op);
+        if op.name(rw).dialect() != "affine" || op.has(rw, ir_opt::ir::Traits::TERMINATOR) {
             continue;
         }
         rw.set_insert_point(InsertPoint::Before(op));

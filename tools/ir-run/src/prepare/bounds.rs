@@ -17,6 +17,8 @@ const NO_SUCH_DIMENSION: [&str; 3] = ["there is no dimension ", " in a buffer of
 const OTHER_EXTENT: [&str; 3] = ["an extent is ", ", but must be ", ""];
 const OTHER_RANK: [&str; 3] = ["the rank is ", ", but must be ", ""];
 const NEGATIVE: [&str; 3] = ["a size is ", ", but must be at least ", ""];
+const TOO_LARGE: [&str; 3] = ["a size is ", ", but with the other sizes an address can reach only ", ""];
+const OTHER_COUNT: [&str; 3] = ["the new shape has ", " elements, but the buffer has ", ""];
 
 struct Checker<'a, 'r> {
     rw: &'a mut Rewriter<'r>,
@@ -126,6 +128,47 @@ impl Checker<'_, '_> {
             let zero = self.number(0);
             self.require_that(size, IntPredicate::Sge, zero, NEGATIVE);
         }
+    }
+
+    /// The size in bytes must not overflow, or the buffer would be smaller than its extents say.
+    fn allocation(&mut self, ty: Type, sizes: &[Value]) {
+        /// For elements whose size is not known here, such as descriptors.
+        const LARGE_ELEMENT: usize = 1 << 10;
+        self.sizes(sizes);
+        let element = ty.element_or_self();
+        let mut room = i64::MAX / element_size(element.element_or_self()).unwrap_or(LARGE_ELEMENT).max(1) as i64;
+        for &stated in ty.shape().unwrap_or_default().iter().chain(element.shape().unwrap_or_default()) {
+            room /= stated.max(1);
+        }
+        let mut room = self.number(room);
+        for (position, &size) in sizes.iter().enumerate() {
+            self.require_that(size, IntPredicate::Sle, room, TOO_LARGE);
+            if position + 1 < sizes.len() {
+                let one = self.number(1);
+                let divisor = self.compute(BinaryOp::MaxSI, size, one);
+                room = self.compute(BinaryOp::DivUI, room, divisor);
+            }
+        }
+    }
+
+    fn element_count(&mut self, buffer: Value) -> Option<Value> {
+        let mut count = self.number(1);
+        for dim in 0..buffer.ty(self.rw).rank()? {
+            let extent = self.extent(buffer, dim);
+            count = self.compute(BinaryOp::MulI, extent, count);
+        }
+        Some(count)
+    }
+
+    fn reshape(&mut self, op: memref::ops::Reshape) -> Option<()> {
+        self.rw.set_insert_point(InsertPoint::after(self.rw, *op));
+        let result = op.result(self.rw);
+        let extents: Values = (0..result.ty(self.rw).rank()?).map(|dim| self.extent(result, dim)).collect();
+        self.sizes(&extents);
+        let stated = self.element_count(result)?;
+        let held = self.element_count(op.source(self.rw))?;
+        self.require_that(stated, IntPredicate::Eq, held, OTHER_COUNT);
+        Some(())
     }
 
     /// A slice with no elements may be anywhere.
@@ -250,7 +293,8 @@ impl Checker<'_, '_> {
             "memref.load" | "memref.store" | "memref.atomic_rmw" | "memref.generic_atomic_rmw" => {
                 self.indices(named("memref")[0], &named("indices"))
             }
-            "memref.alloc" | "memref.alloca" => self.sizes(&named("sizes")),
+            "memref.alloc" | "memref.alloca" => self.allocation(op.result_type(self.rw, 0), &named("sizes")),
+            "memref.reshape" => _ = self.reshape(op.cast(self.rw).expect("it has that name")),
             "memref.view" => self.view(op.cast(self.rw).expect("it has that name")),
             "memref.subview" => self.slice(op),
             "memref.cast" => self.extents(op.operand(self.rw, 0), op.result_type(self.rw, 0), None),

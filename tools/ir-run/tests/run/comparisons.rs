@@ -80,6 +80,14 @@ fn what_is_undefined_in_the_first_program_proves_nothing() {
             "%i = arith.index_cast %x : i32 to index\n%j = affine.linearize_index disjoint [%c0, %i] by (1, 2) : index\n%r = arith.index_cast %j : index to i32",
             "%r = arith.remui %x, %two : i32".into(),
         ),
+        (
+            "%i = arith.index_cast %x : i32 to index\n%v = vector.broadcast %x : i32 to vector<2xi32>\n%r = vector.extract %v[%i] : i32 from vector<2xi32>",
+            "%r = arith.ori %x, %x : i32".into(),
+        ),
+        (
+            "%i = arith.index_cast %x : i32 to index\n%v = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [%i] : memref<?xf32> to memref<2xf32, strided<[?]>>\n%c1 = arith.constant 1 : index\n%e = memref.load %v[%c1] : memref<2xf32, strided<[?]>>\n%r = arith.ori %x, %x : i32",
+            "%r = arith.ori %x, %x : i32".into(),
+        ),
         ("%r = ub.poison : i32", "%r = arith.addi %x, %x : i32".into()),
         (
             "%e = memref.load %m[%c0] : memref<?xf32>\n%r = arith.addi %x, %x : i32",

@@ -79,6 +79,14 @@ fn a_fault_stops_the_run_at_its_op_after_the_output_so_far() {
         ("%x = arith.divui %i, %i : index vector.print %x : index", "1", "0", "division by zero"),
         ("%x = arith.cmpi ne, %i, %c0 : index cf.assert %x, \"{} is 0\"", "1", "0", "an assertion failed: {} is 0"),
         ("%x = memref.alloc(%i) : memref<?xi8>", "0", "-1", "a size is -1"),
+        ("%x = memref.alloc(%i, %i) : memref<?x?xi8>", "3", "4294967296", "an address can reach only"),
+        (
+            "%s = memref.alloca() : memref<1xindex> memref.store %i, %s[%c0] : memref<1xindex> \
+             %x = memref.reshape %m(%s) : (memref<2x3xi32>, memref<1xindex>) -> memref<?xi32>",
+            "6",
+            "7",
+            "the new shape has 7 elements, but the buffer has 6",
+        ),
         (
             "%x = memref.alloca(%i) : memref<?xi8> memref.store %b, %x[%c0] : memref<?xi8>"
                 .replace("%x =", "%b = arith.constant 1 : i8 %x =")

@@ -95,8 +95,8 @@ impl State<'_> {
     }
 
     #[inline]
-    pub fn note_label(&mut self, start: u32) {
-        self.note(|notes| notes.statements.push(NotedStatement { start, op: None, is_read: true }));
+    pub fn note_label(&mut self, start: u32, is_read: bool) {
+        self.note(|notes| notes.statements.push(NotedStatement { start, op: None, is_read }));
     }
 
     #[cold]

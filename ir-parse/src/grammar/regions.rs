@@ -74,12 +74,15 @@ fn entry_block(input: &mut Input<'_, '_>, region: Region, arguments: &[Argument]
 
 /// label = "^" name ("(" argument % "," ")")? ":"
 fn label<'s>(region: Region) -> impl Rule<'s, Block> {
-    let label =
-        token(T::CaretIdentifier).then(optional(T::LParen, list(PARENS, argument()))).then_ignore(token(T::Colon));
+    let name = token(T::CaretIdentifier).build(|state: &mut State<'s>, name| {
+        state.note_label(name.start, false);
+        name
+    });
+    let label = name.then(optional(T::LParen, list(PARENS, argument()))).then_ignore(token(T::Colon));
     label.try_build(move |state, (name, arguments)| {
         let block = state.define_block(name)?;
         state.annotate_block(block, name);
-        state.note_label(name.start);
+        state.note_label(name.start, true);
         state.ir.move_block(block, region, None);
         state.add_arguments(block, arguments.as_deref().unwrap_or_default()).map(|()| block)
     })

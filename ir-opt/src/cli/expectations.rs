@@ -26,10 +26,32 @@ struct Expectation<'a> {
 /// By the line that they are about; `None` is for diagnostics with no place in the source.
 type Expectations<'a> = BTreeMap<Option<u32>, Vec<Expectation<'a>>>;
 
+/// How the diagnostics of a text differ from what its comments expect.
+pub struct Comparison<'a> {
+    /// An error for each comment that cannot be read.
+    pub malformed: Vec<Diagnostic>,
+    /// The diagnostics that no comment expects.
+    pub unexpected: Vec<&'a Diagnostic>,
+    /// An error for each expectation that was not met, after the line that it is about.
+    pub unmet: Vec<(Option<u32>, Diagnostic)>,
+}
+
 /// What is wrong: each expectation that was not met and, if all are `checked`, each diagnostic that was not expected.
 pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic], checked: Checked) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
-    let mut expectations = read(source, &mut faults);
+    let Comparison { malformed: mut faults, unexpected, unmet } = compare(source, diagnostics);
+    for diagnostic in unexpected.into_iter().filter(|_| checked == Checked::All) {
+        let fault = Diagnostic::error(format!("unexpected {}: {}", diagnostic.severity(), diagnostic.message()));
+        faults.push(fault.at(diagnostic.location().unwrap_or(Location::UNKNOWN)));
+    }
+    faults.extend(unmet.into_iter().map(|(_, fault)| fault));
+    faults
+}
+
+/// Matches the `diagnostics` of `source` with its comments.
+pub fn compare<'a>(source: &Source<'_>, diagnostics: &'a [Diagnostic]) -> Comparison<'a> {
+    let mut malformed = Vec::new();
+    let mut unexpected = Vec::new();
+    let mut expectations = read(source, &mut malformed);
     let mut meet = |location: Option<Location>, kind: &str, message: &str| {
         let line = location
             .and_then(Location::position)
@@ -44,20 +66,21 @@ pub(super) fn check(source: &Source<'_>, diagnostics: &[Diagnostic], checked: Ch
     };
     for diagnostic in diagnostics {
         let kind = diagnostic.severity().to_string();
-        if !meet(diagnostic.location(), &kind, diagnostic.message()) && checked == Checked::All {
-            let fault = Diagnostic::error(format!("unexpected {kind}: {}", diagnostic.message()));
-            faults.push(fault.at(diagnostic.location().unwrap_or(Location::UNKNOWN)));
+        if !meet(diagnostic.location(), &kind, diagnostic.message()) {
+            unexpected.push(diagnostic);
         }
         for (location, note) in diagnostic.notes() {
             meet(Some(location), "note", note);
         }
     }
-    let unmet = expectations.values().flatten().filter(|expected| !expected.is_met);
-    faults.extend(unmet.map(|expected| {
-        Diagnostic::error(format!("the expected {} \"{}\" did not come", expected.kind, expected.text))
-            .at(expected.written_at)
-    }));
-    faults
+    let mut unmet = Vec::new();
+    for (&line, on_line) in &expectations {
+        for expected in on_line.iter().filter(|expected| !expected.is_met) {
+            let fault = Diagnostic::error(format!("the expected {} \"{}\" did not come", expected.kind, expected.text));
+            unmet.push((line, fault.at(expected.written_at)));
+        }
+    }
+    Comparison { malformed, unexpected, unmet }
 }
 
 fn read<'a>(source: &'a Source<'_>, faults: &mut Vec<Diagnostic>) -> Expectations<'a> {

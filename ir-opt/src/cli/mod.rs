@@ -11,7 +11,9 @@ mod console;
 mod dialects;
 mod diff;
 mod dump_tree;
-mod expectations;
+// `ir-lsp` reads such comments too.
+#[doc(hidden)]
+pub mod expectations;
 mod files;
 mod flags;
 mod heap;

@@ -47,6 +47,10 @@ fn carried_ops(number: usize) -> String {
     )
 }
 
+fn test_case(number: usize) -> String {
+    known_ops(number).replace("@f0", &format!("@f{number}")) + "// -----\n"
+}
+
 fn generate(function: fn(usize) -> String) -> String {
     let mut text = String::new();
     for number in 0.. {
@@ -110,6 +114,7 @@ fn main() {
         None => {
             measure("known ops", &generate(known_ops));
             measure("carried ops", &generate(carried_ops));
+            measure("parts of a test", &generate(test_case));
         }
     }
 }

@@ -8,6 +8,7 @@ use ir_opt::ir::Location;
 use ir_opt::parser::frontend::Token;
 use ir_opt::parser::{Analysis, NameKind, NameSpan, ParseOptions, Source, Statement, TokenKind, analyze};
 use lsp_types::{Position, Uri};
+use rustc_hash::FxHashMap;
 
 use crate::capabilities::Client;
 use crate::text::Text;
@@ -34,7 +35,7 @@ pub struct Part {
     pub base: usize,
     pub text: String,
     is_dump: bool,
-    pub analysis: Analysis,
+    pub analysis: Arc<Analysis>,
 }
 
 /// A name in a part.
@@ -73,17 +74,26 @@ fn programs<'a>(whole: &'a Source<'_>) -> Vec<(usize, Source<'a>, bool)> {
 }
 
 impl Document {
-    pub fn read(uri: Uri, text: Arc<Text>, client: Client, context: Context) -> Self {
+    /// The parts that an `earlier` version has too are not read again. It must have had the same `context`.
+    pub fn read(uri: Uri, text: Arc<Text>, client: Client, context: Context, earlier: Vec<Part>) -> Self {
         let content = text.as_str().trim_start_matches(BYTE_ORDER_MARK);
         let skipped = text.as_str().len() - content.len();
         let whole = Source::new(NAME, with_line_feeds(content));
-        let read = |(offset, source, is_dump): (usize, Source<'_>, bool)| Part {
+        let programs = programs(&whole);
+        let known: FxHashMap<_, _> = earlier.iter().map(|part| ((&*part.text, part.is_dump), &part.analysis)).collect();
+        let kept: Vec<Option<Arc<Analysis>>> = programs
+            .iter()
+            .map(|(_, source, is_dump)| known.get(&(source.text(), *is_dump)).copied().cloned())
+            .collect();
+        // The others make room for their successors.
+        drop(earlier);
+        let read = |((offset, source, is_dump), kept): ((usize, Source<'_>, bool), Option<Arc<Analysis>>)| Part {
             base: skipped + offset,
             text: source.text().into(),
             is_dump,
-            analysis: analyze(&context, &Source::new(NAME, source.text()), &options(is_dump)),
+            analysis: kept.unwrap_or_else(|| Arc::new(analyze_text(&context, source.text(), is_dump))),
         };
-        let parts = programs(&whole).into_iter().map(read).collect();
+        let parts = programs.into_iter().zip(kept).map(read).collect();
         Self { uri, text, client, context, parts }
     }
 
@@ -121,8 +131,10 @@ impl Document {
     }
 }
 
-fn options(is_dump: bool) -> ParseOptions {
-    ParseOptions::default().with_excerpt(is_dump).with_max_errors(MOST_ERRORS)
+/// Lines count from the start of `text`, so the result holds wherever that stands.
+fn analyze_text(context: &Context, text: &str, is_dump: bool) -> Analysis {
+    let options = ParseOptions::default().with_excerpt(is_dump).with_max_errors(MOST_ERRORS);
+    analyze(context, &Source::new(NAME, text), &options)
 }
 
 impl Part {
@@ -144,7 +156,7 @@ impl Part {
 
     /// What it would be with another `text`.
     pub fn analyze_instead(&self, context: &Context, text: &str) -> Analysis {
-        analyze(context, &Source::new(NAME, text), &options(self.is_dump))
+        analyze_text(context, text, self.is_dump)
     }
 
     pub fn spelling(&self, name: &NameSpan) -> &str {

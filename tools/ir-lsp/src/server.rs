@@ -20,7 +20,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::capabilities::Client;
-use crate::document::Document;
+use crate::document::{Document, Part};
 use crate::features::{self, Answer, diagnostics, failure};
 use crate::settings::Settings;
 use crate::shield;
@@ -64,6 +64,8 @@ struct File {
     text: Arc<Text>,
     /// `None` until this version is needed.
     document: Option<Arc<Document>>,
+    /// Until then, the parts of the last version that was read.
+    earlier: Vec<Part>,
     needs_diagnostics: bool,
 }
 
@@ -90,6 +92,7 @@ pub fn run(
         waiting.extend(incoming.try_iter().flatten());
         match waiting.pop_front() {
             Some(Incoming::Malformed(refusal)) => transport::write_refusal(server.output, &refusal)?,
+            Some(Incoming::LostChange) => server.close_all()?,
             Some(Incoming::Message(Message::Request(request))) => {
                 let is_cancelled = waiting.iter().any(|later| cancels(later, &request.id));
                 server.reply(request, is_cancelled)?;
@@ -118,6 +121,15 @@ fn cancels(incoming: &Incoming, id: &RequestId) -> bool {
         && RequestId::deserialize(&notice.params["id"]).is_ok_and(|cancelled| cancelled == *id)
 }
 
+fn with_valid_uris(mut params: Value) -> Value {
+    for place in ["/textDocument/uri", "/rootUri", "/workspaceFolders/0/uri"] {
+        if let Some(uri) = params.pointer_mut(place) {
+            uris::repair(uri);
+        }
+    }
+    params
+}
+
 /// The document that the parameters of a message are about.
 fn key_in(params: &Value) -> Result<Key, ResponseError> {
     let uri = Uri::deserialize(&params["textDocument"]["uri"]);
@@ -129,6 +141,7 @@ fn key_in(params: &Value) -> Result<Key, ResponseError> {
 impl<W: Write> Server<'_, W> {
     fn reply(&mut self, request: Request, is_cancelled: bool) -> io::Result<()> {
         let Request { id, method, params } = request;
+        let params = with_valid_uris(params);
         let answer = match (self.phase, method.as_str()) {
             (Phase::Starting, Initialize::METHOD) => self.initialize(&params)?,
             (Phase::Starting, _) => Err(failure(ErrorCode::ServerNotInitialized, "`initialize` must come first")),
@@ -180,6 +193,7 @@ impl<W: Write> Server<'_, W> {
     }
 
     fn take_notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        let params = with_valid_uris(params);
         match method.as_str() {
             _ if self.phase != Phase::Serving => Ok(()),
             notification::DidOpenTextDocument::METHOD => self.open(params),
@@ -202,7 +216,14 @@ impl<W: Write> Server<'_, W> {
             Err(error) => return self.show_error(format!("a document could not be opened: {error}")),
         };
         let text = Arc::new(Text::new(opened.text, self.client.encoding));
-        let file = File { uri: opened.uri, version: opened.version, text, document: None, needs_diagnostics: true };
+        let file = File {
+            uri: opened.uri,
+            version: opened.version,
+            text,
+            document: None,
+            earlier: Vec::new(),
+            needs_diagnostics: true,
+        };
         self.files.insert(Key::of(&file.uri), file);
         Ok(())
     }
@@ -233,6 +254,14 @@ impl<W: Write> Server<'_, W> {
         self.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(file.uri, Vec::new(), None))
     }
 
+    /// For when it is not known which of the texts is no longer the editor's.
+    fn close_all(&mut self) -> io::Result<()> {
+        while let Some(key) = self.files.keys().next().cloned() {
+            self.close(&key)?;
+        }
+        self.show_error("a change was no valid JSON, so open the files again".into())
+    }
+
     /// Sends the diagnostics of one of the files that lack them.
     fn publish_next(&mut self) -> io::Result<()> {
         let Some(file) = self.files.values_mut().find(|file| file.needs_diagnostics) else { return Ok(()) };
@@ -259,6 +288,7 @@ impl<W: Write> Server<'_, W> {
         self.context = context;
         for file in self.files.values_mut() {
             file.outdate();
+            file.earlier.clear();
         }
         problems.into_iter().try_for_each(|problem| self.show_error(problem))
     }
@@ -266,7 +296,9 @@ impl<W: Write> Server<'_, W> {
 
 impl File {
     fn outdate(&mut self) {
-        self.document = None;
+        if let Some(document) = self.document.take().and_then(Arc::into_inner) {
+            self.earlier = document.parts;
+        }
         self.needs_diagnostics = true;
     }
 
@@ -276,7 +308,8 @@ impl File {
             let uri = self.uri.clone();
             let text = Arc::clone(&self.text);
             let context = context.clone();
-            self.document = shield::run(move || Arc::new(Document::read(uri, text, client, context)));
+            let earlier = std::mem::take(&mut self.earlier);
+            self.document = shield::run(move || Arc::new(Document::read(uri, text, client, context, earlier)));
         }
         self.document.clone()
     }

@@ -15,6 +15,8 @@ pub enum Incoming {
     Message(Message),
     /// What is no message, as the reply to it.
     Malformed(Value),
+    /// A change of some document that is no valid JSON, as with half of a surrogate pair.
+    LostChange,
 }
 
 /// Reads `input` on a thread, so that the server can see what is waiting. Messages that have arrived together are
@@ -72,6 +74,7 @@ fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
 fn decode(content: &[u8]) -> Incoming {
     let value: Value = match serde_json::from_slice(content) {
         Ok(value) => value,
+        Err(_) if memchr::memmem::find(content, b"textDocument/didChange").is_some() => return Incoming::LostChange,
         Err(error) => return refusal(Value::Null, ErrorCode::ParseError, format!("the message is not JSON: {error}")),
     };
     let id = value.get("id").cloned();

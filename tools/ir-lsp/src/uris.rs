@@ -3,6 +3,21 @@
 use std::path::PathBuf;
 
 use lsp_types::Uri;
+use serde_json::Value;
+
+/// Percent-encodes what a URI may not have in its path. Helix leaves `[` and `]` as they are, for one.
+pub fn repair(uri: &mut Value) {
+    let Some(faulty) = uri.as_str().filter(|text| text.parse::<Uri>().is_err()) else { return };
+    let mut repaired = String::new();
+    for byte in faulty.bytes() {
+        if byte.is_ascii_graphic() && !br#""<>[\]^`{|}"#.contains(&byte) {
+            repaired.push(byte.into());
+        } else {
+            repaired += &format!("%{byte:02X}");
+        }
+    }
+    *uri = repaired.into();
+}
 
 /// One file may be spelled with and without percent-encoding, as in `c%3A` and `c:`. This is the same for both.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

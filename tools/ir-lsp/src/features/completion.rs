@@ -240,7 +240,7 @@ impl<'a> Cursor<'a> {
         choices
     }
 
-    /// The tokens before the innermost `<` that is open, nearest first, and the first token after it.
+    /// The tokens on both sides of the innermost `<` that is open.
     fn opener(self) -> Option<(&'a str, &'a str)> {
         let mut after = "";
         let mut earlier = self.earlier().take(TOKENS_SEARCHED);

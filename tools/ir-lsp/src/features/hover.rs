@@ -1,7 +1,7 @@
 //! What there is to say about a name.
 
 use ir_opt::ir::{Arity, Definition, OpName, Type, Value, counted};
-use ir_opt::parser::{NameKind, NameSpan, StatementKind};
+use ir_opt::parser::{NameKind, NameSpan, StatementKind, TokenKind as T};
 use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
 use super::{Answer, clip};
@@ -31,7 +31,7 @@ pub fn hover(document: &Document, params: HoverParams) -> Answer<Option<Hover>> 
         (_, Some(definition)) => {
             let uses = counted(target.occurrences().count() - 1, "use");
             let line = line_number(document, part, definition);
-            vec![Paragraph::Code(first_line(part, definition)), Paragraph::Prose(format!("Line {line}, with {uses}."))]
+            vec![Paragraph::Code(line_with(part, definition)), Paragraph::Prose(format!("Line {line}, with {uses}."))]
         }
     };
     let is_markdown = document.client.shows_markdown;
@@ -77,9 +77,32 @@ fn line_number(document: &Document, part: &Part, name: &NameSpan) -> usize {
     document.text.line_of(part.base + name.range().start) + 1
 }
 
-/// Of the statement that has `name`.
-fn first_line(part: &Part, name: &NameSpan) -> String {
-    clip(part.text[part.statement_of(name).range()].lines().next().unwrap_or_default(), LONGEST_LINE)
+/// The line that has `name`, as far as that is of its statement.
+fn line_with(part: &Part, name: &NameSpan) -> String {
+    let statement = part.statement_of(name).range();
+    let above = part.text[statement.start..name.range().start].rfind('\n').map_or(0, |end| end + 1);
+    let line = part.text[statement.start + above..statement.end].lines().next().unwrap_or_default();
+    clip(line.trim_start(), LONGEST_LINE)
+}
+
+/// The type after `%name:` in a list of arguments. That of a carried or faulty op is only text.
+fn written_type<'a>(part: &'a Part, definition: &NameSpan) -> Option<&'a str> {
+    let [colon, rest @ ..] = part.tokens_around(definition.range().end).1 else { return None };
+    if colon.kind != T::Colon || rest.first()?.kind == T::Integer {
+        return None;
+    }
+    let mut depth = 0usize;
+    let length = rest.iter().position(|token| {
+        let is_end =
+            depth == 0 && matches!(token.kind, T::Comma | T::RParen | T::RSquare | T::LBrace | T::Equal | T::KwLoc);
+        match token.kind {
+            T::Less | T::LParen | T::LSquare => depth += 1,
+            T::Greater | T::RParen | T::RSquare => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_end
+    })?;
+    Some(&part.text[rest[0].range().start..rest[..length].last()?.range().end])
 }
 
 fn value(document: &Document, target: Target<'_>, definition: &NameSpan) -> Vec<Paragraph> {
@@ -89,7 +112,7 @@ fn value(document: &Document, target: Target<'_>, definition: &NameSpan) -> Vec<
     let value = target.name.value();
     let heading = match value.map(|value| value.ty(ir)).filter(|&ty| ty != Type::UNKNOWN) {
         Some(ty) => format!("{written}: {ty}"),
-        None => written.into(),
+        None => written_type(part, definition).map_or(written.into(), |ty| format!("{written}: {ty}")),
     };
     let role = |value: Value| match value.definition(ir) {
         Definition::Result(..) => format!("Result #{}", value.index(ir)),
@@ -103,7 +126,7 @@ fn value(document: &Document, target: Target<'_>, definition: &NameSpan) -> Vec<
     };
     let role = value.map_or("A value".into(), role);
     let origin = format!("{role} of {owner}, in line {}:", line_number(document, part, definition));
-    vec![Paragraph::Code(heading), Paragraph::Plain(origin), Paragraph::Code(first_line(part, definition))]
+    vec![Paragraph::Code(heading), Paragraph::Plain(origin), Paragraph::Code(line_with(part, definition))]
 }
 
 fn op(written: &str, known: Option<OpName>) -> Vec<Paragraph> {

@@ -59,9 +59,7 @@ fn correction<'d>(document: &Document, part: &Part, diagnostic: &'d Diagnostic) 
     let mut candidates = tokens.map(|token| comparable(token.range()));
     let first = candidates.next()?;
     let written = &part.text[first.clone()];
-    let lacks_dialect = suggested
-        .split_once('.')
-        .is_some_and(|(_, short)| short == written || { diagnostic.message().starts_with("there is no op") });
+    let lacks_dialect = suggested.contains('.') && diagnostic.message().contains(&format!("no op `{written}`"));
     if is_near(written) || lacks_dialect {
         return Some((first, suggested));
     }

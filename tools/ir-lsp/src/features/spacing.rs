@@ -69,14 +69,14 @@ impl Spacer {
                 Some(true)
             }
             (T::RBrace, T::KwElse) | (T::KwElse, T::LBrace) => Some(true),
-            _ => Some(!old.is_empty() || self.opens_region(part, at)),
+            _ => Some(!old.is_empty() || Self::opens_region(part, at)),
         };
         self.is_in_results &= matches!(this, T::PercentIdentifier | T::Colon | T::Integer | T::Comma | T::Equal);
         self.follow(before, this, after, old.is_empty());
         is_apart.map_or(old, |is_apart| if is_apart { " " } else { "" })
     }
 
-    fn opens_region(&self, part: &Part, at: usize) -> bool {
+    fn opens_region(part: &Part, at: usize) -> bool {
         let tokens = part.analysis.tokens();
         let statements = part.analysis.statements();
         let starts_statement =

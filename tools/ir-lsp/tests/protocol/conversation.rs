@@ -112,12 +112,26 @@ fn changes_apply_in_order_and_may_be_the_whole_text() {
 }
 
 #[test]
+fn a_uri_may_lack_some_of_its_percent_encoding() {
+    let mut client = Client::new();
+    let document = json!({"uri": "file:///é%20[1].mlir", "languageId": "mlir", "version": 1, "text": "%a = demo.op"});
+    client.notify("textDocument/didOpen", json!({"textDocument": document}));
+    let params = json!({"textDocument": document, "position": {"line": 0, "character": 0}});
+    assert_eq!(client.request("textDocument/definition", params)["result"][0]["uri"], "file:///%C3%A9%20%5B1%5D.mlir");
+}
+
+#[test]
 fn a_change_that_cannot_be_read_closes_the_document() {
-    let mut client = Client::with("%a = demo.op");
-    client
-        .notify("textDocument/didChange", json!({"textDocument": {"uri": URI, "version": 2}, "contentChanges": [{}]}));
-    assert_eq!(code(&client.ask("rename", json!({"position": client.at("%|a"), "newName": "b"}))), -32602);
-    assert!(client.notices.iter().any(|notice| notice["method"] == "window/showMessage"));
+    let change = |content: Value| {
+        let params = json!({"textDocument": {"uri": URI, "version": 2}, "contentChanges": [content]});
+        frame(&notice("textDocument/didChange", params))
+    };
+    for message in [change(json!({})), change(json!({"text": "halved"})).replace("halved", r"\ud800")] {
+        let mut client = Client::with("%a = demo.op");
+        client.write(&message);
+        assert_eq!(code(&client.ask("rename", json!({"position": client.at("%|a"), "newName": "b"}))), -32602);
+        assert!(client.notices.iter().any(|notice| notice["method"] == "window/showMessage"));
+    }
 }
 
 #[test]

@@ -159,6 +159,13 @@ fn hovers_describe_each_kind_of_name() {
 }
 
 #[test]
+fn a_parameter_of_a_carried_op_has_the_type_that_is_written() {
+    let mut client = Client::with("demo.func @f(%a: i1,\n    %p: !demo.ptr<f32, 1> {align = 4}) {\n  demo.use %p\n}");
+    let hover = client.ask("hover", json!({"position": client.at("use %|p")}));
+    assert!(hover["result"]["contents"]["value"].as_str().unwrap().starts_with("```mlir\n%p: !demo.ptr<f32, 1>\n```"));
+}
+
+#[test]
 fn the_users_text_stays_text_in_a_hover() {
     let mut client = Client::with("#a = \"``` [x](y)\"\ndemo.op #a");
     let hover = client.ask("hover", json!({"position": client.at("op #|a")}));

@@ -65,6 +65,15 @@ fn edited_text_is_answered_like_the_same_text_opened() {
 }
 
 #[test]
+fn the_errors_of_an_unchanged_part_move_with_it() {
+    let mut client = Client::with("demo.op\n// -----\ndemo.use %x");
+    client.diagnostics();
+    client.edit(0..0, "demo.use %y\n\n");
+    let places: Vec<String> = client.diagnostics().iter().map(|found| client.show(&found["range"])).collect();
+    assert_eq!(places, ["1:%y", "5:%x"]);
+}
+
+#[test]
 fn nesting_past_the_limit_is_one_error() {
     let mut client = Client::with(&"demo.op @s {\n".repeat(3000));
     assert_eq!(client.diagnostics().len(), 1);

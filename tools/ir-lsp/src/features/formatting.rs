@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use ir_opt::parser::{Statement, StatementKind};
+use ir_opt::parser::{Statement, StatementKind, TokenKind as T};
 use lsp_types::{DiagnosticSeverity, DocumentFormattingParams, TextEdit};
 
 use super::spacing::Spacer;
@@ -110,7 +110,7 @@ fn changes(document: &Document, part: &Part) -> Vec<(Range<usize>, String)> {
             Lead::Line { indent: inner.indent, comment_indent: inner.indent + INDENT }
         } else if inner.spacer.is_after_verbatim_gap() {
             continue;
-        } else if has_break && &part.text[tokens[at - 1].range()] == "{" && &part.text[token.range()] == "}" {
+        } else if has_break && inner.spacer.is_known() && (tokens[at - 1].kind, token.kind) == (T::LBrace, T::RBrace) {
             Lead::Line { indent: inner.indent, comment_indent: inner.indent + INDENT }
         } else if has_break {
             line(inner.indent + old_indent.saturating_sub(inner.old_indent))

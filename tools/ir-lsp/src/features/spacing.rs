@@ -42,6 +42,11 @@ impl Spacer {
         }
     }
 
+    /// Whether the statement's syntax is known.
+    pub fn is_known(&self) -> bool {
+        self.is_known
+    }
+
     /// Whether the last gap was in the body of a dialect's type or attribute, where even line breaks are its text.
     pub fn is_after_verbatim_gap(&self) -> bool {
         self.is_after_verbatim_gap

@@ -58,6 +58,11 @@ fn only_blanks_change() {
 }
 
 #[test]
+fn the_lines_of_a_carried_op_move_together() {
+    assert_eq!(format("  demo.op {\n   }\n module {\n   }\n"), "demo.op {\n }\nmodule {\n}\n");
+}
+
+#[test]
 fn line_ends_and_a_byte_order_mark_stay() {
     for end in ["\r\n", "\r"] {
         let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', end));

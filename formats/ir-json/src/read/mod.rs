@@ -5,8 +5,10 @@ mod graph;
 mod keys;
 mod types;
 
-use ir_core::internal::Summary;
+use std::sync::OnceLock;
+
 use ir_core::internal::methods::*;
+use ir_core::internal::{Summary, map_in_parallel};
 use ir_core::{Attr, Context, Diagnostic, Ir, Location, MAX_NESTING, Resource, ResourceSection, Type};
 use ir_parse::Source;
 use serde::Deserialize;
@@ -184,6 +186,17 @@ fn check_header(source: &Source<'_>, header: &Header<'_>) -> Read<()> {
     Err(error.at(place_of(source, header.version)))
 }
 
+/// Finds the entries, and checks the keys. Each goes through the whole text, so they run side by side.
+fn scan(text: &str, threads: usize) -> (serde_json::Result<Tables<'_>>, serde_json::Result<keys::UniqueKeys>) {
+    const SMALLEST_FOR_THREADS: usize = 64 << 10;
+    let (tables, unique_keys) = (OnceLock::new(), OnceLock::new());
+    let find_entries = || _ = tables.set(serde_json::from_str(text));
+    let check_keys = || _ = unique_keys.set(serde_json::from_str(text));
+    let halves: [&(dyn Fn() + Sync); 2] = [&find_entries, &check_keys];
+    map_in_parallel(if text.len() < SMALLEST_FOR_THREADS { 1 } else { threads }, halves, || (), |(), half| half());
+    tables.into_inner().zip(unique_keys.into_inner()).expect("both halves have run")
+}
+
 pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
     let malformed = |error: serde_json::Error| {
         let line = source.first_line().saturating_add(error.line().saturating_sub(1) as u32);
@@ -193,7 +206,7 @@ pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
             error.column().max(1) as u32,
         ))
     };
-    let tables = serde_json::from_str::<Tables<'_>>(source.text());
+    let (tables, unique_keys) = scan(source.text(), context.threads());
     // The version comes first, as a newer file may have tables that this release does not know.
     let header = match &tables {
         &Ok(Tables { format: Some(format), version: Some(version), .. }) => Header { format, version },
@@ -201,7 +214,7 @@ pub(crate) fn document(context: &Context, source: &Source<'_>) -> Read<Ir> {
     };
     check_header(source, &header)?;
     let tables = tables.map_err(malformed)?;
-    serde_json::from_str::<keys::UniqueKeys>(source.text()).map_err(malformed)?;
+    unique_keys.map_err(malformed)?;
     let types = Table::new("types", tables.types);
     let attrs = Table::new("attributes", tables.attributes);
     let locations = Table::new("locations", tables.locations);

@@ -6,6 +6,7 @@ use ir_core::internal::methods::*;
 use std::hash::Hash;
 use std::io::{self, Write};
 
+use ir_core::internal::{Handle, SideTable};
 use ir_core::{Block, Definition, Ir, Op, Resource, ResourceSection, Traits, Value, Walk};
 use items::Items;
 use rustc_hash::FxHashMap;
@@ -39,30 +40,60 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
     }
 }
 
+/// The same for ops, blocks or values, which need no hashing.
+struct Handles<T> {
+    list: Vec<T>,
+    ids: SideTable<T, Option<Id>>,
+}
+
+impl<T> Default for Handles<T> {
+    fn default() -> Self {
+        Self { list: Vec::new(), ids: SideTable::default() }
+    }
+}
+
+impl<T: Handle> Handles<T> {
+    fn id(&mut self, handle: T) -> Id {
+        self.ids.get(handle).unwrap_or_else(|| {
+            let id = self.list.len() as Id;
+            self.ids.set(handle, Some(id));
+            self.list.push(handle);
+            id
+        })
+    }
+
+    fn ids(&mut self, handles: &[T]) -> Vec<Id> {
+        handles.iter().map(|&handle| self.id(handle)).collect()
+    }
+}
+
 /// One entry per line, which suits `grep` and `diff`, and lets errors name a line.
 fn table<E>(
     out: &mut dyn Write,
     name: &str,
     entries: impl IntoIterator<Item = E>,
-    write: impl Fn(&mut dyn Write, E) -> io::Result<()>,
+    write: impl Fn(&mut Vec<u8>, E) -> io::Result<()>,
 ) -> io::Result<()> {
     write!(out, ",\n\"{name}\":[")?;
+    let mut line = Vec::new();
     for (position, entry) in entries.into_iter().enumerate() {
-        out.write_all(if position == 0 { b"\n" } else { b",\n" })?;
-        write(out, entry)?;
+        line.clear();
+        line.extend_from_slice(if position == 0 { b"\n" } else { b",\n" });
+        write(&mut line, entry)?;
+        out.write_all(&line)?;
     }
     out.write_all(b"]")
 }
 
-fn entry(out: &mut dyn Write, entry: impl Serialize) -> io::Result<()> {
-    out.write_all(&serde_json::to_vec(&entry)?)
+fn entry(line: &mut Vec<u8>, entry: impl Serialize) -> io::Result<()> {
+    Ok(serde_json::to_writer(line, &entry)?)
 }
 
 #[derive(Default)]
 struct Graph {
-    ops: Numbering<Op>,
-    blocks: Numbering<Block>,
-    values: Numbering<Value>,
+    ops: Handles<Op>,
+    blocks: Handles<Block>,
+    values: Handles<Value>,
     items: Items,
 }
 

@@ -19,6 +19,9 @@ use crate::frontend::{Diagnostics, Jump, Reader, Session, Stop, Tokens, never_re
 use crate::source::LineCursor;
 use crate::{ParseOptions, Source};
 
+/// The offset of each alias's definition, by name.
+type AliasIndex = FxHashMap<Box<str>, u32>;
+
 /// What all threads that read one file have in common.
 #[derive(Clone)]
 pub(super) struct Shared<'s> {
@@ -32,7 +35,7 @@ pub(super) struct Shared<'s> {
     pub alias_texts: Arc<FxHashMap<Item, Range<usize>>>,
     /// Where each `#name =` stands: those that start a line, and all. Each is built when a location names an alias
     /// ahead of its definition, and needs it.
-    pub alias_index: Arc<[OnceLock<FxHashMap<Box<str>, u32>>; 2]>,
+    pub alias_index: Arc<[OnceLock<AliasIndex>; 2]>,
     /// Whether this run reads only a piece of the file; see `parallel.rs`.
     pub is_piece: bool,
     /// The pieces take the spelling that any of them meets first, which is nearly always the first in the file.

@@ -21,7 +21,7 @@ const STAGES: &[&str] = &[
     "expand-realloc",
     "convert-memref-to-loops",
     "lower-alloca-scopes",
-    "convert-scf-to-cf",
+    "convert-scf-to-cf{guard-counters}",
     "convert-to-llvm{complete OPTIONS}",
 ];
 

@@ -17,6 +17,17 @@ func.func @index_divisions(%a: index, %b: index) {
   return
 }
 
+func.func @trips(%from: i32, %to: i32, %step: i32) {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %trips = scf.for %i = %from to %to step %step iter_args(%so_far = %none) -> i32 : i32 {
+    %more = arith.addi %so_far, %one : i32
+    scf.yield %more : i32
+  }
+  vector.print %trips : i32
+  return
+}
+
 func.func @odd_width(%a: i7, %b: i7) {
   %low, %high = arith.mulsi_extended %a, %b : i7
   %same, %unsigned_high = arith.mului_extended %a, %b : i7
@@ -63,6 +74,12 @@ func.func @main() {
   %seven = arith.constant 7 : index
   // prints: ( -1317624576693539401, -1317624576693539402 )
   call @index_divisions(%least_index, %seven) : (index, index) -> ()
+
+  %greatest = arith.constant 2147483647 : i32
+  %billion = arith.constant 1000000000 : i32
+  // The step after the last trip would wrap around.
+  // prints: 3
+  call @trips(%zero, %greatest, %billion) : (i32, i32, i32) -> ()
 
   %a = arith.constant -64 : i7
   %b = arith.constant -3 : i7

@@ -7,7 +7,7 @@ use ir_core::{
     ApInt, Attr, Block, InsertPoint, Ir, Item, Op, OpView, PatternSet, Region, Rewriter, Traits, Type, Types, Value,
     Values, Walk,
 };
-use ir_pass::PassInfo;
+use ir_pass::{OptionInfo, OptionKind, PassInfo};
 
 use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 use crate::arith::IntPredicate;
@@ -22,23 +22,36 @@ use crate::shared::regions::{block_of, exit_of, inline_combination, yielded};
 
 const NAME: &str = "convert-scf-to-cf";
 
+const OPTIONS: &[OptionInfo] =
+    &[OptionInfo::new("guard-counters", OptionKind::Bool, "false", "Let no counter wrap around, however wide it is")];
+
+/// Which counters are kept from wrapping around where the bounds of their loop are not known.
+#[derive(Clone, Copy, PartialEq)]
+enum Guarded {
+    /// Those of less than 32 bits. For the others the branches are `mlir-opt`'s.
+    Narrow,
+    All,
+}
+
 pub(crate) const PASS: PassInfo =
-    PassInfo::new(NAME, "Turn the loops and conditionals of scf into branches", |_, _| {
+    PassInfo::new(NAME, "Turn the loops and conditionals of scf into branches", |given, _| {
+        let guarded = if given.flag("guard-counters") { Guarded::All } else { Guarded::Narrow };
         let mut patterns = PatternSet::default();
         patterns
             .add(ExecuteRegion::NAME, "region-to-blocks", inline_blocks)
             .add(If::NAME, "if-to-branches", lower_if)
             .add(IndexSwitch::NAME, "switch-to-branches", lower_switch)
-            .add(For::NAME, "for-to-branches", lower_for)
+            .add(For::NAME, "for-to-branches", move |rw, op| lower_for(rw, op, guarded))
             .add(While::NAME, "while-to-branches", lower_while)
-            .add(Parallel::NAME, "parallel-to-branches", lower_parallel)
-            .add(Forall::NAME, "forall-to-branches", lower_forall);
+            .add(Parallel::NAME, "parallel-to-branches", move |rw, op| lower_parallel(rw, op, guarded))
+            .add(Forall::NAME, "forall-to-branches", move |rw, op| lower_forall(rw, op, guarded));
         let obstacle = |name| match name == Forall::NAME {
             true => "it needs room for more blocks in the region around it, and its `shared_outs` bufferized",
             false => "the region around it cannot hold more than one block",
         };
         Ok(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle, is_partial: false }.into_pass())
-    });
+    })
+    .with_options(OPTIONS);
 
 /// Whether blocks can take the place of `op`. In a graph region it may use its own results, and the text of a carried
 /// op may leave out a terminator.
@@ -171,13 +184,13 @@ fn hoist_stack_memory(rw: &mut Rewriter<'_>, op: For) {
     }
 }
 
-/// Whether the step after the last trip may take the counter past the greatest number of its type. Where the bounds are
-/// not known, 32 bits are taken to be enough.
-fn counter_may_wrap(ir: &Ir, op: For) -> bool {
+/// Whether the step after the last trip may take the counter past the greatest number of its type.
+fn counter_may_wrap(ir: &Ir, op: For, guarded: Guarded) -> bool {
     let [lower, upper, step] = [0, 1, 2].map(|index| op.operand(ir, index).constant(ir).and_then(Attr::as_int));
     let is_signed = op.unsignedCmp(ir).is_none();
     let (Some(upper), Some(step)) = (upper, step) else {
-        return !step.is_some_and(ApInt::is_one) && op.step(ir).ty(ir).width().is_some_and(|width| width < 32);
+        let is_narrow = op.step(ir).ty(ir).width().is_some_and(|width| width < 32);
+        return !step.is_some_and(ApInt::is_one) && (is_narrow || guarded == Guarded::All);
     };
     let is_below = |value: &ApInt| if is_signed { value.scmp(upper) } else { value.ucmp(upper) }.is_lt();
     if step.is_zero() || step.is_one() || lower.is_some_and(|lower| !is_below(lower)) {
@@ -190,10 +203,10 @@ fn counter_may_wrap(ir: &Ir, op: For) -> bool {
 }
 
 /// The value of `counter` for the next trip. One that would wrap around stops at the upper bound.
-fn advance(rw: &mut Rewriter<'_>, op: For, counter: Value) -> Value {
+fn advance(rw: &mut Rewriter<'_>, op: For, counter: Value, guarded: Guarded) -> Value {
     let location = op.location(rw);
     let next = rw.value(binary(BinaryOp::AddI, counter, op.step(rw), location));
-    if !counter_may_wrap(rw, op) {
+    if !counter_may_wrap(rw, op, guarded) {
         return next;
     }
     let distance = rw.value(binary(BinaryOp::SubI, op.upper(rw), counter, location));
@@ -204,7 +217,7 @@ fn advance(rw: &mut Rewriter<'_>, op: For, counter: Value) -> Value {
 /// `for %i = %a to %b step %s { x }` becomes
 /// `br ^test(%a)  ^test(%i): cond_br %i < %b, ^x, ^end  ^x: x; br ^test(%i + %s)`. The comparison has the loop's
 /// signedness, and the sum must not wrap around.
-fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
+fn lower_for(rw: &mut Rewriter<'_>, op: For, guarded: Guarded) -> Option<()> {
     let gap = Gap::open(rw, *op)?;
     let location = op.location(rw);
     hoist_stack_memory(rw, op);
@@ -216,7 +229,7 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For) -> Option<()> {
     rw.move_blocks(op.body(rw), gap.region, Some(gap.tail));
 
     rw.set_insert_point(InsertPoint::Before(end));
-    let next = advance(rw, op, arguments[0]);
+    let next = advance(rw, op, arguments[0], guarded);
     let carried = prepend(next, end.operands(rw));
     let back = rw.insert(branch(test, &carried, location));
     pass_on_hints(rw, *op, back);
@@ -269,6 +282,7 @@ fn lower_as_nest(
     op: Op,
     bounds: [Values; 3],
     mut carried: Values,
+    guarded: Guarded,
     combine: impl FnOnce(&mut Rewriter<'_>, Op, Values) -> Values,
 ) -> Option<()> {
     let location = op.location(rw);
@@ -299,14 +313,14 @@ fn lower_as_nest(
         carried = outermost.results(rw).into();
     }
     rw.replace(op, &carried);
-    nest.into_iter().try_for_each(|inner| lower_for(rw, inner))
+    nest.into_iter().try_for_each(|inner| lower_for(rw, inner, guarded))
 }
 
 /// `parallel (%i, %j) { a; reduce }` becomes `for %i { for %j { a; combine } }`. The op allows any order, so this one
 /// will do.
-fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
+fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel, guarded: Guarded) -> Option<()> {
     let (bounds, initial) = has_room(rw, *op).then(|| (op.bounds(rw).map(Values::from), op.initial(rw).into()))?;
-    lower_as_nest(rw, *op, bounds, initial, |rw, reduce, carried| {
+    lower_as_nest(rw, *op, bounds, initial, guarded, |rw, reduce, carried| {
         let combine =
             |(index, so_far)| inline_combination(rw, reduce.region(rw, index), [so_far, reduce.operand(rw, index)]);
         carried.into_iter().enumerate().map(combine).collect()
@@ -314,11 +328,11 @@ fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel) -> Option<()> {
 }
 
 /// `forall (%i, %j) { a }` becomes `for %i { for %j { a } }`. Only without shared tensors.
-fn lower_forall(rw: &mut Rewriter<'_>, op: Forall) -> Option<()> {
+fn lower_forall(rw: &mut Rewriter<'_>, op: Forall, guarded: Guarded) -> Option<()> {
     if !op.results(rw).is_empty() || !has_room(rw, *op) {
         return None;
     }
     let bounds =
         op.bounds(rw).map(|list| list.into_iter().map(|entry| index_value(rw, entry, op.location(rw))).collect());
-    lower_as_nest(rw, *op, bounds, Values::new(), |_, _, none| none)
+    lower_as_nest(rw, *op, bounds, Values::new(), guarded, |_, _, none| none)
 }

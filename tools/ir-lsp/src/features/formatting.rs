@@ -7,6 +7,7 @@ use std::ops::Range;
 use ir_opt::parser::{Statement, StatementKind, TokenKind as T};
 use lsp_types::{DiagnosticSeverity, DocumentFormattingParams, TextEdit};
 
+use super::printed_lines::PrintedLines;
 use super::spacing::Spacer;
 use super::{Answer, diagnostics};
 use crate::document::{Document, Part};
@@ -79,6 +80,8 @@ fn changes(document: &Document, part: &Part) -> Vec<(Range<usize>, String)> {
     let mut gap_start =
         if follows_marker { part.text[..first_token].find(['\n', '\r']).unwrap_or(first_token) } else { 0 };
     let mut old_indent = 0;
+    let printed_lines = PrintedLines::of(part.analysis.ir());
+    let mut is_line_as_printed = false;
     let mut fill = |gap: Range<usize>, lead: Lead<'_>| {
         let new = refill(&part.text[gap.clone()], gap.start == 0 && !follows_marker, lead, line_end);
         if new != document.text.as_str()[part.base + gap.start..part.base + gap.end] {
@@ -92,6 +95,7 @@ fn changes(document: &Document, part: &Part) -> Vec<(Range<usize>, String)> {
         let has_break = old.contains('\n');
         if has_break || at == 0 {
             old_indent = old.rsplit('\n').next().map_or(0, str::len);
+            is_line_as_printed = printed_lines.has_first_of(&part.text[gap.end..]);
         }
         let depth = open.len();
         while open.pop_if(|inner| inner.statement.range().end <= gap.end).is_some() {}
@@ -103,6 +107,9 @@ fn changes(document: &Document, part: &Part) -> Vec<(Range<usize>, String)> {
         }
         let Some(inner) = open.last_mut() else { return Vec::new() };
         let blanks = inner.spacer.blanks_before(part, at, old);
+        if is_line_as_printed && !has_break && at > 0 {
+            continue;
+        }
         let line = |indent: usize| Lead::Line { indent, comment_indent: indent };
         let lead = if started.is_some() {
             line(inner.indent)

@@ -7,6 +7,7 @@ mod formatting;
 mod hover;
 mod navigation;
 mod outline;
+mod printed_lines;
 mod quick_fixes;
 mod rename;
 pub mod semantic_tokens;

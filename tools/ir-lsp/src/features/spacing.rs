@@ -68,6 +68,8 @@ impl Spacer {
             _ if self.angles > 0 => Some(!old.is_empty()),
             (T::Equal, _) | (_, T::Equal) => Some(true),
             (_, T::Colon) if before == T::Colon || after == T::Colon => Some(false),
+            // A range, as in `[0:4]`.
+            (T::Colon, T::Integer) if kind(at.checked_sub(2)) == T::Integer => Some(!old.is_empty()),
             (T::Colon, _) => Some(kind(at.checked_sub(2)) != T::Colon),
             (_, T::Colon) => Some(self.is_colon_apart(part, at, !old.is_empty())),
             (T::RParen | T::RSquare | T::Greater | T::RBrace | T::IntType | T::PercentIdentifier, T::LBrace) => {

@@ -58,6 +58,19 @@ fn only_blanks_change() {
 }
 
 #[test]
+fn what_the_printer_writes_stays() {
+    let text = r#"func.func @f(%x: tensor<8xf32>, %m: memref<8xf32>, %v: vector<4xf32>, %mask: vector<4xi1>) {
+  %half = stablehlo.slice %x [0:4] : (tensor<8xf32>) -> tensor<4xf32> loc("a.py":1:2)
+  %view = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [1] : memref<8xf32> to memref<4xf32> // Why.
+  %sum = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  return
+}
+"#;
+    assert_eq!(format(text), text);
+    assert_eq!(format(&text.replace("\n  ", "\n").replace("%half =", "%half=")), text);
+}
+
+#[test]
 fn the_lines_of_a_carried_op_move_together() {
     assert_eq!(format("  demo.op {\n   }\n module {\n   }\n"), "demo.op {\n }\nmodule {\n}\n");
 }

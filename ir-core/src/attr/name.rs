@@ -18,6 +18,10 @@ use crate::{Attr, AttrKind};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name(Attr);
 
+// A string never changes, and has none of the hooks that other attributes may point to.
+impl std::panic::UnwindSafe for Name {}
+impl std::panic::RefUnwindSafe for Name {}
+
 impl Name {
     /// The name with these bytes, which need not be UTF-8.
     pub fn new(text: impl AsRef<[u8]>) -> Name {

@@ -4,7 +4,7 @@ use ir_core::constraints::{
     ANY_ATTR, ARRAY_ATTR, AttrConstraint, BOOL_ATTR, DICTIONARY_LIST, FLAT_SYMBOL_REF, I32_ARRAY, I32_ATTR, I64_ATTR,
     STRING_ATTR, SYMBOL_NAME, SYMBOL_REF, TYPE_ATTR, UNIT_ATTR,
 };
-use ir_core::interfaces::Callable;
+use ir_core::interfaces::{Callable, SharedCheck};
 use ir_core::{Arity, Attr, Ir, OpDefBuilder, Traits, Type, ops};
 
 use super::Return;
@@ -199,7 +199,8 @@ ops! {
     /// The address of the block that has an `llvm.blocktag`.
     pub BlockAddress = "llvm.blockaddress"
         results(res: POINTER) properties(block_addr: kind("an `#llvm.blockaddress`", &BLOCK_ADDRESS))
-        => |op| address(op, "block_addr").verify_symbols(verify::symbols::block_address);
+        => |op| address(op, "block_addr").verify_symbols(verify::symbols::block_address)
+            .interface::<dyn SharedCheck>(&verify::symbols::TagExists);
 }
 
 impl Func {

@@ -1,6 +1,10 @@
 //! The rules of globals and the other ops of a module, and of the ops that refer to them.
 
-use ir_core::{Attr, Diagnostic, Ir, Op, OpName, Region, SymbolTables, Traits, Type, Verdict, bail, counted, ensure};
+use ir_core::interfaces::{Memo, SharedCheck};
+use ir_core::{
+    Attr, Diagnostic, Ir, Op, OpName, OpView, Region, SymbolTables, Traits, Type, Verdict, bail, counted, ensure,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_unregistered;
 use super::values::may_be_global;
@@ -205,13 +209,32 @@ pub(crate) fn equivalent(ir: &Ir, op: DsoLocalEquivalent, tables: &mut SymbolTab
 }
 
 pub(crate) fn block_address(ir: &Ir, op: BlockAddress, tables: &mut SymbolTables) -> Verdict {
-    let address = op.block_addr(ir);
-    let Some(name) = field(address, "function") else { return Ok(()) };
-    let Some(function) = resolve(ir, *op, name, &[Func::NAME], tables)? else { return Ok(()) };
-    let tag = field(address, "tag");
-    let is_tag = |inner: Op| inner.is::<BlockTag>(ir) && inner.property(ir, "tag") == tag;
-    ensure!(function.children(ir).any(is_tag), "finds no `llvm.blocktag` with its tag in `{name}`");
-    Ok(())
+    let Some(name) = field(op.block_addr(ir), "function") else { return Ok(()) };
+    resolve(ir, *op, name, &[Func::NAME], tables).map(|_| ())
+}
+
+/// Checks that the function of an `llvm.blockaddress` has its tag. An interpreter has thousands of both.
+pub(crate) struct TagExists;
+
+#[derive(Default)]
+struct KnownTags {
+    tables: SymbolTables,
+    by_function: FxHashMap<Op, FxHashSet<Option<Attr>>>,
+}
+
+impl SharedCheck for TagExists {
+    fn verify(&self, ir: &Ir, op: Op, memo: &mut Memo) -> Verdict {
+        let KnownTags { tables, by_function } = memo.entry();
+        let address = BlockAddress::wrap(op).block_addr(ir);
+        let Some(name) = field(address, "function") else { return Ok(()) };
+        // A name that is no function's is reported with the other references to symbols.
+        let Some(function) = tables.resolve(ir, op, name).filter(|found| found.is::<Func>(ir)) else { return Ok(()) };
+        let tags = by_function.entry(function).or_insert_with(|| {
+            function.children(ir).filter(|inner| inner.is::<BlockTag>(ir)).map(|tag| tag.property(ir, "tag")).collect()
+        });
+        ensure!(tags.contains(&field(address, "tag")), "finds no `llvm.blocktag` with its tag in `{name}`");
+        Ok(())
+    }
 }
 
 pub(crate) fn resolver(ir: &Ir, ifunc: IFunc, tables: &mut SymbolTables) -> Verdict {

@@ -5,7 +5,7 @@
 /// It must be called before any thread starts.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "these are calls into the C library")]
-pub(super) fn reserve_whole() {
+pub fn reserve_whole() {
     const HEAP_BYTES: i32 = 64 << 20;
     /// Setting one threshold stops glibc from raising this one by itself.
     const SMALLEST_OWN_MAPPING: i32 = 4 << 20;
@@ -16,5 +16,6 @@ pub(super) fn reserve_whole() {
     }
 }
 
+/// Other allocators are left as they are.
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(super) fn reserve_whole() {}
+pub fn reserve_whole() {}

@@ -16,7 +16,9 @@ mod dump_tree;
 pub mod expectations;
 mod files;
 mod flags;
-mod heap;
+// `ir-lsp` tunes it too.
+#[doc(hidden)]
+pub mod heap;
 mod instruments;
 mod job;
 mod listings;

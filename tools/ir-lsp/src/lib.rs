@@ -39,6 +39,8 @@ struct Args {
 /// arguments and the editor's settings name. The status is 0 if the editor has asked for a shutdown, and 1 otherwise.
 pub fn main(context: Context) -> ExitCode {
     let Args { settings, .. } = Args::parse();
+    // Otherwise each edit gives the heap back to the system, and then faults it in again.
+    ir_opt::cli::heap::reserve_whole();
     shield::install();
     let incoming = transport::receive(io::stdin());
     match server::run(context, settings, &incoming, &mut io::stdout().lock()) {

@@ -29,7 +29,7 @@ use crate::transport::{self, Incoming};
 use crate::uris::{self, Key};
 
 /// Edits that come closer together than this are one burst.
-const PAUSE: Duration = Duration::from_millis(10);
+const PAUSE: Duration = Duration::from_millis(5);
 const BUG: &str = "ir-lsp has failed on this file, which is a bug; its log has the details";
 
 pub enum Ending {

@@ -41,6 +41,20 @@ fn a_chain_of_calls_is_inlined_whole() {
 }
 
 #[test]
+fn a_chain_that_passes_one_value_on_is_folded_whole_from_the_bottom() {
+    let link = |number: usize| {
+        let next = number + 1;
+        format!("%v{next} = arith.addi %v{number}, %zero : i32 \n func.call @use(%v{next}) : (i32) -> ()")
+    };
+    let links = lines(1000, link);
+    let text = format!(
+        "func.func private @use(i32) \n func.func @f(%v0: i32) {{ %zero = arith.constant 0 : i32 \n {links} return }}"
+    );
+    let ir = after("canonicalize{top-down=false max-iterations=1}", &text);
+    assert_eq!(ir_opt::print(&ir).matches("call @use(%arg0)").count(), 1000);
+}
+
+#[test]
 fn a_ring_of_calls_is_not_copied_for_each_member() {
     let ir = after("inline", &(lines(100, |number| link(number, (number + 1) % 100)) + &main_calling_first("")));
     assert_eq!(count(&ir, "arith.muli"), 100);

@@ -172,7 +172,11 @@ impl Driver<'_> {
         const PARTS_PER_OP: usize = 8;
         const LEAST_STEPS: u64 = 100_000;
         let mut steps_left = LEAST_STEPS + STEPS_PER_OP * self.worklist.len() as u64;
-        self.worklist.limit_postponed(LEAST_STEPS as usize + PARTS_PER_OP * self.worklist.len());
+        let parts = LEAST_STEPS as usize + PARTS_PER_OP * self.worklist.len();
+        self.worklist.limit_postponed(parts);
+        if !self.options.top_down {
+            self.worklist.turn_after(parts);
+        }
         let last_rewrite =
             self.options.max_rewrites.map_or(u64::MAX, |limit| self.outcome.rewrites.saturating_add(limit));
         let mut changed = false;

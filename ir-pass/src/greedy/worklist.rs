@@ -23,6 +23,8 @@ pub(super) struct Worklist {
     idle_visits: SideTable<Op, u8>,
     /// A block in the root whose ancestors are all listed. Changes come in bursts within one block.
     covered: Option<Block>,
+    /// How many more changes to ops there may be before the order is turned round.
+    changes_until_turn: Option<usize>,
 }
 
 impl Worklist {
@@ -35,6 +37,7 @@ impl Worklist {
             is_listed: SideTable::default(),
             idle_visits: SideTable::default(),
             covered: None,
+            changes_until_turn: None,
         }
     }
 
@@ -44,6 +47,7 @@ impl Worklist {
 
     pub fn clear(&mut self) {
         self.covered = None;
+        self.changes_until_turn = None;
         self.truncate(0, 0);
     }
 
@@ -64,6 +68,12 @@ impl Worklist {
     /// Limits the visits to postponed ops. Simplifying one carried value of a loop may enable the next, and so on.
     pub fn limit_postponed(&mut self, parts: usize) {
         self.parts_left = parts;
+    }
+
+    /// Turns the order round after so many `changes`. From the bottom up, each link of a chain that passes one value on
+    /// hands the users of all later links to the one before it, which takes quadratic time.
+    pub fn turn_after(&mut self, changes: usize) {
+        self.changes_until_turn = Some(changes);
     }
 
     pub fn reverse(&mut self) {
@@ -147,6 +157,12 @@ impl Listener for Worklist {
     }
 
     fn modified(&mut self, ir: &Ir, op: Op) {
+        if let Some(changes) = self.changes_until_turn {
+            self.changes_until_turn = changes.checked_sub(1);
+            if changes == 0 {
+                self.reverse();
+            }
+        }
         self.push_with_ancestors(ir, op);
     }
 

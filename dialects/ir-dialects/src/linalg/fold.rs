@@ -19,7 +19,9 @@ pub(super) fn bypass_casts(ir: &mut Folder<'_>, op: Op) -> Option<Folded> {
 
 /// `index d` becomes `0` if loop `d` of the op right around it has a static extent of 1.
 pub(super) fn index(ir: &mut Folder<'_>, index: Index) -> Option<Folded> {
-    let owner: Structured = index.parent(ir)?.cast(ir)?;
+    /// Each `index` in the body looks at all of them.
+    const MOST_OPERANDS: usize = 64;
+    let owner: Structured = index.parent(ir).filter(|parent| parent.operands(ir).len() <= MOST_OPERANDS)?.cast(ir)?;
     let extents = loop_extents(&owner.maps(ir)?, &owner.operand_types(ir))?;
     (*extents.get(index.dim(ir).as_i64()? as usize)? == 1).then(|| Attr::index(0).into())
 }

@@ -119,6 +119,11 @@ macro_rules! interner {
     };
 }
 
+/// A handle that equals another if their addresses do.
+pub(crate) trait Interned: Copy {
+    fn address(self) -> u64;
+}
+
 /// Gives a wrapper of a `&'static` reference equality and hashing by address.
 macro_rules! compare_by_address {
     ($handle:ty) => {
@@ -129,6 +134,12 @@ macro_rules! compare_by_address {
             }
         }
         impl Eq for $handle {}
+        impl $crate::intern::Interned for $handle {
+            #[inline]
+            fn address(self) -> u64 {
+                std::ptr::from_ref(self.0).addr() as u64
+            }
+        }
         impl std::hash::Hash for $handle {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {

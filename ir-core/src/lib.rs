@@ -38,6 +38,7 @@ pub mod internal;
 mod item;
 mod large;
 mod number;
+mod repeats;
 mod resources;
 mod rewrite;
 mod suggest;

@@ -126,10 +126,17 @@ fn word(text: &str, start: usize) -> (TokenKind, usize) {
     (kind, end)
 }
 
+/// The end of the name after the sigil at `start`.
+///
 /// name = digit+ | suffix-character+
 #[inline]
+pub(crate) fn name_end(bytes: &[u8], start: usize) -> usize {
+    skip(bytes, start + 1, if is(bytes, start + 1, DIGIT) { DIGIT } else { SUFFIX })
+}
+
+#[inline]
 fn prefixed(bytes: &[u8], start: usize, kind: TokenKind) -> (TokenKind, usize) {
-    let end = skip(bytes, start + 1, if is(bytes, start + 1, DIGIT) { DIGIT } else { SUFFIX });
+    let end = name_end(bytes, start);
     (if end > start + 1 { kind } else { TokenKind::Error }, end)
 }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::aliases::{AliasFinder, Definition};
 use crate::chunk::{Chunk, Hole, Job, Visit};
 use crate::kept::Kept;
+use crate::lines::Lines;
 use crate::names::{self, Counters, Names};
 use crate::printer::{Printer, Setting};
 use crate::{PrintOptions, resources};
@@ -87,14 +88,15 @@ fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) ->
         functions.iter().map(|&op| (op, Counters::default())).collect()
     };
     let outer = Names::outside(setting, root, &sizes);
-    let mut printer = Printer::new(setting, &outer, None, Chunk::default());
+    let mut printer = Printer::new(setting, &outer, None, Chunk::default(), None);
     printer.op(root);
     let (outside, jobs) = printer.finish();
-    let print = |buffer: &mut String, inner: &mut Names, job: &Job| {
+    let print = |(buffer, lines): &mut (String, Option<Box<Lines>>), inner: &mut Names, job: &Job| {
         *inner = Names::inside(setting, job.op, &outer.deferred[&job.op], std::mem::take(inner));
-        let mut printer =
-            Printer::new(setting, inner, Some(&outer), Chunk { text: std::mem::take(buffer), ..Chunk::default() });
+        let chunk = Chunk { text: std::mem::take(buffer), ..Chunk::default() };
+        let mut printer = Printer::new(setting, inner, Some(&outer), chunk, lines.take());
         printer.job(job);
+        *lines = printer.lines.take();
         let mut chunk = printer.finish().0;
         // One warm buffer serves all small functions, which then keep no spare room.
         const LARGEST_COPIED: usize = 1 << 20;
@@ -105,9 +107,9 @@ fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) ->
         }
         chunk
     };
-    let runs = map_runs_in_parallel(threads, &jobs, String::new, |buffer, run| {
+    let runs = map_runs_in_parallel(threads, &jobs, Default::default, |scratch, run| {
         let mut names = Names::default();
-        run.iter().map(|job| print(buffer, &mut names, job)).collect::<Vec<_>>()
+        run.iter().map(|job| print(scratch, &mut names, job)).collect::<Vec<_>>()
     });
     (outside, runs.into_iter().flatten().collect())
 }

@@ -17,6 +17,7 @@ mod chunk;
 mod file;
 mod format;
 mod kept;
+mod lines;
 mod names;
 mod options;
 mod printer;

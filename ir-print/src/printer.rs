@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use crate::chunk::{Chunk, Hole, Job, Visit};
 use crate::kept::Kept;
+use crate::lines::{Lines, Trace};
 use crate::names::{Names, write_number};
 use crate::{PrintOptions, format};
 
@@ -39,10 +40,14 @@ pub(crate) struct Printer<'a> {
     pub names: &'a Names,
     /// When printing a function: the names outside it.
     outer_names: Option<&'a Names>,
-    chunk: Chunk,
+    pub chunk: Chunk,
+    /// `None` while they are in use.
+    pub lines: Option<Box<Lines>>,
+    /// Only while an op is spelled for `lines`.
+    pub trace: Option<Trace>,
     jobs: Vec<Job>,
     indent: usize,
-    default_dialect: &'static str,
+    pub default_dialect: &'static str,
     /// The op that is being printed.
     current: Option<Op>,
     /// Whether what is printed counts as visited; the generic form visits in an order of its own.
@@ -55,6 +60,7 @@ impl<'a> Printer<'a> {
         names: &'a Names,
         outer_names: Option<&'a Names>,
         chunk: Chunk,
+        lines: Option<Box<Lines>>,
     ) -> Self {
         Self {
             ir,
@@ -65,6 +71,8 @@ impl<'a> Printer<'a> {
             names,
             outer_names,
             chunk,
+            lines: Some(lines.unwrap_or_default()),
+            trace: None,
             jobs: Vec::new(),
             indent: 0,
             default_dialect: "builtin",
@@ -139,12 +147,13 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn pad(&mut self) {
-        const SPACES: &str = "                                ";
-        let mut missing = self.indent;
-        while missing > 0 {
-            self.text(&SPACES[..missing.min(SPACES.len())]);
-            missing = missing.saturating_sub(SPACES.len());
+        const SPACES: &str = "                ";
+        // A copy of a fixed length takes no call.
+        let end = self.chunk.text.len() + self.indent;
+        while self.chunk.text.len() < end {
+            self.text(SPACES);
         }
+        self.chunk.text.truncate(end);
     }
 
     #[inline]
@@ -199,10 +208,7 @@ impl<'a> Printer<'a> {
         }
         match *op.results(ir) {
             [] => {}
-            [only] => {
-                self.names_for(only).write_stem(&mut self.chunk.text, only);
-                self.text(" = ");
-            }
+            [only] if self.names.write_if_plain(&mut self.chunk.text, only) => _ = self.text(" = "),
             _ => self.results(op.results(ir)),
         }
         self.op_without_results(op);
@@ -214,11 +220,11 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Writes a value whose name another has taken. It may have that from yet another.
+    /// Writes any value, also one in a group, from outside the function, or with the name of another.
     #[inline(never)]
-    fn namesake(&mut self, mut value: Value) {
+    fn any_value(&mut self, mut value: Value) {
         // Each step leads outwards, unless the IR is broken.
-        for _ in 0..2 * MAX_NESTING {
+        for _ in 0..=2 * MAX_NESTING {
             match self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
                 Some(namesake) => value = namesake,
                 None => break,
@@ -242,6 +248,30 @@ impl<'a> Printer<'a> {
                 self.text(", ")
             };
         }
+    }
+
+    /// Writes an op from its name on, by its syntax.
+    pub fn spell(&mut self, op: Op) {
+        let ir = self.ir;
+        let name = op.name(self.ir);
+        let def = name.def();
+        let outer = self.current.replace(op);
+        if !def.is_registered()
+            && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
+        {
+            self.carried(op, holder, &template);
+        } else if self.options.generic || !has_custom_form(ir, op, def) {
+            self.generic(op);
+        } else {
+            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
+            match (def.format(), &def.hooks().print) {
+                (Some(compiled), _) => format::write(self, op, def, compiled),
+                (None, Some(hook)) => hook(&mut OpPrinter::new(self, ir), ir, op),
+                (None, None) => {}
+            }
+        }
+        self.current = outer;
     }
 
     fn generic(&mut self, op: Op) {
@@ -334,18 +364,19 @@ impl<'a> Printer<'a> {
     fn ops_on_threads(&mut self, first: Op, hidden: Option<Op>, ops_per_part: usize) {
         const FEWEST_OPS: usize = 16;
         let Self { ir, options, kept, reach, names, outer_names, indent, default_dialect, is_visiting, .. } = *self;
-        let print = |(): &mut (), run: Vec<Op>| {
+        let print = |lines: &mut Option<Box<Lines>>, run: Vec<Op>| {
             let chunk = Chunk { text: String::with_capacity(2 * PART_BYTES), ..Chunk::default() };
-            let new = Printer::new(Setting { ir, options, kept, reach }, names, outer_names, chunk);
+            let new = Printer::new(Setting { ir, options, kept, reach }, names, outer_names, chunk, lines.take());
             let mut printer = Printer { indent, default_dialect, is_visiting, ..new };
             for op in run.into_iter().filter(|&op| Some(op) != hidden) {
                 printer.line(op);
             }
             printer.chunk.text.shrink_to_fit();
+            *lines = printer.lines;
             printer.chunk
         };
         let runs = first.runs_from(ir, ops_per_part.max(FEWEST_OPS));
-        for mut part in map_in_parallel(ir.context().threads(), runs, || (), print) {
+        for mut part in map_in_parallel(ir.context().threads(), runs, || None, print) {
             self.hole(Hole::Part(self.chunk.parts.len()));
             self.chunk.visits.extend(std::mem::take(&mut part.visits));
             self.chunk.parts.push(part);
@@ -390,8 +421,12 @@ impl PrinterBackend for Printer<'_> {
 
     #[inline]
     fn value(&mut self, value: Value) {
-        if let Some(namesake) = self.names_for(value).write_use(&mut self.chunk.text, self.ir, value) {
-            self.namesake(namesake);
+        let start = self.chunk.text.len();
+        if !self.names.write_if_plain(&mut self.chunk.text, value) {
+            self.any_value(value);
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.push((start..self.chunk.text.len(), value));
         }
     }
 
@@ -457,26 +492,7 @@ impl PrinterBackend for Printer<'_> {
 
     #[inline]
     fn op_without_results(&mut self, op: Op) {
-        let ir = self.ir;
-        let name = op.name(self.ir);
-        let def = name.def();
-        let outer = self.current.replace(op);
-        if !def.is_registered()
-            && let Some((template, holder)) = op.template(ir).zip(op.property_at(ir, 0))
-        {
-            self.carried(op, holder, &template);
-        } else if self.options.generic || !has_custom_form(ir, op, def) {
-            self.generic(op);
-        } else {
-            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-            self.text(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
-            match (def.format(), &def.hooks().print) {
-                (Some(compiled), _) => format::write(self, op, def, compiled),
-                (None, Some(hook)) => hook(&mut OpPrinter::new(self, ir), ir, op),
-                (None, None) => {}
-            }
-        }
-        self.current = outer;
+        self.recall_or_spell(op);
     }
 
     /// MLIR uses aliases here, but makes none for this alone.

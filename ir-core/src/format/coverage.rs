@@ -110,6 +110,7 @@ pub(super) fn complete(def: &OpDef, elements: Vec<Element>, spelled: &[Element])
     }
     let is_read = |element: &&Element| !matches!(element, Element::Space | Element::Newline | Element::Text(_));
     Ok(Format {
+        has_directives: has_directive(&elements),
         read_elements: elements.iter().filter(is_read).cloned().collect(),
         elements,
         assumed_types: type_plan.iter().filter_map(|&step| assumed_type(def, step)).collect(),
@@ -120,5 +121,14 @@ pub(super) fn complete(def: &OpDef, elements: Vec<Element>, spelled: &[Element])
         has_all_operands: spelled.has_all_operands(),
         has_all_operand_types: spelled.has_types(TypeList::AllOperands),
         has_all_result_types: spelled.has_types(TypeList::AllResults),
+    })
+}
+
+fn has_directive(elements: &[Element]) -> bool {
+    elements.iter().any(|element| match element {
+        Element::Custom { .. } => true,
+        Element::Optional(group) => has_directive(&group.present) || has_directive(&group.absent),
+        Element::Oilist(clauses) => clauses.iter().any(|clause| has_directive(&clause.elements)),
+        _ => false,
     })
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::data::{BlockData, OpData, OpExtra, Owner, RegionData, ValueData};
+use super::data::{BlockData, Extra, OpData, OpExtra, Owner, RegionData, ValueData};
 use super::misuse::check_property_number;
 use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
@@ -40,7 +40,10 @@ impl Ir {
     #[inline]
     pub(crate) fn insert_exact(&mut self, point: InsertPoint, state: &mut OpState) -> Op {
         let op = self.allocate_op(point.block(self).zone(self), state);
-        self.attach_op(op, point);
+        match point {
+            InsertPoint::End(block) => self.append_new_op(op, block),
+            InsertPoint::Before(_) => self.attach_op(op, point),
+        }
         op
     }
 
@@ -98,20 +101,19 @@ impl Ir {
         for &operand in &state.operands {
             values.push(operand);
         }
-        let operand_links = self.link_all(op, &state.operands);
+        let operand_links = self.link_all(zone, op, &state.operands);
         let later_properties = state.properties.get(1..).unwrap_or_default();
         let is_plain = state.regions.is_empty()
             && state.successors.is_empty()
             && state.attributes.is_empty()
             && later_properties.iter().all(Option::is_none);
-        let extra = (!is_plain).then(|| self.make_extra(op, state));
+        let extra = (!is_plain).then(|| self.make_extra(zone, op, state));
         let data = self.op_data_mut(op);
         (data.values, data.operand_links, data.extra) = (values, operand_links, extra);
         op
     }
 
-    fn make_extra(&mut self, op: Op, state: &OpState) -> Box<OpExtra> {
-        let zone = op.zone(self);
+    fn make_extra(&mut self, zone: ZoneId, op: Op, state: &OpState) -> Extra {
         for (index, &region) in state.regions.iter().enumerate() {
             let data = self.region_data_mut(region);
             assert!(
@@ -125,13 +127,14 @@ impl Ir {
                 self.storage.join(zone, region.zone(self));
             }
         }
-        Box::new(OpExtra {
-            regions: state.regions.clone(),
-            successors: state.successors.clone(),
-            successor_links: self.link_all(op, &state.successors),
+        let extra = OpExtra {
+            regions: SmallVec::from_slice(&state.regions),
+            successors: SmallVec::from_slice(&state.successors),
+            successor_links: self.link_all(zone, op, &state.successors),
             properties: SmallVec::from_slice(state.properties.get(1..).unwrap_or_default()),
             attributes: (!state.attributes.is_empty()).then(|| Attr::dictionary(&state.attributes)),
-        })
+        };
+        Extra(self.storage.push(zone, extra))
     }
 
     #[inline]
@@ -178,8 +181,7 @@ impl Ir {
         let data = self.region_data_mut(empty);
         data.parent = Some(op);
         data.index = index as u32;
-        let extra = self.op_data_mut(op).extra.as_mut().expect("an op with regions has room for them");
-        extra.regions[index] = empty;
+        self.extra_mut(op).regions[index] = empty;
         taken
     }
 

@@ -16,15 +16,19 @@ pub(super) struct OpData {
     pub operand_links: Option<Slot>,
     /// The first property. Most ops have no other.
     pub property: Option<Attr>,
-    pub extra: Option<Box<OpExtra>>,
+    pub extra: Option<Extra>,
     pub parent: Option<Block>,
     pub previous: Option<Op>,
     pub next: Option<Op>,
     pub rank: u64,
 }
-const _: () = assert!(size_of::<Option<OpData>>() <= 96);
+const _: () = assert!(size_of::<Option<OpData>>() <= 88);
 
-/// The parts that most ops lack.
+/// The handle of an [`OpExtra`].
+#[derive(Clone, Copy)]
+pub(super) struct Extra(pub Slot);
+
+/// The parts that most ops lack. They lie in the zone of their op.
 #[derive(Default)]
 pub(super) struct OpExtra {
     pub regions: SmallVec<[Region; 4]>,

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::data::{BlockData, LinkData, OpData, OpExtra, Owner, RegionData, ValueData};
+use super::data::{BlockData, Extra, LinkData, OpData, OpExtra, Owner, RegionData, ValueData};
 use super::storage::Renumbering;
 use super::table::Slot;
 use super::{Block, Ir, Op, Region, Value};
@@ -26,7 +26,7 @@ macro_rules! renumber_handles {
     )*};
 }
 
-renumber_handles!(Op in ops, Value in values, Block in blocks, Region in regions);
+renumber_handles!(Op in ops, Extra in extras, Value in values, Block in blocks, Region in regions);
 
 /// A bare slot in a record is always that of a link.
 impl Renumber for Slot {
@@ -38,12 +38,6 @@ impl Renumber for Slot {
 impl<T: Renumber> Renumber for Option<T> {
     fn renumbered(&self, new: &Renumbering) -> Self {
         self.as_ref().map(|inner| inner.renumbered(new))
-    }
-}
-
-impl<T: Renumber> Renumber for Box<T> {
-    fn renumbered(&self, new: &Renumbering) -> Self {
-        Box::new(T::renumbered(self, new))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::data::{BlockData, OpData, OpExtra, RegionData, ValueData};
+use super::data::{BlockData, Extra, OpData, OpExtra, RegionData, ValueData};
 use super::misuse::{check_property_number, lacks, lacks_argument};
 use super::{Block, Ir, Op, Region, Value, Values};
 use crate::{Attr, Location, Name, Type};
@@ -33,7 +33,7 @@ impl Ir {
                 }
                 Some(run)
             }
-            _ => self.link_all(op, values),
+            _ => self.link_all(op.zone(self), op, values),
         };
         let data = self.op_data_mut(op);
         data.values.extend_from_slice(values);
@@ -89,8 +89,11 @@ impl Ir {
         self.link(link, block);
     }
 
-    fn extra_mut(&mut self, op: Op) -> &mut OpExtra {
-        self.op_data_mut(op).extra.get_or_insert_default()
+    pub(super) fn extra_mut(&mut self, op: Op) -> &mut OpExtra {
+        let extra = self.op_data_mut(op).extra;
+        let extra = extra.unwrap_or_else(|| Extra(self.storage.push(op.zone(self), OpExtra::default())));
+        self.op_data_mut(op).extra = Some(extra);
+        self.storage.get_mut(extra.0)
     }
 
     pub(crate) fn drop_operands(&mut self, op: Op) {
@@ -208,7 +211,8 @@ impl Ir {
     /// other can then be erased in any order. Until then they are not valid.
     pub(crate) fn drop_references(&mut self, op: Op) {
         self.drop_operands(op);
-        let Some(extra) = &mut self.op_data_mut(op).extra else { return };
+        let Some(extra) = self.op_data(op).extra else { return };
+        let extra: &mut OpExtra = self.storage.get_mut(extra.0);
         let regions = extra.regions.clone();
         if let Some(run) = extra.successor_links.take() {
             for (index, block) in std::mem::take(&mut extra.successors).into_iter().enumerate() {
@@ -239,8 +243,10 @@ impl Ir {
                 self.still_used(format_args!("the result of a `{}`", data.name), link);
             }
         }
-        for &region in data.extra.iter().flat_map(|extra| &extra.regions) {
-            self.free_region(region);
+        if let Some(extra) = data.extra {
+            for region in self.storage.remove::<OpExtra>(extra.0).regions {
+                self.free_region(region);
+            }
         }
         data.next
     }

@@ -71,6 +71,23 @@ impl Ir {
         }
     }
 
+    /// Like [`attach_op`](Self::attach_op), for the way that most ops take. This one lies in the zone of `block`.
+    #[inline]
+    pub(super) fn append_new_op(&mut self, op: Op, block: Block) {
+        let data = self.block_data_mut(block);
+        let previous = data.last.replace(op);
+        data.first.get_or_insert(op);
+        let rank = previous.map_or(MIDDLE_RANK, |previous| {
+            let data = self.op_data_mut(previous);
+            data.next = Some(op);
+            data.rank + RANK_STEP
+        });
+        let data = self.op_data_mut(op);
+        data.parent = Some(block);
+        data.previous = previous;
+        data.rank = rank;
+    }
+
     pub(super) fn attach_op(&mut self, op: Op, point: InsertPoint) {
         let block = point.block(self);
         let (previous, next) = match point {

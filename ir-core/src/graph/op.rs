@@ -68,7 +68,7 @@ impl Op {
 
     #[inline]
     pub(super) fn extra(self, ir: &Ir) -> Option<&OpExtra> {
-        ir.op_data(self).extra.as_deref()
+        ir.op_data(self).extra(ir)
     }
 }
 
@@ -183,7 +183,7 @@ impl Op {
         let data = ir.op_data(self);
         match index.checked_sub(1) {
             None => data.property,
-            Some(later) => *data.extra.as_ref()?.properties.get(later)?,
+            Some(later) => *data.extra(ir)?.properties.get(later)?,
         }
     }
 

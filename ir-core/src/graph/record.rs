@@ -1,7 +1,9 @@
 //! An op's record, looked up once, for the loops that read several of its parts per op.
 
-use super::data::{OpData, Owner};
+use super::data::{OpData, OpExtra, Owner};
 use super::{Block, Ir, Op, Value};
+use crate::intern::Interned;
+use crate::repeats::Repeats;
 use crate::{Attr, OpDef};
 
 #[derive(Clone, Copy)]
@@ -14,12 +16,51 @@ impl Ir {
     }
 }
 
+impl OpData {
+    #[inline]
+    pub(super) fn extra<'a>(&self, ir: &'a Ir) -> Option<&'a OpExtra> {
+        Some(ir.storage.get(self.extra?.0))
+    }
+}
+
+impl<V> Repeats<V> {
+    /// Starts a key with the *outline* of `op`: all that it is, apart from its place and from which values of their
+    /// types it has. Tells whether it has one: it must be small, and have no regions or successors.
+    #[inline]
+    pub fn begin_key_with_outline(&mut self, ir: &Ir, op: Op) -> bool {
+        const MOST_VALUES: usize = 16;
+        let data = ir.op_data(op);
+        let extra = data.extra(ir);
+        if data.values.len() > MOST_VALUES
+            || extra.is_some_and(|extra| !extra.regions.is_empty() || !extra.successors.is_empty())
+        {
+            return false;
+        }
+        let address = |attr: Option<Attr>| attr.map_or(0, Attr::address);
+        let property_count = extra.map_or(0, |extra| 1 + extra.properties.len());
+        self.begin_key();
+        self.push(data.name.address());
+        self.push((property_count as u64) << 32 | (data.values.len() as u64) << 16 | u64::from(data.result_count));
+        self.push(address(data.property));
+        for value in &data.values {
+            self.push(value.ty(ir).address());
+        }
+        if let Some(extra) = extra {
+            self.push(address(extra.attributes));
+            for &property in &extra.properties {
+                self.push(address(property));
+            }
+        }
+        true
+    }
+}
+
 impl Op {
     /// How many operands, results, successors and regions it has.
     #[inline]
     pub(crate) fn part_count(self, ir: &Ir) -> usize {
         let data = ir.op_data(self);
-        data.values.len() + data.extra.as_ref().map_or(0, |extra| extra.successors.len() + extra.regions.len())
+        data.values.len() + data.extra(ir).map_or(0, |extra| extra.successors.len() + extra.regions.len())
     }
 }
 
@@ -48,8 +89,8 @@ impl<'a> OpRecord<'a> {
 
     /// Its properties after the first, if it has no regions and no successors.
     #[inline]
-    pub fn later_properties_of_leaf(self) -> Option<&'a [Option<Attr>]> {
-        let Some(extra) = &self.0.extra else { return Some(&[]) };
+    pub fn later_properties_of_leaf(self, ir: &'a Ir) -> Option<&'a [Option<Attr>]> {
+        let Some(extra) = self.0.extra(ir) else { return Some(&[]) };
         (extra.regions.is_empty() && extra.successors.is_empty()).then_some(&extra.properties)
     }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Block, Ir, Op, Region, Value, Values};
-use crate::{Attr, Location, Name, OpName, Type, Types};
+use crate::{Attr, Item, Location, Name, OpName, Type, Types};
 
 /// The parts of a new op. Fill it in, then hand it to [`Ir::insert`] or a rewriter.
 ///
@@ -125,6 +125,13 @@ impl OpState {
             .iter()
             .zip(&self.properties)
             .any(|(spec, value)| spec.key() == name && value.is_some())
+    }
+
+    /// Whether its result types, properties and attributes all pass `test`.
+    pub(crate) fn all_items(&self, test: impl Fn(Item) -> bool) -> bool {
+        self.result_types.iter().all(|&ty| test(ty.into()))
+            && self.properties.iter().flatten().all(|&property| test(property.into()))
+            && self.attributes.iter().all(|&(_, attribute)| test(attribute.into()))
     }
 
     /// The property or attribute called `name`, if it is set.

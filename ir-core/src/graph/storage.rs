@@ -7,7 +7,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::data::{BlockData, LinkData, OpData, RegionData, ValueData};
+use super::data::{BlockData, LinkData, OpData, OpExtra, RegionData, ValueData};
 use super::page_numbers::Pool;
 use super::table::{Page, PageMap, Slot, Table};
 
@@ -109,6 +109,7 @@ macro_rules! tables {
 
 tables! {
     ops: OpData = "an op",
+    extras: OpExtra = "an op",
     values: ValueData = "a value",
     links: LinkData = "a use",
     blocks: BlockData = "a block",

@@ -4,6 +4,7 @@
 //! reaches the output.
 
 use super::data::LinkData;
+use super::storage::ZoneId;
 use super::table::Slot;
 use super::{Block, Ir, Op, Value};
 
@@ -80,16 +81,21 @@ impl Ir {
         }
     }
 
-    /// Makes a run of links from `owner` to each of `targets`.
+    /// Makes a run of links from `owner`, which lies in `zone`, to each of `targets`.
     #[inline]
-    pub(super) fn link_all(&mut self, owner: Op, targets: &[impl Used]) -> Option<Slot> {
+    pub(super) fn link_all(&mut self, zone: ZoneId, owner: Op, targets: &[impl Used]) -> Option<Slot> {
         if targets.is_empty() {
             return None;
         }
         let blank = || LinkData { owner, previous: None, next: None };
-        let first = self.storage.push_run(owner.zone(self), targets.len(), blank);
+        let first = self.storage.push_run(zone, targets.len(), blank);
         for (index, &target) in targets.iter().enumerate() {
-            self.link(first.plus(index), target);
+            let link = first.plus(index);
+            self.storage.join(zone, target.home(self));
+            if let Some(next) = target.head(self).replace(link) {
+                self.storage.get_mut::<LinkData>(link).next = Some(next);
+                self.storage.get_mut::<LinkData>(next).previous = Some(link);
+            }
         }
         Some(first)
     }

@@ -99,6 +99,7 @@ lend! {
     OpStateInternals for OpState {
         fn contradicted_key(self: &Self, entries: &[(Name, Attr)]) -> Option<Name>;
         fn unregister(self: &mut Self);
+        fn all_items(self: &Self, test: impl Fn(Item) -> bool) -> bool;
         fn repeated_key(self: &Self) -> Option<Name>;
     }
     ItemInternals for Item {

@@ -9,6 +9,7 @@ pub use crate::format::{Argument, Clause, Element, Format, OptionalGroup, TypeLi
 pub use crate::graph::{Draft, Handle, LackedItems, SideTable};
 pub use crate::item::{Holds, Summary, alias_names};
 pub use crate::large::OwnerGuard;
+pub use crate::repeats::Repeats;
 pub use crate::syntax::{ParserBackend, PrinterBackend};
 pub use crate::text::{
     AliasReach, ElementLimits, FileContext, TypeSuffix, unescape, write_hex, write_name, write_string,

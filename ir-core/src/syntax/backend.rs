@@ -10,7 +10,7 @@ pub trait ParserBackend {
     fn peek(&self) -> (Next, &str);
     fn advance(&mut self);
     /// The text from the next token on.
-    fn rest(&self) -> &str;
+    fn rest(&mut self) -> &str;
     fn skip_bytes(&mut self, length: usize);
     fn position(&self) -> Position;
     fn location(&mut self, position: Position) -> Location;

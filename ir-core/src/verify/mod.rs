@@ -10,9 +10,11 @@ mod values;
 
 use rustc_hash::FxHashMap;
 pub(crate) use simple::Shortcut;
+use values::Glance;
 
 use crate::graph::OpRecord;
 use crate::interfaces::{Memo, SharedCheck};
+use crate::repeats::Repeats;
 use crate::threads::{has_spare_thread, map_in_parallel, map_runs_in_parallel, on_large_stack};
 use crate::{Block, Diagnostic, Error, Ir, Op, OpDef, SymbolTables, Traits, Verdict};
 
@@ -72,6 +74,9 @@ struct Verifier<'a> {
     symbol_users: Vec<Op>,
     symbols: SymbolTables,
     memo: Memo,
+    /// The outlines whose parts and traits are right.
+    sound_outlines: Repeats<()>,
+    glance: Glance,
     faults: Vec<Diagnostic>,
 }
 
@@ -118,6 +123,8 @@ impl<'a> Verifier<'a> {
             symbol_users: Vec::new(),
             symbols: SymbolTables::default(),
             memo: Memo::default(),
+            sound_outlines: Repeats::default(),
+            glance: Glance::default(),
             faults: Vec::new(),
         }
     }
@@ -153,6 +160,7 @@ impl<'a> Verifier<'a> {
         let ir = self.ir;
         let threads = self.ir.threads_worth_using();
         let structure = |verifier: &mut Verifier<'_>, unit: Op| {
+            verifier.glance.reset();
             let outcome = verifier.check(unit);
             let users = std::mem::take(&mut verifier.symbol_users);
             outcome.map(|()| users)
@@ -171,13 +179,23 @@ impl<'a> Verifier<'a> {
             return vec![halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat())];
         }
         let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
-            run.iter().map(|&unit| structure(verifier, unit).and_then(|users| operands(unit).map(|()| users))).collect()
+            let check = |&unit: &Op| {
+                let users = structure(verifier, unit)?;
+                if verifier.glance.has_doubt {
+                    operands(unit)?;
+                }
+                Ok(users)
+            };
+            run.iter().map(check).collect()
         };
         map_runs_in_parallel(threads, units, self.helper(), check_run).into_iter().flatten().collect()
     }
 
     fn check_rest(&mut self, root: Op) -> Verdict {
         self.check(root)?;
+        if !self.glance.has_doubt {
+            return Ok(());
+        }
         let Self { ir, skips_functions_in, ref checked, .. } = *self;
         values::check(ir, root, &|op| checked.contains_key(&op) || is_function_in(ir, op, skips_functions_in))
     }
@@ -198,8 +216,12 @@ impl<'a> Verifier<'a> {
         self.run_shared_check(op, def)?;
         self.note_symbol_user(op, def);
         let first_user = self.symbol_users.len();
-        for region in op.regions(ir) {
-            region.blocks(ir).try_for_each(|block| self.check_block(op, block))?;
+        for &region in op.regions(ir) {
+            for block in region.blocks(ir) {
+                self.glance.enter(ir, op, region, block);
+                self.check_block(op, block)?;
+                self.glance.leave();
+            }
         }
         blame(ir, op, self.on_exit(op))?;
         if def.has(Traits::SYMBOL_TABLE) {
@@ -239,7 +261,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn on_entry(&self, op: Op) -> Verdict {
+    fn on_entry(&mut self, op: Op) -> Verdict {
         let ir = self.ir;
         let def = op.def(self.ir);
         for region in op.regions(ir) {
@@ -251,13 +273,26 @@ impl<'a> Verifier<'a> {
             traits::check_unregistered(ir, op)?;
             return attributes::check(ir, op);
         }
-        parts::check(ir, op, def)?;
-        traits::check(ir, op, def)?;
+        self.check_parts_and_traits(op, def)?;
         if !op.successors(ir).is_empty() {
             flow::check_branch(ir, op)?;
         }
         def.hooks().verify.iter().try_for_each(|check| check(ir, op))?;
         attributes::check(ir, op)
+    }
+
+    fn check_parts_and_traits(&mut self, op: Op, def: &OpDef) -> Verdict {
+        let ir = self.ir;
+        let has_outline = traits::needs_only_outline(def) && self.sound_outlines.begin_key_with_outline(ir, op);
+        if has_outline && self.sound_outlines.find().is_some() {
+            return Ok(());
+        }
+        parts::check(ir, op, def)?;
+        traits::check(ir, op, def)?;
+        if has_outline {
+            self.sound_outlines.keep(|| ());
+        }
+        Ok(())
     }
 
     fn on_exit(&self, op: Op) -> Verdict {
@@ -273,6 +308,7 @@ impl<'a> Verifier<'a> {
     #[inline(always)]
     fn check_in_block(&mut self, op: Op, record: OpRecord<'_>) -> Verdict {
         let ir = self.ir;
+        self.glance.look_at(ir, record);
         if simple::is_valid(ir, op, record) {
             return Ok(());
         }
@@ -291,13 +327,17 @@ impl<'a> Verifier<'a> {
     /// Checks `first` and the ops after it.
     fn check_on_threads(&mut self, first: Op) -> Verdict {
         let ir = self.ir;
+        let glance = &self.glance;
         let check_run = |verifier: &mut Verifier<'_>, run: Vec<Op>| {
+            verifier.glance.clone_from(glance);
             let outcome = run.into_iter().try_for_each(|op| verifier.check_in_block(op, ir.record(op)));
             let users = std::mem::take(&mut verifier.symbol_users);
-            outcome.map(|()| users)
+            outcome.map(|()| (users, verifier.glance.has_doubt))
         };
-        for users in map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), self.helper(), check_run) {
-            self.symbol_users.append(&mut users?);
+        for outcome in map_in_parallel(ir.context().threads(), first.runs_from(ir, RUN), self.helper(), check_run) {
+            let (mut users, has_doubt) = outcome?;
+            self.symbol_users.append(&mut users);
+            self.glance.has_doubt |= has_doubt;
         }
         Ok(())
     }

@@ -136,11 +136,10 @@ pub(super) fn is_valid(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
 pub(super) fn is_valid_statement(ir: &Ir, op: Op, record: OpRecord<'_>) -> bool {
     let def = record.def();
     let (results, operands) = record.values();
-    let Some(later) =
-        record.later_properties_of_leaf().filter(|_| def.shortcut == Shortcut::Statement && results.is_empty())
-    else {
+    if def.shortcut != Shortcut::Statement || !results.is_empty() {
         return false;
-    };
+    }
+    let Some(later) = record.later_properties_of_leaf(ir) else { return false };
     let has_properties = def.properties().iter().enumerate().all(|(index, spec)| {
         let value = index.checked_sub(1).map_or(record.first_property(), |index| later.get(index).copied().flatten());
         value.map_or(spec.is_optional(), |value| spec.constraint().accepts(value))

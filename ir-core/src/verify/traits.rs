@@ -40,6 +40,12 @@ pub(super) fn check(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     CHECKS.iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))
 }
 
+/// Whether [`check`] looks at nothing but the outline of an op of `def` that has no regions.
+#[inline]
+pub(super) fn needs_only_outline(def: &OpDef) -> bool {
+    def.parents().is_empty() && !def.traits().intersects(Traits::TERMINATOR | Traits::SYMBOL)
+}
+
 /// All but the first check, which is about the op's place.
 pub(super) fn check_types(ir: &Ir, op: Op, def: &OpDef) -> Verdict {
     CHECKS[1..].iter().filter(|entry| def.has(entry.0)).try_for_each(|(_, check)| check(ir, op))

@@ -14,6 +14,52 @@ pub(super) fn check(ir: &Ir, root: Op, is_done: &(dyn Fn(Op) -> bool + Sync)) ->
     checker.check_inside(root)
 }
 
+/// A quick yes on the verifier's way through the structure, which spares [`check`] and its second walk. It holds while
+/// each operand is defined earlier in a block around its user, or in the first block of such a region.
+#[derive(Clone, Default)]
+pub(super) struct Glance {
+    /// The first block of the region at hand, if the block at hand is another.
+    entry: Option<Block>,
+    /// The ops around that block, outermost first, each with the same for its own.
+    holders: Vec<(Op, Option<Block>)>,
+    pub has_doubt: bool,
+}
+
+impl Glance {
+    pub fn reset(&mut self) {
+        self.entry = None;
+        self.holders.clear();
+        self.has_doubt = false;
+    }
+
+    #[inline]
+    pub fn enter(&mut self, ir: &Ir, holder: Op, region: Region, block: Block) {
+        let entry = region.entry(ir).filter(|&entry| entry != block);
+        self.holders.push((holder, std::mem::replace(&mut self.entry, entry)));
+    }
+
+    #[inline]
+    pub fn leave(&mut self) {
+        self.entry = self.holders.pop().and_then(|(_, entry)| entry);
+    }
+
+    #[inline]
+    pub fn look_at(&mut self, ir: &Ir, record: OpRecord<'_>) {
+        for &operand in record.values().1 {
+            self.has_doubt =
+                self.has_doubt || !record.follows(ir, operand, self.entry) && !self.sees_outer(ir, operand);
+        }
+    }
+
+    fn sees_outer(&self, ir: &Ir, value: Value) -> bool {
+        // The outermost is the op that is being checked, which may stand nowhere.
+        let inner = self.holders.iter().skip(1).rev();
+        let open = inner.map(|&(holder, entry)| (ir.record(holder), entry));
+        open.take_while(|(holder, _)| !holder.def().has(Traits::ISOLATED))
+            .any(|(holder, entry)| holder.follows(ir, value, entry))
+    }
+}
+
 struct Checker<'a> {
     ir: &'a Ir,
     is_done: &'a (dyn Fn(Op) -> bool + Sync),

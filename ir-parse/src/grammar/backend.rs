@@ -50,7 +50,9 @@ impl ParserBackend for Backend<'_, '_, '_> {
     }
 
     fn ir(&mut self) -> &mut Ir {
-        &mut self.input.state().ir
+        let state = self.input.state();
+        state.trace.has_looked_around = true;
+        &mut state.ir
     }
 
     fn peek(&self) -> (Next, &str) {
@@ -74,7 +76,8 @@ impl ParserBackend for Backend<'_, '_, '_> {
         self.input.skip();
     }
 
-    fn rest(&self) -> &str {
+    fn rest(&mut self) -> &str {
+        self.input.state().trace.has_looked_around = true;
         &self.text[self.input.upcoming().start as usize..]
     }
 

@@ -9,6 +9,7 @@ use ir_core::internal::methods::*;
 use ir_core::internal::{has_spare_thread, map_in_parallel};
 use ir_core::{Block, Ir, Item};
 
+use super::lines::Lines;
 use super::operations::operation;
 use super::parallel::{SMALLEST_PIECE, indentation_before, next_piece_length};
 use super::scope::PieceNames;
@@ -61,17 +62,18 @@ fn attempt<'s>(state: &mut State<'s>, block: Block, start: usize) -> usize {
     let default_dialect = state.default_dialect;
     let depth = state.depth;
     let mut shared = state.shared_with_pieces(state.shared.common_spellings.clone().unwrap_or_default());
+    let ir = &state.ir;
     let job = |cut: &[usize]| {
         shared.lines.locate(shared.text, cut[0]);
-        (shared.clone(), state.ir.new_fragment(), cut[0], cut[1])
+        (shared.clone(), ir.new_fragment(), cut[0], cut[1])
     };
-    let read = |(): &mut (), (shared, fragment, from, to): (Shared<'s>, Ir, usize, usize)| {
+    let read = |lines: &mut Box<Lines>, (shared, fragment, from, to): (Shared<'s>, Ir, usize, usize)| {
         let mut state = State::new(&shared, fragment);
         state.default_dialect = default_dialect;
         state.depth = depth;
-        read_piece(state, from, to)
+        read_piece(state, lines, from, to)
     };
-    let pieces = map_in_parallel(threads, cuts.windows(2).map(job).collect::<Vec<_>>(), || (), read);
+    let pieces = map_in_parallel(threads, cuts.windows(2).map(job), Box::default, read);
     state.reserve_names(pieces.iter().flatten().map(|piece| &piece.names));
     for (piece, &piece_start) in pieces.into_iter().zip(&cuts) {
         if piece.and_then(|piece| join(state, piece, block)).is_none() {
@@ -82,24 +84,25 @@ fn attempt<'s>(state: &mut State<'s>, block: Block, start: usize) -> usize {
     cuts[cuts.len() - 1]
 }
 
-struct Piece<'s> {
+struct Piece {
     fragment: Ir,
     block: Block,
-    names: PieceNames<'s>,
+    names: PieceNames,
     spellings: Vec<(Item, Item)>,
     lines: LineCursor,
 }
 
 /// `None` unless whole ops without an error fill the text between the two offsets.
-fn read_piece(mut state: State<'_>, from: usize, to: usize) -> Option<Piece<'_>> {
+fn read_piece<'s>(mut state: State<'s>, lines: &mut Box<Lines>, from: usize, to: usize) -> Option<Piece> {
     let block = state.ir.create_block();
     state.scope.begin_piece();
-    let read = state.read_from(from, |input| -> Parsed<()> {
+    let ops = |input: &mut Input<'s, '_>| -> Parsed<()> {
         while (input.upcoming().start as usize) < to {
             operation(input, block)?;
         }
         if input.upcoming().start as usize == to { Ok(()) } else { Err(Stop) }
-    });
+    };
+    let read = state.read_from(from, |input| State::with_lines(input, lines, ops));
     let names = read.and_then(|()| state.scope.end_piece())?;
     let spellings = std::mem::take(&mut state.spellings.choices);
     let lines = state.log.lines;
@@ -108,7 +111,7 @@ fn read_piece(mut state: State<'_>, from: usize, to: usize) -> Option<Piece<'_>>
 }
 
 /// Appends a piece to `block`, if it fits what came before.
-fn join(state: &mut State<'_>, piece: Piece<'_>, block: Block) -> Option<()> {
+fn join(state: &mut State<'_>, piece: Piece, block: Block) -> Option<()> {
     let values = state.values_for(&piece.names, &piece.fragment)?;
     if !state.spellings.adopt(&state.shared, &piece.spellings) {
         return None;

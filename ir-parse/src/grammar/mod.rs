@@ -11,6 +11,7 @@ mod dialect_items;
 mod elements;
 mod file;
 mod format;
+mod lines;
 mod locations;
 mod long_block;
 mod memory;
@@ -96,7 +97,7 @@ fn run<R>(
     shared: &Shared<'_>,
     ir: Ir,
     start: usize,
-    production: impl for<'s> Fn(&mut Input<'s, '_>) -> Parsed<R>,
+    production: impl for<'s> FnOnce(&mut Input<'s, '_>) -> Parsed<R>,
 ) -> (Ir, Result<R, Error>) {
     let mut state = State::new(shared, ir);
     let parsed = state.read_from(start, production);

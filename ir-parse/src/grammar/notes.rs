@@ -52,6 +52,7 @@ pub(crate) fn parse_with_notes(
     let _owner = ir.own_new_data();
     let mut state = State::new(&Shared::new(context, source, options), ir);
     state.notes = Some(Box::default());
+    state.lines = None;
     state.read_from(0, |input| input.parse(file::file()));
     let notes = *state.notes.take().unwrap_or_default();
     let (ir, diagnostics) = state.finish();

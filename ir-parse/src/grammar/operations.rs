@@ -11,6 +11,7 @@ use ir_core::{
 
 use super::attrs::{attr, dictionary};
 use super::backend::Backend;
+use super::lines::{self, Line, Recall};
 use super::locations::trailing_location;
 use super::memory::{remembered, up_to_closer, up_to_line_end};
 use super::numbers::unsigned;
@@ -67,10 +68,22 @@ fn results<'s>(groups: &RefCell<&mut Items<ResultGroup>>) -> impl Rule<'s, ()> {
     separated(group.build(|_, group| groups.borrow_mut().push(group)), T::Comma).then(token(T::Equal)).ignored()
 }
 
-/// operation = results? op-name (generic | custom | carried) ("loc" "(" location ")")?
+/// Adds an op to `block`.
+#[inline]
 pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
+    match lines::recall(input, block) {
+        Recall::Done(outcome) => outcome,
+        Recall::New(line) => unseen_operation(input, block, Some(line)),
+        Recall::Unfit => unseen_operation(input, block, None),
+    }
+}
+
+/// operation = results? op-name (generic | custom | carried) ("loc" "(" location ")")?
+fn unseen_operation(input: &mut Input<'_, '_>, block: Block, line: Option<Line>) -> Parsed<()> {
     let start = input.upcoming().start;
     let state = input.state();
+    state.trace.resolved.clear();
+    state.trace.has_looked_around = false;
     let comments = state.shared.options.keeps_anything().then(|| state.comments_above(start));
     let mut groups = Items::new();
     input.parse(optional(T::PercentIdentifier, results(&RefCell::new(&mut groups))))?;
@@ -92,6 +105,8 @@ pub(super) fn operation(input: &mut Input<'_, '_>, block: Block) -> Parsed<()> {
             if body.is_err() {
                 op = old::former_syntax(input, first, name, errors)
                     .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
+            } else if let Some(line) = line {
+                lines::keep(input, line, attempt, &op);
             }
             op.location = input.parse(trailing_location())?.unwrap_or(op.location);
             input.state().make_op(block, &mut op, groups, |_, _| {})?

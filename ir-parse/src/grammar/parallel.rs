@@ -12,6 +12,7 @@ use ir_core::internal::methods::*;
 use ir_core::{Block, Ir, Item, Op};
 
 use super::carried::Doubt;
+use super::lines::Lines;
 use super::operations::operation;
 use super::spellings::Spellings;
 use super::state::Shared;
@@ -75,26 +76,28 @@ fn attempt<'s>(input: &mut Input<'s, '_>, block: Block) -> bool {
     let default_dialect = state.default_dialect;
     let depth = state.depth;
     let with_spellings = |state: &State<'s>| state.shared_with_pieces(Arc::new(state.spellings.clone().into()));
-    let read = |shared: &Shared<'_>, fragment: Ir, cut: &[usize]| {
+    let read = |lines: &mut Box<Lines>, shared: &Shared<'_>, fragment: Ir, cut: &[usize]| {
         let (fragment, parsed) = run(shared, fragment, cut[0], |input| {
             (input.state().default_dialect, input.state().depth) = (default_dialect, depth);
-            read_piece(input, cut[1])
+            State::with_lines(input, lines, |input| read_piece(input, cut[1]))
         });
         parsed.ok().filter(|piece| piece.end <= cut[1]).map(|piece| (fragment, piece))
     };
     let mut shared = with_spellings(state);
+    let ir = &state.ir;
     let job = |cut: &'_ [usize]| {
         shared.lines.locate(shared.text, cut[0]);
-        (shared.clone(), state.ir.new_fragment(), [cut[0], cut[1]])
+        (shared.clone(), ir.new_fragment(), [cut[0], cut[1]])
     };
-    let jobs: Vec<_> = cuts.windows(2).map(job).collect();
-    let pieces = map_in_parallel(threads, jobs, || (), |(), (shared, fragment, cut)| read(&shared, fragment, &cut));
+    let pieces = map_in_parallel(threads, cuts.windows(2).map(job), Box::default, |lines, (shared, fragment, cut)| {
+        read(lines, &shared, fragment, &cut)
+    });
     let mut end = start;
     for (mut outcome, cut) in pieces.into_iter().zip(cuts.windows(2)) {
         let agrees = |state: &mut State<'_>, piece: &Piece| state.spellings.adopt(&state.shared, &piece.spellings);
         if outcome.as_ref().is_some_and(|(_, piece)| !agrees(state, piece)) {
-            outcome =
-                read(&with_spellings(state), state.ir.new_fragment(), cut).filter(|(_, piece)| agrees(state, piece));
+            let again = read(&mut Box::default(), &with_spellings(state), state.ir.new_fragment(), cut);
+            outcome = again.filter(|(_, piece)| agrees(state, piece));
         }
         let Some((fragment, piece)) = outcome else { break };
         state.ir.absorb(fragment);

@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Comments;
 use super::carried::OpenOps;
+use super::lines::{Lines, Trace};
 use super::old::Upgrade;
 use super::scope::Scope;
 use super::spellings::Spellings;
 use super::unknown_dialects::UnknownDialects;
-use super::{Alias, Parsed, T, Token};
+use super::{Alias, Input, Parsed, T, Token};
 use crate::frontend::{Diagnostics, Jump, Reader, Session, Stop, Tokens, never_rewinds};
 use crate::source::LineCursor;
 use crate::{ParseOptions, Source};
@@ -76,6 +77,9 @@ pub(super) struct State<'s> {
     /// By the name as written; one without a dot holds only under the default dialect beside it.
     pub op_names: FxHashMap<&'s str, (OpName, Option<&'static str>)>,
     pub memory: super::memory::Memory<'s>,
+    /// `None` where each op must be read: for notes, kept text or old syntax.
+    pub lines: Option<Box<Lines>>,
+    pub trace: Trace,
     /// Aliases that were read ahead of their definition; `None` while one is being read.
     pub early_aliases: FxHashMap<&'s str, Option<Attr>>,
     /// Whether a location is being read, where an alias may come before its definition.
@@ -113,6 +117,8 @@ impl<'s> State<'s> {
             default_dialect: "builtin",
             op_names: FxHashMap::default(),
             memory: Default::default(),
+            lines: (shared.upgrade.is_none() && !shared.options.keeps_anything()).then(Box::default),
+            trace: Trace::default(),
             early_aliases: FxHashMap::default(),
             in_location: false,
             distinct: FxHashMap::default(),
@@ -138,6 +144,23 @@ impl<'s> State<'s> {
         let mut diagnostics = self.reader.log.into_sorted();
         diagnostics.truncate(self.shared.options.max_errors);
         (self.ir, diagnostics)
+    }
+
+    /// Runs `read` with the `lines` that this thread has read before, and adds to them.
+    pub fn with_lines<'p, R>(
+        input: &mut Input<'s, 'p>,
+        lines: &mut Box<Lines>,
+        read: impl FnOnce(&mut Input<'s, 'p>) -> R,
+    ) -> R {
+        let mut swap = |input: &mut Input<'s, 'p>| {
+            if let Some(own) = &mut input.state().lines {
+                std::mem::swap(own, lines);
+            }
+        };
+        swap(input);
+        let answer = read(input);
+        swap(input);
+        answer
     }
 
     pub fn error_count(&self) -> usize {

@@ -153,6 +153,12 @@ impl LineCursor {
         self.file
     }
 
+    /// Where the line of the last offset ends.
+    #[inline]
+    pub fn line_end(&self) -> usize {
+        self.line_end
+    }
+
     #[inline]
     pub fn locate(&mut self, text: &str, offset: usize) -> Location {
         /// Over this many bytes, counting lines beats stepping through them.

@@ -21,6 +21,8 @@ enum Stem {
     Argument(u32),
     /// A place in `Names::words`.
     Word(u32),
+    /// The result is the first of a group, whose name is at this place in `Names::groups`.
+    Leader(u32),
     /// The result is in the group that starts this many results earlier.
     Member(u32),
     /// The argument of a carried op's region is written as this other value is.
@@ -45,6 +47,7 @@ pub(crate) struct Start {
 pub(crate) struct Names {
     stems: SideTable<Value, Stem>,
     words: Vec<SmolStr>,
+    groups: Vec<Stem>,
     blocks: SideTable<Block, u32>,
     /// The labels in regions where the author's are kept.
     labels: FxHashMap<Block, SmolStr>,
@@ -66,18 +69,40 @@ impl Names {
         matches!(self.stems.get(value), Stem::Member(_))
     }
 
-    /// Writes `%name`, without any `#n`.
+    /// Writes `%name` if `value` has a name here that is its own alone, and tells whether it has.
     #[inline]
-    pub fn write_stem(&self, out: &mut String, value: Value) {
-        out.push('%');
-        match self.stems.get(value) {
-            Stem::Number(number) => write_number(out, number),
-            Stem::Argument(number) => {
-                out.push_str("arg");
+    pub fn write_if_plain(&self, out: &mut String, value: Value) -> bool {
+        self.write_plain(out, self.stems.get(value))
+    }
+
+    #[inline]
+    fn write_plain(&self, out: &mut String, stem: Stem) -> bool {
+        match stem {
+            Stem::Number(number) => {
+                out.push('%');
                 write_number(out, number);
             }
-            Stem::Word(index) => out.push_str(&self.words[index as usize]),
-            Stem::Unnamed | Stem::Member(_) | Stem::Same(_) => out.push_str("<outer>"),
+            Stem::Argument(number) => {
+                out.push_str("%arg");
+                write_number(out, number);
+            }
+            Stem::Word(index) => {
+                out.push('%');
+                out.push_str(&self.words[index as usize]);
+            }
+            Stem::Unnamed | Stem::Leader(_) | Stem::Member(_) | Stem::Same(_) => return false,
+        }
+        true
+    }
+
+    /// Writes `%name`, without any `#n`.
+    pub fn write_stem(&self, out: &mut String, value: Value) {
+        let stem = match self.stems.get(value) {
+            Stem::Leader(group) => self.groups[group as usize],
+            own => own,
+        };
+        if !self.write_plain(out, stem) {
+            out.push_str("%<outer>");
         }
     }
 
@@ -121,5 +146,35 @@ impl Names {
 
 #[inline]
 pub(crate) fn write_number(out: &mut String, number: u32) {
-    out.push_str(itoa::Buffer::new().format(number));
+    /// `000001002` and so on to `999`.
+    static TRIPLES: &str = {
+        const DIGITS: [u8; 3000] = {
+            let mut digits = [0; 3000];
+            let mut at = 0;
+            while at < digits.len() {
+                digits[at] = b'0' + (at / 3 / [100, 10, 1][at % 3] % 10) as u8;
+                at += 1;
+            }
+            digits
+        };
+        match str::from_utf8(&DIGITS) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        }
+    };
+    // A copy of a fixed length takes no call, so it is cut afterwards.
+    let write_triple = |out: &mut String, triple: u32, zeros_left_out: usize| {
+        let start = 3 * triple as usize + zeros_left_out;
+        out.push_str(&TRIPLES[start..start + 3]);
+        out.truncate(out.len() - zeros_left_out);
+    };
+    let zeros = |triple: u32| usize::from(triple < 10) + usize::from(triple < 100);
+    match number / 1000 {
+        0 => write_triple(out, number, zeros(number)),
+        thousands @ 1..1000 => {
+            write_triple(out, thousands, zeros(thousands));
+            write_triple(out, number % 1000, 0);
+        }
+        _ => out.push_str(itoa::Buffer::new().format(number)),
+    }
 }

@@ -35,6 +35,7 @@ impl Names {
         let mut namer = Namer::new(setting, start.clone(), None);
         (namer.unit, namer.names) = (Some(function), earlier);
         namer.names.words.clear();
+        namer.names.groups.clear();
         namer.name_regions(function);
         namer.names
     }
@@ -250,8 +251,12 @@ impl<'a> Namer<'a> {
             self.name_result_groups(results, &template);
         }
         let mut member = 0;
-        for &result in &results[1..] {
+        for &[previous, result] in results.array_windows() {
             member = if self.names.knows(result) { 0 } else { member + 1 };
+            if member == 1 {
+                let own = self.names.stems.set(previous, Stem::Leader(self.names.groups.len() as u32));
+                self.names.groups.push(own);
+            }
             if member > 0 {
                 self.names.stems.set(result, Stem::Member(member));
             }

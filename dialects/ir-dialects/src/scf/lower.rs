@@ -11,7 +11,7 @@ use ir_pass::{OptionInfo, OptionKind, PassInfo};
 
 use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 use crate::arith::IntPredicate;
-use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi, select};
+use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi};
 use crate::cf::build::{branch, branch_if};
 use crate::cf::ops::Switch;
 use crate::cf::switch::{Case, Edge};
@@ -202,25 +202,48 @@ fn counter_may_wrap(ir: &Ir, op: For, guarded: Guarded) -> bool {
     if is_signed { last.checked_sadd(step) } else { last.checked_uadd(step) }.is_none()
 }
 
-/// The value of `counter` for the next trip. One that would wrap around stops at the upper bound.
-fn advance(rw: &mut Rewriter<'_>, op: For, counter: Value, guarded: Guarded) -> Value {
-    let location = op.location(rw);
-    let next = rw.value(binary(BinaryOp::AddI, counter, op.step(rw), location));
-    if !counter_may_wrap(rw, op, guarded) {
-        return next;
-    }
-    let distance = rw.value(binary(BinaryOp::SubI, op.upper(rw), counter, location));
-    let has_room = rw.value(cmpi(IntPredicate::Ult, op.step(rw), distance, location));
-    rw.value(select(has_room, next, op.upper(rw), location))
+/// Compares `counter` with the upper bound, in the loop's signedness.
+fn is_below_upper(rw: &mut Rewriter<'_>, op: For, counter: Value) -> Value {
+    let predicate = if op.unsignedCmp(rw).is_some() { IntPredicate::Ult } else { IntPredicate::Slt };
+    rw.value(cmpi(predicate, counter, op.upper(rw), op.location(rw)))
 }
 
 /// `for %i = %a to %b step %s { x }` becomes
-/// `br ^test(%a)  ^test(%i): cond_br %i < %b, ^x, ^end  ^x: x; br ^test(%i + %s)`. The comparison has the loop's
-/// signedness, and the sum must not wrap around.
+/// `cond_br %a < %b, ^x(%a), ^end  ^x(%i): x; cond_br %s < %b - %i, ^x(%i + %s), ^end`. The distance is positive as an
+/// unsigned number, so a sum that would wrap around is never used.
+fn lower_guarded_for(rw: &mut Rewriter<'_>, op: For, gap: Gap) -> Option<()> {
+    let location = op.location(rw);
+    let body = block_of(rw, op.body(rw));
+    let end = exit_of(rw, op.body(rw));
+    let counter = body.argument(rw, 0);
+    let tail = gap.tail;
+    rw.move_blocks(op.body(rw), gap.region, Some(tail));
+
+    rw.set_insert_point(InsertPoint::Before(end));
+    let next = rw.value(binary(BinaryOp::AddI, counter, op.step(rw), location));
+    let distance = rw.value(binary(BinaryOp::SubI, op.upper(rw), counter, location));
+    let goes_on = rw.value(cmpi(IntPredicate::Ult, op.step(rw), distance, location));
+    let carried = prepend(next, end.operands(rw));
+    let back = rw.insert(branch_if(goes_on, (body, &carried), (tail, &carried[1..]), location));
+    pass_on_hints(rw, *op, back);
+    rw.erase(end);
+
+    rw.set_insert_point(InsertPoint::End(gap.head));
+    let first = prepend(op.lower(rw), op.initial(rw));
+    let runs = is_below_upper(rw, op, first[0]);
+    rw.insert(branch_if(runs, (body, &first), (tail, &first[1..]), location));
+    gap.close(rw, tail)
+}
+
+/// `for %i = %a to %b step %s { x }` becomes
+/// `br ^test(%a)  ^test(%i): cond_br %i < %b, ^x, ^end  ^x: x; br ^test(%i + %s)`. The sum must not wrap around.
 fn lower_for(rw: &mut Rewriter<'_>, op: For, guarded: Guarded) -> Option<()> {
     let gap = Gap::open(rw, *op)?;
     let location = op.location(rw);
     hoist_stack_memory(rw, op);
+    if counter_may_wrap(rw, op, guarded) {
+        return lower_guarded_for(rw, op, gap);
+    }
     // The block that has the arguments becomes the test.
     let test = block_of(rw, op.body(rw));
     let end = exit_of(rw, op.body(rw));
@@ -229,7 +252,7 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For, guarded: Guarded) -> Option<()> {
     rw.move_blocks(op.body(rw), gap.region, Some(gap.tail));
 
     rw.set_insert_point(InsertPoint::Before(end));
-    let next = advance(rw, op, arguments[0], guarded);
+    let next = rw.value(binary(BinaryOp::AddI, arguments[0], op.step(rw), location));
     let carried = prepend(next, end.operands(rw));
     let back = rw.insert(branch(test, &carried, location));
     pass_on_hints(rw, *op, back);
@@ -240,8 +263,7 @@ fn lower_for(rw: &mut Rewriter<'_>, op: For, guarded: Guarded) -> Option<()> {
     rw.insert(branch(test, &first, location));
 
     rw.set_insert_point(InsertPoint::End(test));
-    let predicate = if op.unsignedCmp(rw).is_some() { IntPredicate::Ult } else { IntPredicate::Slt };
-    let goes_on = rw.value(cmpi(predicate, arguments[0], op.upper(rw), location));
+    let goes_on = is_below_upper(rw, op, arguments[0]);
     rw.insert(branch_if(goes_on, (body, &[]), (gap.tail, &[]), location));
     rw.replace(op, &arguments[1..]);
     Some(())

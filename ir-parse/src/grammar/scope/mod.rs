@@ -1,6 +1,7 @@
 //! The names of values and blocks. A name is visible in its region and in those inside it, from
 //! the start of the region: a use ahead of the definition gets a stand-in until then.
 
+mod key;
 mod pieces;
 
 use ir_core::internal::methods::*;
@@ -9,11 +10,12 @@ use std::collections::hash_map;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use ir_core::{Block, Op, Operand, Type, Value, counted, did_you_mean};
+use key::Key;
 pub(super) use pieces::PieceNames;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::carried::Doubt;
-use super::{Parsed, State, Token};
+use super::{Parsed, State, Stop, Token};
 
 #[derive(Default)]
 pub(super) struct Scope<'s> {
@@ -41,7 +43,7 @@ pub(super) struct Scope<'s> {
     /// Those that one has claimed.
     namesakes: Vec<(Op, Doubt, Value)>,
     /// Only while a piece of a long block is read on its own.
-    piece: Option<PieceNames<'s>>,
+    piece: Option<PieceNames>,
 }
 
 /// The start of the innermost region of a carried op. That might be isolated, so it may define any name again.
@@ -57,47 +59,7 @@ pub(super) struct Wall {
 struct Binding {
     first: Value,
     count: u32,
-    defined_at: u32,
-    name_end: u32,
-    hash: u32,
-}
-
-impl Binding {
-    /// Names are so short that a loop beats a call to `memcmp`.
-    #[inline]
-    fn is(&self, text: &str, hash: u32, name: &str) -> bool {
-        let own = &text.as_bytes()[self.defined_at as usize..self.name_end as usize];
-        self.hash == hash && own.len() == name.len() && own.iter().zip(name.as_bytes()).all(|(a, b)| a == b)
-    }
-
-    #[inline]
-    fn name(self, text: &str) -> &str {
-        &text[self.defined_at as usize..self.name_end as usize]
-    }
-}
-
-/// Names are mostly numbered in order, like `%41` and `%42`, and used soon after. Adding the number
-/// to the hash puts those side by side, which spares a cache miss per name in a huge function.
-#[inline]
-fn hash_name(name: &[u8]) -> u32 {
-    let mut stem = 0u32;
-    let mut number = 0u32;
-    for &byte in name {
-        if byte.is_ascii_digit() {
-            number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
-        } else {
-            (stem, number) = ((stem.rotate_left(7) ^ number ^ u32::from(byte)).wrapping_mul(0x9E37_79B9), 0);
-        }
-    }
-    // Every 64 numbers start elsewhere, so that no pattern of names can fill one long stretch.
-    let stretch = (stem ^ (number >> 6)).wrapping_mul(0x85EB_CA6B);
-    (stretch ^ stretch >> 15).wrapping_add(number % 64 * 3)
-}
-
-/// The table finds a bucket by the low bits, and tells neighbours apart by the top seven.
-#[inline]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash.wrapping_mul(0x9E37_79B9)) << 32 | u64::from(hash)
+    key: Key,
 }
 
 #[derive(Clone, Copy)]
@@ -129,10 +91,9 @@ impl<'s> Scope<'s> {
     }
 
     #[inline]
-    fn find(&self, text: &str, name: &str) -> Option<Binding> {
-        let hash = hash_name(name.as_bytes());
-        let is_same = |&place: &u32| self.defined[place as usize].is(text, hash, name);
-        self.values.find(spread(hash), is_same).map(|&place| self.defined[place as usize])
+    fn find(&self, text: &str, key: Key) -> Option<Binding> {
+        let is_same = |&place: &u32| self.defined[place as usize].key.is_same(key, text);
+        self.values.find(key.hash(), is_same).map(|&place| self.defined[place as usize])
     }
 
     /// How many regions have been begun so far.
@@ -213,7 +174,7 @@ impl<'s> State<'s> {
         if !scope.early_uses.is_empty() {
             scope
                 .seen_since_early_use
-                .extend(scope.defined[outer.defined..].iter().map(|binding| binding.name(self.text)));
+                .extend(scope.defined[outer.defined..].iter().map(|binding| binding.key.name(self.text)));
         }
         if let Some(piece) = &mut scope.piece {
             piece.note_ended(&scope.defined[outer.defined..]);
@@ -224,10 +185,10 @@ impl<'s> State<'s> {
             scope.defined.clear();
         }
         for (place, binding) in (outer.defined as u32..).zip(scope.defined.drain(outer.defined..)) {
-            _ = scope.values.find_entry(spread(binding.hash), |&known| known == place).map(|entry| entry.remove());
+            _ = scope.values.find_entry(binding.key.hash(), |&known| known == place).map(|entry| entry.remove());
         }
         while let Some((_, place)) = scope.hidden.pop_if(|&mut (inner, _)| inner as usize >= outer.defined) {
-            let hash_at = |&place: &u32| spread(scope.defined[place as usize].hash);
+            let hash_at = |&place: &u32| scope.defined[place as usize].key.hash();
             scope.values.insert_unique(hash_at(&place), place, hash_at);
         }
         let blocks = std::mem::replace(&mut scope.blocks, outer.blocks);
@@ -250,27 +211,22 @@ impl<'s> State<'s> {
     /// Gives `count` values from `first` on a name.
     #[inline]
     pub fn define(&mut self, operand: Operand, first: Value, count: u32) -> Parsed<()> {
-        let name = self.name_of(operand);
-        let binding = Binding {
-            first,
-            count,
-            defined_at: operand.span().start,
-            name_end: operand.span().end,
-            hash: hash_name(name.as_bytes()),
-        };
+        let binding = Binding { first, count, key: Key::new(self.text, operand.span()) };
+        let text = self.text;
+        let name = || binding.key.name(text);
         let Scope { values, defined, wall, hidden, .. } = &mut self.scope;
-        let is_same = |&place: &u32| defined[place as usize].is(self.text, binding.hash, name);
-        match values.entry(spread(binding.hash), is_same, |&place| spread(defined[place as usize].hash)) {
+        let is_same = |&place: &u32| defined[place as usize].key.is_same(binding.key, text);
+        match values.entry(binding.key.hash(), is_same, |&place| defined[place as usize].key.hash()) {
             Entry::Vacant(entry) => _ = entry.insert(defined.len() as u32),
             Entry::Occupied(mut entry) if (*entry.get() as usize) < wall.defined => {
                 let place = defined.len() as u32;
                 hidden.push((place, std::mem::replace(entry.get_mut(), place)));
             }
             Entry::Occupied(entry) => {
-                let earlier = defined[*entry.get() as usize].defined_at;
+                let earlier = defined[*entry.get() as usize].key.start;
                 return Err(self.blame_name().error_with_note(
                     operand.span().start,
-                    format!("`{name}` is defined twice"),
+                    format!("`{}` is defined twice", name()),
                     earlier,
                     "first defined here",
                 ));
@@ -278,9 +234,9 @@ impl<'s> State<'s> {
         }
         defined.push(binding);
         if !self.scope.doubts.is_empty() {
-            self.scope.claim_doubts(name, first);
+            self.scope.claim_doubts(name(), first);
         }
-        if self.scope.early_uses.is_empty() { Ok(()) } else { self.settle_early_uses(name, binding) }
+        if self.scope.early_uses.is_empty() { Ok(()) } else { self.settle_early_uses(name(), binding) }
     }
 
     #[inline]
@@ -312,7 +268,7 @@ impl<'s> State<'s> {
                 self.ir.set_type(value, used);
             } else if defined != used && used != Type::UNKNOWN {
                 let message = format!("`{name}` is defined with type `{defined}`, but was used as `{used}`");
-                return Err(self.error_with_note(binding.defined_at, message, early.used_at, "used here"));
+                return Err(self.error_with_note(binding.key.start, message, early.used_at, "used here"));
             }
             self.ir.replace_uses(early.stand_in, value);
         }
@@ -322,37 +278,44 @@ impl<'s> State<'s> {
     /// The value that `operand` names, which must have type `ty`.
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
-        let name = self.name_of(operand);
-        match self.scope.find(self.text, name) {
+        let value = self.resolve_untraced(operand, ty)?;
+        self.trace.resolved.push((operand, ty, value));
+        Ok(value)
+    }
+
+    #[inline]
+    pub fn resolve_untraced(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
+        match self.binding_of(operand) {
             Some(binding) if operand.number() < binding.count => {
                 let value = self.member(binding, operand.number());
                 if value.ty(&self.ir) == ty {
                     Ok(value)
                 } else {
-                    self.retyped(operand, ty, value, binding.defined_at, "defined")
+                    self.retyped(operand, ty, value, binding.key.start, "defined")
                 }
             }
-            Some(binding) => {
-                let message = format!(
-                    "`{name}` stands for {}, so it has no #{}",
-                    counted(binding.count as usize, "value"),
-                    operand.number()
-                );
-                Err(self.blame_name().error_with_note(
-                    operand.span().start,
-                    message,
-                    binding.defined_at,
-                    "defined here",
-                ))
-            }
-            None => self.resolve_early(name, operand, ty),
+            Some(binding) => Err(self.no_such_member(operand, binding)),
+            None => self.resolve_early(operand, ty),
         }
+    }
+
+    #[inline]
+    fn binding_of(&self, operand: Operand) -> Option<Binding> {
+        self.scope.find(self.text, Key::new(self.text, operand.span()))
+    }
+
+    #[cold]
+    fn no_such_member(&mut self, operand: Operand, binding: Binding) -> Stop {
+        let name = self.name_of(operand);
+        let values = counted(binding.count as usize, "value");
+        let message = format!("`{name}` stands for {values}, so it has no #{}", operand.number());
+        self.blame_name().error_with_note(operand.span().start, message, binding.key.start, "defined here")
     }
 
     /// The value that `operand` names, if that is defined.
     #[inline]
     pub fn lookup(&mut self, operand: Operand) -> Parsed<Option<Value>> {
-        match self.scope.find(self.text, self.name_of(operand)) {
+        match self.binding_of(operand) {
             Some(binding) if operand.number() < binding.count => Ok(Some(self.member(binding, operand.number()))),
             Some(_) => self.resolve(operand, Type::UNKNOWN).map(Some),
             None => Ok(self.inherit(operand)),
@@ -362,7 +325,7 @@ impl<'s> State<'s> {
     /// Like [`resolve`](Self::resolve), for a use that gives no type and so cannot come early.
     pub fn resolve_defined(&mut self, operand: Operand) -> Parsed<Value> {
         let name = self.name_of(operand);
-        match self.scope.find(self.text, name) {
+        match self.binding_of(operand) {
             Some(binding) if operand.number() < binding.count => Ok(self.member(binding, operand.number())),
             None if !self.scope.doubtful.contains(name) => {
                 Err(self.error(operand.span().start, format!("`{name}` is not defined before this use")))
@@ -371,9 +334,10 @@ impl<'s> State<'s> {
         }
     }
 
-    fn resolve_early(&mut self, name: &'s str, operand: Operand, ty: Type) -> Parsed<Value> {
+    fn resolve_early(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
+        let name = self.name_of(operand);
         if let Some(piece) = &mut self.scope.piece {
-            let stand_in = piece.stand_in(&mut self.ir, name, operand, ty);
+            let stand_in = piece.stand_in(&mut self.ir, self.text, operand, ty);
             return stand_in.ok_or_else(|| self.error(operand.span().start, "this is used with two types"));
         }
         if let Some(argument) = self.inherit(operand) {
@@ -432,7 +396,7 @@ impl<'s> State<'s> {
                 .seen_since_early_use
                 .iter()
                 .copied()
-                .chain(self.scope.defined.iter().map(|binding| binding.name(self.text)));
+                .chain(self.scope.defined.iter().map(|binding| binding.key.name(self.text)));
             let error = match names.clone().any(|known| known == name) {
                 true => error.with_help(format!("there is a `{name}`, but in a region that has ended before this use")),
                 false => did_you_mean(error, name, names),

@@ -2,36 +2,60 @@
 
 use std::mem::take;
 
+use hashbrown::HashTable;
 use ir_core::internal::methods::*;
 use ir_core::{Ir, Operand, Type, Value};
-use rustc_hash::FxHashMap;
 
-use super::{Binding, Scope, spread};
+use super::{Binding, Key, Scope};
 use crate::grammar::State;
 
 #[derive(Default)]
-pub(in crate::grammar) struct PieceNames<'s> {
-    /// A stand-in for each value that it uses and has not defined, by name and result number.
-    borrowed: FxHashMap<(&'s str, u32), Value>,
+pub(in crate::grammar) struct PieceNames {
+    /// The values that it uses and has not defined.
+    borrowed: Vec<Borrowed>,
+    /// Places in `borrowed`.
+    places: HashTable<u32>,
     /// What the regions inside it have defined.
     ended: Vec<Binding>,
     /// What it defines for the rest of the block.
     defined: Vec<Binding>,
 }
 
-impl<'s> PieceNames<'s> {
+struct Borrowed {
+    key: Key,
+    number: u32,
+    stand_in: Value,
+}
+
+impl Borrowed {
+    fn hash(key: Key, number: u32) -> u64 {
+        key.hash() ^ u64::from(number).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+}
+
+impl PieceNames {
     pub(super) fn note_ended(&mut self, bindings: &[Binding]) {
         self.ended.extend_from_slice(bindings);
     }
 
     /// `None` if an earlier use had another type.
-    pub(super) fn stand_in(&mut self, ir: &mut Ir, name: &'s str, operand: Operand, ty: Type) -> Option<Value> {
-        let stand_in = *self.borrowed.entry((name, operand.number())).or_insert_with(|| ir.create_placeholder(ty));
+    pub(super) fn stand_in(&mut self, ir: &mut Ir, text: &str, operand: Operand, ty: Type) -> Option<Value> {
+        let key = Key::new(text, operand.span());
+        let number = operand.number();
+        let at = |&place: &u32| &self.borrowed[place as usize];
+        let is_same = |place: &u32| at(place).number == number && at(place).key.is_same(key, text);
+        let hash_at = |place: &u32| Borrowed::hash(at(place).key, at(place).number);
+        let entry = self.places.entry(Borrowed::hash(key, number), is_same, hash_at);
+        let place = *entry.or_insert(self.borrowed.len() as u32).get() as usize;
+        if place == self.borrowed.len() {
+            self.borrowed.push(Borrowed { key, number, stand_in: ir.create_placeholder(ty) });
+        }
+        let stand_in = self.borrowed[place].stand_in;
         (stand_in.ty(ir) == ty).then_some(stand_in)
     }
 }
 
-impl<'s> Scope<'s> {
+impl Scope<'_> {
     /// Where the region that is being read starts.
     pub fn region_start(&self) -> usize {
         self.region_start as usize
@@ -51,28 +75,20 @@ impl<'s> Scope<'s> {
     }
 
     /// `None` if the piece names a block outside itself.
-    pub fn end_piece(&mut self) -> Option<PieceNames<'s>> {
+    pub fn end_piece(&mut self) -> Option<PieceNames> {
         let names = self.piece.take().filter(|_| self.blocks.is_empty())?;
         Some(PieceNames { defined: take(&mut self.defined), ..names })
     }
-
-    fn has_namesake(&self, text: &str, binding: &Binding) -> bool {
-        let is_same = |&place: &u32| {
-            let known = self.defined[place as usize];
-            known.hash == binding.hash && known.name(text) == binding.name(text)
-        };
-        self.values.find(spread(binding.hash), is_same).is_some()
-    }
 }
 
-impl<'s> State<'s> {
+impl State<'_> {
     /// The value for each stand-in of a piece, if reading it here would have found those, and no name twice.
-    pub fn values_for(&self, names: &PieceNames<'_>, fragment: &Ir) -> Option<Vec<(Value, Value)>> {
-        if names.ended.iter().chain(&names.defined).any(|binding| self.scope.has_namesake(self.text, binding)) {
+    pub fn values_for(&self, names: &PieceNames, fragment: &Ir) -> Option<Vec<(Value, Value)>> {
+        if names.ended.iter().chain(&names.defined).any(|binding| self.scope.find(self.text, binding.key).is_some()) {
             return None;
         }
-        let find = |(&(name, number), &stand_in): (&(&str, u32), &Value)| {
-            let binding = self.scope.find(self.text, name).filter(|binding| number < binding.count)?;
+        let find = |&Borrowed { key, number, stand_in }: &Borrowed| {
+            let binding = self.scope.find(self.text, key).filter(|binding| number < binding.count)?;
             let value = self.member(binding, number);
             (value.ty(&self.ir) == stand_in.ty(fragment)).then_some((stand_in, value))
         };
@@ -80,20 +96,18 @@ impl<'s> State<'s> {
     }
 
     /// Makes room for what these pieces define.
-    pub fn reserve_names<'n, 't: 'n>(&mut self, pieces: impl Iterator<Item = &'n PieceNames<'t>>) {
+    pub fn reserve_names<'n>(&mut self, pieces: impl Iterator<Item = &'n PieceNames>) {
         let count = pieces.map(|names| names.defined.len()).sum();
         let Scope { values, defined, .. } = &mut self.scope;
-        values.reserve(count, |&place| spread(defined[place as usize].hash));
+        values.reserve(count, |&place| defined[place as usize].key.hash());
         defined.reserve(count);
     }
 
     /// Defines the names of a piece that [`values_for`](Self::values_for) has accepted.
-    pub fn define_all(&mut self, names: &PieceNames<'_>) {
+    pub fn define_all(&mut self, names: &PieceNames) {
         let Scope { values, defined, .. } = &mut self.scope;
         for &binding in &names.defined {
-            values.insert_unique(spread(binding.hash), defined.len() as u32, |&place| {
-                spread(defined[place as usize].hash)
-            });
+            values.insert_unique(binding.key.hash(), defined.len() as u32, |&place| defined[place as usize].key.hash());
             defined.push(binding);
         }
     }

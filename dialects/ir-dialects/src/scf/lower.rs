@@ -2,14 +2,14 @@
 //!
 //! Each pattern needs a region around its op that may have several blocks.
 
-use ir_core::interfaces::{RegionFlow, SlotAllocation};
 use ir_core::{
     ApInt, Attr, Block, InsertPoint, Ir, Item, Op, OpView, PatternSet, Region, Rewriter, Traits, Type, Types, Value,
-    Values, Walk,
+    Values,
 };
 use ir_pass::{OptionInfo, OptionKind, PassInfo};
 
 use super::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
+use super::stack::StackUse;
 use crate::arith::IntPredicate;
 use crate::arith::build::{BinaryOp, CastOp, binary, cast, cmpi};
 use crate::cf::build::{branch, branch_if};
@@ -28,7 +28,7 @@ const OPTIONS: &[OptionInfo] =
 /// Which counters are kept from wrapping around where the bounds of their loop are not known.
 #[derive(Clone, Copy, PartialEq)]
 enum Guarded {
-    /// Those of less than 32 bits. For the others the branches are `mlir-opt`'s.
+    /// Those of less than 32 bits. MLIR leaves an overflow undefined, and for the others the branches are `mlir-opt`'s.
     Narrow,
     All,
 }
@@ -45,13 +45,20 @@ pub(crate) const PASS: PassInfo =
             .add(While::NAME, "while-to-branches", lower_while)
             .add(Parallel::NAME, "parallel-to-branches", move |rw, op| lower_parallel(rw, op, guarded))
             .add(Forall::NAME, "forall-to-branches", move |rw, op| lower_forall(rw, op, guarded));
-        let obstacle = |name| match name == Forall::NAME {
-            true => "it needs room for more blocks in the region around it, and its `shared_outs` bufferized",
-            false => "the region around it cannot hold more than one block",
-        };
         Ok(Lowering { name: NAME, patterns, also_folds: |_| false, obstacle, is_partial: false }.into_pass())
     })
     .with_options(OPTIONS);
+
+/// Why the patterns have left `op`.
+fn obstacle(ir: &Ir, op: Op) -> &'static str {
+    if !has_room(ir, op) {
+        "the region around it cannot hold more than one block"
+    } else if op.is::<Forall>(ir) && !op.results(ir).is_empty() {
+        "its `shared_outs` must be bufferized first"
+    } else {
+        "it takes the `llvm` dialect to free an `alloca` of dynamic size after each trip"
+    }
+}
 
 /// Whether blocks can take the place of `op`. In a graph region it may use its own results, and the text of a carried
 /// op may leave out a terminator.
@@ -166,24 +173,6 @@ fn prepend(first: Value, rest: &[Value]) -> Values {
     [first].iter().chain(rest).copied().collect()
 }
 
-/// Moves the stack allocations of fixed size from the body of `op` to the start of the scope around it. The loop gives
-/// them back after each trip, and branches do not. Their content is undefined on each trip, so one will do for all.
-fn hoist_stack_memory(rw: &mut Rewriter<'_>, op: For) {
-    let is_scope = |op: Op| op.might_have(rw, Traits::ALLOCATION_SCOPE) || op.has(rw, Traits::ISOLATED);
-    let mut allocations = Vec::new();
-    op.body(rw).walk(rw, &mut |inner| {
-        if inner.interface::<dyn SlotAllocation>(rw).is_some() && inner.operands(rw).is_empty() {
-            allocations.push(inner);
-        }
-        if inner.interface::<dyn RegionFlow>(rw).is_some() && !is_scope(inner) { Walk::Enter } else { Walk::Skip }
-    });
-    let mut around = std::iter::successors(op.parent_region(rw), |region| region.parent_region(rw));
-    let Some(scope) = around.find(|region| region.op(rw).is_some_and(is_scope)) else { return };
-    for allocation in allocations.into_iter().rev() {
-        rw.move_op(allocation, InsertPoint::start(rw, block_of(rw, scope)));
-    }
-}
-
 /// Whether the step after the last trip may take the counter past the greatest number of its type.
 fn counter_may_wrap(ir: &Ir, op: For, guarded: Guarded) -> bool {
     let [lower, upper, step] = [0, 1, 2].map(|index| op.operand(ir, index).constant(ir).and_then(Attr::as_int));
@@ -238,9 +227,10 @@ fn lower_guarded_for(rw: &mut Rewriter<'_>, op: For, gap: Gap) -> Option<()> {
 /// `for %i = %a to %b step %s { x }` becomes
 /// `br ^test(%a)  ^test(%i): cond_br %i < %b, ^x, ^end  ^x: x; br ^test(%i + %s)`. The sum must not wrap around.
 fn lower_for(rw: &mut Rewriter<'_>, op: For, guarded: Guarded) -> Option<()> {
+    let stack_use = StackUse::of(rw, *op)?;
     let gap = Gap::open(rw, *op)?;
     let location = op.location(rw);
-    hoist_stack_memory(rw, op);
+    stack_use.bound(rw, *op);
     if counter_may_wrap(rw, op, guarded) {
         return lower_guarded_for(rw, op, gap);
     }
@@ -297,6 +287,10 @@ fn lower_while(rw: &mut Rewriter<'_>, op: While) -> Option<()> {
     Some(())
 }
 
+fn can_become_nest(ir: &Ir, op: Op) -> bool {
+    has_room(ir, op) && StackUse::of(ir, op).is_some()
+}
+
 /// Replaces `op`, whose body takes one induction variable per dimension, by a nest of `scf.for`, and lowers
 /// that. `combine` gets the body's terminator and the carried values, and gives their successors.
 fn lower_as_nest(
@@ -341,7 +335,11 @@ fn lower_as_nest(
 /// `parallel (%i, %j) { a; reduce }` becomes `for %i { for %j { a; combine } }`. The op allows any order, so this one
 /// will do.
 fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel, guarded: Guarded) -> Option<()> {
-    let (bounds, initial) = has_room(rw, *op).then(|| (op.bounds(rw).map(Values::from), op.initial(rw).into()))?;
+    if !can_become_nest(rw, *op) {
+        return None;
+    }
+    let bounds = op.bounds(rw).map(Values::from);
+    let initial = op.initial(rw).into();
     lower_as_nest(rw, *op, bounds, initial, guarded, |rw, reduce, carried| {
         let combine =
             |(index, so_far)| inline_combination(rw, reduce.region(rw, index), [so_far, reduce.operand(rw, index)]);
@@ -351,7 +349,7 @@ fn lower_parallel(rw: &mut Rewriter<'_>, op: Parallel, guarded: Guarded) -> Opti
 
 /// `forall (%i, %j) { a }` becomes `for %i { for %j { a } }`. Only without shared tensors.
 fn lower_forall(rw: &mut Rewriter<'_>, op: Forall, guarded: Guarded) -> Option<()> {
-    if !op.results(rw).is_empty() || !has_room(rw, *op) {
+    if !op.results(rw).is_empty() || !can_become_nest(rw, *op) {
         return None;
     }
     let bounds =

@@ -9,7 +9,7 @@ pub(crate) struct Lowering {
     /// Which ops are folded on the way, besides those that have a pattern.
     pub(crate) also_folds: fn(OpName) -> bool,
     /// Why an op's pattern may fail.
-    pub(crate) obstacle: fn(OpName) -> &'static str,
+    pub(crate) obstacle: fn(&Ir, Op) -> &'static str,
     /// Whether such an op stays with a warning, instead of failing the pass.
     pub(crate) is_partial: bool,
 }
@@ -47,7 +47,7 @@ impl Pass for LoweringPass {
         let Lowering { patterns, obstacle, is_partial, .. } = &self.lowering;
         let outcome = self.conversion.apply_in_pass(ir, root, context)?;
         for op in context.ops_in(ir, root).into_iter().filter(|op| patterns.for_op(op.name(ir)).next().is_some()) {
-            let message = format!("`{}` cannot be lowered: {}", op.name(ir), obstacle(op.name(ir)));
+            let message = format!("`{}` cannot be lowered: {}", op.name(ir), obstacle(ir, op));
             if !is_partial {
                 return Err(Diagnostic::error(message).at(op.location(ir)));
             }

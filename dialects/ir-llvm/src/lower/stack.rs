@@ -1,7 +1,7 @@
 //! Giving stack memory back where its scope ends. Once control flow is blocks, only a function is such a scope.
 
-use ir_core::{Diagnostic, InsertPoint, Ir, Op, Rewriter, Traits, Values, Walk};
-use ir_dialects::memref::ops::{Alloca, AllocaScope};
+use ir_core::{Diagnostic, InsertPoint, Ir, Op, Rewriter, Values};
+use ir_dialects::memref::ops::AllocaScope;
 use ir_pass::{Pass, PassContext, PassInfo, PassOutcome, PassScope};
 
 use super::types::is_unranked;
@@ -9,7 +9,7 @@ use crate::ops::intrinsics::{StackRestore, StackSave};
 use crate::types::pointer;
 
 pub(super) const PASS: PassInfo =
-    PassInfo::new("lower-alloca-scopes", "Save and restore the stack around scopes and trips of loops", |_, _| {
+    PassInfo::new("lower-alloca-scopes", "Save and restore the stack around each memref.alloca_scope", |_, _| {
         Ok(Box::new(LowerScopes))
     });
 
@@ -43,20 +43,6 @@ pub(super) fn inline_scope(ir: &mut Ir, op: Op) -> Option<()> {
     Some(())
 }
 
-/// Whether `op` is a loop that allocates an amount which may change on each trip. Those that are fixed get one place for
-/// all trips when the loop is lowered.
-fn grows_stack(ir: &Ir, op: Op) -> bool {
-    let is_scope = |op: Op| op.has(ir, Traits::ALLOCATION_SCOPE);
-    let mut found = false;
-    if is_scope(op) && !op.has(ir, Traits::ISOLATED) && !lets_descriptor_out(ir, op) {
-        op.walk(ir, &mut |inner| {
-            found |= inner.is::<Alloca>(ir) && !inner.operands(ir).is_empty();
-            if inner != op && is_scope(inner) { Walk::Skip } else { Walk::Enter }
-        });
-    }
-    found
-}
-
 struct LowerScopes;
 
 impl Pass for LowerScopes {
@@ -72,7 +58,7 @@ impl Pass for LowerScopes {
         let mut changed = false;
         for op in context.ops_in(ir, root) {
             if op.is_live(ir) {
-                changed |= inline_scope(ir, op).is_some() || grows_stack(ir, op) && restore_stack_in(ir, op).is_some();
+                changed |= inline_scope(ir, op).is_some();
             }
         }
         Ok(changed.into())

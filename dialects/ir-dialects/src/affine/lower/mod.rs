@@ -4,7 +4,7 @@ mod accesses;
 pub(super) mod arithmetic;
 pub(super) mod control;
 
-use ir_core::{OpName, PatternSet};
+use ir_core::{Ir, Op, OpName, PatternSet};
 use ir_pass::PassInfo;
 
 use super::ops::{
@@ -36,8 +36,8 @@ pub(crate) const PASS: PassInfo = PassInfo::new(NAME, "Turn affine ops into thos
     Ok(Lowering { name: NAME, patterns, also_folds, obstacle, is_partial: true }.into_pass())
 });
 
-fn obstacle(name: OpName) -> &'static str {
-    match name.as_str() {
+fn obstacle(ir: &Ir, op: Op) -> &'static str {
+    match op.name(ir).as_str() {
         "affine.parallel" => {
             "it needs a dimension, positive divisors and steps, and reductions that `arith` can compute"
         }

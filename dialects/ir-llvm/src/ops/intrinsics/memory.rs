@@ -2,7 +2,8 @@
 
 use ir_core::constraints::{ARRAY_ATTR, BOOL_ATTR, DICTIONARY_LIST, I1, I32_ATTR, SIGNLESS_INTEGER, UNIT_ATTR};
 use ir_core::interfaces::{EffectKind, SlotAccess};
-use ir_core::{Arity, OpDefBuilder, ops};
+use ir_core::{Arity, Location, OpDefBuilder, OpState, Value, ops};
+use ir_dialects::scf::StackMark;
 
 use super::calls;
 use crate::attrs::parameters::INTEGER;
@@ -11,6 +12,7 @@ use crate::ops::control::BUNDLE_SIZES;
 use crate::ops::memory::with_alias_hints;
 use crate::syntax::calls::{parse_assume, print_assume};
 use crate::types::constraints::{BOOL_VECTOR, I8, LLVM, POINTER, POINTER_VECTOR, VECTOR};
+use crate::types::pointer;
 use crate::verify;
 
 pub(super) const POINTER_FORMAT: &str = "$ptr attr-dict `:` type($ptr)";
@@ -92,7 +94,7 @@ ops! {
 
     /// The top of the stack.
     pub StackSave = "llvm.intr.stacksave" results(res: LLVM)
-        => |op| calls!(op, [Result]).format("attr-dict `:` type($res)");
+        => |op| calls!(op, [Result]).format("attr-dict `:` type($res)").interface::<dyn StackMark>(&StackTop);
     /// Frees what was allocated on the stack since `stacksave`.
     pub StackRestore = "llvm.intr.stackrestore" operands(ptr: POINTER)
         => |op| calls!(op, [Argument(0)]).format(POINTER_FORMAT);
@@ -117,4 +119,16 @@ ops! {
             .verify(verify::control::bundles);
     /// Ends the program abnormally.
     pub Trap = "llvm.intr.trap" => |op| calls!(op, []).format("attr-dict");
+}
+
+struct StackTop;
+
+impl StackMark for StackTop {
+    fn mark(&self, location: Location) -> OpState {
+        StackSave::build().res(pointer(0)).at(location)
+    }
+
+    fn release(&self, mark: Value, location: Location) -> OpState {
+        StackRestore::build(mark).at(location)
+    }
 }

@@ -6,13 +6,17 @@ use hashbrown::HashTable;
 /// More would leave the processor's cache.
 const MOST_ENTRIES: usize = 8192;
 
+/// A key of more words has no answer.
+const LONGEST_KEY: usize = 64;
+
 /// A small job ends before a table is worth its memory.
 const MISSES_BEFORE_KEEPING: usize = 64;
 
 /// The answers for some recent keys. A key is a list of words, and is put together in place.
 pub struct Repeats<V> {
-    key: Vec<u64>,
-    hash: u64,
+    key: [u64; LONGEST_KEY],
+    /// How many words have been pushed.
+    length: usize,
     misses: usize,
     /// Places in `entries`.
     places: HashTable<u32>,
@@ -30,7 +34,14 @@ struct Entry<V> {
 
 impl<V> Default for Repeats<V> {
     fn default() -> Self {
-        Self { key: Vec::new(), hash: 0, misses: 0, places: HashTable::new(), entries: Vec::new(), words: Vec::new() }
+        Self {
+            key: [0; LONGEST_KEY],
+            length: 0,
+            misses: 0,
+            places: HashTable::new(),
+            entries: Vec::new(),
+            words: Vec::new(),
+        }
     }
 }
 
@@ -38,54 +49,61 @@ impl<V> Repeats<V> {
     /// Starts a new key.
     #[inline]
     pub fn begin_key(&mut self) {
-        self.key.clear();
-        self.hash = 0;
+        self.length = 0;
     }
 
     /// Makes the key longer.
     #[inline]
     pub fn push(&mut self, word: u64) {
-        self.key.push(word);
-        self.hash = (self.hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+        self.key[self.length % LONGEST_KEY] = word;
+        self.length += 1;
     }
 
-    /// Adds what tells `text` from other texts that never end.
+    /// Adds what tells a short `text` from others that never end.
     #[inline]
     pub fn push_static(&mut self, text: &'static str) {
-        self.push(text.as_ptr().addr() as u64);
-        self.push(text.len() as u64);
+        self.push(text.as_ptr().addr() as u64 ^ (text.len() as u64).swap_bytes());
     }
 
     /// The answer for the key.
     #[inline]
     pub fn find(&mut self) -> Option<&mut V> {
+        let key = self.key.get(..self.length)?;
         let is_same = |&place: &u32| {
             let entry = &self.entries[place as usize];
             let words = &self.words[entry.start as usize..entry.end as usize];
             // Keys are so short that a loop beats a call to `memcmp`.
-            words.len() == self.key.len() && words.iter().zip(&self.key).all(|(known, new)| known == new)
+            words.len() == key.len()
+                && words.iter().zip(key).fold(0, |changes, (known, new)| changes | known ^ new) == 0
         };
-        let place = *self.places.find(self.hash, is_same)?;
+        let place = *self.places.find(hash_of(key), is_same)?;
         Some(&mut self.entries[place as usize].answer)
     }
 
     /// May keep an answer for the key, which has none.
     pub fn keep(&mut self, answer: impl FnOnce() -> V) {
         self.misses += 1;
-        if self.misses <= MISSES_BEFORE_KEEPING {
-            return;
-        }
+        let Some(key) = self.key.get(..self.length).filter(|_| self.misses > MISSES_BEFORE_KEEPING) else { return };
         if self.entries.len() == MOST_ENTRIES {
             self.places.clear();
             self.entries.clear();
             self.words.clear();
         }
+        let hash = hash_of(key);
         let start = self.words.len() as u32;
-        self.words.extend_from_slice(&self.key);
+        self.words.extend_from_slice(key);
         let entries = &mut self.entries;
-        self.places.insert_unique(self.hash, entries.len() as u32, |&place| entries[place as usize].hash);
-        entries.push(Entry { hash: self.hash, start, end: self.words.len() as u32, answer: answer() });
+        self.places.insert_unique(hash, entries.len() as u32, |&place| entries[place as usize].hash);
+        entries.push(Entry { hash, start, end: self.words.len() as u32, answer: answer() });
     }
+}
+
+/// No product waits for another.
+#[inline]
+fn hash_of(key: &[u64]) -> u64 {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mixed = key.iter().fold(0u64, |hash, word| hash.rotate_left(23) ^ word.wrapping_mul(ODD));
+    (mixed ^ mixed >> 32).wrapping_mul(ODD).rotate_left(26)
 }
 
 #[cfg(test)]

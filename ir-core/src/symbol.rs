@@ -36,12 +36,16 @@ impl Visibility {
 impl Op {
     /// The name by which it can be referred to. Any op with a string `sym_name` has one.
     pub fn symbol_name(self, ir: &Ir) -> Option<Name> {
-        Name::from_attr(self.attribute(ir, "sym_name")?)
+        Name::from_attr(self.attribute_numbered(ir, "sym_name", self.def(ir).symbol_properties.name)?)
+    }
+
+    pub(crate) fn stated_visibility(self, ir: &Ir) -> Option<Attr> {
+        self.attribute_numbered(ir, "sym_visibility", self.def(ir).symbol_properties.visibility)
     }
 
     /// Who may refer to it.
     pub fn visibility(self, ir: &Ir) -> Visibility {
-        self.attribute(ir, "sym_visibility")
+        self.stated_visibility(ir)
             .and_then(Attr::as_str)
             .and_then(|keyword| Visibility::from_keyword(&keyword))
             .unwrap_or(Visibility::Public)

@@ -1,9 +1,10 @@
 //! Threads, and the stack that deeply nested input needs.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicIsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, Scope, ScopedJoinHandle, scope};
 
 use crate::large::Owner;
@@ -114,45 +115,92 @@ pub fn map_in_parallel<T: Send, S, R: Send>(
     new_scratch: impl Fn() -> S + Sync,
     map: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
+    let mut answers = Vec::new();
+    stream_in_parallel(threads, items, new_scratch, map, |answer| answers.push(answer));
+    answers
+}
+
+/// The answers that wait for their turn.
+struct Backlog<R> {
+    /// How many have left it.
+    taken: usize,
+    answers: VecDeque<Option<R>>,
+}
+
+impl<R> Backlog<R> {
+    fn put(&mut self, position: usize, answer: R) {
+        let place = position - self.taken;
+        self.answers.resize_with(self.answers.len().max(place + 1), || None);
+        self.answers[place] = Some(answer);
+    }
+
+    fn take(&mut self) -> Option<R> {
+        let answer = self.answers.front_mut()?.take()?;
+        self.answers.pop_front();
+        self.taken += 1;
+        Some(answer)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Like [`map_in_parallel`], but the caller's thread gives the answers to `consume` between its own items, while the
+/// others go on.
+pub fn stream_in_parallel<T: Send, S, R: Send>(
+    threads: usize,
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    new_scratch: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, T) -> R + Sync,
+    mut consume: impl FnMut(R),
+) {
     let spare = Spare::current(threads);
     let queue = Mutex::new(items.into_iter().enumerate().peekable());
+    let backlog = Mutex::new(Backlog { taken: 0, answers: VecDeque::new() });
     // Gives an item, and how many at least wait behind it.
     let take = || {
-        let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = lock(&queue);
         let next = queue.next()?;
         queue.peek();
         Some((next, queue.size_hint().0))
     };
-    let work = |on_taking: &mut dyn FnMut(usize)| {
+    let work = |on_taking: &mut dyn FnMut(usize), on_answering: &mut dyn FnMut()| {
         let _membership = spare.enter();
         let mut scratch = new_scratch();
-        let mut answers = Vec::new();
         while let Some(((position, item), waiting)) = take() {
             on_taking(waiting);
-            answers.push((position, map(&mut scratch, item)));
+            let answer = map(&mut scratch, item);
+            lock(&backlog).put(position, answer);
+            on_answering();
         }
         spare.add(1);
-        answers
     };
-    let mut answers = scope(|scope| {
+    let mut consume_ready = || {
+        while let Some(answer) = { lock(&backlog).take() } {
+            consume(answer);
+        }
+    };
+    scope(|scope| {
         let mut helpers = Vec::new();
-        let mut answers = work(&mut |waiting| {
+        let mut hire = |waiting: usize| {
             let wanted = waiting.min(spare.count()).min(threads.saturating_sub(helpers.len() + 1));
             for _ in 0..affordable_threads(wanted) {
                 spare.add(-1);
-                match spawn(scope, STACK_BYTES, || work(&mut |_| ())) {
+                match spawn(scope, STACK_BYTES, || work(&mut |_| (), &mut || ())) {
                     Some(helper) => helpers.push(helper),
                     None => spare.add(1),
                 }
             }
-        });
-        answers.extend(helpers.into_iter().flat_map(join));
-        answers
+        };
+        work(&mut hire, &mut consume_ready);
+        for helper in helpers {
+            join(helper);
+        }
     });
     // The caller counted as spare while it waited.
     spare.add(-1);
-    answers.sort_unstable_by_key(|answer| answer.0);
-    answers.into_iter().map(|answer| answer.1).collect()
+    consume_ready();
 }
 
 /// Like [`map_in_parallel`] for many small items: they are handed out in runs, and a few are not

@@ -30,6 +30,25 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// For each byte, the token that it is whatever follows.
+static LONE_MARKS: [Option<TokenKind>; 256] = {
+    let mut marks = [None; 256];
+    let mut is_shared = [false; 256];
+    // These also start a comment and a symbol.
+    is_shared[b'/' as usize] = true;
+    is_shared[b'@' as usize] = true;
+    let mut rest = TokenKind::ALL;
+    while let [kind, others @ ..] = rest {
+        if let Some(spelling) = kind.spelling() {
+            let first = spelling.as_bytes()[0] as usize;
+            is_shared[first] |= spelling.len() > 1;
+            marks[first] = if is_shared[first] { None } else { Some(*kind) };
+        }
+        rest = others;
+    }
+    marks
+};
+
 #[inline]
 fn is(bytes: &[u8], offset: usize, class: u8) -> bool {
     bytes.get(offset).is_some_and(|&byte| CLASSES[usize::from(byte)] & class != 0)
@@ -37,6 +56,18 @@ fn is(bytes: &[u8], offset: usize, class: u8) -> bool {
 
 #[inline]
 fn skip(bytes: &[u8], mut offset: usize, class: u8) -> usize {
+    // This takes one test of bounds for several bytes.
+    while let Some(chunk) = bytes.get(offset..).and_then(<[u8]>::first_chunk::<8>) {
+        if let Some(length) = chunk.iter().position(|&byte| CLASSES[usize::from(byte)] & class == 0) {
+            return offset + length;
+        }
+        offset += chunk.len();
+    }
+    skip_near_end(bytes, offset, class)
+}
+
+#[cold]
+fn skip_near_end(bytes: &[u8], mut offset: usize, class: u8) -> usize {
     while is(bytes, offset, class) {
         offset += 1;
     }
@@ -84,17 +115,31 @@ impl Lexicon for TokenKind {
 #[inline(never)]
 fn next_token(text: &str, offset: usize) -> (TokenKind, u64) {
     let bytes = text.as_bytes();
-    // One space or none, then a token, is by far the usual case.
-    let after_space = offset + usize::from(bytes.get(offset) == Some(&b' '));
-    let start = if bytes.get(after_space).is_some_and(|&byte| byte > b' ' && byte != b'/') {
-        after_space
-    } else {
-        skip_trivia(bytes, after_space)
-    };
+    // One space or none, then a token, is by far the usual case. It calls nothing but in its last step, and so saves
+    // no registers.
+    let start = offset + usize::from(bytes.get(offset) == Some(&b' '));
+    let Some(&first) = bytes.get(start) else { return any_token(text, start) };
+    match LONE_MARKS[usize::from(first)] {
+        Some(kind) => (kind, span(start, start + 1)),
+        _ if first.is_ascii_alphabetic() => word(text, start),
+        _ => any_token(text, start),
+    }
+}
+
+#[inline]
+fn span(start: usize, end: usize) -> u64 {
+    (end as u64) << 32 | start as u64
+}
+
+#[inline(never)]
+fn any_token(text: &str, offset: usize) -> (TokenKind, u64) {
+    let bytes = text.as_bytes();
+    let is_at_token = bytes.get(offset).is_some_and(|&byte| byte > b' ' && byte != b'/');
+    let start = if is_at_token { offset } else { skip_trivia(bytes, offset) };
     let (kind, end) = match bytes.get(start) {
         None => (TokenKind::Eof, start),
         Some(b'%') => prefixed(bytes, start, TokenKind::PercentIdentifier),
-        Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => word(text, start),
+        Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => return word(text, start),
         Some(b'0'..=b'9') => number(bytes, start),
         Some(b'"') => string(bytes, start, TokenKind::String),
         Some(b'^') => prefixed(bytes, start, TokenKind::CaretIdentifier),
@@ -109,11 +154,11 @@ fn next_token(text: &str, offset: usize) -> (TokenKind, u64) {
             None => (TokenKind::Error, start + text[start..].chars().next().map_or(1, char::len_utf8)),
         },
     };
-    (kind, (end as u64) << 32 | start as u64)
+    (kind, span(start, end))
 }
 
-#[inline]
-fn word(text: &str, start: usize) -> (TokenKind, usize) {
+#[inline(never)]
+fn word(text: &str, start: usize) -> (TokenKind, u64) {
     let end = skip(text.as_bytes(), start + 1, WORD);
     let kind = match &text.as_bytes()[start..end] {
         [b'i', digits @ ..] | [b's' | b'u', b'i', digits @ ..]
@@ -123,7 +168,7 @@ fn word(text: &str, start: usize) -> (TokenKind, usize) {
         }
         _ => TokenKind::keyword(&text[start..end]).unwrap_or(TokenKind::BareIdentifier),
     };
-    (kind, end)
+    (kind, span(start, end))
 }
 
 /// The end of the name after the sigil at `start`.

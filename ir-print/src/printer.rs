@@ -534,5 +534,6 @@ fn has_custom_form(ir: &Ir, op: Op, def: &OpDef) -> bool {
     };
     // The format spells one type, but the operands need only have compatible shapes.
     (!def.has(Traits::SAME_TYPE) || op.operands(ir).windows(2).all(|pair| pair[0].ty(ir) == pair[1].ty(ir)))
+        && format.fits(ir, op)
         && format.assumed_types.iter().all(has_assumed_type)
 }

@@ -39,7 +39,7 @@ impl OpDefBuilder {
         Self(Box::default())
     }
 
-    pub(super) fn edit(mut self, edit: impl FnOnce(&mut OpDef)) -> Self {
+    pub(crate) fn edit(mut self, edit: impl FnOnce(&mut OpDef)) -> Self {
         edit(&mut self.0.def);
         self
     }
@@ -331,15 +331,9 @@ impl OpDefBuilder {
             return Err("only its last group of regions or successors may be variadic".into());
         }
         def.derive_facts();
-        def.format = format.as_ref().map(|format| Format::compile(format, &def, &directives)).transpose()?;
+        let compile = |text: &String| Format::compile(text, &def, &directives).map(|format| format.with_fit(&def));
+        def.format = format.as_ref().map(compile).transpose()?;
         def.format_text = format;
-        if def.format.as_ref().is_some_and(|format| !format.fits_every_op(&def)) {
-            let own_test = def.hooks.fits_syntax.take();
-            def.hooks.fits_syntax = Some(Box::new(move |ir, op| {
-                own_test.as_ref().is_none_or(|fits| fits(ir, op))
-                    && op.def(ir).format().is_some_and(|format| format.fits(ir, op))
-            }));
-        }
         Ok(def)
     }
 }

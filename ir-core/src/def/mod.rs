@@ -91,6 +91,10 @@ pub struct OpDef {
     pub(crate) has_fixed_results: bool,
     /// The number of its one operand group that varies, if the others do not and there are no segment sizes.
     pub(crate) only_varying_operand: Option<usize>,
+    /// The numbers of the properties that the verifier asks any symbol for.
+    pub(crate) symbol_properties: facts::SymbolProperties,
+    pub(crate) is_tied_to_parent: bool,
+    pub(crate) ties_children: bool,
     /// The quick way to verify it.
     pub(crate) shortcut: Shortcut,
     operand_segments: Option<usize>,

@@ -110,6 +110,7 @@ pub(super) fn complete(def: &OpDef, elements: Vec<Element>, spelled: &[Element])
     }
     let is_read = |element: &&Element| !matches!(element, Element::Space | Element::Newline | Element::Text(_));
     Ok(Format {
+        fit: super::fit::Fit::Depends,
         has_directives: has_directive(&elements),
         read_elements: elements.iter().filter(is_read).cloned().collect(),
         elements,

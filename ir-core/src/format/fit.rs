@@ -58,11 +58,21 @@ fn first_visible(elements: &[Element]) -> Option<&Element> {
     elements.iter().find(|element| !matches!(element, Element::Space | Element::Newline))
 }
 
+/// For which valid ops a format's text reads back.
+pub(super) enum Fit {
+    Always,
+    /// At least for those that have in these elements nothing that the text would lose.
+    IfContentsAreKept(Vec<Element>),
+    Depends,
+}
+
 #[derive(Clone)]
 struct Walk<'a> {
     def: &'a OpDef,
     /// Without one, the walk is about every op of `def`.
     op: Option<(&'a Ir, Op)>,
+    /// Whether it takes for granted that the contents of properties and regions are kept.
+    trusts_contents: bool,
     /// Whether each anchor around is present.
     anchors: SmallVec<[(Subject, bool); 2]>,
     /// What the reader looks for at this point in vain, since it was left out.
@@ -70,6 +80,10 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    fn new(def: &'a OpDef, op: Option<(&'a Ir, Op)>) -> Self {
+        Self { def, op, trusts_contents: false, anchors: SmallVec::new(), left_out: SmallVec::new() }
+    }
+
     fn start(&self, element: &'a Element) -> Option<Start<'a>> {
         Some(match *element {
             Element::Literal(ref text) => Start::Literal(text),
@@ -187,7 +201,7 @@ impl<'a> Walk<'a> {
         } else {
             self.left_out.push(start);
         }
-        self.keeps_contents(element)
+        self.trusts_contents || self.keeps_contents(element)
     }
 
     /// Walks `group` for each presence that its anchor may have.
@@ -272,20 +286,51 @@ fn gives_own_types(ir: &Ir, op: Op, step: (Part, Derivation)) -> bool {
     def.derive(step, count, first_type).is_ok_and(|types| types == ir.types_of(values))
 }
 
-impl Format {
-    fn walk(&self, def: &OpDef, op: Option<(&Ir, Op)>) -> bool {
-        Walk { def, op, anchors: SmallVec::new(), left_out: SmallVec::new() }.elements(&self.elements)
+/// Adds the properties and regions in `elements` to `found`.
+fn list_contents(elements: &[Element], found: &mut Vec<Element>) {
+    for element in elements {
+        match element {
+            Element::Property { .. } | Element::Region(_) | Element::AllRegions => found.push(element.clone()),
+            Element::Optional(group) => {
+                list_contents(&group.present, found);
+                list_contents(&group.absent, found);
+            }
+            _ => {}
+        }
     }
+}
 
-    /// Whether [`fits`](Self::fits) holds for any valid op of `def`.
-    pub(crate) fn fits_every_op(&self, def: &OpDef) -> bool {
-        self.walk(def, None) && self.type_plan.iter().all(|&step| is_sure(def, step))
+impl Format {
+    /// Works out how much [`fits`](Self::fits) must ask of each op of `def`.
+    pub(crate) fn with_fit(self, def: &OpDef) -> Self {
+        let always_fits = |trusts_contents| Walk { trusts_contents, ..Walk::new(def, None) }.elements(&self.elements);
+        let fit = if !(always_fits(true) && self.type_plan.iter().all(|&step| is_sure(def, step))) {
+            Fit::Depends
+        } else if always_fits(false) {
+            Fit::Always
+        } else {
+            let mut contents = Vec::new();
+            list_contents(&self.elements, &mut contents);
+            Fit::IfContentsAreKept(contents)
+        };
+        Self { fit, ..self }
     }
 
     /// Whether the text that it writes for `op` reads back as `op`.
-    pub(crate) fn fits(&self, ir: &Ir, op: Op) -> bool {
+    #[inline]
+    pub fn fits(&self, ir: &Ir, op: Op) -> bool {
+        matches!(self.fit, Fit::Always) || self.fits_this(ir, op)
+    }
+
+    fn fits_this(&self, ir: &Ir, op: Op) -> bool {
         let def = op.def(ir);
-        self.walk(def, Some((ir, op)))
+        let mut walk = Walk::new(def, Some((ir, op)));
+        if let Fit::IfContentsAreKept(contents) = &self.fit
+            && contents.iter().all(|element| walk.keeps_contents(element))
+        {
+            return true;
+        }
+        walk.elements(&self.elements)
             && self.type_plan.iter().all(|&step| is_sure(def, step) || gives_own_types(ir, op, step))
     }
 }

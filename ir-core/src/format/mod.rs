@@ -31,6 +31,7 @@ pub struct Format {
     pub spelled_properties: Vec<bool>,
     /// Whether `prop-dict` takes the other properties, so that `attr-dict` has none.
     pub has_prop_dict: bool,
+    fit: fit::Fit,
     /// Whether it has a `custom<...>`.
     pub has_directives: bool,
     /// Whether the text holds `operands`, `type(operands)` or `type(results)`.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::data::{BlockData, Extra, OpData, OpExtra, Owner, RegionData, ValueData};
+use super::layout::Placement;
 use super::misuse::check_property_number;
 use super::storage::{ROOT_ZONE, ZoneId};
 use super::{Block, InsertPoint, Ir, Op, OpState, Region, Value};
@@ -39,11 +40,13 @@ impl Ir {
     /// Like [`insert`](Self::insert), but infers no results and adds no regions.
     #[inline]
     pub(crate) fn insert_exact(&mut self, point: InsertPoint, state: &mut OpState) -> Op {
-        let op = self.allocate_op(point.block(self).zone(self), state);
-        match point {
-            InsertPoint::End(block) => self.append_new_op(op, block),
-            InsertPoint::Before(_) => self.attach_op(op, point),
+        let zone = point.block(self).zone(self);
+        if let InsertPoint::End(block) = point {
+            self.prepare(zone, state);
+            return self.append_op(block, state);
         }
+        let op = self.allocate_op(zone, state);
+        self.attach_op(op, point);
         op
     }
 
@@ -67,52 +70,86 @@ impl Ir {
         state.missing_regions = fixed_regions.saturating_sub(state.regions.len()) as u8;
     }
 
+    /// Makes an op with no links to other ops.
     pub(super) fn allocate_op(&mut self, zone: ZoneId, state: &mut OpState) -> Op {
+        self.prepare(zone, state);
+        let op = Op(self.storage.next_slot::<OpData>(zone));
+        self.store_op(zone, op, state, Placement::default());
+        op
+    }
+
+    fn prepare(&mut self, zone: ZoneId, state: &mut OpState) {
         state.fill_in_properties();
         self.hold_parts(state);
-        if !state.name.def().is_registered() {
-            self.may_have_carried_ops |=
-                state.property_at(0).is_some_and(|attr| matches!(attr.kind(), AttrKind::Carried(_)));
-        }
         for _ in 0..state.missing_regions {
             let home = self.region_zone(zone, state.name);
             state.regions.push(self.region_in(home));
         }
-        let op = Op(self.storage.push(
-            zone,
-            OpData {
-                name: state.name,
-                location: state.location,
-                values: SmallVec::new(),
-                result_count: state.result_types.len() as u32,
-                operand_links: None,
-                property: state.property_at(0),
-                extra: None,
-                parent: None,
-                previous: None,
-                next: None,
-                rank: 0,
-            },
-        ));
-        let mut values = SmallVec::new();
-        for (index, &ty) in state.result_types.iter().enumerate() {
-            values.push(self.allocate_value(zone, ty, Owner::Op(op), index));
-        }
-        for &operand in &state.operands {
-            values.push(operand);
-        }
-        let operand_links = self.link_all(zone, op, &state.operands);
-        let later_properties = state.properties.get(1..).unwrap_or_default();
+    }
+
+    /// Makes another op of a state without regions that has made one in this program. Only its location and its
+    /// operands may have changed since, and it has all its properties.
+    #[inline]
+    pub(crate) fn append_again(&mut self, block: Block, state: &OpState) -> Op {
+        self.hold_location(state.location);
+        self.append_op(block, state)
+    }
+
+    #[inline]
+    fn append_op(&mut self, block: Block, state: &OpState) -> Op {
+        let zone = block.zone(self);
+        let op = Op(self.storage.next_slot::<OpData>(zone));
+        let placement = self.make_room_at_end(block, op);
+        self.store_op(zone, op, state, placement);
+        op
+    }
+
+    fn store_op(&mut self, zone: ZoneId, op: Op, state: &OpState, Placement { parent, previous, rank }: Placement) {
+        let (property, later_properties) = state.properties.split_first().unwrap_or((&None, &[]));
+        self.may_have_carried_ops |= property.is_some_and(|attr| matches!(attr.kind(), AttrKind::Carried(_)));
+        let result_types = &state.result_types[..];
+        let operands = &state.operands[..];
+        let values = match (result_types, operands) {
+            // Spelled out, the usual shapes take no loop.
+            (&[ty], [] | [_] | [_, _] | [_, _, _]) => {
+                let result = self.allocate_value(zone, ty, Owner::Op(op), 0);
+                let at = |index: usize| operands.get(index).copied().unwrap_or(result);
+                SmallVec::from_buf_and_len([result, at(0), at(1), at(2)], 1 + operands.len())
+            }
+            _ => {
+                let mut values = SmallVec::with_capacity(result_types.len() + operands.len());
+                for (index, &ty) in result_types.iter().enumerate() {
+                    values.push(self.allocate_value(zone, ty, Owner::Op(op), index));
+                }
+                for &operand in operands {
+                    values.push(operand);
+                }
+                values
+            }
+        };
+        let operand_links = self.link_all(zone, op, operands);
         let is_plain = state.regions.is_empty()
             && state.successors.is_empty()
             && state.attributes.is_empty()
             && later_properties.iter().all(Option::is_none);
         let extra = (!is_plain).then(|| self.make_extra(zone, op, state));
-        let data = self.op_data_mut(op);
-        (data.values, data.operand_links, data.extra) = (values, operand_links, extra);
-        op
+        let data = OpData {
+            name: state.name,
+            location: state.location,
+            values,
+            result_count: result_types.len() as u32,
+            operand_links,
+            property: *property,
+            extra,
+            parent,
+            previous,
+            next: None,
+            rank,
+        };
+        self.storage.fill(op.0, data);
     }
 
+    #[inline(never)]
     fn make_extra(&mut self, zone: ZoneId, op: Op, state: &OpState) -> Extra {
         for (index, &region) in state.regions.iter().enumerate() {
             let data = self.region_data_mut(region);
@@ -137,7 +174,7 @@ impl Ir {
         Extra(self.storage.push(zone, extra))
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate_value(&mut self, zone: ZoneId, ty: Type, owner: Owner, index: usize) -> Value {
         Value(self.storage.push(zone, ValueData { ty, owner, index: index as u32, first_use: None }))
     }
@@ -261,7 +298,7 @@ impl OpState {
 
     /// Sets default values, and the segment sizes from the groups that were added.
     #[inline]
-    pub(super) fn fill_in_properties(&mut self) {
+    pub(crate) fn fill_in_properties(&mut self) {
         let def = self.name.def();
         for &(index, default) in def.defaults() {
             if self.property_at(index).is_none() {

@@ -63,7 +63,7 @@ pub(super) struct LinkData {
 #[derive(Default)]
 pub(super) struct BlockData {
     pub arguments: SmallVec<[Value; 4]>,
-    pub argument_locations: Vec<Location>,
+    pub argument_locations: SmallVec<[Location; 2]>,
     pub first: Option<Op>,
     pub last: Option<Op>,
     pub parent: Option<Region>,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::data::{BlockData, Extra, OpData, OpExtra, RegionData, ValueData};
 use super::misuse::{check_property_number, lacks, lacks_argument};
 use super::{Block, Ir, Op, Region, Value, Values};
-use crate::{Attr, Location, Name, Type};
+use crate::{Attr, Location, Name, OpName, Type};
 
 /// Operands and successors.
 impl Ir {
@@ -174,9 +174,24 @@ impl Ir {
     /// Erases an op with everything in it.
     pub fn erase_op(&mut self, op: Op) {
         assert!(self.root != Some(op), "the top-level op cannot be erased; `set_root` replaces it");
-        self.drop_references(op);
-        self.detach_op(op);
-        self.free_op(op);
+        if self.op_data(op).extra.is_some() {
+            self.drop_references(op);
+            self.detach_op(op);
+            self.free_op(op);
+            return;
+        }
+        // Most ops are plain, and their record is looked up once.
+        let data: OpData = self.storage.remove(op.0);
+        let (results, operands) = data.values.split_at(data.result_count as usize);
+        if let Some(run) = data.operand_links {
+            for (index, &operand) in operands.iter().enumerate() {
+                self.unlink(run.plus(index), operand);
+            }
+        }
+        if let Some(block) = data.parent {
+            self.close_gap(block, data.previous, data.next);
+        }
+        self.free_results(data.name, results);
     }
 
     /// Erases blocks with everything in them. They may refer to each other.
@@ -238,17 +253,22 @@ impl Ir {
 
     fn free_op(&mut self, op: Op) -> Option<Op> {
         let data: OpData = self.storage.remove(op.0);
-        for &result in &data.values {
-            if let Some(link) = self.storage.remove::<ValueData>(result.0).first_use {
-                self.still_used(format_args!("the result of a `{}`", data.name), link);
-            }
-        }
+        self.free_results(data.name, &data.values);
         if let Some(extra) = data.extra {
             for region in self.storage.remove::<OpExtra>(extra.0).regions {
                 self.free_region(region);
             }
         }
         data.next
+    }
+
+    #[inline]
+    fn free_results(&mut self, name: OpName, results: &[Value]) {
+        for &result in results {
+            if let Some(link) = self.storage.remove::<ValueData>(result.0).first_use {
+                self.still_used(format_args!("the result of a `{name}`"), link);
+            }
+        }
     }
 
     fn free_region(&mut self, region: Region) {

@@ -36,6 +36,14 @@ impl InsertPoint {
     }
 }
 
+/// Where a new op stands: at the end of a block, or by default nowhere.
+#[derive(Default)]
+pub(super) struct Placement {
+    pub parent: Option<Block>,
+    pub previous: Option<Op>,
+    pub rank: u64,
+}
+
 impl Ir {
     /// Puts `op` at `point`, taking it from wherever it is.
     ///
@@ -71,9 +79,9 @@ impl Ir {
         }
     }
 
-    /// Like [`attach_op`](Self::attach_op), for the way that most ops take. This one lies in the zone of `block`.
+    /// Makes `block` end in `op`, which is about to be stored in its zone.
     #[inline]
-    pub(super) fn append_new_op(&mut self, op: Op, block: Block) {
+    pub(super) fn make_room_at_end(&mut self, block: Block, op: Op) -> Placement {
         let data = self.block_data_mut(block);
         let previous = data.last.replace(op);
         data.first.get_or_insert(op);
@@ -82,10 +90,7 @@ impl Ir {
             data.next = Some(op);
             data.rank + RANK_STEP
         });
-        let data = self.op_data_mut(op);
-        data.parent = Some(block);
-        data.previous = previous;
-        data.rank = rank;
+        Placement { parent: Some(block), previous, rank }
     }
 
     pub(super) fn attach_op(&mut self, op: Op, point: InsertPoint) {
@@ -137,6 +142,12 @@ impl Ir {
         let Some(block) = data.parent.take() else { return };
         let previous = data.previous.take();
         let next = data.next.take();
+        self.close_gap(block, previous, next);
+    }
+
+    /// Joins the neighbours of an op that has left `block`.
+    #[inline]
+    pub(super) fn close_gap(&mut self, block: Block, previous: Option<Op>, next: Option<Op>) {
         match previous {
             Some(previous) => self.op_data_mut(previous).next = next,
             None => self.block_data_mut(block).first = next,

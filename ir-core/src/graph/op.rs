@@ -188,6 +188,7 @@ impl Op {
     }
 
     /// The property called `name`.
+    #[inline]
     pub fn property(self, ir: &Ir, name: &str) -> Option<Attr> {
         let def = self.def(ir);
         if def.is_registered() {
@@ -213,6 +214,17 @@ impl Op {
     /// The property or attribute called `name`.
     pub fn attribute(self, ir: &Ir, name: &str) -> Option<Attr> {
         self.property(ir, name).or_else(|| self.extra(ir)?.attributes?.get(name))
+    }
+
+    /// The same, given what the definition's [`property_index`](OpDef::property_index) says of `name`.
+    #[inline]
+    pub(crate) fn attribute_numbered(self, ir: &Ir, name: &str, index: Option<usize>) -> Option<Attr> {
+        let property = match index {
+            Some(index) => self.property_at(ir, index),
+            None if self.def(ir).is_registered() => None,
+            None => self.property(ir, name),
+        };
+        property.or_else(|| self.extra(ir)?.attributes?.get(name))
     }
 }
 
@@ -242,6 +254,7 @@ impl Op {
     }
 
     /// The regions of the definition's group number `group`.
+    #[inline]
     pub fn region_group(self, ir: &Ir, group: usize) -> &[Region] {
         last_may_be_many(self.regions(ir), group, self.def(ir).regions()[group].arity())
     }

@@ -9,7 +9,11 @@ use crate::{Attr, Context, Dialect, Item, Name, OpName};
 /// Finds the types and attributes that an open dialect lacks. It remembers its answers, since aliases let items
 /// share their parts to any degree.
 #[derive(Default)]
-pub struct LackedItems(FxHashMap<Item, bool>);
+pub struct LackedItems {
+    are_in: FxHashMap<Item, bool>,
+    /// Whether each name is that of a known op of an open dialect.
+    open_ops: FxHashMap<OpName, bool>,
+}
 
 impl LackedItems {
     /// Whether `item` is one, or has one somewhere in it.
@@ -19,7 +23,7 @@ impl LackedItems {
     }
 
     fn search(&mut self, context: &Context, item: Item) -> bool {
-        if let Some(&answer) = self.0.get(&item) {
+        if let Some(&answer) = self.are_in.get(&item) {
             return answer;
         }
         let mut found = false;
@@ -27,23 +31,25 @@ impl LackedItems {
             Some(opaque) => found = context.dialects().any(|known| known.is_open() && opaque.dialect() == known.name()),
             None => item.for_each_child(&mut |child| found = found || self.are_in(context, child)),
         }
-        self.0.insert(item, found);
+        self.are_in.insert(item, found);
         found
     }
 
     /// Whether `op` is a known op of an open dialect, and has one among its own types and attributes.
     pub fn affect(&mut self, ir: &Ir, op: &OpState) -> bool {
         let context = ir.context();
+        let is_open =
+            || op.name.def().is_registered() && context.dialect(op.name.dialect()).is_some_and(Dialect::is_open);
+        if !*self.open_ops.entry(op.name).or_insert_with(is_open) {
+            return false;
+        }
         let mut lacks = |item: Item| self.are_in(context, item);
-        // This runs for every op that is read, so the parts are not chained.
         let mut arguments = op.regions.iter().flat_map(|region| region.arguments(ir));
-        op.name.def().is_registered()
-            && (op.result_types.iter().any(|&ty| lacks(ty.into()))
-                || op.operands.iter().any(|operand| lacks(operand.ty(ir).into()))
-                || op.properties.iter().any(|property| property.is_some_and(|attr| lacks(attr.into())))
-                || op.attributes.iter().any(|entry| lacks(entry.1.into()))
-                || !op.regions.is_empty() && arguments.any(|argument| lacks(argument.ty(ir).into())))
-            && context.dialect(op.name.dialect()).is_some_and(Dialect::is_open)
+        op.result_types.iter().any(|&ty| lacks(ty.into()))
+            || op.operands.iter().any(|operand| lacks(operand.ty(ir).into()))
+            || op.properties.iter().any(|property| property.is_some_and(|attr| lacks(attr.into())))
+            || op.attributes.iter().any(|entry| lacks(entry.1.into()))
+            || !op.regions.is_empty() && arguments.any(|argument| lacks(argument.ty(ir).into()))
     }
 }
 

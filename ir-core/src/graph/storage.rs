@@ -166,6 +166,7 @@ impl Storage {
         }
     }
 
+    #[inline]
     pub fn remove<T: Record>(&mut self, slot: Slot) -> T {
         let record = T::table_mut(&mut self.tables).entry(slot).and_then(Option::take);
         record.unwrap_or_else(|| self.refuse::<T>(slot))
@@ -182,9 +183,22 @@ impl Storage {
         T::table_mut(&mut self.tables).push_run(zone, T::pages(&mut self.zones[zone as usize]), count, make)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push<T: Record>(&mut self, zone: ZoneId, record: T) -> Slot {
-        T::table_mut(&mut self.tables).push(zone, T::pages(&mut self.zones[zone as usize]), record)
+        let slot = self.next_slot::<T>(zone);
+        self.fill(slot, record);
+        slot
+    }
+
+    /// Where the next record of `zone` goes. It must be [filled](Self::fill) before another is asked for.
+    #[inline(always)]
+    pub fn next_slot<T: Record>(&mut self, zone: ZoneId) -> Slot {
+        T::table_mut(&mut self.tables).next_slot(zone, T::pages(&mut self.zones[zone as usize]))
+    }
+
+    #[inline(always)]
+    pub fn fill<T: Record>(&mut self, slot: Slot, record: T) {
+        T::table_mut(&mut self.tables).fill(slot, record);
     }
 
     #[inline]

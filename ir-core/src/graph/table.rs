@@ -199,16 +199,20 @@ impl<T> Table<T> {
         Slot::new(first, 0)
     }
 
-    #[inline]
-    pub fn push(&mut self, zone: ZoneId, owned: &mut Vec<u32>, record: T) -> Slot {
-        let (number, page) = match owned.last().map(|&open| (open, self.own_page(open))) {
-            Some((open, page)) if page.slots.len() < PAGE_SLOTS => (open, page),
-            _ => {
-                let new = self.open_pages(zone, owned, 1);
-                (new, self.own_page(new))
-            }
-        };
-        Slot::new(number, page.slots.alloc(Some(record)).into_raw().into_u32() as usize)
+    /// The first free slot of a zone, whose pages `owned` lists.
+    #[inline(always)]
+    pub fn next_slot(&mut self, zone: ZoneId, owned: &mut Vec<u32>) -> Slot {
+        match owned.last().map(|&open| (open, self.own_page(open).slots.len())) {
+            Some((open, used)) if used < PAGE_SLOTS => Slot::new(open, used),
+            _ => Slot::new(self.open_pages(zone, owned, 1), 0),
+        }
+    }
+
+    /// Stores a record in what is still the [next slot](Self::next_slot).
+    #[inline(always)]
+    pub fn fill(&mut self, slot: Slot, record: T) {
+        let stored = self.own_page(slot.page() as u32).slots.alloc(Some(record));
+        debug_assert!(stored == idx(slot));
     }
 
     #[cold]

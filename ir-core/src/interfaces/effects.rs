@@ -44,9 +44,7 @@ impl EffectKind {
 /// A short list of effects.
 pub type Effects = SmallVec<[Effect; 2]>;
 
-/// The marks that [`OpDefBuilder::tied_to_parent`] and [`OpDefBuilder::ties_children`] leave on a definition.
-struct TiedToParent;
-struct TiesChildren;
+/// The mark that [`OpDefBuilder::ties_operands`] leaves on a definition.
 struct TiesOperands;
 
 /// Ops whose meaning depends on where they stand. Passes neither move them to another region, nor merge
@@ -54,12 +52,12 @@ struct TiesOperands;
 impl OpDefBuilder {
     /// Says that its results depend on the op around it, as the position of a loop does.
     pub fn tied_to_parent(self) -> Self {
-        self.interface(&TiedToParent)
+        self.edit(|def| def.is_tied_to_parent = true)
     }
 
     /// Says that it changes what the ops directly in its regions do, as a mask does.
     pub fn ties_children(self) -> Self {
-        self.interface(&TiesChildren)
+        self.edit(|def| def.ties_children = true)
     }
 
     /// Says that it reads something where its operands are defined, such as an annotation. `inline`, `cse` and `sccp`
@@ -80,10 +78,7 @@ impl Op {
     /// Whether it would mean something else, or nothing, in another op than the one around it.
     #[inline]
     pub fn is_tied_to_parent(self, ir: &Ir) -> bool {
-        let def = self.def(ir);
-        !def.parents().is_empty()
-            || def.interface::<TiedToParent>().is_some()
-            || self.parent(ir).is_some_and(|parent| parent.interface::<TiesChildren>(ir).is_some())
+        self.def(ir).is_tied_to_parent || self.parent(ir).is_some_and(|parent| parent.def(ir).ties_children)
     }
 
     /// Whether the ops in its regions may run as part of it. Definitions call an op pure and forget its body,

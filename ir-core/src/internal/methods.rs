@@ -81,6 +81,7 @@ lend! {
     }
     IrInternals for Ir {
         fn insert_exact(self: &mut Self, point: InsertPoint, state: &mut OpState) -> Op;
+        fn append_again(self: &mut Self, block: Block, state: &OpState) -> Op;
         fn create_placeholder(self: &mut Self, ty: Type) -> Value;
         fn drop_references(self: &mut Self, op: Op);
         fn may_have_carried_ops(self: &Self) -> bool;
@@ -98,6 +99,7 @@ lend! {
     }
     OpStateInternals for OpState {
         fn contradicted_key(self: &Self, entries: &[(Name, Attr)]) -> Option<Name>;
+        fn fill_in_properties(self: &mut Self);
         fn unregister(self: &mut Self);
         fn all_items(self: &Self, test: impl Fn(Item) -> bool) -> bool;
         fn repeated_key(self: &Self) -> Option<Name>;

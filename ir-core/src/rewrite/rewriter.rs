@@ -132,6 +132,14 @@ impl<'a> Rewriter<'a> {
     /// Values for what the results of `op` folded to, making constants at the insertion point. If one
     /// cannot be made, none is.
     pub(crate) fn materialize_all(&mut self, op: Op, found: &[FoldResult]) -> Option<Values> {
+        // One result is the usual case, and a state is large to move.
+        if let ([found], &[result]) = (found, op.results(self)) {
+            let value = match *found {
+                FoldResult::Value(value) => value,
+                FoldResult::Attr(attr) => self.materialize(op.name(self), attr, result.ty(self), op.location(self))?,
+            };
+            return Some(Values::from_buf_and_len([value; 4], 1));
+        }
         let mut states: SmallVec<[Result<Value, OpState>; 1]> = SmallVec::new();
         for (found, result) in found.iter().zip(op.results(self)) {
             states.push(match *found {
@@ -223,7 +231,11 @@ impl Rewriter<'_> {
         if self.point == Some(InsertPoint::Before(op)) {
             self.point = Some(InsertPoint::after(self, op));
         }
-        self.release(op);
+        if op.regions(self).is_empty() {
+            self.notify(op, Listener::erasing);
+        } else {
+            self.release(op);
+        }
         self.ir.erase_op(op);
     }
 

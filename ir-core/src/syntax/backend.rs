@@ -8,6 +8,10 @@ pub trait ParserBackend {
     fn ir(&mut self) -> &mut Ir;
     /// The class and text of the next token.
     fn peek(&self) -> (Next, &str);
+    /// Whether the next token is `text`.
+    fn at(&self, text: &str) -> bool;
+    /// Takes the next token if it is `text`.
+    fn eat(&mut self, text: &str) -> bool;
     fn advance(&mut self);
     /// The text from the next token on.
     fn rest(&mut self) -> &str;

@@ -46,21 +46,25 @@ impl<'a> OpParser<'a> {
     }
 
     /// Whether the next token is this keyword or punctuation.
+    #[inline]
     pub fn at(&self, token: &str) -> bool {
-        let next = self.0.peek().1.as_bytes();
-        let token = token.as_bytes();
-        // Most tokens are one byte, and most questions get a no; neither needs `memcmp`.
-        next.len() == token.len() && next.first() == token.first() && (next.len() == 1 || next == token)
+        self.0.at(token)
     }
 
     /// Takes the next token if it is this keyword or punctuation.
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        self.at(token).then(|| self.0.advance()).is_some()
+        self.0.eat(token)
     }
 
     /// Takes this keyword or punctuation.
     pub fn expect(&mut self, token: &str) -> ParseResult<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&mut self, token: &str) -> Failed {
+        self.expected(&format!("`{token}`"))
     }
 
     /// Takes any bare word.

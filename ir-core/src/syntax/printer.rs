@@ -68,6 +68,7 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Text as it is.
+    #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.backend.out().push_str(text);
         self
@@ -196,17 +197,20 @@ impl OpPrinter<'_> {
     pub fn unspelled(&self, op: Op, spelled: &[&str]) -> SmallVec<[(Name, Attr); 4]> {
         let def = op.def(self.ir);
         let is_sizes = |index| [def.operand_segments(), def.result_segments()].contains(&Some(index));
-        let mut entries: SmallVec<_> = def
-            .sorted_properties()
-            .filter(|&(index, spec)| !is_sizes(index) && !spelled.contains(&spec.name()))
-            .filter_map(|(index, spec)| {
-                Some((spec.key(), op.property_at(self.ir, index).filter(|&value| Some(value) != spec.default())?))
-            })
-            .collect();
-        entries.extend(
-            op.attributes(self.ir).iter().copied().filter(|entry| !spelled.iter().any(|name| entry.0 == *name)),
-        );
-        entries.sort_by_key(|entry: &(Name, Attr)| entry.0);
+        let mut entries = SmallVec::new();
+        for (index, spec) in def.sorted_properties() {
+            if let Some(value) = op.property_at(self.ir, index)
+                && Some(value) != spec.default()
+                && !is_sizes(index)
+                && !spelled.contains(&spec.name())
+            {
+                entries.push((spec.key(), value));
+            }
+        }
+        if let attributes @ [_, ..] = op.attributes(self.ir) {
+            entries.extend(attributes.iter().copied().filter(|entry| !spelled.iter().any(|name| entry.0 == *name)));
+            entries.sort_by_key(|entry: &(Name, Attr)| entry.0);
+        }
         entries
     }
 

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 /// Whether `bytes` can be written without quotes as a key or a symbol's name.
 pub fn is_bare_identifier(bytes: &[u8]) -> bool {
+    // Without an early end, the loop takes many bytes at a time.
+    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'$') | (byte == b'.');
     bytes.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
-        && bytes.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'))
+        && bytes.iter().fold(true, |is_word, &byte| is_word & is_in_word(byte))
 }
 
 /// Writes a string literal. Only printable ASCII stands for itself.
@@ -59,10 +61,9 @@ pub(crate) fn leading_literal(text: &str) -> Option<&str> {
 
 /// Writes a bare identifier if `bytes` is one, and a string literal otherwise.
 pub fn write_name(out: &mut String, bytes: &[u8]) {
-    if is_bare_identifier(bytes) {
-        out.extend(bytes.iter().map(|&byte| char::from(byte)))
-    } else {
-        write_string(out, bytes)
+    match str::from_utf8(bytes) {
+        Ok(word) if is_bare_identifier(bytes) => out.push_str(word),
+        _ => write_string(out, bytes),
     }
 }
 

@@ -30,24 +30,35 @@ fn ask_dialects(ir: &Ir, op: Op) -> Verdict {
     Ok(())
 }
 
+/// The dictionaries for the arguments of a function, and for its results.
+#[inline]
+fn signature_attributes(ir: &Ir, op: Op) -> [Option<Attr>; 2] {
+    let def = op.def(ir);
+    if !def.has(Traits::SYMBOL) {
+        return [None; 2];
+    }
+    let numbers = def.symbol_properties;
+    [numbers.argument_attributes, numbers.result_attributes].map(|index| op.property_at(ir, index?))
+}
+
 /// The attributes of `op`, and of its arguments and results if it is a function.
 fn all_attributes(ir: &Ir, op: Op) -> impl Iterator<Item = (AttributeOwner, Name, Attr)> {
     let owned_by = |owner, entries: &'static [(Name, Attr)]| entries.iter().map(move |entry| (owner, entry.0, entry.1));
-    let listed = move |property: &str, owner: fn(usize) -> AttributeOwner| {
-        let list = if op.has(ir, Traits::SYMBOL) { op.property(ir, property) } else { None };
+    let [of_arguments, of_results] = signature_attributes(ir, op);
+    let listed = move |list: Option<Attr>, owner: fn(usize) -> AttributeOwner| {
         let dictionaries = list.and_then(Attr::as_array).unwrap_or_default().iter().enumerate();
         dictionaries.flat_map(move |(index, item)| owned_by(owner(index), item.as_dictionary().unwrap_or_default()))
     };
     owned_by(AttributeOwner::Op, op.attributes(ir))
-        .chain(listed("arg_attrs", AttributeOwner::Argument))
-        .chain(listed("res_attrs", AttributeOwner::Result))
+        .chain(listed(of_arguments, AttributeOwner::Argument))
+        .chain(listed(of_results, AttributeOwner::Result))
 }
 
 /// Whether [`check_with_symbols`] has anything to do.
 #[inline]
 pub(super) fn need_symbols(ir: &Ir, op: Op) -> bool {
     ir.context().checks_attributes()
-        && (!op.attributes(ir).is_empty() || op.has(ir, Traits::SYMBOL))
+        && (!op.attributes(ir).is_empty() || signature_attributes(ir, op) != [None; 2])
         && all_attributes(ir, op)
             .any(|(_, name, _)| dialect_of(ir, name).and_then(Dialect::symbol_attribute_check).is_some())
 }

@@ -101,7 +101,7 @@ fn symbol(ir: &Ir, op: Op) -> Verdict {
     if op.symbol_name(ir).is_none() {
         return Ok(());
     }
-    if let Some(visibility) = op.attribute(ir, "sym_visibility") {
+    if let Some(visibility) = op.stated_visibility(ir) {
         let is_known = visibility.as_str().is_some_and(|keyword| Visibility::from_keyword(&keyword).is_some());
         ensure!(is_known, "has the visibility {visibility}, which is none of \"public\", \"private\" and \"nested\"");
     }

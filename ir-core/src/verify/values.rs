@@ -43,7 +43,7 @@ impl Glance {
         self.entry = self.holders.pop().and_then(|(_, entry)| entry);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn look_at(&mut self, ir: &Ir, record: OpRecord<'_>) {
         for &operand in record.values().1 {
             self.has_doubt =
@@ -51,6 +51,7 @@ impl Glance {
         }
     }
 
+    #[inline(never)]
     fn sees_outer(&self, ir: &Ir, value: Value) -> bool {
         // The outermost is the op that is being checked, which may stand nowhere.
         let inner = self.holders.iter().skip(1).rev();

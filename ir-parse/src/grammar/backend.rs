@@ -72,6 +72,21 @@ impl ParserBackend for Backend<'_, '_, '_> {
         (class, &self.text[token.range()])
     }
 
+    #[inline]
+    fn at(&self, text: &str) -> bool {
+        let next = self.input.upcoming().range();
+        // Most questions get a no, and most tokens are one byte; neither needs `memcmp`.
+        next.len() == text.len() && self.text.as_bytes()[next].iter().zip(text.bytes()).all(|(&own, byte)| own == byte)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let is_next = self.at(text);
+        if is_next {
+            self.input.skip();
+        }
+        is_next
+    }
+
     fn advance(&mut self) {
         self.input.skip();
     }

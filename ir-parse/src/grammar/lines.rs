@@ -11,8 +11,9 @@ use ir_core::internal::{Holds, Repeats};
 use ir_core::{AttrKind, Block, Item, MAX_NESTING, OpState, Operand, Type, Value};
 use smallvec::SmallVec;
 
-use super::locations::trailing_location;
+use super::locations::wrapped_location;
 use super::open_dialects::Attempt;
+use super::scope::Key;
 use super::{Input, Parsed, State, T, Token};
 use crate::frontend::{Lexicon, TokenStream};
 use crate::lexer::{name_end, skip_digits, skip_trivia};
@@ -27,8 +28,26 @@ const MOST_MENTIONS: usize = 12;
 #[derive(Default)]
 pub(super) struct Lines {
     known: Repeats<KnownOp>,
-    /// The values that the line at hand names.
-    mentions: Vec<Operand>,
+    /// The values that the line at hand names: the first `mention_count`.
+    mentions: [Mention; MOST_MENTIONS],
+    mention_count: usize,
+}
+
+/// `%name` or `%name#number`
+#[derive(Clone, Copy, Default)]
+struct Mention {
+    name: Key,
+    number: u32,
+}
+
+impl Mention {
+    fn operand(self) -> Operand {
+        Operand::spanning(self.name.start..self.name.end, self.number)
+    }
+
+    fn is(self, operand: Operand) -> bool {
+        (self.name.start..self.name.end, self.number) == (operand.span(), operand.number())
+    }
 }
 
 struct KnownOp {
@@ -37,7 +56,7 @@ struct KnownOp {
     /// The mentions in the order in which the syntax has resolved them, each with its type.
     resolutions: SmallVec<[(u8, Type); 4]>,
     /// For each operand, its place in `resolutions`.
-    operands: SmallVec<[u8; 16]>,
+    operands: [u8; MOST_MENTIONS],
 }
 
 /// What the syntax of the op at hand has done besides taking tokens.
@@ -76,7 +95,7 @@ pub(super) fn recall(input: &mut Input<'_, '_>, block: Block) -> Recall {
 
 /// Keeps the `op` that has just been read from `line`, if it is fit for that.
 #[inline(never)]
-pub(super) fn keep(input: &mut Input<'_, '_>, line: Line, attempt: Attempt, op: &OpState) {
+pub(super) fn keep(input: &mut Input<'_, '_>, line: Line, attempt: Attempt, op: &mut OpState) {
     let reached = input.upcoming().start;
     let state = input.state();
     let is_plain = (attempt.head.start, reached) == (line.head, line.follower)
@@ -86,6 +105,7 @@ pub(super) fn keep(input: &mut Input<'_, '_>, line: Line, attempt: Attempt, op: 
         && op.successors.is_empty()
         && op.location == state.locate(line.head);
     if is_plain && let Some(lines) = &mut state.lines {
+        op.fill_in_properties();
         lines.keep(op, &state.trace.resolved);
     }
 }
@@ -97,7 +117,7 @@ impl Lines {
         let state = input.state();
         let (result, head) = match first.kind {
             T::PercentIdentifier if state.text.as_bytes()[first.end as usize..].starts_with(b" = ") => {
-                (Some((first, None)), first.end + " = ".len() as u32)
+                (Some(first), first.end + " = ".len() as u32)
             }
             T::PercentIdentifier => return Recall::Unfit,
             _ => (None, first.start),
@@ -105,15 +125,14 @@ impl Lines {
         let location = state.locate(head);
         let Some(follower) = self.make_key(state, head as usize) else { return Recall::Unfit };
         let Some(known) = self.known.find() else { return Recall::New(Line { head, follower }) };
-        if known.take_operands(state, &self.mentions).is_none() {
+        if result.is_some() && known.state.result_types.len() != 1
+            || known.take_operands(state, &self.mentions).is_none()
+        {
             return Recall::Unfit;
         }
         input.jump_to(follower as usize);
-        let mut finish = || {
-            known.state.location = input.parse(trailing_location())?.unwrap_or(location);
-            input.state().make_op(block, &mut known.state, { result }.as_mut_slice(), |_, _| {}).map(drop)
-        };
-        Recall::Done(finish())
+        known.state.location = location;
+        Recall::Done(known.finish(input, block, result))
     }
 
     /// Describes the op whose name is at `head`. Gives the offset of the token after it.
@@ -127,85 +146,94 @@ impl Lines {
             return None;
         }
         self.known.begin_key();
-        self.mentions.clear();
+        self.mention_count = 0;
         let mut pattern = 0;
-        let mut at = self.push_text(bytes, head..end)?;
-        while at < end {
-            at = self.add_mention(bytes, at, &mut pattern)?;
+        let mut at = head;
+        loop {
             at = self.push_text(bytes, at..end)?;
+            if at == end {
+                break;
+            }
+            at = self.add_mention(state.text, at, &mut pattern)?;
         }
         self.known.push_static(state.default_dialect);
         let follower = skip_trivia(bytes, end);
         let is_before_value = matches!(bytes[follower..], [b'%', first, ..] if first.is_ascii_alphanumeric());
         if !is_before_value {
-            let next: Token = T::lex(state.text, follower);
-            let is_whole = next.range().len() <= LONGEST_OP && self.push_text(bytes, next.range())? == next.range().end;
-            // A colon may be half of the `::` in a symbol's path, which takes a look past it.
-            if !is_whole || next.kind == T::Colon {
-                return None;
-            }
+            self.push_token(state.text, follower)?;
         }
         self.known.push(pattern << 1 | u64::from(end == line_end));
         Some(follower as u32)
     }
 
+    #[inline(never)]
+    fn push_token(&mut self, text: &str, offset: usize) -> Option<()> {
+        let token: Token = T::lex(text, offset);
+        // A colon may be half of the `::` in a symbol's path, which takes a look past it.
+        let is_fit = token.kind != T::Colon && token.range().len() <= LONGEST_OP;
+        (is_fit && self.push_text(text.as_bytes(), token.range())? == token.range().end).then_some(())
+    }
+
     /// Adds to the key the bytes in `range` up to its first `%`, and gives the offset that it has reached.
-    #[inline]
+    #[inline(always)]
     fn push_text(&mut self, bytes: &[u8], range: Range<usize>) -> Option<usize> {
         const ONES: u64 = u64::from_le_bytes([1; 8]);
-        let mut at = range.start;
-        loop {
-            let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
+        let mut left = range.end.checked_sub(range.start)?;
+        for &chunk in bytes.get(range.start..)?.as_chunks().0 {
+            let word = u64::from_le_bytes(chunk);
             let zero_at_percent = word ^ (ONES * u64::from(b'%'));
             let marks = zero_at_percent.wrapping_sub(ONES) & !zero_at_percent & (ONES << 7);
-            let length = (marks.trailing_zeros() as usize / 8).min(range.end.checked_sub(at)?);
-            if length < 8 {
+            if marks != 0 || left < 8 {
+                let length = (marks.trailing_zeros() as usize / 8).min(left);
                 // No other word has a `%`, so one shows where the text ends.
                 self.known.push(word & ((1 << (8 * length)) - 1) | u64::from(b'%') << (8 * length));
-                return Some(at + length);
+                return Some(range.end - left + length);
             }
             self.known.push(word);
-            at += 8;
+            left -= 8;
         }
+        None
     }
 
     /// Notes the value at `start`, and in `pattern` which earlier one it repeats. Gives the offset after it.
-    #[inline]
-    fn add_mention(&mut self, bytes: &[u8], start: usize, pattern: &mut u64) -> Option<usize> {
-        let end = name_end(bytes, start);
-        if end == start + 1 || self.mentions.len() == MOST_MENTIONS {
+    #[inline(always)]
+    fn add_mention(&mut self, text: &str, start: usize, pattern: &mut u64) -> Option<usize> {
+        let bytes = text.as_bytes();
+        let name_end = name_end(bytes, start);
+        if name_end == start + 1 {
             return None;
         }
-        let digits = if bytes.get(end) == Some(&b'#') { &bytes[end + 1..skip_digits(bytes, end + 1)] } else { &[] };
-        let add_digit = |number: u32, digit: &u8| number.checked_mul(10)?.checked_add(u32::from(digit - b'0'));
-        let number = digits.iter().try_fold(0, add_digit)?;
-        let is_same = |earlier: &Operand| {
-            let name = &bytes[earlier.span().start as usize..earlier.span().end as usize];
-            // Names differ at their ends.
-            name.last() == bytes.get(end - 1) && earlier.number() == number && *name == bytes[start..end]
-        };
-        let repeated = self.mentions.iter().position(is_same).map_or(1, |place| place + 2);
-        *pattern = *pattern << 5 | (repeated as u64) << 1 | u64::from(digits.is_empty());
-        self.mentions.push(Operand::spanning(start as u32..end as u32, number));
-        Some(if digits.is_empty() { end } else { end + 1 + digits.len() })
+        let name = Key::new(text, start as u32..name_end as u32);
+        let (number, end) =
+            if bytes.get(name_end) == Some(&b'#') { result_number(text, name_end)? } else { (0, name_end) };
+        let (earlier, free) = self.mentions.split_at_mut_checked(self.mention_count)?;
+        let is_same = |earlier: &Mention| earlier.name.is_same(name, text) && earlier.number == number;
+        let repeated = earlier.iter().position(is_same).map_or(1, |place| place + 2);
+        *pattern = *pattern << 5 | (repeated as u64) << 1 | u64::from(end == name_end);
+        *free.first_mut()? = Mention { name, number };
+        self.mention_count += 1;
+        Some(end)
     }
 
     fn keep(&mut self, op: &OpState, resolved: &[(Operand, Type, Value)]) -> Option<()> {
-        let is_same = |one: Operand, other: Operand| (one.span(), one.number()) == (other.span(), other.number());
+        let mentions = &self.mentions[..self.mention_count];
         // A `%` that has not been resolved is in a string or a comment, or names something else than an operand.
-        if resolved.len() != self.mentions.len()
-            || !self.mentions.iter().all(|&mention| resolved.iter().any(|entry| is_same(entry.0, mention)))
+        if resolved.len() != mentions.len()
+            || op.operands.len() > MOST_MENTIONS
+            || !mentions.iter().all(|mention| resolved.iter().any(|entry| mention.is(entry.0)))
             || !resolved.iter().all(|entry| is_same_everywhere(entry.1.into()))
             || !op.all_items(is_same_everywhere)
         {
             return None;
         }
-        let resolution = |&(operand, ty, _): &(Operand, Type, Value)| {
-            Some((self.mentions.iter().position(|&mention| is_same(mention, operand))? as u8, ty))
-        };
-        let place = |&operand: &Value| Some(resolved.iter().position(|entry| entry.2 == operand)? as u8);
-        let resolutions = resolved.iter().map(resolution).collect::<Option<_>>()?;
-        let operands = op.operands.iter().map(place).collect::<Option<_>>()?;
+        let mut resolutions = SmallVec::new();
+        for &(operand, ty, _) in resolved {
+            resolutions.push((mentions.iter().position(|mention| mention.is(operand))? as u8, ty));
+        }
+        let mut operands = [0; MOST_MENTIONS];
+        for (place, &operand) in operands.iter_mut().zip(&op.operands) {
+            *place = resolved.iter().position(|entry| entry.2 == operand)? as u8;
+        }
         self.known.keep(|| KnownOp { state: op.clone(), resolutions, operands });
         Some(())
     }
@@ -214,21 +242,45 @@ impl Lines {
 impl KnownOp {
     /// Gives the op the values of these `mentions`. If they do not fit, reading the line will tell why.
     #[inline]
-    fn take_operands(&mut self, state: &mut State<'_>, mentions: &[Operand]) -> Option<()> {
-        let errors = state.error_count();
+    fn take_operands(&mut self, state: &mut State<'_>, mentions: &[Mention; MOST_MENTIONS]) -> Option<()> {
         let mut values = [None; MOST_MENTIONS];
-        for (value, &(mention, ty)) in values.iter_mut().zip(&self.resolutions) {
-            *value = state.resolve_untraced(mentions[usize::from(mention)], ty).ok();
-            if value.is_none() {
-                state.take_errors_from(errors);
-                return None;
-            }
+        for (value, &(place, ty)) in values.iter_mut().zip(&self.resolutions) {
+            let mention = mentions[usize::from(place)];
+            *value = match state.scope.first_value(state.text, mention.name) {
+                Some(first) if mention.number == 0 && first.ty(&state.ir) == ty => Some(first),
+                _ => Some(resolve_quietly(state, mention.operand(), ty)?),
+            };
         }
         for (operand, &place) in self.state.operands.iter_mut().zip(&self.operands) {
             *operand = values[usize::from(place)]?;
         }
         Some(())
     }
+
+    /// Reads the op's location, makes the op, and gives its one result the name `result`.
+    #[inline]
+    fn finish(&mut self, input: &mut Input<'_, '_>, block: Block, result: Option<Token>) -> Parsed<()> {
+        if input.at(T::KwLoc) {
+            self.state.location = input.parse(wrapped_location())?;
+        }
+        let state = input.state();
+        let op = state.ir.append_again(block, &self.state);
+        let Some(Token { start, end, .. }) = result else { return Ok(()) };
+        state.define(Operand::spanning(start..end, 0), op.result(&state.ir, 0), 1)
+    }
+}
+
+#[inline(never)]
+fn resolve_quietly(state: &mut State<'_>, operand: Operand, ty: Type) -> Option<Value> {
+    let errors = state.error_count();
+    state.resolve_untraced(operand, ty).inspect_err(|_| _ = state.take_errors_from(errors)).ok()
+}
+
+/// The number after the `#` at `offset`, and where it ends.
+#[inline(never)]
+fn result_number(text: &str, offset: usize) -> Option<(u32, usize)> {
+    let end = skip_digits(text.as_bytes(), offset + 1);
+    Some((text[offset + 1..end].parse().ok()?, end))
 }
 
 /// A guess at where the op ends that starts a `line`: before its location, or else with the line. `None` for one that

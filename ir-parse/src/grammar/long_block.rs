@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use ir_core::internal::methods::*;
-use ir_core::internal::{has_spare_thread, map_in_parallel};
+use ir_core::internal::{has_spare_thread, stream_in_parallel};
 use ir_core::{Block, Ir, Item};
 
 use super::lines::Lines;
@@ -62,7 +62,7 @@ fn attempt<'s>(state: &mut State<'s>, block: Block, start: usize) -> usize {
     let default_dialect = state.default_dialect;
     let depth = state.depth;
     let mut shared = state.shared_with_pieces(state.shared.common_spellings.clone().unwrap_or_default());
-    let ir = &state.ir;
+    let ir = state.ir.new_fragment();
     let job = |cut: &[usize]| {
         shared.lines.locate(shared.text, cut[0]);
         (shared.clone(), ir.new_fragment(), cut[0], cut[1])
@@ -73,15 +73,18 @@ fn attempt<'s>(state: &mut State<'s>, block: Block, start: usize) -> usize {
         state.depth = depth;
         read_piece(state, lines, from, to)
     };
-    let pieces = map_in_parallel(threads, cuts.windows(2).map(job), Box::default, read);
-    state.reserve_names(pieces.iter().flatten().map(|piece| &piece.names));
-    for (piece, &piece_start) in pieces.into_iter().zip(&cuts) {
-        if piece.and_then(|piece| join(state, piece, block)).is_none() {
-            state.splits_long_blocks = false;
-            return piece_start;
+    // The number of the first piece that has not been joined.
+    let mut next = 0;
+    let mut fits = true;
+    stream_in_parallel(threads, cuts.windows(2).map(job), Box::default, read, |piece| {
+        if let (true, 0, Some(first)) = (fits, next, &piece) {
+            state.reserve_names(&first.names, (cuts[cuts.len() - 1] - start) / (cuts[1] - start));
         }
-    }
-    cuts[cuts.len() - 1]
+        fits = fits && piece.and_then(|piece| join(state, piece, block)).is_some();
+        next += usize::from(fits);
+    });
+    state.splits_long_blocks = fits;
+    cuts[next]
 }
 
 struct Piece {

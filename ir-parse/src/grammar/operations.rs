@@ -106,7 +106,7 @@ fn unseen_operation(input: &mut Input<'_, '_>, block: Block, line: Option<Line>)
                 op = old::former_syntax(input, first, name, errors)
                     .inspect_err(|_| suggest_carrying(input.state(), first, name, errors))?;
             } else if let Some(line) = line {
-                lines::keep(input, line, attempt, &op);
+                lines::keep(input, line, attempt, &mut op);
             }
             op.location = input.parse(trailing_location())?.unwrap_or(op.location);
             input.state().make_op(block, &mut op, groups, |_, _| {})?

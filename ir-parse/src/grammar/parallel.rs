@@ -7,8 +7,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use ir_core::internal::map_in_parallel;
 use ir_core::internal::methods::*;
+use ir_core::internal::stream_in_parallel;
 use ir_core::{Block, Ir, Item, Op};
 
 use super::carried::Doubt;
@@ -84,22 +84,21 @@ fn attempt<'s>(input: &mut Input<'s, '_>, block: Block) -> bool {
         parsed.ok().filter(|piece| piece.end <= cut[1]).map(|piece| (fragment, piece))
     };
     let mut shared = with_spellings(state);
-    let ir = &state.ir;
+    let ir = state.ir.new_fragment();
     let job = |cut: &'_ [usize]| {
         shared.lines.locate(shared.text, cut[0]);
         (shared.clone(), ir.new_fragment(), [cut[0], cut[1]])
     };
-    let pieces = map_in_parallel(threads, cuts.windows(2).map(job), Box::default, |lines, (shared, fragment, cut)| {
-        read(lines, &shared, fragment, &cut)
-    });
     let mut end = start;
-    for (mut outcome, cut) in pieces.into_iter().zip(cuts.windows(2)) {
+    let mut limits = cuts.windows(2);
+    let join = |mut outcome: Option<(Ir, Piece)>| {
+        let Some(cut) = limits.next().filter(|cut| cut[0] == end) else { return };
         let agrees = |state: &mut State<'_>, piece: &Piece| state.spellings.adopt(&state.shared, &piece.spellings);
         if outcome.as_ref().is_some_and(|(_, piece)| !agrees(state, piece)) {
             let again = read(&mut Box::default(), &with_spellings(state), state.ir.new_fragment(), cut);
             outcome = again.filter(|(_, piece)| agrees(state, piece));
         }
-        let Some((fragment, piece)) = outcome else { break };
+        let Some((fragment, piece)) = outcome else { return };
         state.ir.absorb(fragment);
         for (op, doubt) in piece.doubts {
             state.scope.add_doubts(op, state.text, [doubt]);
@@ -107,10 +106,9 @@ fn attempt<'s>(input: &mut Input<'s, '_>, block: Block) -> bool {
         state.ir.append_ops(piece.block, block);
         end = piece.end;
         state.log.lines = piece.lines;
-        if end != cut[1] {
-            break;
-        }
-    }
+    };
+    let read_job = |lines: &mut _, (shared, fragment, cut): (_, _, [usize; 2])| read(lines, &shared, fragment, &cut);
+    stream_in_parallel(threads, cuts.windows(2).map(job), Box::default, read_job, join);
     input.jump_to(end);
     end > start
 }

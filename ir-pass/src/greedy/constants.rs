@@ -59,7 +59,7 @@ fn is_free_constant(ir: &Ir, op: Op) -> bool {
 }
 
 pub(super) fn seed(ir: &mut Ir, root: Op, worklist: &mut Worklist, options: &GreedyOptions) -> Seeded {
-    worklist.clear();
+    worklist.clear(ir);
     let mut seeder = Seeder { ir, worklist, options, seeded: Seeded::default(), has_cycles: false };
     seeder.isolated(root);
     if options.top_down {
@@ -123,7 +123,7 @@ impl Seeder<'_> {
     #[inline]
     fn op(&mut self, op: Op, pool: &mut ConstantPool) {
         if is_free_constant(self.ir, op) {
-            let value = op.properties(self.ir).next().map(|property| property.1);
+            let value = op.property_at(self.ir, 0);
             match pool.adopt(self.ir, op, value) {
                 Ok(moved) => self.seeded.changed |= moved,
                 Err(known) => {
@@ -140,6 +140,8 @@ impl Seeder<'_> {
         if !(op.regions(self.ir).is_empty() || self.options.skips_functions && op.is_listed_function(self.ir)) {
             if op.has(self.ir, Traits::ISOLATED) { self.isolated(op) } else { self.regions(op, Some(pool)) }
         }
-        self.worklist.push(op);
+        if !self.options.top_down {
+            self.worklist.push(op);
+        }
     }
 }

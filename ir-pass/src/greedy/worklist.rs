@@ -23,6 +23,8 @@ pub(super) struct Worklist {
     idle_visits: SideTable<Op, u8>,
     /// A block in the root whose ancestors are all listed. Changes come in bursts within one block.
     covered: Option<Block>,
+    /// The first block of the root, around which there is nothing to list.
+    entry: Option<Block>,
     /// How many more changes to ops there may be before the order is turned round.
     changes_until_turn: Option<usize>,
 }
@@ -37,6 +39,7 @@ impl Worklist {
             is_listed: SideTable::default(),
             idle_visits: SideTable::default(),
             covered: None,
+            entry: None,
             changes_until_turn: None,
         }
     }
@@ -45,7 +48,8 @@ impl Worklist {
         self.stack.len()
     }
 
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, ir: &Ir) {
+        self.entry = self.root.blocks(ir).next();
         self.covered = None;
         self.changes_until_turn = None;
         self.truncate(0, 0);
@@ -89,9 +93,13 @@ impl Worklist {
 
     #[inline]
     fn push_again(&mut self, ir: &Ir, op: Op) {
-        if self.is_listed.set(op, true) {
-            return;
+        if !self.is_listed.set(op, true) {
+            self.stack_or_postpone(ir, op);
         }
+    }
+
+    #[inline(never)]
+    fn stack_or_postpone(&mut self, ir: &Ir, op: Op) {
         if op.part_count(ir) <= MOST_PARTS && self.idle_visits.get(op) < MOST_IDLE_VISITS {
             self.stack.push(op);
         } else {
@@ -127,9 +135,15 @@ impl Worklist {
     #[inline]
     fn push_with_ancestors(&mut self, ir: &Ir, op: Op) {
         let block = op.block(ir);
-        if block.is_some() && block == self.covered {
-            return self.push_again(ir, op);
+        if block.is_some() && (block == self.covered || block == self.entry) {
+            self.push_again(ir, op);
+        } else {
+            self.push_and_climb(ir, op, block);
         }
+    }
+
+    #[inline(never)]
+    fn push_and_climb(&mut self, ir: &Ir, op: Op, block: Option<Block>) {
         let stacked = self.stack.len();
         let postponed = self.postponed.len();
         let mut next = Some(op);

@@ -48,6 +48,8 @@ pub(crate) struct Names {
     stems: SideTable<Value, Stem>,
     words: Vec<SmolStr>,
     groups: Vec<Stem>,
+    /// Room for the words that the next function takes.
+    empty_set: FxHashSet<SmolStr>,
     blocks: SideTable<Block, u32>,
     /// The labels in regions where the author's are kept.
     labels: FxHashMap<Block, SmolStr>,

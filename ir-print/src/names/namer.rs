@@ -34,9 +34,16 @@ impl Names {
     pub fn inside(setting: Setting<'_>, function: Op, start: &Start, earlier: Names) -> Names {
         let mut namer = Namer::new(setting, start.clone(), None);
         (namer.unit, namer.names) = (Some(function), earlier);
+        namer.taken = std::mem::take(&mut namer.names.empty_set);
         namer.names.words.clear();
         namer.names.groups.clear();
         namer.name_regions(function);
+        // Clearing takes time for the whole table, which a huge function leaves large.
+        const LARGEST_REUSED: usize = 1024;
+        if namer.taken.capacity() <= LARGEST_REUSED {
+            namer.taken.clear();
+            namer.names.empty_set = namer.taken;
+        }
         namer.names
     }
 }
@@ -49,7 +56,9 @@ pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
                 block.arguments(ir).len() as u32;
             for inner in block.ops(ir) {
                 total.values += u32::from(!inner.results(ir).is_empty());
-                add(ir, inner, total);
+                if !inner.regions(ir).is_empty() {
+                    add(ir, inner, total);
+                }
             }
         }
     }
@@ -76,7 +85,7 @@ pub(super) struct Namer<'a> {
     taken_outside: Arc<FxHashSet<SmolStr>>,
     taken: FxHashSet<SmolStr>,
     /// The members of `taken`, by their place in `Names::words`, innermost region last.
-    in_scope: Vec<u32>,
+    in_scope: SmallVec<[u32; 16]>,
     /// A copy of `taken` for the functions here to share, while it is current.
     snapshot: Option<Arc<FxHashSet<SmolStr>>>,
     spelling: String,

@@ -10,7 +10,7 @@ use std::collections::hash_map;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use ir_core::{Block, Op, Operand, Type, Value, counted, did_you_mean};
-use key::Key;
+pub(super) use key::Key;
 pub(super) use pieces::PieceNames;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,10 +90,16 @@ impl<'s> Scope<'s> {
         self.values.is_empty() && self.early_uses.is_empty() && self.blocks.is_empty() && self.escaped.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, text: &str, key: Key) -> Option<Binding> {
         let is_same = |&place: &u32| self.defined[place as usize].key.is_same(key, text);
         self.values.find(key.hash(), is_same).map(|&place| self.defined[place as usize])
+    }
+
+    /// The first value that goes by a name.
+    #[inline(always)]
+    pub fn first_value(&self, text: &str, key: Key) -> Option<Value> {
+        self.find(text, key).map(|binding| binding.first)
     }
 
     /// How many regions have been begun so far.

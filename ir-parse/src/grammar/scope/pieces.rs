@@ -95,9 +95,9 @@ impl State<'_> {
         names.borrowed.iter().map(find).collect()
     }
 
-    /// Makes room for what these pieces define.
-    pub fn reserve_names<'n>(&mut self, pieces: impl Iterator<Item = &'n PieceNames>) {
-        let count = pieces.map(|names| names.defined.len()).sum();
+    /// Makes room for what so many `pieces` define, if they are like this one.
+    pub fn reserve_names(&mut self, names: &PieceNames, pieces: usize) {
+        let count = names.defined.len() * pieces;
         let Scope { values, defined, .. } = &mut self.scope;
         values.reserve(count, |&place| defined[place as usize].key.hash());
         defined.reserve(count);

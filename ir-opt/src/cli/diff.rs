@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use ir_core::{Context, Ir};
+use ir_core::Ir;
 use ir_diff::DiffOptions;
 
 use super::console::{Console, Failure, has_color};
@@ -14,17 +14,11 @@ use super::{Args, files, progress};
 use crate::Input;
 
 /// Compares the input with `other`, or else with what the passes make of it.
-pub(super) fn run(
-    job: &Job<'_>,
-    args: &Args,
-    context: &Context,
-    other: Option<&Path>,
-    console: &Console,
-) -> Result<(), Failure> {
-    let other = other.map(|path| files::read(path, context).and_then(|(name, bytes)| Input::new(name, bytes)));
+pub(super) fn run(job: &Job<'_>, args: &Args, other: Option<&Path>, console: &Console) -> Result<(), Failure> {
+    let other = other.map(|path| files::read(path).and_then(|(name, bytes)| Input::new(name, bytes)));
     let other = other.transpose().map_err(|error| console.fail(error))?;
     let mut differs = false;
-    files::convert(&args.files, context, console, Input::new, |input, output| {
+    files::convert(&args.files, console, Input::new, |input, output| {
         let options = options(args, output);
         let mut differ = Differ { job, console, options, output, differs: &mut differs, is_success: true };
         job.with_parts(input.source(), |parts| match &other {

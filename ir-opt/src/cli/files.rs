@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use ir_core::{Context, Diagnostic};
+use ir_core::Diagnostic;
 
 use super::console::{Console, Failure};
 use super::flags::FileFlags;
@@ -13,19 +13,14 @@ use super::progress;
 
 pub(super) const STANDARD_STREAM: &str = "-";
 
-/// A smaller file is not worth a thread.
-#[cfg(unix)]
-const SMALLEST_SHARED_READ: u64 = 4 << 20;
-
 /// Reads the input and lets `work` write the output, which is put in place if `work` tells of success.
 pub(super) fn convert<Contents>(
     files: &FileFlags,
-    context: &Context,
     console: &Console,
     decode: fn(String, Vec<u8>) -> Result<Contents, Diagnostic>,
     work: impl FnOnce(&Contents, &mut Output) -> io::Result<bool>,
 ) -> Result<(), Failure> {
-    let contents = read(&files.input, context).and_then(|(name, bytes)| decode(name, bytes));
+    let contents = read(&files.input).and_then(|(name, bytes)| decode(name, bytes));
     let contents = contents.map_err(|error| console.fail(error))?;
     let mut output = Output::new(&files.output);
     progress::start();
@@ -51,9 +46,9 @@ fn check_written(written: io::Result<()>, path: &Path, console: &Console) -> Res
 }
 
 /// The name that messages use, and the bytes.
-pub(super) fn read(path: &Path, context: &Context) -> Result<(String, Vec<u8>), Diagnostic> {
+pub(super) fn read(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
     let name = if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() };
-    let bytes = read_bytes(path, context).map_err(|error| {
+    let bytes = read_bytes(path).map_err(|error| {
         Diagnostic::error(match error.kind() {
             ErrorKind::NotFound => format!("there is no file `{name}`"),
             _ if path.is_dir() => format!("`{name}` is a folder, not a file"),
@@ -64,19 +59,13 @@ pub(super) fn read(path: &Path, context: &Context) -> Result<(String, Vec<u8>), 
     Ok((name, bytes))
 }
 
-fn read_bytes(path: &Path, context: &Context) -> io::Result<Vec<u8>> {
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let limit = ir_parse::Source::MAX_LEN as u64;
     let (stream, size): (Box<dyn Read>, u64) = if path == Path::new(STANDARD_STREAM) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        #[cfg(unix)]
-        if (SMALLEST_SHARED_READ..=limit).contains(&size)
-            && let Some(bytes) = read_on_threads(&file, size as usize, context)
-        {
-            return Ok(bytes);
-        }
         (Box::new(file), size)
     };
     let mut bytes = Vec::new();
@@ -85,20 +74,6 @@ fn read_bytes(path: &Path, context: &Context) -> io::Result<Vec<u8>> {
         stream.take(limit + 1).read_to_end(&mut bytes)?;
     }
     if size.max(bytes.len() as u64) > limit { Err(ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
-}
-
-/// Most of the time of reading goes to getting fresh memory, which threads can do side by side. `None` unless the file
-/// turns out to have just `size` bytes.
-#[cfg(unix)]
-fn read_on_threads(file: &File, size: usize, context: &Context) -> Option<Vec<u8>> {
-    use std::os::unix::fs::FileExt;
-    const PIECE: usize = 2 << 20;
-    let mut bytes = vec![0; size];
-    let pieces = bytes.chunks_mut(PIECE).enumerate();
-    let read = |(): &mut (), (number, piece): (usize, &mut [u8])| file.read_exact_at(piece, (number * PIECE) as u64);
-    let outcomes = ir_core::internal::map_in_parallel(context.threads(), pieces, || (), read);
-    let is_whole = outcomes.iter().all(Result::is_ok) && file.read_at(&mut [0], size as u64).ok()? == 0;
-    is_whole.then_some(bytes)
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {

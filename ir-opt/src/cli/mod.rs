@@ -84,10 +84,8 @@ fn run(args: &Args, context: &Context, passes: &PassRegistry) -> Result<(), Fail
     }
     let job = job::Job::new(args, context, pipeline, &console);
     match &args.diff {
-        Some(other) => diff::run(&job, args, context, other.as_deref(), &console),
-        None => {
-            files::convert(&args.files, context, &console, crate::Input::new, |input, output| job.run(input, output))
-        }
+        Some(other) => diff::run(&job, args, other.as_deref(), &console),
+        None => files::convert(&args.files, &console, crate::Input::new, |input, output| job.run(input, output)),
     }
 }
 

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use ir_core::Context;
 use ir_parse::Source;
 use ir_tablegen::{ReadOptions, TokenKind};
 
@@ -58,9 +57,7 @@ pub fn tblgen() -> ExitCode {
     };
     let console = Console::new(&args.diagnostics).with_tokens::<TokenKind>();
     let work = || {
-        files::convert(&args.files, &Context::new(), &console, Source::from_bytes, |source, output| {
-            run(&args, &console, source, output)
-        })
+        files::convert(&args.files, &console, Source::from_bytes, |source, output| run(&args, &console, source, output))
     };
     super::run_program(work)
 }

@@ -105,13 +105,13 @@ fn run(args: &Args, translation: &Translation) -> Result<(), Failure> {
                 writeln!(output.writer()?)
             };
             let console = adapt(console);
-            files::convert(&args.files, &context, &console, Source::from_bytes, |source, output| {
+            files::convert(&args.files, &console, Source::from_bytes, |source, output| {
                 parts::run(&args.parts, &console, source, output, |part| read(&context, part, args), write)
             })
         }
         Direction::Export { write } => {
             let options = ParseOptions::default().with_max_errors(args.max_errors());
-            files::convert(&args.files, &context, &console, Input::new, |input, output| {
+            files::convert(&args.files, &console, Input::new, |input, output| {
                 let make = |part: &Source<'_>| {
                     let ir = match input.take_bytecode() {
                         Some(bytes) => ir_bytecode::read(&context, part.name(), bytes, &crate::bytecode_options())?,

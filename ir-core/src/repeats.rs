@@ -18,18 +18,27 @@ pub struct Repeats<V> {
     /// How many words have been pushed.
     length: usize,
     misses: usize,
-    /// Places in `entries`.
-    places: HashTable<u32>,
-    entries: Vec<Entry<V>>,
+    entries: HashTable<Entry>,
+    answers: Vec<V>,
     /// The keys of all entries.
     words: Vec<u64>,
 }
 
-struct Entry<V> {
-    hash: u64,
+/// It is small so that the table stays in the cache, and leads to the key and the answer at once.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Where its key starts in `words`.
     start: u32,
-    end: u32,
-    answer: V,
+    length: u16,
+    /// A place in `answers`.
+    answer: u16,
+}
+
+impl Entry {
+    #[inline]
+    fn key(self, words: &[u64]) -> &[u64] {
+        &words[self.start as usize..][..self.length.into()]
+    }
 }
 
 impl<V> Default for Repeats<V> {
@@ -38,8 +47,8 @@ impl<V> Default for Repeats<V> {
             key: [0; LONGEST_KEY],
             length: 0,
             misses: 0,
-            places: HashTable::new(),
-            entries: Vec::new(),
+            entries: HashTable::new(),
+            answers: Vec::new(),
             words: Vec::new(),
         }
     }
@@ -69,15 +78,14 @@ impl<V> Repeats<V> {
     #[inline]
     pub fn find(&mut self) -> Option<&mut V> {
         let key = self.key.get(..self.length)?;
-        let is_same = |&place: &u32| {
-            let entry = &self.entries[place as usize];
-            let words = &self.words[entry.start as usize..entry.end as usize];
+        let is_same = |entry: &Entry| {
+            let words = entry.key(&self.words);
             // Keys are so short that a loop beats a call to `memcmp`.
             words.len() == key.len()
                 && words.iter().zip(key).fold(0, |changes, (known, new)| changes | known ^ new) == 0
         };
-        let place = *self.places.find(hash_of(key), is_same)?;
-        Some(&mut self.entries[place as usize].answer)
+        let entry = *self.entries.find(hash_of(key), is_same)?;
+        Some(&mut self.answers[usize::from(entry.answer)])
     }
 
     /// May keep an answer for the key, which has none.
@@ -85,16 +93,15 @@ impl<V> Repeats<V> {
         self.misses += 1;
         let Some(key) = self.key.get(..self.length).filter(|_| self.misses > MISSES_BEFORE_KEEPING) else { return };
         if self.entries.len() == MOST_ENTRIES {
-            self.places.clear();
             self.entries.clear();
+            self.answers.clear();
             self.words.clear();
         }
-        let hash = hash_of(key);
-        let start = self.words.len() as u32;
+        let entry =
+            Entry { start: self.words.len() as u32, length: key.len() as u16, answer: self.answers.len() as u16 };
         self.words.extend_from_slice(key);
-        let entries = &mut self.entries;
-        self.places.insert_unique(hash, entries.len() as u32, |&place| entries[place as usize].hash);
-        entries.push(Entry { hash, start, end: self.words.len() as u32, answer: answer() });
+        self.entries.insert_unique(hash_of(key), entry, |entry| hash_of(entry.key(&self.words)));
+        self.answers.push(answer());
     }
 }
 

@@ -203,7 +203,7 @@ pub fn stream_in_parallel<T: Send, S, R: Send>(
     consume_ready();
 }
 
-/// Like [`map_in_parallel`] for many small items: they are handed out in runs, and a few are not
+/// Like [`map_in_parallel`] for many small items: they are handed out in runs of one length, and a few are not
 /// worth a thread.
 pub fn map_runs_in_parallel<T: Sync, S, R: Send>(
     threads: usize,

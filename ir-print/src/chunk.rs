@@ -14,6 +14,60 @@ pub(crate) struct Chunk {
     pub parts: Vec<Chunk>,
 }
 
+/// How much a chunk held at some time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    pub text: usize,
+    holes: usize,
+    visits: usize,
+}
+
+/// What lies between two marks of a chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Section<'a> {
+    pub chunk: &'a Chunk,
+    pub start: Mark,
+    pub end: Mark,
+}
+
+impl Chunk {
+    pub fn end(&self) -> Mark {
+        Mark { text: self.text.len(), holes: self.holes.len(), visits: self.visits.len() }
+    }
+
+    pub fn whole(&self) -> Section<'_> {
+        Section { chunk: self, start: Mark::default(), end: self.end() }
+    }
+}
+
+impl<'a> Section<'a> {
+    pub fn holes(self) -> &'a [(usize, Hole)] {
+        &self.chunk.holes[self.start.holes..self.end.holes]
+    }
+
+    pub fn visits(self) -> &'a [Visit] {
+        &self.chunk.visits[self.start.visits..self.end.visits]
+    }
+}
+
+/// Functions that follow each other in one chunk, which spares many small allocations.
+pub(crate) struct Run {
+    pub chunk: Chunk,
+    /// Where each function starts, and where the last ends.
+    pub marks: Vec<Mark>,
+}
+
+/// The printed [`Job`]s. All runs but the last have as many as the first.
+pub(crate) struct Functions(pub Vec<Run>);
+
+impl Functions {
+    pub fn get(&self, number: usize) -> Section<'_> {
+        let per_run = self.0[0].marks.len() - 1;
+        let Run { chunk, marks } = &self.0[number / per_run];
+        Section { chunk, start: marks[number % per_run], end: marks[number % per_run + 1] }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Hole {
     Type(Type),
@@ -24,7 +78,7 @@ pub(crate) enum Hole {
     ArgumentLocation(Location),
     /// What the text of a carried op mentions: the attribute that holds the text, and the number of the hole.
     Mention(Attr, u32),
-    /// The chunk of this function, by its place in the list of [`Job`]s.
+    /// The text of this function, by its place in the list of [`Job`]s.
     Function(usize),
     /// A place in [`Chunk::parts`].
     Part(usize),

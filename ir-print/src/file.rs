@@ -3,12 +3,12 @@
 use ir_core::internal::methods::*;
 use std::io;
 
-use ir_core::internal::{self, AliasReach, FileContext, TypeSuffix, map_runs_in_parallel};
+use ir_core::internal::{self, AliasReach, FileContext, SideTable, TypeSuffix, map_runs_in_parallel};
 use ir_core::{AttrKind, Ir, Item, Op, Writer};
 use rustc_hash::FxHashMap;
 
 use crate::aliases::{AliasFinder, Definition};
-use crate::chunk::{Chunk, Hole, Job, Visit};
+use crate::chunk::{Chunk, Functions, Hole, Job, Mark, Run, Section, Visit};
 use crate::kept::Kept;
 use crate::lines::Lines;
 use crate::names::{self, Counters, Names};
@@ -29,7 +29,7 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
     };
     let (outside, functions) = print_chunks(ir, root, options, reach);
     let visits = outside.visits.iter().flat_map(|visit| match visit {
-        Visit::Function(number) => &functions[*number].visits[..],
+        Visit::Function(number) => functions.get(*number).visits(),
         _ => std::slice::from_ref(visit),
     });
     let keeps_mentions = !options.drop_unknown_aliases || ir.may_have_carried_ops() || reach == AliasReach::All;
@@ -43,9 +43,9 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
         sink(comment)?;
         sink("\n")?;
     }
-    let mut output = Output::new(options, &mut aliases, functions, sink);
+    let mut output = Output::new(options, &mut aliases, &functions, sink);
     definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
-    output.chunk(&outside)?;
+    output.section(outside.whole())?;
     if options.local_scope {
         return Ok(());
     }
@@ -58,7 +58,7 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 pub(crate) fn write_ops(ir: &Ir, options: &PrintOptions, file: &mut dyn FileContext, sink: Sink<'_>) -> io::Result<()> {
     let options = &options.with_generic_form(options.generic || ir.verify().is_err());
     let (outside, functions) = print_chunks(ir, ir.root(), options, file.reach());
-    Output::new(options, file, functions, sink).chunk(&outside)
+    Output::new(options, file, &functions, sink).section(outside.whole())
 }
 
 /// Writes hex digits without holding them all.
@@ -75,49 +75,59 @@ pub(crate) fn stream_hex(bytes: &[u8], sink: Sink<'_>) -> io::Result<()> {
 }
 
 /// The text outside functions, and that of each function.
-fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Vec<Chunk>) {
+fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Functions) {
     let threads = ir.threads_worth_using();
     // With these options, the names in one function depend on all the others.
     let functions = if options.unique_numbers || options.value_users { Vec::new() } else { root.work_units(ir) };
     let kept = Kept::new(ir, root);
     let setting = Setting { ir, options, kept: &kept, reach };
-    let sizes: FxHashMap<Op, Counters> = if options.generic {
-        let count = |(): &mut (), run: &[Op]| run.iter().map(|&op| (op, names::count(setting, op))).collect::<Vec<_>>();
-        map_runs_in_parallel(threads, &functions, || (), count).into_iter().flatten().collect()
-    } else {
-        functions.iter().map(|&op| (op, Counters::default())).collect()
-    };
-    let outer = Names::outside(setting, root, &sizes);
+    let outer = Names::outside(setting, root, &sizes(setting, &functions, threads));
     let mut printer = Printer::new(setting, &outer, None, Chunk::default(), None);
     printer.op(root);
     let (outside, jobs) = printer.finish();
-    let print = |(buffer, lines): &mut (String, Option<Box<Lines>>), inner: &mut Names, job: &Job| {
-        *inner = Names::inside(setting, job.op, &outer.deferred[&job.op], std::mem::take(inner));
-        let chunk = Chunk { text: std::mem::take(buffer), ..Chunk::default() };
-        let mut printer = Printer::new(setting, inner, Some(&outer), chunk, lines.take());
+    let runs = map_runs_in_parallel(threads, &jobs, || None, |lines, run| print_run(setting, &outer, run, lines));
+    (outside, Functions(runs))
+}
+
+/// How many numbers each of `functions` takes from those after it.
+fn sizes(setting: Setting<'_>, functions: &[Op], threads: usize) -> SideTable<Op, Option<Counters>> {
+    let counts = if setting.options.generic {
+        let count = |(): &mut (), run: &[Op]| run.iter().map(|&op| names::count(setting, op)).collect::<Vec<_>>();
+        map_runs_in_parallel(threads, functions, || (), count)
+    } else {
+        Vec::new()
+    };
+    let mut counts = counts.into_iter().flatten();
+    let mut sizes = SideTable::default();
+    for &function in functions {
+        sizes.set(function, Some(counts.next().unwrap_or_default()));
+    }
+    sizes
+}
+
+fn print_run(setting: Setting<'_>, outer: &Names, jobs: &[Job], lines: &mut Option<Box<Lines>>) -> Run {
+    /// Most runs fit in this, so their text is never moved. What they do not touch costs no memory.
+    const ROOM: usize = 1 << 20;
+    let mut chunk = Chunk { text: String::with_capacity(ROOM), ..Chunk::default() };
+    let mut marks = Vec::with_capacity(jobs.len() + 1);
+    marks.push(Mark::default());
+    let mut names = Names::default();
+    for job in jobs {
+        names = Names::inside(setting, job.op, outer, names);
+        let mut printer = Printer::new(setting, &names, Some(outer), chunk, lines.take());
         printer.job(job);
         *lines = printer.lines.take();
-        let mut chunk = printer.finish().0;
-        // One warm buffer serves all small functions, which then keep no spare room.
-        const LARGEST_COPIED: usize = 1 << 20;
-        if chunk.text.len() < LARGEST_COPIED {
-            let exact = chunk.text.as_str().into();
-            *buffer = std::mem::replace(&mut chunk.text, exact);
-            buffer.clear();
-        }
-        chunk
-    };
-    let runs = map_runs_in_parallel(threads, &jobs, Default::default, |scratch, run| {
-        let mut names = Names::default();
-        run.iter().map(|job| print(scratch, &mut names, job)).collect::<Vec<_>>()
-    });
-    (outside, runs.into_iter().flatten().collect())
+        chunk = printer.finish().0;
+        marks.push(chunk.end());
+    }
+    chunk.text.shrink_to_fit();
+    Run { chunk, marks }
 }
 
 struct Output<'a, 's> {
     options: &'a PrintOptions,
     aliases: &'a mut dyn FileContext,
-    functions: Vec<Chunk>,
+    functions: &'a Functions,
     /// The text of the types and attributes that have filled a hole.
     fillings: FxHashMap<Hole, String>,
     line: String,
@@ -125,7 +135,12 @@ struct Output<'a, 's> {
 }
 
 impl<'a, 's> Output<'a, 's> {
-    fn new(options: &'a PrintOptions, aliases: &'a mut dyn FileContext, functions: Vec<Chunk>, sink: Sink<'s>) -> Self {
+    fn new(
+        options: &'a PrintOptions,
+        aliases: &'a mut dyn FileContext,
+        functions: &'a Functions,
+        sink: Sink<'s>,
+    ) -> Self {
         Self { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink }
     }
 
@@ -146,17 +161,19 @@ impl<'a, 's> Output<'a, 's> {
         })
     }
 
-    fn chunk(&mut self, chunk: &Chunk) -> io::Result<()> {
-        let mut written = 0;
-        for &(offset, hole) in &chunk.holes {
+    fn section(&mut self, section: Section<'_>) -> io::Result<()> {
+        let chunk = section.chunk;
+        let mut written = section.start.text;
+        for &(offset, hole) in section.holes() {
             (self.sink)(&chunk.text[written..offset])?;
             written = offset;
             match hole {
-                Hole::Part(number) => self.chunk(&chunk.parts[number])?,
+                Hole::Part(number) => self.section(chunk.parts[number].whole())?,
+                Hole::Function(number) => self.section(self.functions.get(number))?,
                 _ => self.hole(hole)?,
             }
         }
-        (self.sink)(&chunk.text[written..])
+        (self.sink)(&chunk.text[written..section.end.text])
     }
 
     fn hole(&mut self, hole: Hole) -> io::Result<()> {
@@ -164,11 +181,7 @@ impl<'a, 's> Output<'a, 's> {
             return (self.sink)(filling);
         }
         match hole {
-            Hole::Function(number) => {
-                let chunk = std::mem::take(&mut self.functions[number]);
-                return self.chunk(&chunk);
-            }
-            Hole::Part(_) => unreachable!("its chunk writes it"),
+            Hole::Function(_) | Hole::Part(_) => unreachable!("its section writes it"),
             Hole::Hex(attr) => {
                 return stream_hex(&attr.as_dense().expect("only dense data has such holes").bytes(), self.sink);
             }

@@ -344,7 +344,7 @@ impl<'a> Printer<'a> {
     #[inline]
     fn line(&mut self, op: Op) {
         self.pad();
-        if self.outer_names.is_none() && self.names.deferred.contains_key(&op) {
+        if self.outer_names.is_none() && self.names.is_deferred(op) {
             self.hole(Hole::Function(self.jobs.len()));
             self.chunk.visits.push(Visit::Function(self.jobs.len()));
             self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
@@ -357,7 +357,7 @@ impl<'a> Printer<'a> {
 
     /// Jobs are numbered, and comments are placed, in the order of the text.
     fn may_use_threads(&self) -> bool {
-        self.names.deferred.is_empty() && !self.kept.has_any_comment && has_spare_thread(self.ir.context().threads())
+        !self.names.has_deferred() && !self.kept.has_any_comment && has_spare_thread(self.ir.context().threads())
     }
 
     /// Prints `first` and the ops after it, apart from `hidden`. So far, `ops_per_part` have filled a part.

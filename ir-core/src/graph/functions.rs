@@ -9,6 +9,7 @@ impl Op {
     pub fn functions(self, ir: &Ir) -> Vec<Op> {
         let mut found = Vec::new();
         self.walk(ir, &mut |op| {
+            op.prefetch_following(ir);
             let def = op.def(ir);
             found.extend((op != self && def.is_function_like()).then_some(op));
             if def.has(Traits::SYMBOL_TABLE) { Walk::Enter } else { Walk::Skip }
@@ -23,7 +24,8 @@ impl Op {
         if !self.holds_work_units(ir) {
             return Vec::new();
         }
-        let isolated: Vec<Op> = self.children(ir).filter(|op| op.may_be_work_unit(ir)).collect();
+        let isolated: Vec<Op> =
+            self.children(ir).inspect(|op| op.prefetch_following(ir)).filter(|op| op.may_be_work_unit(ir)).collect();
         if isolated.len() >= MANY {
             return isolated;
         }
@@ -33,7 +35,7 @@ impl Op {
 
     /// It and the ops after it in its block, in runs of `length`.
     pub(crate) fn runs_from(self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send {
-        let mut ops = std::iter::successors(Some(self), |op| op.next(ir));
+        let mut ops = std::iter::successors(Some(self), |op| op.next(ir)).inspect(|op| op.prefetch_following(ir));
         std::iter::from_fn(move || Some(ops.by_ref().take(length).collect::<Vec<Op>>()).filter(|run| !run.is_empty()))
     }
 

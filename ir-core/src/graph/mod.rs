@@ -19,6 +19,7 @@ mod misuse;
 mod op;
 mod open;
 mod page_numbers;
+mod prefetch;
 mod record;
 mod side_table;
 mod state;

@@ -149,6 +149,13 @@ impl<T> Table<T> {
         self.pages.get(slot.page())?.get(slot)
     }
 
+    /// Where a record in a near page is or was, without a look at it.
+    #[inline]
+    pub fn place(&self, slot: Slot) -> Option<&Option<T>> {
+        let slots = &self.pages.get(slot.page())?.slots;
+        (slot.index() < slots.len()).then(|| &slots[idx(slot)])
+    }
+
     #[inline]
     pub fn entry(&mut self, slot: Slot) -> Option<&mut Option<T>> {
         self.page_mut(slot.page())?.entry(slot)

@@ -32,6 +32,9 @@ macro_rules! lend {
 }
 
 lend! {
+    BlockInternals for Block {
+        fn prefetch_following(self: Self, ir: &Ir);
+    }
     LocationInternals for Location {
         fn summary(self: Self) -> Summary;
     }
@@ -42,6 +45,9 @@ lend! {
         fn runs_from(self: Self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send;
         fn template(self: Self, ir: &Ir) -> Option<Shared<'static, Template>>;
         fn part_count(self: Self, ir: &Ir) -> usize;
+        fn prefetch(self: Self, ir: &Ir);
+        fn prefetch_parts(self: Self, ir: &Ir);
+        fn prefetch_following(self: Self, ir: &Ir);
         fn work_units(self: Self, ir: &Ir) -> Vec<Op>;
         fn is_listed_function(self: Self, ir: &Ir) -> bool;
         fn may_run_regions(self: Self, ir: &Ir) -> bool;

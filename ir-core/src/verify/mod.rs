@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use simple::Shortcut;
 use values::Glance;
 
-use crate::graph::OpRecord;
+use crate::graph::{OpRecord, SideTable};
 use crate::interfaces::{Memo, SharedCheck};
 use crate::repeats::Repeats;
 use crate::threads::{has_spare_thread, map_in_parallel, map_runs_in_parallel, on_large_stack};
@@ -68,8 +68,12 @@ struct Verifier<'a> {
     ir: &'a Ir,
     /// The op whose [functions](Op::functions) count as checked.
     skips_functions_in: Option<Op>,
-    /// For each op whose inside is already checked, the ops in it that refer to symbols.
-    checked: FxHashMap<Op, Vec<Op>>,
+    /// Whether there are ops in `is_checked`.
+    has_units: bool,
+    /// The ops whose inside is already checked.
+    is_checked: SideTable<Op, bool>,
+    /// For each of those that has any, the ops in it that refer to symbols outside it.
+    users_in_checked: FxHashMap<Op, Vec<Op>>,
     /// The ops that refer to symbols and wait for the end of their symbol table.
     symbol_users: Vec<Op>,
     symbols: SymbolTables,
@@ -119,7 +123,9 @@ impl<'a> Verifier<'a> {
         Self {
             ir,
             skips_functions_in: None,
-            checked: FxHashMap::default(),
+            has_units: false,
+            is_checked: SideTable::default(),
+            users_in_checked: FxHashMap::default(),
             symbol_users: Vec::new(),
             symbols: SymbolTables::default(),
             memo: Memo::default(),
@@ -142,18 +148,20 @@ impl<'a> Verifier<'a> {
         for holder in units.iter().filter_map(|unit| unit.parent(ir)).collect::<Vec<_>>().chunk_by(Op::eq) {
             blame(ir, holder[0], self.on_entry(holder[0]))?;
         }
-        self.checked.reserve(units.len());
-        for (unit, outcome) in units.iter().zip(self.check_units(&units)) {
+        self.has_units = !units.is_empty();
+        for (&unit, outcome) in units.iter().zip(self.check_units(&units).into_iter().flatten()) {
+            self.is_checked.set(unit, true);
             match outcome {
-                Ok(users) => _ = self.checked.insert(*unit, users),
+                Ok(users) if users.is_empty() => {}
+                Ok(users) => _ = self.users_in_checked.insert(unit, users),
                 Err(fault) => self.faults.push(fault),
             }
         }
         if self.faults.is_empty() { self.check_rest(root) } else { Ok(()) }
     }
 
-    /// For each unit, its fault or the symbol users that it leaves for an outer table.
-    fn check_units(&self, units: &[Op]) -> Vec<Result<Vec<Op>, Diagnostic>> {
+    /// For each unit, its fault or the symbol users that it leaves for an outer table. They come in runs.
+    fn check_units(&self, units: &[Op]) -> Vec<Vec<Result<Vec<Op>, Diagnostic>>> {
         if units.is_empty() {
             return Vec::new();
         }
@@ -176,7 +184,8 @@ impl<'a> Verifier<'a> {
                 if is_first { structure(verifier, *only) } else { operands(*only).map(|()| Vec::new()) }
             };
             let halves = map_in_parallel(threads, [true, false], self.helper(), half);
-            return vec![halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat())];
+            let outcome = halves.into_iter().collect::<Result<Vec<_>, _>>().map(|users| users.concat());
+            return vec![vec![outcome]];
         }
         let check_run = |verifier: &mut Verifier<'_>, run: &[Op]| -> Vec<_> {
             let check = |&unit: &Op| {
@@ -188,7 +197,7 @@ impl<'a> Verifier<'a> {
             };
             run.iter().map(check).collect()
         };
-        map_runs_in_parallel(threads, units, self.helper(), check_run).into_iter().flatten().collect()
+        map_runs_in_parallel(threads, units, self.helper(), check_run)
     }
 
     fn check_rest(&mut self, root: Op) -> Verdict {
@@ -196,17 +205,15 @@ impl<'a> Verifier<'a> {
         if !self.glance.has_doubt {
             return Ok(());
         }
-        let Self { ir, skips_functions_in, ref checked, .. } = *self;
-        values::check(ir, root, &|op| checked.contains_key(&op) || is_function_in(ir, op, skips_functions_in))
+        let Self { ir, skips_functions_in, ref is_checked, .. } = *self;
+        values::check(ir, root, &|op| is_checked.get(op) || is_function_in(ir, op, skips_functions_in))
     }
 
     fn check(&mut self, op: Op) -> Verdict {
         let ir = self.ir;
         let def = op.def(self.ir);
-        if (def.has(Traits::ISOLATED) || !def.is_registered() && op.may_be_work_unit(ir))
-            && let Some(users) = self.checked.get_mut(&op)
-        {
-            self.symbol_users.append(users);
+        if self.has_units && self.is_checked.get(op) {
+            self.symbol_users.extend(self.users_in_checked.remove(&op).unwrap_or_default());
             return Ok(());
         }
         if is_function_in(ir, op, self.skips_functions_in) {
@@ -218,6 +225,7 @@ impl<'a> Verifier<'a> {
         let first_user = self.symbol_users.len();
         for &region in op.regions(ir) {
             for block in region.blocks(ir) {
+                block.prefetch_following(ir);
                 self.glance.enter(ir, op, region, block);
                 self.check_block(op, block)?;
                 self.glance.leave();
@@ -308,6 +316,7 @@ impl<'a> Verifier<'a> {
     #[inline(always)]
     fn check_in_block(&mut self, op: Op, record: OpRecord<'_>) -> Verdict {
         let ir = self.ir;
+        op.prefetch_following(ir);
         self.glance.look_at(ir, record);
         if simple::is_valid(ir, op, record) {
             return Ok(());
@@ -357,7 +366,7 @@ impl<'a> Verifier<'a> {
         let mut count = 0;
         while let Some(op) = next {
             count += 1;
-            if is_time_to_share(ir, count) && self.checked.is_empty() {
+            if is_time_to_share(ir, count) && !self.has_units {
                 self.check_on_threads(op)?;
                 break;
             }

@@ -18,6 +18,9 @@ use super::{Input, Parsed, State};
 use crate::frontend::{Session, Stop, TokenStream};
 use crate::source::LineCursor;
 
+/// The names of a larger piece would leave the processor's cache.
+const LARGEST_PIECE: usize = 256 << 10;
+
 /// The offset from which a block that goes on at `start` counts as long.
 #[inline]
 pub(super) fn first_try(start: u32) -> u32 {
@@ -98,7 +101,7 @@ struct Piece {
 /// `None` unless whole ops without an error fill the text between the two offsets.
 fn read_piece<'s>(mut state: State<'s>, lines: &mut Box<Lines>, from: usize, to: usize) -> Option<Piece> {
     let block = state.ir.create_block();
-    state.scope.begin_piece();
+    state.scope.begin_piece(to - from);
     let ops = |input: &mut Input<'s, '_>| -> Parsed<()> {
         while (input.upcoming().start as usize) < to {
             operation(input, block)?;
@@ -152,7 +155,7 @@ fn find_cuts(text: &str, opener: usize, start: usize, threads: usize) -> Option<
     let lines_backwards = memchr::memmem::rfind_iter(&bytes[start..end], &new_line);
     let last = lines_backwards.map(|at| start + at + new_line.len()).find(starts_op).unwrap_or(start);
     let next_cut = |&previous: &usize| {
-        let wanted = previous + next_piece_length(last - start, last - previous, threads);
+        let wanted = previous + next_piece_length(last - start, last - previous, threads).min(LARGEST_PIECE);
         (previous < last).then(|| cut_after(wanted).unwrap_or(last))
     };
     Some(std::iter::successors(Some(start), next_cut).collect())

@@ -111,8 +111,10 @@ impl Seeder<'_> {
     fn region(&mut self, region: Region, pool: &mut ConstantPool) {
         let mut next_block = region.entry(self.ir);
         while let Some(block) = next_block {
+            block.prefetch_following(self.ir);
             let mut next = block.first_op(self.ir);
             while let Some(op) = next {
+                op.prefetch_following(self.ir);
                 next = op.next(self.ir);
                 self.op(op, pool);
             }

@@ -11,10 +11,15 @@ use ir_core::{Block, Ir, Listener, Op, Value};
 const MOST_PARTS: usize = 64;
 const MOST_IDLE_VISITS: u8 = 32;
 
+/// The ops of a shorter list are still in the processor's cache from when they were listed.
+const FEWEST_PREFETCHED: usize = 1024;
+
 /// A stack on which each op stands at most once.
 pub(super) struct Worklist {
     root: Op,
     stack: Vec<Op>,
+    /// The stack has been this low since it was seeded, and no lower.
+    low_water: usize,
     /// The ops that come when the stack is empty.
     postponed: VecDeque<Op>,
     /// How many parts of postponed ops may still be visited. The others wait for the next iteration.
@@ -34,6 +39,7 @@ impl Worklist {
         Self {
             root,
             stack: Vec::new(),
+            low_water: 0,
             postponed: VecDeque::new(),
             parts_left: 0,
             is_listed: SideTable::default(),
@@ -52,6 +58,7 @@ impl Worklist {
         self.entry = self.root.blocks(ir).next();
         self.covered = None;
         self.changes_until_turn = None;
+        self.low_water = usize::MAX;
         self.truncate(0, 0);
     }
 
@@ -113,11 +120,23 @@ impl Worklist {
         self.covered = None;
         while let Some(op) = self.stack.pop() {
             self.is_listed.set(op, false);
+            if (FEWEST_PREFETCHED..self.low_water).contains(&self.stack.len()) {
+                self.prefetch(ir);
+            }
             if op.is_live(ir) {
                 return Some(op);
             }
         }
         self.pop_postponed(ir)
+    }
+
+    /// Asks the processor for an op that comes later, and for the parts of one that it was asked for before.
+    #[inline]
+    fn prefetch(&mut self, ir: &Ir) {
+        const STEP: usize = 8;
+        self.low_water = self.stack.len();
+        self.stack[self.low_water - 2 * STEP].prefetch(ir);
+        self.stack[self.low_water - STEP].prefetch_parts(ir);
     }
 
     fn pop_postponed(&mut self, ir: &Ir) -> Option<Op> {

@@ -3,8 +3,6 @@
 mod carried;
 mod namer;
 
-use std::sync::Arc;
-
 use ir_core::internal::SideTable;
 use ir_core::{Block, Ir, Op, Value};
 pub(crate) use namer::count;
@@ -37,10 +35,11 @@ pub(crate) struct Counters {
 }
 
 /// What the naming of a function's body starts from.
-#[derive(Clone, Default)]
-pub(crate) struct Start {
+#[derive(Clone, Copy)]
+struct Start {
     counters: Counters,
-    taken: Arc<FxHashSet<SmolStr>>,
+    /// A place in `Names::taken_sets`.
+    taken: u32,
 }
 
 #[derive(Default)]
@@ -56,10 +55,22 @@ pub(crate) struct Names {
     /// The numbers of the ops without results, where the users of values are shown.
     pub op_numbers: FxHashMap<Op, u32>,
     /// The functions whose bodies were left for later.
-    pub deferred: FxHashMap<Op, Start>,
+    deferred: SideTable<Op, Option<Start>>,
+    /// The words that are taken around those functions.
+    taken_sets: Vec<FxHashSet<SmolStr>>,
 }
 
 impl Names {
+    /// Whether the body of `op` was left for later.
+    #[inline]
+    pub fn is_deferred(&self, op: Op) -> bool {
+        self.deferred.get(op).is_some()
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        !self.taken_sets.is_empty()
+    }
+
     #[inline]
     pub fn knows(&self, value: Value) -> bool {
         !matches!(self.stems.get(value), Stem::Unnamed)

@@ -6,10 +6,10 @@
 
 use ir_core::internal::methods::*;
 use std::fmt::Write;
-use std::sync::Arc;
 
+use ir_core::internal::SideTable;
 use ir_core::{Ir, Location, LocationKind, Op, Region, Traits, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -20,20 +20,21 @@ use crate::printer::Setting;
 
 impl Names {
     /// Names what is in `root`, apart from the bodies of `functions`, which say how many numbers each takes.
-    pub fn outside(setting: Setting<'_>, root: Op, functions: &FxHashMap<Op, Counters>) -> Names {
+    pub fn outside(setting: Setting<'_>, root: Op, functions: &SideTable<Op, Option<Counters>>) -> Names {
         let counters =
             Counters { values: setting.kept.first_number, arguments: setting.kept.first_argument, conflicts: 0 };
-        let mut namer = Namer::new(setting, Start { counters, ..Start::default() }, Some(functions));
-        namer.names.deferred.reserve(functions.len());
+        let mut namer = Namer { functions: Some(functions), ..Namer::new(setting, counters, Names::default()) };
         namer.name_results(root);
         namer.name_regions(root);
         namer.names
     }
 
     /// Adds to `earlier`, the names of other functions, whose tables are then not made anew for each.
-    pub fn inside(setting: Setting<'_>, function: Op, start: &Start, earlier: Names) -> Names {
-        let mut namer = Namer::new(setting, start.clone(), None);
-        (namer.unit, namer.names) = (Some(function), earlier);
+    pub fn inside(setting: Setting<'_>, function: Op, outer: &Names, earlier: Names) -> Names {
+        let start = outer.deferred.get(function).expect("only what was left for later is named by itself");
+        let mut namer = Namer::new(setting, start.counters, earlier);
+        namer.unit = Some(function);
+        namer.taken_outside = Some(&outer.taken_sets[start.taken as usize]);
         namer.taken = std::mem::take(&mut namer.names.empty_set);
         namer.names.words.clear();
         namer.names.groups.clear();
@@ -55,6 +56,7 @@ pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
             *(if block.is_entry(ir) { &mut total.arguments } else { &mut total.values }) +=
                 block.arguments(ir).len() as u32;
             for inner in block.ops(ir) {
+                inner.prefetch_following(ir);
                 total.values += u32::from(!inner.results(ir).is_empty());
                 if !inner.regions(ir).is_empty() {
                     add(ir, inner, total);
@@ -63,7 +65,7 @@ pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
         }
     }
     if setting.options.location_names || setting.kept.has_names {
-        let mut namer = Namer::new(setting, Start::default(), None);
+        let mut namer = Namer::new(setting, Counters::default(), Names::default());
         namer.name_regions(function);
         return namer.counters;
     }
@@ -76,41 +78,36 @@ pub(super) struct Namer<'a> {
     pub ir: &'a Ir,
     options: &'a PrintOptions,
     pub kept: &'a Kept<'a>,
-    functions: Option<&'a FxHashMap<Op, Counters>>,
+    functions: Option<&'a SideTable<Op, Option<Counters>>>,
     /// The function that is named by itself.
     unit: Option<Op>,
     pub names: Names,
     pub counters: Counters,
     /// The words of the regions around the one at hand: those outside the function, and those in it.
-    taken_outside: Arc<FxHashSet<SmolStr>>,
+    taken_outside: Option<&'a FxHashSet<SmolStr>>,
     taken: FxHashSet<SmolStr>,
     /// The members of `taken`, by their place in `Names::words`, innermost region last.
     in_scope: SmallVec<[u32; 16]>,
-    /// A copy of `taken` for the functions here to share, while it is current.
-    snapshot: Option<Arc<FxHashSet<SmolStr>>>,
+    /// Whether the last of `Names::taken_sets` is a copy of `taken`, which the functions here can share.
+    is_snapshot_current: bool,
     spelling: String,
 }
 
 impl<'a> Namer<'a> {
-    fn new(
-        Setting { ir, options, kept, .. }: Setting<'a>,
-        start: Start,
-        functions: Option<&'a FxHashMap<Op, Counters>>,
-    ) -> Self {
-        let (names, taken, in_scope, snapshot, spelling) = Default::default();
+    fn new(Setting { ir, options, kept, .. }: Setting<'a>, counters: Counters, names: Names) -> Self {
         Self {
             ir,
             options,
             kept,
-            functions,
+            functions: None,
             unit: None,
             names,
-            counters: start.counters,
-            taken_outside: start.taken,
-            taken,
-            in_scope,
-            snapshot,
-            spelling,
+            counters,
+            taken_outside: None,
+            taken: FxHashSet::default(),
+            in_scope: SmallVec::new(),
+            is_snapshot_current: false,
+            spelling: String::new(),
         }
     }
 
@@ -134,7 +131,7 @@ impl<'a> Namer<'a> {
             for word in self.in_scope.drain(first..) {
                 self.taken.remove(&self.names.words[word as usize]);
             }
-            self.snapshot = None;
+            self.is_snapshot_current = false;
         }
     }
 
@@ -169,11 +166,13 @@ impl<'a> Namer<'a> {
         let is_in_text_order = self.kept.has_names && !region.is_graph(ir);
         let mut holders = SmallVec::<[Op; 8]>::new();
         for (number, block) in region.blocks(ir).enumerate() {
+            block.prefetch_following(ir);
             self.names.blocks.set(block, number as u32);
             for &argument in block.arguments(ir) {
                 self.name_argument(argument, number == 0);
             }
             for op in block.ops(ir) {
+                op.prefetch_following(ir);
                 if is_in_text_order && number == 0 {
                     self.name_regions(op);
                 } else if !op.regions(ir).is_empty() {
@@ -187,13 +186,8 @@ impl<'a> Namer<'a> {
         }
         let functions = self.functions.filter(|_| parent.has(ir, Traits::SYMBOL_TABLE) || parent.is_carried(ir));
         for &op in holders.iter().rev() {
-            match functions.and_then(|functions| functions.get(&op)) {
-                Some(size) => {
-                    let taken = self.snapshot.get_or_insert_with(|| Arc::new(self.taken.clone())).clone();
-                    self.names.deferred.insert(op, Start { counters: self.counters, taken });
-                    self.counters.values += size.values;
-                    self.counters.arguments += size.arguments;
-                }
+            match functions.and_then(|functions| functions.get(op)) {
+                Some(size) => self.defer(op, size),
                 None => self.name_regions(op),
             }
         }
@@ -202,6 +196,17 @@ impl<'a> Namer<'a> {
         if !is_last {
             self.release_words(first_word);
         }
+    }
+
+    /// Leaves the body of `function` for later, and sets aside the numbers that it takes.
+    fn defer(&mut self, function: Op, size: Counters) {
+        if !std::mem::replace(&mut self.is_snapshot_current, true) {
+            self.names.taken_sets.push(self.taken.clone());
+        }
+        let taken = self.names.taken_sets.len() as u32 - 1;
+        self.names.deferred.set(function, Some(Start { counters: self.counters, taken }));
+        self.counters.values += size.values;
+        self.counters.arguments += size.arguments;
     }
 
     /// The author's labels, and for the other blocks of such a region, labels that differ from them.
@@ -289,13 +294,13 @@ impl<'a> Namer<'a> {
     #[inline]
     fn claim(&mut self, value: Value) -> bool {
         let word = SmolStr::new(&self.spelling);
-        let is_free = !self.taken_outside.contains(&word) && self.taken.insert(word.clone());
+        let is_free = self.taken_outside.is_none_or(|taken| !taken.contains(&word)) && self.taken.insert(word.clone());
         if is_free {
             let index = self.names.words.len() as u32;
             self.names.stems.set(value, Stem::Word(index));
             self.names.words.push(word);
             self.in_scope.push(index);
-            self.snapshot = None;
+            self.is_snapshot_current = false;
         }
         is_free
     }

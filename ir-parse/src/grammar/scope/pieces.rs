@@ -70,7 +70,12 @@ impl Scope<'_> {
         self.piece.is_some()
     }
 
-    pub fn begin_piece(&mut self) {
+    /// For a piece of so many `bytes`.
+    pub fn begin_piece(&mut self, bytes: usize) {
+        const BYTES_PER_NAME: usize = 64;
+        /// A piece may be one op with a huge constant.
+        const MOST_RESERVED: usize = 1 << 13;
+        self.values = HashTable::with_capacity((bytes / BYTES_PER_NAME).min(MOST_RESERVED));
         self.piece = Some(PieceNames::default());
     }
 

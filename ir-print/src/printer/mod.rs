@@ -1,13 +1,12 @@
-//! Printing ops, blocks and regions into a chunk.
+//! Printing ops into a chunk.
+
+mod backend;
+mod blocks;
+mod comments;
 
 use ir_core::internal::methods::*;
-use ir_core::internal::{
-    AliasReach, Part, PrinterBackend, TypeSuffix, has_spare_thread, map_in_parallel, write_name, write_string,
-};
-use ir_core::{
-    Attr, AttrKind, Block, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, Region, RegionStyle, Traits, Type, Value,
-    Writer,
-};
+use ir_core::internal::{AliasReach, Part, PrinterBackend, TypeSuffix, write_name, write_string};
+use ir_core::{Attr, Ir, Item, MAX_NESTING, Name, Op, OpDef, OpPrinter, RegionStyle, Traits, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -18,8 +17,6 @@ use crate::names::{Names, write_number};
 use crate::{PrintOptions, format};
 
 const INDENT: usize = 2;
-/// When a block has given this much text, the rest goes to threads in parts of about the same size.
-const PART_BYTES: usize = 64 << 10;
 
 /// What is printed, and how.
 #[derive(Clone, Copy)]
@@ -166,39 +163,6 @@ impl<'a> Printer<'a> {
         if self.kept.has_any_comment { self.op_with_comments(op) } else { self.bare_op(op) }
     }
 
-    fn op_with_comments(&mut self, op: Op) {
-        let annotation = self.kept.of(op);
-        self.printed.insert(op);
-        for comment in annotation.iter().flat_map(|annotation| &annotation.above) {
-            self.text(comment).newline();
-        }
-        self.bare_op(op);
-        if let Some(comment) = annotation.and_then(|annotation| annotation.beside.as_ref()) {
-            self.text(" ").text(comment);
-        }
-        if !self.options.skips_regions {
-            self.comments_left_out_of(op);
-        }
-        for comment in annotation.iter().flat_map(|annotation| &annotation.below) {
-            self.newline();
-            self.text(comment);
-        }
-    }
-
-    /// Shows below an op the comments of the ops in it that its syntax implies.
-    fn comments_left_out_of(&mut self, op: Op) {
-        for inner in op.children(self.ir) {
-            if self.printed.remove(&inner) {
-                continue;
-            }
-            for comment in self.kept.comments(inner) {
-                self.newline();
-                self.text(comment);
-            }
-            self.comments_left_out_of(inner);
-        }
-    }
-
     fn bare_op(&mut self, op: Op) {
         let ir = self.ir;
         let has_location = self.options.locations
@@ -312,211 +276,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn block(&mut self, block: Block, has_header: bool, has_terminator: bool) {
-        let ir = self.ir;
-        if has_header {
-            self.header(block);
-        }
-        let hidden = block.last_op(ir).filter(|last| {
-            !has_terminator
-                && last.has(ir, Traits::TERMINATOR)
-                && last.attributes(ir).is_empty()
-                && !self.kept.has_comments(*last)
-        });
-        self.indent += INDENT;
-        if self.options.value_users {
-            self.argument_users(block);
-        }
-        let mut stretch_start = (self.chunk.text.len(), 0);
-        for (count, op) in block.ops(ir).filter(|&op| Some(op) != hidden).enumerate() {
-            if self.chunk.text.len() - stretch_start.0 >= PART_BYTES {
-                if self.may_use_threads() {
-                    self.ops_on_threads(op, hidden, count - stretch_start.1);
-                    break;
-                }
-                stretch_start = (self.chunk.text.len(), count);
-            }
-            self.line(op);
-        }
-        self.indent -= INDENT;
-    }
-
-    #[inline]
-    fn line(&mut self, op: Op) {
-        self.pad();
-        if self.outer_names.is_none() && self.names.is_deferred(op) {
-            self.hole(Hole::Function(self.jobs.len()));
-            self.chunk.visits.push(Visit::Function(self.jobs.len()));
-            self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
-            self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
-        } else {
-            self.op(op);
-        }
-        self.chunk.text.push('\n');
-    }
-
-    /// Jobs are numbered, and comments are placed, in the order of the text.
-    fn may_use_threads(&self) -> bool {
-        !self.names.has_deferred() && !self.kept.has_any_comment && has_spare_thread(self.ir.context().threads())
-    }
-
-    /// Prints `first` and the ops after it, apart from `hidden`. So far, `ops_per_part` have filled a part.
-    fn ops_on_threads(&mut self, first: Op, hidden: Option<Op>, ops_per_part: usize) {
-        const FEWEST_OPS: usize = 16;
-        let Self { ir, options, kept, reach, names, outer_names, indent, default_dialect, is_visiting, .. } = *self;
-        let print = |lines: &mut Option<Box<Lines>>, run: Vec<Op>| {
-            let chunk = Chunk { text: String::with_capacity(2 * PART_BYTES), ..Chunk::default() };
-            let new = Printer::new(Setting { ir, options, kept, reach }, names, outer_names, chunk, lines.take());
-            let mut printer = Printer { indent, default_dialect, is_visiting, ..new };
-            for op in run.into_iter().filter(|&op| Some(op) != hidden) {
-                printer.line(op);
-            }
-            printer.chunk.text.shrink_to_fit();
-            *lines = printer.lines;
-            printer.chunk
-        };
-        let runs = first.runs_from(ir, ops_per_part.max(FEWEST_OPS));
-        for mut part in map_in_parallel(ir.context().threads(), runs, || None, print) {
-            self.hole(Hole::Part(self.chunk.parts.len()));
-            self.chunk.visits.extend(std::mem::take(&mut part.visits));
-            self.chunk.parts.push(part);
-        }
-    }
-
     /// Whether `attr` is large dense data, whose digits can wait for the output.
     #[inline]
     pub fn streams(&self, attr: Attr) -> bool {
         const FEWEST_ELEMENTS: usize = 1024;
         let limits = self.options.elements;
         attr.as_dense().is_some_and(|dense| dense.stored_len() >= FEWEST_ELEMENTS && limits.shows_bytes(dense))
-    }
-
-    /// `^bb1(%0: i32):  // pred: ^bb0`
-    fn header(&mut self, block: Block) {
-        let ir = self.ir;
-        self.pad();
-        self.successor(block);
-        if !block.arguments(ir).is_empty() {
-            self.text("(")
-                .list(block.arguments(ir), |this, argument| _ = OpPrinter::new(this, ir).argument(argument, &[]))
-                .text(")");
-        }
-        let mut predecessors: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
-        predecessors.sort_by_key(|&predecessor| self.names.block_number(predecessor));
-        match predecessors.len() {
-            0 if block.is_entry(ir) => self.text(":"),
-            0 => self.text(":  // no predecessors"),
-            1 => self.text(":  // pred: "),
-            count => self.text(&format!(":  // {count} preds: ")),
-        };
-        self.list(&predecessors, Self::successor).text("\n");
-    }
-}
-
-impl PrinterBackend for Printer<'_> {
-    #[inline]
-    fn out(&mut self) -> &mut String {
-        &mut self.chunk.text
-    }
-
-    #[inline]
-    fn value(&mut self, value: Value) {
-        let start = self.chunk.text.len();
-        if !self.names.write_if_plain(&mut self.chunk.text, value) {
-            self.any_value(value);
-        }
-        if let Some(trace) = &mut self.trace {
-            trace.push((start..self.chunk.text.len(), value));
-        }
-    }
-
-    #[inline]
-    fn ty(&mut self, ty: Type) {
-        if self.reach.covers(Item::Type(ty).summary()) {
-            self.visit(ty);
-            self.hole(Hole::Type(ty));
-        } else if let Some(text) = ty.known_spelling() {
-            self.text(text);
-        } else {
-            Writer::standalone(&mut self.chunk.text, self.options.elements, |writer| _ = writer.ty(ty));
-        }
-    }
-
-    fn attr(&mut self, attr: Attr, suffix: TypeSuffix) {
-        let reach = if suffix.is_whole() { self.reach } else { AliasReach::Usual };
-        if reach.covers(Item::Attr(attr).summary()) {
-            self.visit(attr);
-            self.hole(Hole::Attr(attr, suffix));
-        } else if self.streams(attr) {
-            self.text("dense<\"0x").hole(Hole::Hex(attr));
-            self.text("\">");
-            if let Some(ty) = attr.ty().filter(|_| suffix.is_whole()) {
-                self.text(" : ").ty(ty);
-            }
-        } else {
-            let mut limits = self.options.elements;
-            if let (AttrKind::Dense(_) | AttrKind::Dictionary(_), Some(op)) = (attr.kind(), self.current) {
-                let dialect = self.ir.context().dialect(op.name(self.ir).dialect());
-                limits.packs_bits = dialect.is_none_or(|dialect| dialect.packs_bits());
-            }
-            Writer::standalone(&mut self.chunk.text, limits, |writer| writer.attr_structure(attr, suffix));
-        }
-    }
-
-    fn successor(&mut self, block: Block) {
-        self.names.write_block(&mut self.chunk.text, block);
-    }
-
-    fn region(&mut self, region: Region, style: RegionStyle) {
-        let ir = self.ir;
-        if self.options.skips_regions {
-            self.text("{...}");
-            return;
-        }
-        // A reader of the generic form does not know which dialect the op's own syntax implies.
-        let implied = |op: Op| op.def(ir).default_dialect().filter(|_| has_custom_form(ir, op, op.def(ir)));
-        let inner = region.op(ir).and_then(implied).unwrap_or_default();
-        let outer = std::mem::replace(&mut self.default_dialect, inner);
-        self.text("{\n");
-        for (index, block) in region.blocks(ir).enumerate() {
-            // Without a header, an empty first block would read back as no block at all.
-            let has_header = index > 0
-                || style.shows_entry_label()
-                || style.shows_entry_arguments() && !block.arguments(ir).is_empty()
-                || style.shows_empty_entry() && block.first_op(ir).is_none();
-            self.block(block, has_header, index > 0 || style.shows_terminators());
-        }
-        self.pad();
-        self.text("}").default_dialect = outer;
-    }
-
-    #[inline]
-    fn op_without_results(&mut self, op: Op) {
-        self.recall_or_spell(op);
-    }
-
-    /// MLIR uses aliases here, but makes none for this alone.
-    fn argument_attributes(&mut self, dictionary: Attr) {
-        let was_visiting = std::mem::replace(&mut self.is_visiting, false);
-        self.attr(dictionary, TypeSuffix::Always);
-        self.is_visiting = was_visiting;
-        self.chunk.visits.push(Visit::MentionsOnly(dictionary));
-    }
-
-    fn argument_location(&mut self, argument: Value) {
-        if self.options.locations {
-            let location = argument.location(self.ir);
-            self.visit(Attr::from(location));
-            self.text(" ").hole(Hole::ArgumentLocation(location));
-        }
-    }
-
-    fn newline(&mut self) {
-        self.text("\n").pad();
-    }
-
-    fn indent(&mut self, levels: isize) {
-        self.indent = self.indent.saturating_add_signed(levels * INDENT as isize);
     }
 }
 

@@ -203,16 +203,19 @@ pub fn stream_in_parallel<T: Send, S, R: Send>(
     consume_ready();
 }
 
-/// Like [`map_in_parallel`] for many small items: they are handed out in runs of one length, and a few are not
-/// worth a thread.
+/// Many small items in runs that are worth handing to a thread. A few items make one run.
+pub fn runs_of<T>(items: &[T], threads: usize) -> std::slice::Chunks<'_, T> {
+    const SHORTEST_RUN: usize = 4;
+    const RUNS_PER_THREAD: usize = 32;
+    items.chunks((items.len() / (threads * RUNS_PER_THREAD)).max(SHORTEST_RUN))
+}
+
+/// Like [`map_in_parallel`] for the [runs](runs_of) of many small items.
 pub fn map_runs_in_parallel<T: Sync, S, R: Send>(
     threads: usize,
     items: &[T],
     new_scratch: impl Fn() -> S + Sync,
     map: impl Fn(&mut S, &[T]) -> R + Sync,
 ) -> Vec<R> {
-    const SHORTEST_RUN: usize = 4;
-    const RUNS_PER_THREAD: usize = 32;
-    let run = (items.len() / (threads * RUNS_PER_THREAD)).max(SHORTEST_RUN);
-    map_in_parallel(threads, items.chunks(run), new_scratch, map)
+    map_in_parallel(threads, runs_of(items, threads), new_scratch, map)
 }

@@ -24,6 +24,24 @@ fn output_is_the_same_bytes() {
 }
 
 #[test]
+fn what_needs_an_alias_gets_one_in_generic_form_wherever_it_stands() {
+    let map = "affine_map<(i) -> (i + 1)>";
+    let buffer = format!("memref<4xi8, {map}>");
+    for last in [
+        format!(r#""demo.a"() {{m = {map}}} : () -> ()"#),
+        format!(r#""demo.a"() : () -> {buffer}"#),
+        format!(r#""demo.a"() ({{ ^bb0(%x: {buffer}): }}) : () -> ()"#),
+        format!("%i = arith.constant 0 : index\n%j = affine.apply {map}(%i)"),
+        format!("func.call @last() {{m = [{map}]}} : () -> ()"),
+    ] {
+        let text = format!("{}func.func @last() {{\n{last}\nreturn\n}}", program(8, 2));
+        let generic = PrintOptions::default().with_generic_form(true);
+        let printed = for_each_count(|context| print(&parse_in(context, &text).unwrap(), &generic));
+        assert_eq!(printed.rfind("affine_map"), Some("#map = ".len()), "{last}");
+    }
+}
+
+#[test]
 fn what_ties_pieces_together_reads_the_same() {
     let part = |prefix: &str| program(30, 40).replace("@f", &format!("@{prefix}"));
     let between = |first: &str, second: &str| format!("{}{first}\n{}{second}\n{}", part("a"), part("b"), part("c"));

@@ -115,7 +115,7 @@ impl<'a> AliasFinder<'a> {
                     Visit::Trailing(location) if location.summary().holds.contains(Holds::OPAQUE) => {
                         self.survey(Attr::from(location).into());
                     }
-                    Visit::Trailing(_) | Visit::Function(_) => {}
+                    Visit::Trailing(_) | Visit::Function => {}
                 }
             }
             self.searched.clear();
@@ -166,7 +166,7 @@ impl<'a> AliasFinder<'a> {
             }
             Visit::MentionsOnly(attr) if self.reach == AliasReach::All => self.visit(Visit::Item(attr.into())),
             Visit::MentionsOnly(attr) => self.search_mentions(attr.into()),
-            Visit::Function(_) => {}
+            Visit::Function => {}
         }
     }
 

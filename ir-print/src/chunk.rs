@@ -45,6 +45,16 @@ impl<'a> Section<'a> {
         &self.chunk.holes[self.start.holes..self.end.holes]
     }
 
+    /// Takes away all up to the next [`Hole::Function`], and gives what was before that.
+    pub fn take_until_function(&mut self) -> Self {
+        let is_function = |entry: &(usize, Hole)| entry.1 == Hole::Function;
+        let number = self.holes().iter().position(is_function).expect("each job has left a hole");
+        let end = Mark { text: self.holes()[number].0, holes: self.start.holes + number, ..self.start };
+        let before = Self { end, ..*self };
+        self.start = Mark { holes: end.holes + 1, ..end };
+        before
+    }
+
     pub fn visits(self) -> &'a [Visit] {
         &self.chunk.visits[self.start.visits..self.end.visits]
     }
@@ -57,14 +67,9 @@ pub(crate) struct Run {
     pub marks: Vec<Mark>,
 }
 
-/// The printed [`Job`]s. All runs but the last have as many as the first.
-pub(crate) struct Functions(pub Vec<Run>);
-
-impl Functions {
-    pub fn get(&self, number: usize) -> Section<'_> {
-        let per_run = self.0[0].marks.len() - 1;
-        let Run { chunk, marks } = &self.0[number / per_run];
-        Section { chunk, start: marks[number % per_run], end: marks[number % per_run + 1] }
+impl Run {
+    pub fn functions(&self) -> impl Iterator<Item = Section<'_>> + Clone {
+        self.marks.array_windows().map(|&[start, end]| Section { chunk: &self.chunk, start, end })
     }
 }
 
@@ -78,8 +83,8 @@ pub(crate) enum Hole {
     ArgumentLocation(Location),
     /// What the text of a carried op mentions: the attribute that holds the text, and the number of the hole.
     Mention(Attr, u32),
-    /// The text of this function, by its place in the list of [`Job`]s.
-    Function(usize),
+    /// The text of the next [`Job`].
+    Function,
     /// A place in [`Chunk::parts`].
     Part(usize),
     /// The hex digits of large dense data, which go straight to the output.
@@ -93,7 +98,8 @@ pub(crate) enum Visit {
     Trailing(Location),
     /// MLIR makes no aliases for this, but what unknown bodies in it mention is still needed.
     MentionsOnly(Attr),
-    Function(usize),
+    /// The visits of the next [`Job`].
+    Function,
 }
 
 /// A function that is printed by itself.

@@ -3,16 +3,15 @@
 use ir_core::internal::methods::*;
 use std::io;
 
-use ir_core::internal::{self, AliasReach, FileContext, SideTable, TypeSuffix, map_runs_in_parallel};
+use ir_core::internal::{self, AliasReach, FileContext, TypeSuffix};
 use ir_core::{AttrKind, Ir, Item, Op, Writer};
 use rustc_hash::FxHashMap;
 
 use crate::aliases::{AliasFinder, Definition};
-use crate::chunk::{Chunk, Functions, Hole, Job, Mark, Run, Section, Visit};
+use crate::chunk::{Hole, Run, Section, Visit};
+use crate::functions::Frame;
 use crate::kept::Kept;
-use crate::lines::Lines;
-use crate::names::{self, Counters, Names};
-use crate::printer::{Printer, Setting};
+use crate::printer::Setting;
 use crate::{PrintOptions, resources};
 
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(&str) -> io::Result<()> + Send);
@@ -27,9 +26,15 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
         false if ir.may_have_carried_ops() => AliasReach::Opaque,
         _ => AliasReach::Usual,
     };
-    let (outside, functions) = print_chunks(ir, root, options, reach);
-    let visits = outside.visits.iter().flat_map(|visit| match visit {
-        Visit::Function(number) => functions.get(*number).visits(),
+    let kept = Kept::new(ir, root);
+    let frame = Frame::new(Setting { ir, options, kept: &kept, reach }, root);
+    let mut runs = Vec::new();
+    if !frame.has_plain_functions {
+        frame.print_functions(|run| runs.push(run));
+    }
+    let mut functions = runs.iter().flat_map(Run::functions);
+    let visits = frame.chunk.visits.iter().flat_map(move |visit| match visit {
+        Visit::Function => functions.next().map_or(&[][..], Section::visits),
         _ => std::slice::from_ref(visit),
     });
     let keeps_mentions = !options.drop_unknown_aliases || ir.may_have_carried_ops() || reach == AliasReach::All;
@@ -43,9 +48,9 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
         sink(comment)?;
         sink("\n")?;
     }
-    let mut output = Output::new(options, &mut aliases, &functions, sink);
+    let mut output = Output::new(options, &mut aliases, sink);
     definitions.iter().filter(|alias| !alias.is_trailing).try_for_each(|alias| output.definition(alias))?;
-    output.section(outside.whole())?;
+    output.ops(&frame, &runs)?;
     if options.local_scope {
         return Ok(());
     }
@@ -57,8 +62,9 @@ pub(crate) fn write(ir: &Ir, root: Op, options: &PrintOptions, sink: Sink<'_>) -
 /// Only the ops, with the aliases that `file` gives.
 pub(crate) fn write_ops(ir: &Ir, options: &PrintOptions, file: &mut dyn FileContext, sink: Sink<'_>) -> io::Result<()> {
     let options = &options.with_generic_form(options.generic || ir.verify().is_err());
-    let (outside, functions) = print_chunks(ir, ir.root(), options, file.reach());
-    Output::new(options, file, &functions, sink).section(outside.whole())
+    let kept = Kept::new(ir, ir.root());
+    let frame = Frame::new(Setting { ir, options, kept: &kept, reach: file.reach() }, ir.root());
+    Output::new(options, file, sink).ops(&frame, &[])
 }
 
 /// Writes hex digits without holding them all.
@@ -74,60 +80,9 @@ pub(crate) fn stream_hex(bytes: &[u8], sink: Sink<'_>) -> io::Result<()> {
     Ok(())
 }
 
-/// The text outside functions, and that of each function.
-fn print_chunks(ir: &Ir, root: Op, options: &PrintOptions, reach: AliasReach) -> (Chunk, Functions) {
-    let threads = ir.threads_worth_using();
-    // With these options, the names in one function depend on all the others.
-    let functions = if options.unique_numbers || options.value_users { Vec::new() } else { root.work_units(ir) };
-    let kept = Kept::new(ir, root);
-    let setting = Setting { ir, options, kept: &kept, reach };
-    let outer = Names::outside(setting, root, &sizes(setting, &functions, threads));
-    let mut printer = Printer::new(setting, &outer, None, Chunk::default(), None);
-    printer.op(root);
-    let (outside, jobs) = printer.finish();
-    let runs = map_runs_in_parallel(threads, &jobs, || None, |lines, run| print_run(setting, &outer, run, lines));
-    (outside, Functions(runs))
-}
-
-/// How many numbers each of `functions` takes from those after it.
-fn sizes(setting: Setting<'_>, functions: &[Op], threads: usize) -> SideTable<Op, Option<Counters>> {
-    let counts = if setting.options.generic {
-        let count = |(): &mut (), run: &[Op]| run.iter().map(|&op| names::count(setting, op)).collect::<Vec<_>>();
-        map_runs_in_parallel(threads, functions, || (), count)
-    } else {
-        Vec::new()
-    };
-    let mut counts = counts.into_iter().flatten();
-    let mut sizes = SideTable::default();
-    for &function in functions {
-        sizes.set(function, Some(counts.next().unwrap_or_default()));
-    }
-    sizes
-}
-
-fn print_run(setting: Setting<'_>, outer: &Names, jobs: &[Job], lines: &mut Option<Box<Lines>>) -> Run {
-    /// Most runs fit in this, so their text is never moved. What they do not touch costs no memory.
-    const ROOM: usize = 1 << 20;
-    let mut chunk = Chunk { text: String::with_capacity(ROOM), ..Chunk::default() };
-    let mut marks = Vec::with_capacity(jobs.len() + 1);
-    marks.push(Mark::default());
-    let mut names = Names::default();
-    for job in jobs {
-        names = Names::inside(setting, job.op, outer, names);
-        let mut printer = Printer::new(setting, &names, Some(outer), chunk, lines.take());
-        printer.job(job);
-        *lines = printer.lines.take();
-        chunk = printer.finish().0;
-        marks.push(chunk.end());
-    }
-    chunk.text.shrink_to_fit();
-    Run { chunk, marks }
-}
-
 struct Output<'a, 's> {
     options: &'a PrintOptions,
     aliases: &'a mut dyn FileContext,
-    functions: &'a Functions,
     /// The text of the types and attributes that have filled a hole.
     fillings: FxHashMap<Hole, String>,
     line: String,
@@ -135,13 +90,8 @@ struct Output<'a, 's> {
 }
 
 impl<'a, 's> Output<'a, 's> {
-    fn new(
-        options: &'a PrintOptions,
-        aliases: &'a mut dyn FileContext,
-        functions: &'a Functions,
-        sink: Sink<'s>,
-    ) -> Self {
-        Self { options, aliases, functions, fillings: FxHashMap::default(), line: String::new(), sink }
+    fn new(options: &'a PrintOptions, aliases: &'a mut dyn FileContext, sink: Sink<'s>) -> Self {
+        Self { options, aliases, fillings: FxHashMap::default(), line: String::new(), sink }
     }
 
     fn spell(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> io::Result<()> {
@@ -161,6 +111,28 @@ impl<'a, 's> Output<'a, 's> {
         })
     }
 
+    /// Writes `frame` with its functions. If those have not been `printed`, they are now, and each run is written while
+    /// other threads print the next.
+    fn ops(&mut self, frame: &Frame<'_>, printed: &[Run]) -> io::Result<()> {
+        let mut rest = frame.chunk.whole();
+        let mut write_run = |run: &Run| {
+            run.functions().try_for_each(|function| {
+                self.section(rest.take_until_function())?;
+                self.section(function)
+            })
+        };
+        let mut outcome = printed.iter().try_for_each(&mut write_run);
+        if printed.is_empty() {
+            frame.print_functions(|run| {
+                if outcome.is_ok() {
+                    outcome = write_run(&run);
+                }
+            });
+        }
+        outcome?;
+        self.section(rest)
+    }
+
     fn section(&mut self, section: Section<'_>) -> io::Result<()> {
         let chunk = section.chunk;
         let mut written = section.start.text;
@@ -169,7 +141,6 @@ impl<'a, 's> Output<'a, 's> {
             written = offset;
             match hole {
                 Hole::Part(number) => self.section(chunk.parts[number].whole())?,
-                Hole::Function(number) => self.section(self.functions.get(number))?,
                 _ => self.hole(hole)?,
             }
         }
@@ -181,7 +152,7 @@ impl<'a, 's> Output<'a, 's> {
             return (self.sink)(filling);
         }
         match hole {
-            Hole::Function(_) | Hole::Part(_) => unreachable!("its section writes it"),
+            Hole::Function | Hole::Part(_) => unreachable!("a section of its own is written in its place"),
             Hole::Hex(attr) => {
                 return stream_hex(&attr.as_dense().expect("only dense data has such holes").bytes(), self.sink);
             }

@@ -16,6 +16,7 @@ mod carried;
 mod chunk;
 mod file;
 mod format;
+mod functions;
 mod kept;
 mod lines;
 mod names;

@@ -56,6 +56,16 @@ impl<V> Repeats<V> {
 }
 
 impl Op {
+    /// Whether the text of one of its result types, properties or attributes depends on the rest of the file.
+    #[inline]
+    pub(crate) fn has_notable_item(self, ir: &Ir) -> bool {
+        let data = ir.op_data(self);
+        let is_notable = |attr: &Option<Attr>| attr.is_some_and(|attr| attr.summary().notable);
+        data.values[..data.result_count as usize].iter().any(|result| result.ty(ir).summary().notable)
+            || is_notable(&data.property)
+            || data.extra(ir).is_some_and(|extra| extra.properties.iter().chain([&extra.attributes]).any(is_notable))
+    }
+
     /// How many operands, results, successors and regions it has.
     #[inline]
     pub(crate) fn part_count(self, ir: &Ir) -> usize {

@@ -45,6 +45,7 @@ lend! {
         fn runs_from(self: Self, ir: &Ir, length: usize) -> impl Iterator<Item = Vec<Op>> + Send;
         fn template(self: Self, ir: &Ir) -> Option<Shared<'static, Template>>;
         fn part_count(self: Self, ir: &Ir) -> usize;
+        fn has_notable_item(self: Self, ir: &Ir) -> bool;
         fn prefetch(self: Self, ir: &Ir);
         fn prefetch_parts(self: Self, ir: &Ir);
         fn prefetch_following(self: Self, ir: &Ir);

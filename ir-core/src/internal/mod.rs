@@ -14,4 +14,4 @@ pub use crate::syntax::{ParserBackend, PrinterBackend};
 pub use crate::text::{
     AliasReach, ElementLimits, FileContext, TypeSuffix, unescape, write_hex, write_name, write_string,
 };
-pub use crate::threads::{has_spare_thread, map_in_parallel, map_runs_in_parallel, stream_in_parallel};
+pub use crate::threads::{has_spare_thread, map_in_parallel, map_runs_in_parallel, runs_of, stream_in_parallel};

@@ -2,12 +2,13 @@
 
 mod carried;
 mod namer;
+mod survey;
 
 use ir_core::internal::SideTable;
 use ir_core::{Block, Ir, Op, Value};
-pub(crate) use namer::count;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
+pub(crate) use survey::{Survey, survey};
 
 #[derive(Clone, Copy, Default)]
 enum Stem {

@@ -49,29 +49,11 @@ impl Names {
     }
 }
 
-/// How many numbers the body of `function` takes in generic form.
-pub(crate) fn count(setting: Setting<'_>, function: Op) -> Counters {
-    fn add(ir: &Ir, op: Op, total: &mut Counters) {
-        for block in op.blocks(ir) {
-            *(if block.is_entry(ir) { &mut total.arguments } else { &mut total.values }) +=
-                block.arguments(ir).len() as u32;
-            for inner in block.ops(ir) {
-                inner.prefetch_following(ir);
-                total.values += u32::from(!inner.results(ir).is_empty());
-                if !inner.regions(ir).is_empty() {
-                    add(ir, inner, total);
-                }
-            }
-        }
-    }
-    if setting.options.location_names || setting.kept.has_names {
-        let mut namer = Namer::new(setting, Counters::default(), Names::default());
-        namer.name_regions(function);
-        return namer.counters;
-    }
-    let mut total = Counters::default();
-    add(setting.ir, function, &mut total);
-    total
+/// How many numbers the body of `function` takes, found by naming it.
+pub(super) fn count(setting: Setting<'_>, function: Op) -> Counters {
+    let mut namer = Namer::new(setting, Counters::default(), Names::default());
+    namer.name_regions(function);
+    namer.counters
 }
 
 pub(super) struct Namer<'a> {

@@ -46,8 +46,8 @@ impl Printer<'_> {
     fn line(&mut self, op: Op) {
         self.pad();
         if self.outer_names.is_none() && self.names.is_deferred(op) {
-            self.hole(Hole::Function(self.jobs.len()));
-            self.chunk.visits.push(Visit::Function(self.jobs.len()));
+            self.hole(Hole::Function);
+            self.chunk.visits.push(Visit::Function);
             self.printed.extend(Some(op).filter(|_| self.kept.has_any_comment));
             self.jobs.push(Job { op, indent: self.indent, default_dialect: self.default_dialect });
         } else {

@@ -2,6 +2,8 @@
 
 mod support;
 
+use ir_opt::ir::constraints::I64_ATTR;
+use ir_opt::ir::{Attr, Dialect, Ir, OpParser, OpPrinter, OpState, ParseResult, Type, ops};
 use ir_opt::printer::{PrintOptions, print};
 use support::{Random, lenient, mutate, parse_in, rounds};
 
@@ -104,4 +106,28 @@ fn a_slip_in_a_known_line_reads_as_in_a_new_one() {
         let later = mutate(earlier, &mut random);
         assert_eq!(outcome(Some(earlier), &later), outcome(None, &later), "{later}");
     }
+}
+
+static DIALECT: Dialect = Dialect::new("own", &[OPS]);
+
+ops! {
+    const OPS;
+
+    /// Knows the line that it was written on.
+    Here = "own.here" properties(line: I64_ATTR) => |op| op.syntax(parse_here, print_here);
+}
+
+fn parse_here(_: &mut OpParser<'_>, state: &mut OpState) -> ParseResult<()> {
+    let (_, line, _) = state.location.position().unwrap();
+    state.set("line", Attr::int(Type::I64, i64::from(line)));
+    Ok(())
+}
+
+fn print_here(_: &mut OpPrinter<'_>, _: &Ir, _: Here) {}
+
+#[test]
+fn a_hook_that_has_promised_nothing_reads_every_line() {
+    let ir = parse_in(&lenient().with_dialect(&DIALECT), &"own.here\n".repeat(200)).unwrap();
+    let lines = ir.body().ops(&ir).map(|op| op.attribute(&ir, "line").and_then(Attr::as_i64).unwrap());
+    assert!(lines.eq(1..=200));
 }

@@ -20,6 +20,7 @@ pub use lower::PASSES;
 
 /// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect::new("llvm", ops::TABLES)
+    .with_pure_syntax()
     .with_types(types::ALL)
     .with_attrs(attrs::ALL)
     .with_enums(attrs::ENUMS)

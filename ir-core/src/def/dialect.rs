@@ -52,6 +52,7 @@ pub struct Dialect {
     symbol_attribute_check: Option<SymbolAttributeCheck>,
     is_partial: bool,
     is_open: bool,
+    has_pure_syntax: bool,
     packs_bits: bool,
     has_former_spelling: fn(&str) -> bool,
     ops_by_name: OnceLock<FxHashMap<&'static str, OpName>>,
@@ -74,6 +75,7 @@ impl Dialect {
             symbol_attribute_check: None,
             is_partial: false,
             is_open: false,
+            has_pure_syntax: false,
             packs_bits: true,
             has_former_spelling: |_| false,
             ops_by_name: OnceLock::new(),
@@ -153,6 +155,17 @@ impl Dialect {
 
     pub(crate) fn attribute_check(&self) -> Option<AttributeCheck> {
         self.attribute_check
+    }
+
+    /// Promises that its syntax hooks and directives make an op from nothing but its text and its operands' types:
+    /// not from its location, say, or from a counter. A line that repeats an earlier one is then not read again.
+    pub const fn with_pure_syntax(mut self) -> Self {
+        self.has_pure_syntax = true;
+        self
+    }
+
+    pub(crate) fn has_pure_syntax(&self) -> bool {
+        self.has_pure_syntax
     }
 
     /// Says that it may have more ops, types and attributes than it lists. The others are treated

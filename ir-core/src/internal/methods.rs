@@ -67,6 +67,7 @@ lend! {
     }
     DialectInternals for Dialect {
         fn packs_bits(self: &Self) -> bool;
+        fn has_pure_syntax(self: &Self) -> bool;
         fn has_former_spelling(self: &Self, text: &str) -> bool;
         fn may_have_more(self: &Self) -> bool;
         fn allows_inlining(self: &Self, ir: &Ir, op: Op, call: Op) -> bool;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ir_core::internal::methods::*;
 use ir_core::internal::{Holds, Repeats};
-use ir_core::{AttrKind, Block, Item, MAX_NESTING, OpState, Operand, Type, Value};
+use ir_core::{AttrKind, Block, Context, Item, MAX_NESTING, OpName, OpState, Operand, Type, Value};
 use smallvec::SmallVec;
 
 use super::locations::wrapped_location;
@@ -103,11 +103,18 @@ pub(super) fn keep(input: &mut Input<'_, '_>, line: Line, attempt: Attempt, op: 
         && !state.trace.has_looked_around
         && op.regions.is_empty()
         && op.successors.is_empty()
-        && op.location == state.locate(line.head);
+        && op.location == state.locate(line.head)
+        && (attempt.head.kind == T::String || has_pure_syntax(state.ir.context(), op.name));
     if is_plain && let Some(lines) = &mut state.lines {
         op.fill_in_properties();
         lines.keep(op, &state.trace.resolved);
     }
+}
+
+/// Whether the custom form of an op is known to give the same op each time.
+fn has_pure_syntax(context: &Context, name: OpName) -> bool {
+    name.def().format().is_some_and(|format| !format.has_directives)
+        || context.dialect(name.dialect()).is_some_and(|dialect| dialect.has_pure_syntax())
 }
 
 impl Lines {

@@ -20,5 +20,6 @@ use ir_core::Dialect;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("affine", &[ops::ARITHMETIC, ops::CONTROL, ops::ACCESSES])
+    .with_pure_syntax()
     .with_constants(crate::arith::materialize)
     .with_inline_rule(interfaces::may_inline);

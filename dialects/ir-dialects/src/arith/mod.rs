@@ -16,6 +16,7 @@ pub use attrs::{FloatPredicate, IntPredicate};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("arith", &[ops::OPS, ops::INTEGER_OPS, ops::FLOAT_OPS, ops::CASTS])
+    .with_pure_syntax()
     .with_enums(&[&attrs::FAST_MATH, &attrs::OVERFLOW])
     .with_constants(materialize);
 

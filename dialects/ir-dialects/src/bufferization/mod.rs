@@ -10,4 +10,5 @@ mod verify;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("bufferization", &[ops::OPS]).with_patterns(patterns::add_to_other_dialects);
+pub static DIALECT: Dialect =
+    Dialect::new("bufferization", &[ops::OPS]).with_pure_syntax().with_patterns(patterns::add_to_other_dialects);

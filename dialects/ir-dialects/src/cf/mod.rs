@@ -11,4 +11,4 @@ mod verify;
 use ir_core::Dialect;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("cf", &[ops::OPS]);
+pub static DIALECT: Dialect = Dialect::new("cf", &[ops::OPS]).with_pure_syntax();

@@ -11,6 +11,7 @@ use ir_core::{Attr, Dialect, Location, OpState, Type};
 /// The dialect.
 pub static DIALECT: Dialect =
     Dialect::new("complex", &[ops::OPS, ops::FUNCTIONS, ops::BINARY_OPS, ops::REAL_FUNCTIONS])
+        .with_pure_syntax()
         .with_attrs(&[&attrs::NUMBER])
         .with_constants(materialize)
         .with_patterns(patterns::add_to_other_dialects);

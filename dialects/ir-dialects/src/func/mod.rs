@@ -10,7 +10,7 @@ mod verify;
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("func", &[ops::OPS]).with_constants(materialize);
+pub static DIALECT: Dialect = Dialect::new("func", &[ops::OPS]).with_pure_syntax().with_constants(materialize);
 
 /// The `func.constant` that refers to the function `value`.
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {

@@ -8,8 +8,10 @@ mod patterns;
 use ir_core::{Attr, Dialect, Location, OpState, Type};
 
 /// The dialect.
-pub static DIALECT: Dialect =
-    Dialect::new("index", &[ops::OPS, ops::BINARY_OPS]).with_enums(&[&attrs::PREDICATE]).with_constants(materialize);
+pub static DIALECT: Dialect = Dialect::new("index", &[ops::OPS, ops::BINARY_OPS])
+    .with_pure_syntax()
+    .with_enums(&[&attrs::PREDICATE])
+    .with_constants(materialize);
 
 /// The `index.constant` or `index.bool.constant` that holds `value` as a `ty`, if one can.
 fn materialize(value: Attr, ty: Type, location: Location) -> Option<OpState> {

@@ -19,6 +19,7 @@ pub use structured::Structured;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("linalg", &[ops::STRUCTURED, ops::OTHERS, named::OPS])
+    .with_pure_syntax()
     .with_enums(&[&attrs::ITERATOR, &attrs::CAST, &attrs::ELEMENTWISE, &attrs::UNARY, &attrs::BINARY, &attrs::TERNARY])
     .with_constants(crate::arith::materialize)
     .with_patterns(patterns::add_to_other_dialects);

@@ -14,4 +14,5 @@ use ir_core::Dialect;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("memref", &[ops::MEMORY, ops::ACCESSES, ops::VIEWS, ops::QUERIES])
+    .with_pure_syntax()
     .with_constants(crate::arith::materialize);

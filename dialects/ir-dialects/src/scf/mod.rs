@@ -16,4 +16,5 @@ use ir_core::Dialect;
 pub use stack::StackMark;
 
 /// The dialect.
-pub static DIALECT: Dialect = Dialect::new("scf", &[ops::OPS]).with_patterns(patterns::add_to_other_dialects);
+pub static DIALECT: Dialect =
+    Dialect::new("scf", &[ops::OPS]).with_pure_syntax().with_patterns(patterns::add_to_other_dialects);

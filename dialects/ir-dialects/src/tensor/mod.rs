@@ -14,4 +14,5 @@ use ir_core::Dialect;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("tensor", &[ops::SOURCES, ops::ELEMENTS, ops::SLICES, ops::SHAPES])
+    .with_pure_syntax()
     .with_constants(crate::complex::materialize);

@@ -19,6 +19,7 @@ use ir_core::Dialect;
 /// The dialect.
 pub static DIALECT: Dialect =
     Dialect::new("vector", &[ops::ELEMENTS, ops::SHAPES, ops::COMPUTATIONS, ops::MASKS, ops::MEMORY])
+        .with_pure_syntax()
         .with_enums(&[&attrs::KIND, &attrs::ITERATOR, &attrs::PUNCTUATION])
         .with_constants(crate::arith::materialize)
         .with_patterns(patterns::add_to_other_dialects);

@@ -17,6 +17,7 @@ use ir_core::Dialect;
 
 /// The `ptx` dialect. Its table of instructions is read when the first of its ops is needed.
 pub static DIALECT: Dialect = Dialect::new("ptx", &[ops::OPS])
+    .with_pure_syntax()
     .with_late_ops(instruction::ops)
     .with_types(&[&storage::REGISTER, &storage::VARIABLE, &storage::CALLEES])
     .with_attrs(term::ATTRS);

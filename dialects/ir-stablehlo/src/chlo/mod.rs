@@ -12,6 +12,7 @@ use crate::shared::constants::can_be_constant;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("chlo", &[ops::OPS])
+    .with_pure_syntax()
     .open()
     .with_unpacked_booleans()
     .with_attrs(attrs::ATTRS)

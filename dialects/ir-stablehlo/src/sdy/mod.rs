@@ -14,6 +14,7 @@ use ir_core::Dialect;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("sdy", &[ops::OPS])
+    .with_pure_syntax()
     .open()
     .with_unpacked_booleans()
     .with_attrs(attrs::ATTRS)

@@ -14,6 +14,7 @@ use crate::shared::constants::can_be_constant;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect::new("stablehlo", ops::TABLES)
+    .with_pure_syntax()
     .open()
     .with_unpacked_booleans()
     .with_types(attrs::TYPES)

@@ -136,6 +136,9 @@ func.func @many_trips(%size: index) {
     %next = arith.addi %sum, %rank : index
     scf.yield %next : index
   }
+  scf.for %i = %c0 to %trips step %c1 {
+    %unused = memref.alloca(%i) : memref<?xi32>
+  }
   // prints: 999999
   vector.print %total : index
   return

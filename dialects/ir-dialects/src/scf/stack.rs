@@ -2,6 +2,7 @@
 
 use ir_core::interfaces::{RegionFlow, SlotAllocation};
 use ir_core::{InsertPoint, Ir, Location, Op, OpState, Rewriter, Traits, Value, Walk};
+use rustc_hash::FxHashSet;
 
 use crate::shared::regions::{block_of, exit_of};
 
@@ -29,23 +30,40 @@ fn is_scope(ir: &Ir, op: Op) -> bool {
     op.might_have(ir, Traits::ALLOCATION_SCOPE) || op.has(ir, Traits::ISOLATED)
 }
 
+/// Whether a buffer of `allocations`, or what may be a view of one, is passed on at the end of a trip of the loop `op`.
+/// By MLIR's rules it is gone then, but `mlir-opt`'s branches keep it, and there are programs that rely on that.
+fn outlives_trip(ir: &Ir, allocations: &[Op], op: Op) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = allocations.to_vec();
+    while let Some(holder) = pending.pop() {
+        let arguments = holder.blocks(ir).flat_map(|block| block.arguments(ir));
+        let buffers = holder.results(ir).iter().chain(arguments).filter(|value| value.ty(ir).is_memref());
+        for user in buffers.flat_map(|buffer| buffer.users(ir)) {
+            let receiver = user.parent(ir).filter(|_| user.has(ir, Traits::TERMINATOR)).unwrap_or(user);
+            if receiver == op {
+                return true;
+            }
+            pending.extend(seen.insert(receiver).then_some(receiver));
+        }
+    }
+    false
+}
+
 impl StackUse {
     /// `None` if the memory of the loop `op` cannot be given back.
     pub fn of(ir: &Ir, op: Op) -> Option<Self> {
-        let mut fixed = Vec::new();
-        let mut has_varying = false;
+        let mut allocations = Vec::new();
         op.region(ir, 0).walk(ir, &mut |inner| {
-            if inner.interface::<dyn SlotAllocation>(ir).is_some() {
-                if inner.operands(ir).is_empty() {
-                    fixed.push(inner);
-                } else {
-                    // An `llvm.alloca` lasts until its function returns.
-                    has_varying |= inner.result(ir, 0).ty(ir).is_memref();
-                }
-            }
+            allocations.extend(inner.interface::<dyn SlotAllocation>(ir).map(|_| inner));
             let is_open = inner.interface::<dyn RegionFlow>(ir).is_some() && !is_scope(ir, inner);
             if is_open { Walk::Enter } else { Walk::Skip }
         });
+        if op.result_types(ir).iter().any(|ty| ty.is_memref()) && outlives_trip(ir, &allocations, op) {
+            return Some(Self::default());
+        }
+        let (fixed, varying): (Vec<Op>, Vec<Op>) = allocations.iter().partition(|inner| inner.operands(ir).is_empty());
+        // An `llvm.alloca` lasts until its function returns, and a buffer that nothing uses is never allocated.
+        let has_varying = varying.iter().any(|inner| inner.result_type(ir, 0).is_memref() && !inner.is_unused(ir));
         // The descriptor of an unranked memref may be on the stack although its buffer is not.
         let lets_descriptor_out = op.result_types(ir).iter().any(|ty| ty.is_memref() && ty.rank().is_none());
         if !has_varying || lets_descriptor_out {

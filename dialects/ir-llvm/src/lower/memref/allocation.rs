@@ -179,6 +179,10 @@ pub(super) fn on_heap(l: &mut Lowerer<'_>, op: Op) -> Outcome {
 }
 
 pub(super) fn on_stack(l: &mut Lowerer<'_>, op: Op) -> Outcome {
+    // A loop does not free such a buffer after each trip.
+    if op.is_unused(l) && !op.operands(l).is_empty() {
+        return Ok(());
+    }
     let ty = op.result_type(l, 0);
     let alignment = stated_alignment(l, op)?.map(|bytes| Attr::int(Type::I64, bytes));
     let layout = Layout::of(l, op)?;

@@ -23,20 +23,23 @@ pub(super) trait Buffer {
     fn end_section(&mut self, section: OpenSection);
 }
 
+#[cold]
+fn longest_form(out: &mut Vec<u8>, number: u64) {
+    out.push(0);
+    out.extend_from_slice(&number.to_le_bytes());
+}
+
 impl Buffer for Vec<u8> {
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self, number: u64) {
-        match (u64::BITS - number.leading_zeros()).div_ceil(7) {
-            0 | 1 => self.push((number as u8) << 1 | 1),
-            length @ 2..=8 => {
-                let marked = (number << 1 | 1) << (length - 1);
-                self.extend_from_slice(&marked.to_le_bytes()[..length as usize]);
-            }
-            _ => {
-                self.push(0);
-                self.extend_from_slice(&number.to_le_bytes());
-            }
+        let length = (number | 1).ilog2() as usize / 7 + 1;
+        if length > size_of::<u64>() {
+            return longest_form(self, number);
         }
+        // A copy of a fixed length takes no call, so it is cut afterwards.
+        let end = self.len() + length;
+        self.extend_from_slice(&((number << 1 | 1) << (length - 1)).to_le_bytes());
+        self.truncate(end);
     }
 
     #[inline]

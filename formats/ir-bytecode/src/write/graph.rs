@@ -137,7 +137,8 @@ impl GraphWriter<'_> {
         let mut next_value = first_value;
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.blocks.set(block, Some(number));
-            for &value in block.arguments(ir).iter().chain(block.ops(ir).flat_map(|op| op.results(ir))) {
+            let results = block.ops(ir).inspect(|op| op.prefetch_following(ir)).flat_map(|op| op.results(ir));
+            for &value in block.arguments(ir).iter().chain(results) {
                 self.values.set(value, Some(next_value));
                 next_value += 1;
             }

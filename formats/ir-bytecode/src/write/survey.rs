@@ -122,6 +122,7 @@ impl Findings {
                 self.location(argument.location(ir));
             }
             for inner in block.ops(ir) {
+                inner.prefetch_following(ir);
                 self.op(ir, inner);
             }
         }
